@@ -1,0 +1,16 @@
+//! Perene's tables, without rules. Times are milliseconds since 1970, UTC.
+//!
+//! This crate is internal to Perene: its items follow the tables and are no stable interface.
+
+pub mod account;
+pub mod article;
+pub mod link;
+pub mod link_day;
+pub mod pin;
+pub mod quota_spend;
+pub mod revision;
+pub mod slug;
+pub mod slug_history;
+pub mod state;
+pub mod token;
+pub mod translation;

@@ -1,0 +1,35 @@
+//! Short links. Each has a destination or an article, never both.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "links")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub code: String,
+    /// A custom code in lower case; absent where the code matches only exactly.
+    pub folded_code: Option<String>,
+    pub destination: Option<String>,
+    pub article_id: Option<i64>,
+    pub query: Option<String>,
+    pub label: Option<String>,
+    pub active: bool,
+    /// Switched off by an editor, so that only an editor switches it on.
+    pub locked: bool,
+    pub expires_at: Option<i64>,
+    /// Clicks that another shortener counted before an import.
+    pub earlier_clicks: i64,
+    pub created_by: i64,
+    pub created_at: i64,
+    pub pointed_by: i64,
+    pub pointed_at: i64,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::CreatedBy", to = "super::account::Column::Id")]
+    Creator,
+}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,34 @@
+//! Every saved version of a translation. Rows never change.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "revisions")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub article_id: i64,
+    pub locale: String,
+    pub version: i32,
+    pub editor_id: i64,
+    pub created_at: i64,
+    pub slug: String,
+    pub title: String,
+    pub summary: Option<String>,
+    /// In bytes, so that a request can be refused before the text is read.
+    pub body_size: i32,
+    pub metadata_size: i32,
+    /// A JSON object.
+    pub metadata: Option<String>,
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
+    Article,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::EditorId", to = "super::account::Column::Id")]
+    Editor,
+}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,22 @@
+//! Every slug, current or old, with the one article that owns it.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "slugs")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub slug: String,
+    pub article_id: i64,
+    /// Whether it was ever current while its article was published.
+    pub public: bool,
+    pub tombstoned: bool,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
+    Article,
+}
+
+impl ActiveModelBehavior for ActiveModel {}

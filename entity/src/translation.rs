@@ -1,0 +1,32 @@
+//! The locales of an article, each pointing at its present revision.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "translations")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub article_id: i64,
+    pub locale: String,
+    /// Tells the translations of one article apart in the search index.
+    pub slot: i32,
+    pub slug: String,
+    pub slug_is_custom: bool,
+    pub revision_id: i64,
+    pub outdated: bool,
+    /// The article's `published_at` while it is published, copied so that lists by locale use an index.
+    pub live_at: Option<i64>,
+    pub created_at: i64,
+    pub updated_at: i64,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
+    Article,
+    #[sea_orm(belongs_to = "super::revision::Entity", from = "Column::RevisionId", to = "super::revision::Column::Id")]
+    Revision,
+}
+
+impl ActiveModelBehavior for ActiveModel {}

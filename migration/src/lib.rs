@@ -1,0 +1,20 @@
+//! Perene's migrations. The list only grows, and a released script never changes.
+//!
+//! This crate is internal to Perene: its items are no stable interface.
+
+mod script;
+
+use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
+
+use script::Script;
+
+const SCRIPTS: &[Script] = &[Script { name: "0001_core", sql: include_str!("0001_core.sql") }];
+
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        SCRIPTS.iter().map(|script| Box::new(*script) as _).collect()
+    }
+}
