@@ -1,0 +1,74 @@
+//! `perene account`.
+
+use std::io::{IsTerminal, stdin};
+
+use anyhow::{Context, bail};
+
+use crate::{
+    domain::{Actor, Role},
+    features::{
+        App,
+        accounts::{self, Account, AccountChanges, NewAccount},
+    },
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make an account. The password is asked for, or read from standard input
+    Create {
+        email: String,
+        /// The name that readers see [default: the address up to its @]
+        #[arg(long)]
+        name: Option<String>,
+        /// reader, author, editor or admin [default: admin for the first account, then reader]
+        #[arg(long, value_parser = role)]
+        role: Option<Role>,
+    },
+    /// Set a password and end the account's sessions. It is asked for, or read from standard input
+    Password { email: String },
+}
+
+pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Create { email, name, role } => {
+            // Any account stops the server from making the first admin, which would leave none.
+            let role = match (role, accounts::first_admin(app).await?) {
+                (None | Some(Role::Admin), None) => Role::Admin,
+                (Some(_), None) => bail!("There is no admin yet. Make one first, with --role admin"),
+                (role, Some(_)) => role.unwrap_or(Role::Reader),
+            };
+            let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().into());
+            let new = NewAccount { email, name, password: read_password()? };
+            let account = accounts::create(app, Actor::OPERATOR, new, role).await?;
+            println!("Made the {} {} (id {}).", role.as_str(), account.email, account.id);
+        }
+        Command::Password { email } => {
+            let account = find(app, &email).await?;
+            let changes = AccountChanges { password: Some(read_password()?), ..Default::default() };
+            accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
+            println!("Set the password of {}.", account.email);
+        }
+    }
+    Ok(())
+}
+
+pub async fn find(app: &App, email: &str) -> anyhow::Result<Account> {
+    let account = accounts::by_email(app, email).await?;
+    account.with_context(|| format!("No account has the address {email}. Make one with `perene account create`"))
+}
+
+pub fn role(text: &str) -> Result<Role, &'static str> {
+    text.parse().or(Err("use reader, author, editor or admin"))
+}
+
+/// Never an argument, which other users of the machine could read.
+fn read_password() -> anyhow::Result<String> {
+    if !stdin().is_terminal() {
+        return Ok(stdin().lines().next().transpose()?.unwrap_or_default());
+    }
+    let password = rpassword::prompt_password("Password (15 characters or more): ")?;
+    if password != rpassword::prompt_password("Once more: ")? {
+        bail!("The two passwords differ");
+    }
+    Ok(password)
+}

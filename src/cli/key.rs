@@ -1,0 +1,28 @@
+//! `perene key`.
+
+use super::account;
+use crate::{
+    domain::{Actor, Role},
+    features::{App, accounts::keys},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make an API key for an account, and print only its token
+    Create {
+        email: String,
+        /// reader, author, editor or admin; at most the account's own
+        #[arg(long, default_value = "reader", value_parser = account::role)]
+        role: Role,
+        /// What the key is for
+        #[arg(long, default_value = "command line")]
+        name: String,
+    },
+}
+
+pub async fn run(app: &App, Command::Create { email, role, name }: Command) -> anyhow::Result<()> {
+    let owner = Actor::operator(account::find(app, &email).await?.id);
+    let (_, token) = keys::create(app, owner, &name, role).await?;
+    println!("{token}");
+    Ok(())
+}

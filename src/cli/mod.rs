@@ -1,0 +1,92 @@
+//! The command line.
+
+mod account;
+mod key;
+mod serve;
+
+use std::{
+    io::{IsTerminal, Write, stderr, stdout},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::{Layer, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::{
+    config::{Config, LogFormat},
+    domain::{Clock, Error},
+    features::App,
+    server::Server,
+};
+
+/// A GraphQL content server whose addresses never break. Without a command, it serves.
+#[derive(Parser)]
+#[command(name = "perene", version, subcommand_precedence_over_arg = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    config: Config,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Migrate the database and serve
+    Serve(serve::Options),
+    /// Print the GraphQL schema
+    Schema,
+    /// Make an account or set a password, without a running server
+    #[command(subcommand)]
+    Account(account::Command),
+    /// Make an API key, without a running server
+    #[command(subcommand)]
+    Key(key::Command),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let Cli { command, config } = Cli::parse();
+    start_log(&config);
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| runtime.block_on(execute(command, config)));
+    outcome.unwrap_or_else(|error| {
+        // The operator, unlike a client, may see what the database said.
+        let cause = error.downcast_ref::<Error>().and_then(Error::cause).map(|cause| format!(" ({cause})"));
+        eprintln!("error: {error:#}{}", cause.unwrap_or_default());
+        ExitCode::FAILURE
+    })
+}
+
+/// Starts a server in this process, as `perene serve` with these `flags` would, on a clock that a test can move.
+pub async fn start(flags: &[&str], clock: Clock) -> anyhow::Result<Server> {
+    let Cli { command, config } = Cli::try_parse_from(["perene", "serve"].iter().chain(flags))?;
+    let Some(Command::Serve(options)) = command else { unreachable!("the command was given above") };
+    Ok(serve::start(config, options, clock).await?.0)
+}
+
+async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<ExitCode> {
+    match command.unwrap_or(Command::Serve(Default::default())) {
+        Command::Serve(options) => serve::run(config, options).await?,
+        Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
+        Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
+        Command::Key(command) => with_app(config, async |app| key::run(app, command).await).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn with_app<T>(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let app = App::open(config, Clock::default()).await?;
+    let outcome = work(&app).await;
+    app.close().await;
+    outcome
+}
+
+fn start_log(config: &Config) {
+    let layer = fmt::layer().with_writer(stderr);
+    let layer = match config.log_format {
+        LogFormat::Text => layer.with_ansi(stderr().is_terminal()).boxed(),
+        LogFormat::Json => layer.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(layer).with(config.log.clone()).init();
+}

@@ -1,0 +1,218 @@
+//! The settings. Each is an environment variable and a flag.
+
+use std::{
+    convert::Infallible,
+    fmt,
+    net::{IpAddr, SocketAddr},
+    str::FromStr,
+};
+
+use clap::{ArgAction, Args, value_parser};
+use ipnet::IpNet;
+use url::Url;
+
+use crate::domain::{Addresses, ArticleUrls, BaseUrl, SlugStyle};
+
+// Each value is named after its variable, so that clap's errors name both it and the flag.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Settings")]
+pub struct Config {
+    /// sqlite://FILE (created when absent) or postgres://…
+    #[arg(long, global = true, env, hide_env_values = true, default_value = "sqlite://perene.db")]
+    pub database_url: Secret,
+
+    /// Address and port to bind
+    #[arg(long, global = true, env = "PERENE_LISTEN", value_name = "PERENE_LISTEN")]
+    #[arg(default_value = "127.0.0.1:8000", value_parser = listen_address)]
+    pub listen: SocketAddr,
+
+    /// Base of short links [default: http:// and the bound address]
+    #[arg(long, global = true, env = "PERENE_PUBLIC_URL", value_name = "PERENE_PUBLIC_URL")]
+    public_url: Option<BaseUrl>,
+
+    /// Where the front end shows an article, with {slug} and {locale}; entries such as
+    /// pt-BR=https://…/{slug}, after a space, override it for a locale
+    #[arg(long, global = true, env = "PERENE_ARTICLE_URL", value_name = "PERENE_ARTICLE_URL")]
+    article_url: Option<ArticleUrls>,
+
+    /// Where / leads
+    #[arg(long, global = true, env = "PERENE_HOME_URL", value_name = "PERENE_HOME_URL")]
+    #[arg(default_value = "/graphql", value_parser = home_url)]
+    pub home_url: String,
+
+    /// E-mail address of the first account
+    #[arg(long, global = true, env = "PERENE_ADMIN_EMAIL", value_name = "PERENE_ADMIN_EMAIL")]
+    #[arg(default_value = "admin@example.com")]
+    pub admin_email: String,
+
+    /// Password of the first account [default: random, printed once]
+    #[arg(long, global = true, env = "PERENE_ADMIN_PASSWORD", value_name = "PERENE_ADMIN_PASSWORD")]
+    #[arg(hide_env_values = true)]
+    pub admin_password: Option<Secret>,
+
+    /// Whether anyone may make a reader's account with signUp
+    #[arg(long, global = true, env = "PERENE_SIGNUP", value_name = "PERENE_SIGNUP", default_value = "false")]
+    #[arg(action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = switch)]
+    pub signup: bool,
+
+    /// auto keeps the letters of scripts such as Japanese or Arabic; ascii transliterates all
+    #[arg(long, global = true, env = "PERENE_SLUG_STYLE", value_name = "PERENE_SLUG_STYLE")]
+    #[arg(default_value = "auto", value_parser = slug_style)]
+    pub slug_style: SlugStyle,
+
+    /// Longest body, in characters; the limit on a request's size follows it
+    #[arg(long, global = true, env = "PERENE_MAX_BODY_CHARS", value_name = "PERENE_MAX_BODY_CHARS")]
+    #[arg(default_value_t = 50_000, value_parser = value_parser!(u32).range(1..=5_000_000))]
+    pub max_body_chars: u32,
+
+    /// New articles an hour for each account; 0 lifts the limit
+    #[arg(long, global = true, env = "PERENE_ARTICLES_PER_HOUR", value_name = "PERENE_ARTICLES_PER_HOUR")]
+    #[arg(default_value_t = 300, value_parser = count)]
+    pub articles_per_hour: u32,
+
+    /// New or re-pointed links an hour for each account; 0 lifts the limit
+    #[arg(long, global = true, env = "PERENE_LINKS_PER_HOUR", value_name = "PERENE_LINKS_PER_HOUR")]
+    #[arg(default_value_t = 100, value_parser = count)]
+    pub links_per_hour: u32,
+
+    /// Requests a minute for each client address; 0 lifts the limit
+    #[arg(long, global = true, env = "PERENE_RATE_LIMIT", value_name = "PERENE_RATE_LIMIT")]
+    #[arg(default_value_t = 6000, value_parser = count)]
+    pub rate_limit: u32,
+
+    /// Addresses or networks whose X-Forwarded-For is believed, separated by commas
+    #[arg(long, global = true, env = "PERENE_TRUSTED_PROXIES", value_name = "PERENE_TRUSTED_PROXIES")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, network))]
+    pub trusted_proxies: List<IpNet>,
+
+    /// Origins that may call /graphql, separated by commas, or *
+    #[arg(long, global = true, env = "PERENE_CORS_ORIGINS", value_name = "PERENE_CORS_ORIGINS")]
+    #[arg(default_value = "*", value_parser = |text: &str| list(text, origin))]
+    pub cors_origins: List<String>,
+
+    /// Memory for cached reads, in MiB; 0 turns the cache off
+    #[arg(long, global = true, env = "PERENE_CACHE_MB", value_name = "PERENE_CACHE_MB")]
+    #[arg(default_value_t = 64, value_parser = count)]
+    pub cache_mb: u32,
+
+    /// Seconds for which a CDN may serve a public reply without asking again
+    #[arg(long, global = true, env = "PERENE_CDN_MAX_AGE", value_name = "PERENE_CDN_MAX_AGE")]
+    #[arg(default_value_t = 0, value_parser = count)]
+    pub cdn_max_age: u32,
+
+    /// A node_modules folder with GraphiQL's scripts, to use in place of the CDN
+    #[arg(long, global = true, env = "PERENE_GRAPHIQL_ASSETS", value_name = "PERENE_GRAPHIQL_ASSETS")]
+    pub graphiql_assets: Option<std::path::PathBuf>,
+
+    /// What to log: a level, or a filter such as info,perene=debug
+    #[arg(long, global = true, env = "PERENE_LOG", value_name = "PERENE_LOG", default_value = "warn,perene=info")]
+    pub log: tracing_subscriber::filter::Targets,
+
+    /// How to write the log on standard error
+    #[arg(long, global = true, env = "PERENE_LOG_FORMAT", value_name = "PERENE_LOG_FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// Text that `Debug` does not show.
+#[derive(Clone)]
+pub struct Secret(String);
+
+/// One value that lists several. The alias keeps clap from expecting a repeated flag.
+type List<T> = Vec<T>;
+
+impl Config {
+    pub fn addresses(&self) -> Addresses {
+        let public = self.public_url.clone().unwrap_or_else(|| {
+            // Rebuilt from its parts, because an IPv6 zone has no place in a URL.
+            let bound = SocketAddr::new(self.listen.ip(), self.listen.port());
+            format!("http://{bound}").parse().expect("a socket address is a host and a port")
+        });
+        Addresses::new(public, self.article_url.clone().unwrap_or_default())
+    }
+
+    /// A quarter of the cache holds short links.
+    pub fn link_cache_bytes(&self) -> usize {
+        (self.cache_mb as usize) << 18
+    }
+
+    pub fn reply_cache_bytes(&self) -> usize {
+        self.link_cache_bytes() * 3
+    }
+
+    /// Room for the longest body with every character escaped as a surrogate pair, and for the rest of a request.
+    pub fn max_request_bytes(&self) -> usize {
+        (self.max_body_chars as usize * 12 + (1 << 20)).max(2 << 20)
+    }
+}
+
+impl Secret {
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Secret {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}
+
+fn list<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {
+    text.split([',', ' ']).filter(|item| !item.is_empty()).map(parse).collect()
+}
+
+fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replace("localhost:", "127.0.0.1:").parse().or(Err("give an address and a port, such as 0.0.0.0:8000"))
+}
+
+fn home_url(text: &str) -> Result<String, &'static str> {
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url.into()),
+        _ if text.len() > 1 && text.starts_with('/') && text.bytes().all(|b| b.is_ascii_graphic()) => Ok(text.into()),
+        _ => Err("give a path such as /admin, or an address such as https://example.com"),
+    }
+}
+
+fn switch(text: &str) -> Result<bool, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" | "" => Ok(false),
+        _ => Err("use true or false"),
+    }
+}
+
+fn slug_style(text: &str) -> Result<SlugStyle, &'static str> {
+    text.parse().or(Err("use auto or ascii"))
+}
+
+fn count(text: &str) -> Result<u32, &'static str> {
+    text.parse().or(Err("give a whole number, 0 or more"))
+}
+
+fn network(text: &str) -> Result<IpNet, String> {
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| format!("`{text}` is no address or network; write one such as 10.0.0.0/8"))
+}
+
+fn origin(text: &str) -> Result<String, String> {
+    match Url::parse(text) {
+        _ if text == "*" => Ok(text.into()),
+        Ok(url) if url.origin().is_tuple() && url.path() == "/" => Ok(url.origin().ascii_serialization()),
+        _ => Err(format!("`{text}` is no origin; write one such as https://www.example.com")),
+    }
+}

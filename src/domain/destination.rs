@@ -1,0 +1,111 @@
+//! Where a short link may lead. A destination is judged as text and never fetched.
+
+use std::{fmt, iter};
+
+use url::Url;
+
+use super::{Problem, network};
+
+/// A public `http` or `https` address in its WHATWG serialisation.
+#[derive(Clone, Debug)]
+pub struct Destination(Url);
+
+/// A host in lower case and punycode, without a trailing dot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Host(String);
+
+impl Destination {
+    const MAX_CHARS: usize = 2048;
+
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let url = Self::parse_any_host(text)?;
+        if !url.host().is_some_and(|host| network::is_public_host(&host)) {
+            return Err(Problem::not_allowed("Use a host on the public internet."));
+        }
+        Ok(Self(url))
+    }
+
+    /// Every check except that the host is public.
+    pub fn parse_any_host(text: &str) -> Result<Url, Problem> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Err(Problem::required());
+        }
+        // Punycode takes quadratic time, so far longer input is refused unread.
+        if text.len() > Self::MAX_CHARS * 8 {
+            return Err(Problem::too_long(Self::MAX_CHARS));
+        }
+        // The parser would drop tabs and line breaks without a word.
+        if text.contains(char::is_control) {
+            return Err(Problem::invalid("Remove line breaks and other control characters."));
+        }
+        let url = match Url::parse(text) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
+                return Err(Problem::invalid("Give a whole address that starts with https:// or http://."));
+            }
+            Err(cause) => return Err(Problem::invalid(format!("This is not a web address: {cause}."))),
+        };
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(Problem::not_allowed("Remove the user name and password before the @."));
+        }
+        if url.as_str().len() > Self::MAX_CHARS {
+            return Err(Problem::too_long(Self::MAX_CHARS));
+        }
+        Ok(url)
+    }
+
+    pub fn host(&self) -> Host {
+        Host::of(&self.0)
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl Host {
+    const MAX_CHARS: usize = 253;
+
+    /// Reads a host as someone types it, with the normalisation that destinations get.
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let text = super::text::required(text, Self::MAX_CHARS)?;
+        url::Host::parse(&text)
+            .ok()
+            .map(|host| Self::from_serialised(&host.to_string()))
+            .filter(|host| host.0.split('.').all(|label| !label.is_empty() && !label.contains('*')))
+            .ok_or_else(|| Problem::invalid("Give a host alone, such as example.com. Hosts under it are included."))
+    }
+
+    pub fn of(url: &Url) -> Self {
+        Self::from_serialised(url.host_str().unwrap_or_default())
+    }
+
+    /// The host of an address that was stored in serialised form.
+    pub fn of_stored(address: &str) -> Option<Self> {
+        Url::parse(address).ok().map(|url| Self::of(&url))
+    }
+
+    fn from_serialised(host: &str) -> Self {
+        Self(host.trim_end_matches('.').to_owned())
+    }
+
+    /// `a.example.com`, `example.com`, `com`.
+    pub fn and_parents(&self) -> impl Iterator<Item = &str> {
+        iter::successors(Some(self.as_str()), |host| host.split_once('.').map(|(_, parent)| parent))
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.and_parents().any(|host| host == other.0)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,84 @@
+//! BCP 47 tags in their one canonical spelling.
+
+use std::fmt;
+
+use icu_locale::{LanguageIdentifier, LocaleCanonicalizer, LocaleExpander, subtags::Script};
+
+use super::Problem;
+
+const CANONICALIZER: LocaleCanonicalizer = LocaleCanonicalizer::new_extended();
+const EXPANDER: LocaleExpander = LocaleExpander::new_extended();
+
+/// A language with an optional script, region and variants, such as `pt-BR`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Locale(String);
+
+impl Locale {
+    const MAX_BYTES: usize = 64;
+
+    /// For what is stored: only the canonical spelling, so that no language is stored twice.
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let locale = Self::parse_leniently(text)?;
+        if locale.0 != text {
+            return Err(Problem::invalid(format!("Spell this locale `{locale}`.")));
+        }
+        Ok(locale)
+    }
+
+    /// For what is only asked for: any case, `_` for `-`, old codes, and extensions, which are dropped.
+    pub fn parse_leniently(text: &str) -> Result<Self, Problem> {
+        Some(text.trim())
+            .filter(|text| text.len() <= Self::MAX_BYTES)
+            .and_then(|text| icu_locale::Locale::try_from_str(&text.replace('_', "-")).ok())
+            .map(|mut locale| {
+                CANONICALIZER.canonicalize(&mut locale);
+                locale.id
+            })
+            .filter(|id| !id.language.is_unknown())
+            .map(|id| Self(id.to_string()))
+            .ok_or_else(|| Problem::invalid("Give a BCP 47 language tag, such as en, pt-BR or zh-Hant."))
+    }
+
+    /// For text that was parsed before it was stored.
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn language(&self) -> &str {
+        self.0.split_once('-').map_or(&self.0, |(language, _)| language)
+    }
+
+    /// The script that is named, or else the likely one.
+    pub fn script(&self) -> Option<Script> {
+        self.maximized().script
+    }
+
+    /// The language and its script: equal for locales whose readers can read each other's text.
+    pub fn writing(&self) -> (&str, Option<Script>) {
+        let language = match self.language() {
+            "nb" | "nn" => "no",
+            other => other,
+        };
+        (language, self.script())
+    }
+
+    pub(super) fn id(&self) -> LanguageIdentifier {
+        self.0.parse().unwrap_or(LanguageIdentifier::UNKNOWN)
+    }
+
+    pub(super) fn maximized(&self) -> LanguageIdentifier {
+        let mut id = self.id();
+        EXPANDER.maximize(&mut id);
+        id
+    }
+}
+
+impl fmt::Display for Locale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

@@ -1,0 +1,135 @@
+//! Relay paging on keyset cursors.
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+
+use super::{Field, Problem, Result, parse_all};
+
+pub const DEFAULT_PAGE_SIZE: usize = 20;
+pub const MAX_PAGE_SIZE: usize = 100;
+
+/// The paging arguments as a client gave them.
+#[derive(Clone, Debug, Default)]
+pub struct PageRequest {
+    pub first: Option<i32>,
+    pub after: Option<String>,
+    pub last: Option<i32>,
+    pub before: Option<String>,
+}
+
+/// A row's place in its list: the sort key, and the id that breaks ties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cursor {
+    pub key: i64,
+    pub id: i64,
+}
+
+/// The rows that a request asks for.
+#[derive(Clone, Debug)]
+pub struct Window {
+    list: &'static str,
+    pub size: usize,
+    /// Whether the page is counted from the end.
+    pub backward: bool,
+    pub after: Option<Cursor>,
+    pub before: Option<Cursor>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Page<T> {
+    list: &'static str,
+    pub rows: Vec<(Cursor, T)>,
+    pub has_previous: bool,
+    pub has_next: bool,
+}
+
+impl PageRequest {
+    pub fn forward(first: Option<i32>, after: Option<String>) -> Self {
+        Self { first, after, ..Self::default() }
+    }
+
+    /// `list` names the list and its sort key, so that a cursor from another is refused.
+    pub fn parse(&self, list: &'static str) -> Result<Window> {
+        let last = self.last.map(|last| match self.first {
+            Some(_) => Err(Problem::invalid("Give `first` or `last`, not both.")),
+            None => parse_size(last),
+        });
+        parse_all! {
+            first = self.first.map(parse_size).field("first"),
+            last = last.field("last"),
+            after = self.after.as_deref().map(|text| parse_cursor(list, text)).field("after"),
+            before = self.before.as_deref().map(|text| parse_cursor(list, text)).field("before"),
+        }
+        let backward = last.is_some() || (first.is_none() && after.is_none() && before.is_some());
+        Ok(Window { list, size: first.or(last).unwrap_or(DEFAULT_PAGE_SIZE), backward, after, before })
+    }
+}
+
+impl Window {
+    /// `rows` are in the order of reading, with one more than fits where the list goes on.
+    pub fn page<T>(&self, mut rows: Vec<T>, cursor: impl Fn(&T) -> Cursor) -> Page<T> {
+        let more = rows.len() > self.size;
+        rows.truncate(self.size);
+        let (has_previous, has_next) = if self.backward {
+            rows.reverse();
+            (more, self.before.is_some())
+        } else {
+            (self.after.is_some(), more)
+        };
+        Page {
+            list: self.list,
+            rows: rows.into_iter().map(|row| (cursor(&row), row)).collect(),
+            has_previous,
+            has_next,
+        }
+    }
+}
+
+impl Cursor {
+    /// For lists that are sorted by id alone.
+    pub fn by_id(id: i64) -> Self {
+        Self { key: id, id }
+    }
+}
+
+impl<T> Page<T> {
+    pub fn items(&self) -> impl Iterator<Item = &T> {
+        self.rows.iter().map(|(_, item)| item)
+    }
+
+    pub fn filter_map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Page<U> {
+        let rows = self.rows.into_iter().filter_map(|(cursor, item)| Some((cursor, convert(item)?))).collect();
+        Page { list: self.list, rows, has_previous: self.has_previous, has_next: self.has_next }
+    }
+
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Page<U> {
+        self.filter_map(|item| Some(convert(item)))
+    }
+
+    pub fn encode(&self, cursor: Cursor) -> String {
+        URL_SAFE_NO_PAD.encode(format!("{}:{}:{}", self.list, cursor.key, cursor.id))
+    }
+
+    pub fn start_cursor(&self) -> Option<String> {
+        self.rows.first().map(|&(cursor, _)| self.encode(cursor))
+    }
+
+    pub fn end_cursor(&self) -> Option<String> {
+        self.rows.last().map(|&(cursor, _)| self.encode(cursor))
+    }
+}
+
+fn parse_size(size: i32) -> Result<usize, Problem> {
+    usize::try_from(size)
+        .ok()
+        .filter(|&size| size <= MAX_PAGE_SIZE)
+        .ok_or_else(|| Problem::invalid(format!("Ask for 0 to {MAX_PAGE_SIZE} rows.")))
+}
+
+fn parse_cursor(list: &str, text: &str) -> Result<Cursor, Problem> {
+    let read = || {
+        let text = String::from_utf8(URL_SAFE_NO_PAD.decode(text).ok()?).ok()?;
+        let (key, id) = text.strip_prefix(list)?.strip_prefix(':')?.split_once(':')?;
+        Some(Cursor { key: key.parse().ok()?, id: id.parse().ok()? })
+    };
+    read().ok_or_else(|| Problem::invalid("Give a cursor from an earlier page of the same list, in the same order."))
+}

@@ -1,0 +1,120 @@
+//! Which languages a reader wants, and which translation serves them best.
+
+use std::{cmp::Reverse, sync::OnceLock};
+
+use icu_locale::{LanguageIdentifier, LocaleFallbacker};
+
+use super::{Locale, Problem};
+
+/// Wanted locales, best first. Empty means no preference.
+#[derive(Clone, Debug, Default)]
+pub struct Preference {
+    wanted: Vec<Locale>,
+    strict: bool,
+    /// The CLDR parents of each wanted locale. Most reads hit the first tag and never need them.
+    parents: OnceLock<Vec<Vec<Locale>>>,
+}
+
+impl Preference {
+    const MAX_ENTRIES: usize = 32;
+
+    /// Reads one tag, or a whole `Accept-Language` value. Entries that cannot be read are skipped.
+    pub fn parse(text: Option<&str>) -> Result<Self, Problem> {
+        let entries = text.unwrap_or_default().split(',').map(str::trim).filter(|entry| !entry.is_empty());
+        let entries: Vec<_> = entries.take(Self::MAX_ENTRIES).map(read_entry).collect();
+        if !entries.is_empty() && entries.iter().all(Option::is_none) {
+            return Err(Problem::invalid("Give a language tag such as pt-BR, or an Accept-Language value."));
+        }
+        let mut weighted: Vec<_> = entries.into_iter().flatten().filter(|&(_, weight)| weight > 0).collect();
+        weighted.sort_by_key(|&(_, weight)| Reverse(weight));
+        Ok(Self { wanted: weighted.into_iter().filter_map(|(locale, _)| locale).collect(), ..Self::default() })
+    }
+
+    pub fn of(locale: Locale) -> Self {
+        Self { wanted: vec![locale], ..Self::default() }
+    }
+
+    /// When strict, only a wanted tag itself may be served. Without a wanted tag it changes nothing.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict: strict && !self.wanted.is_empty(), ..self }
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    pub fn wanted(&self) -> &[Locale] {
+        &self.wanted
+    }
+
+    pub fn first(&self) -> Option<&Locale> {
+        self.wanted.first()
+    }
+
+    /// The first two letters of every locale that could serve, to narrow a search for them.
+    pub fn prefixes(&self) -> Vec<&str> {
+        let locales = self.wanted.iter().chain(self.parents().iter().flatten());
+        let mut prefixes: Vec<_> = locales.filter_map(|locale| locale.as_str().get(..2)).collect();
+        if self.wanted.iter().any(|locale| locale.writing().0 == "no") {
+            prefixes.extend(["nb", "nn", "no"]);
+        }
+        prefixes.sort_unstable();
+        prefixes.dedup();
+        prefixes
+    }
+
+    /// The best of `available`, or else the one in the `default` locale.
+    pub fn choose<'a, T>(&self, available: &'a [T], locale_of: fn(&T) -> &Locale, default: &Locale) -> Option<&'a T> {
+        let find = |locale: &Locale| available.iter().find(|item| locale_of(item) == locale);
+        if self.strict {
+            return self.wanted.iter().find_map(find);
+        }
+        let best = self.wanted.iter().enumerate().find_map(|(index, wanted)| {
+            find(wanted)
+                .or_else(|| self.parents()[index].iter().find_map(find))
+                .or_else(|| closest_relative(wanted, available, locale_of))
+        });
+        best.or_else(|| find(default))
+    }
+
+    fn parents(&self) -> &[Vec<Locale>] {
+        self.parents.get_or_init(|| self.wanted.iter().map(cldr_parents).collect())
+    }
+}
+
+/// A locale (`None` for `*`) and its weight in thousandths.
+fn read_entry(entry: &str) -> Option<(Option<Locale>, u16)> {
+    let (tag, weight) = match entry.split_once(';') {
+        None => (entry, 1.0),
+        Some((tag, parameter)) => {
+            let (_, weight) = parameter.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("q"))?;
+            (tag.trim(), weight.trim().parse::<f32>().ok().filter(|weight| (0.0..=1.0).contains(weight))?)
+        }
+    };
+    let locale = if tag == "*" { None } else { Some(Locale::parse_leniently(tag).ok()?) };
+    Some((locale, (weight * 1000.0).round() as u16))
+}
+
+fn cldr_parents(locale: &Locale) -> Vec<Locale> {
+    let script = locale.script();
+    let mut chain = LocaleFallbacker::new().for_config(Default::default()).fallback_for(locale.id().into());
+    let mut parents = Vec::new();
+    while !chain.get().language.is_unknown() {
+        let parent = Locale::from_stored(LanguageIdentifier::from(chain.get().into_locale()).to_string());
+        if parent.script() == script {
+            parents.push(parent);
+        }
+        chain.step();
+    }
+    parents
+}
+
+/// The same language in the same script: the likely region first, then no region, then the alphabet.
+fn closest_relative<'a, T>(wanted: &Locale, available: &'a [T], locale_of: fn(&T) -> &Locale) -> Option<&'a T> {
+    let (writing, likely_region) = (wanted.writing(), wanted.maximized().region);
+    available.iter().filter(|item| locale_of(item).writing() == writing).min_by_key(|item| {
+        let locale = locale_of(item);
+        let region = locale.id().region;
+        (locale.language() != wanted.language(), region != likely_region, region.is_some(), locale)
+    })
+}

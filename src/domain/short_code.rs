@@ -1,0 +1,81 @@
+//! The codes of short links.
+
+use rand::seq::IndexedRandom;
+
+use super::Problem;
+
+/// Letters and digits without the look-alikes `l I o O 0 1`.
+const ALPHABET: &[u8; 56] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+const RANDOM_CHARS: usize = 7;
+const MIN_CUSTOM_CHARS: usize = 4;
+const MAX_CHARS: usize = 32;
+
+/// Routes go under these names or have a dot, so that no code ever hides one.
+const RESERVED: &[&str] = &[
+    "graphql", "graphiql", "admin", "api", "articles", "assets", "feeds", "media", "auth", "healthz", "readyz",
+    "metrics",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ShortCode(String);
+
+impl ShortCode {
+    /// Drawn evenly by `rand`'s thread generator, which is cryptographic.
+    pub fn random() -> Self {
+        let mut rng = rand::rng();
+        loop {
+            let code =
+                Self((0..RANDOM_CHARS).filter_map(|_| ALPHABET.choose(&mut rng)).map(|&b| char::from(b)).collect());
+            if !code.is_reserved() {
+                return code;
+            }
+        }
+    }
+
+    pub fn parse_custom(text: &str) -> Result<Self, Problem> {
+        let code = Self::parse_imported(text)?;
+        if !text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            return Err(Problem::invalid("Start with a letter or a digit."));
+        }
+        if text.len() < MIN_CUSTOM_CHARS {
+            return Err(Problem::too_short(MIN_CUSTOM_CHARS));
+        }
+        Ok(code)
+    }
+
+    /// Other shorteners hand out shorter codes than we do.
+    pub fn parse_imported(text: &str) -> Result<Self, Problem> {
+        match Self::asked(text) {
+            Some(code) if code.is_reserved() => {
+                Err(Problem::not_allowed(format!("`{text}` is reserved. Choose another.")))
+            }
+            Some(code) => Ok(code),
+            None if text.is_empty() => Err(Problem::required()),
+            None if text.chars().count() > MAX_CHARS => Err(Problem::too_long(MAX_CHARS)),
+            None => Err(Problem::invalid("Use only the letters A to Z, digits, - and _.")),
+        }
+    }
+
+    /// `None` for text that no link can have as its code.
+    pub fn asked(text: &str) -> Option<Self> {
+        let fits = (1..=MAX_CHARS).contains(&text.len());
+        (fits && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')).then(|| Self(text.into()))
+    }
+
+    /// Drops the punctuation that text messages leave after a link.
+    pub fn trim_punctuation(path: &str) -> &str {
+        path.trim_end_matches(['/', '.', ',', ')', '!', '*'])
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn folded(&self) -> String {
+        self.0.to_ascii_lowercase()
+    }
+
+    fn is_reserved(&self) -> bool {
+        RESERVED.iter().any(|name| name.eq_ignore_ascii_case(&self.0))
+    }
+}

@@ -1,0 +1,134 @@
+//! Slugs: deriving one from a title, and reading one from an address.
+
+use std::fmt;
+
+use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
+use icu_segmenter::GraphemeClusterSegmenter;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rand::distr::{Alphanumeric, SampleString};
+
+use super::{Locale, Problem, text, transliteration};
+
+const MAX_DERIVED_CHARS: usize = 80;
+const MAX_OLD_CHARS: usize = 200;
+const MAX_GIVEN_CHARS: usize = 500;
+const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Slug(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum SlugStyle {
+    /// Languages outside Latin, Cyrillic and Greek keep their own letters.
+    Auto,
+    Ascii,
+}
+
+/// A slug as it arrived in an address.
+pub struct AskedSlug {
+    /// Decoded, in the letter case that it came in.
+    pub spelled: String,
+    pub slug: Slug,
+}
+
+impl Slug {
+    pub fn from_title(title: &str, locale: &Locale, style: SlugStyle) -> Self {
+        Self::derive(title, locale, style).unwrap_or_else(|| Self("untitled".into()))
+    }
+
+    /// What can be said of a given slug before its locale is known.
+    pub fn check_given(given: &str) -> Result<(), Problem> {
+        text::at_most(given, MAX_GIVEN_CHARS)?;
+        let has_letter = given.chars().any(|c| transliteration::is_word_char(c) && !transliteration::is_mark(c));
+        if has_letter { Ok(()) } else { Err(nothing_left()) }
+    }
+
+    /// A slug that a writer chose, put through the same derivation.
+    pub fn parse_given(given: &str, locale: &Locale, style: SlugStyle) -> Result<Self, Problem> {
+        Self::derive(given, locale, style).ok_or_else(nothing_left)
+    }
+
+    /// An address from an earlier site, which has to stay as it was.
+    pub fn parse_old(old: &str) -> Result<Self, Problem> {
+        let slug = text::required(&fold(old), MAX_OLD_CHARS)?;
+        let allowed = |c| transliteration::is_word_char(c) || "-_.~".contains(c);
+        if !slug.chars().all(allowed) || slug.chars().all(|c| c == '.') {
+            return Err(Problem::invalid("Use letters, digits and - _ . ~, not percent-encoded and not dots alone."));
+        }
+        Ok(Self(slug))
+    }
+
+    /// For text that was parsed before it was stored.
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
+    /// This slug with `-2` to `-99`.
+    pub fn numbered(&self) -> impl Iterator<Item = Self> {
+        (2..=99).map(|number| self.with_suffix(&number.to_string()))
+    }
+
+    pub fn with_random_suffix(&self) -> Self {
+        self.with_suffix(&Alphanumeric.sample_string(&mut rand::rng(), 10).to_ascii_lowercase())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Percent-encoded, for any part of an address.
+    pub fn encoded(&self) -> String {
+        utf8_percent_encode(&self.0, NOT_UNRESERVED).to_string()
+    }
+
+    fn derive(text: &str, locale: &Locale, style: SlugStyle) -> Option<Self> {
+        let plain = fold(&Normalizer::new_nfkc().normalize(text));
+        let words = transliteration::hyphenated(&plain, locale, style);
+        let words = Normalizer::new_nfc().normalize(&words);
+        Some(cut(&words, MAX_DERIVED_CHARS)).filter(|slug| !slug.is_empty()).map(|slug| Self(slug.into()))
+    }
+
+    fn with_suffix(&self, suffix: &str) -> Self {
+        Self(format!("{}-{suffix}", cut(&self.0, MAX_DERIVED_CHARS - 1 - suffix.len())))
+    }
+}
+
+impl AskedSlug {
+    /// `None` for text that no article can have as a slug.
+    pub fn parse(argument: &str) -> Option<Self> {
+        // A character takes at most 12 bytes percent-encoded, and decomposes into a few.
+        if argument.len() > MAX_OLD_CHARS * 48 {
+            return None;
+        }
+        let decoded = percent_decode_str(argument).decode_utf8().ok()?;
+        text::storable(&decoded).ok()?;
+        let spelled = Normalizer::new_nfc().normalize(&decoded).into_owned();
+        Some(Self { slug: Slug(fold(&spelled)), spelled })
+    }
+}
+
+impl fmt::Display for Slug {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+fn nothing_left() -> Problem {
+    Problem::invalid("Use at least one letter or digit.")
+}
+
+fn fold(text: &str) -> String {
+    Normalizer::new_nfc().normalize(&text.to_lowercase()).into_owned()
+}
+
+/// At most `max` characters, ending between graphemes and not on a hyphen.
+fn cut(text: &str, max: usize) -> &str {
+    let end = match text.char_indices().nth(max) {
+        None => text.len(),
+        Some((limit, _)) => {
+            GraphemeClusterSegmenter::new().segment_str(text).take_while(|&at| at <= limit).last().unwrap_or(0)
+        }
+    };
+    text[..end].trim_matches('-')
+}

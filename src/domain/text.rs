@@ -1,0 +1,35 @@
+//! The checks that all stored text shares. Lengths count characters.
+
+use super::{Patch, Problem};
+
+/// Trimmed, and not blank.
+pub fn required(text: &str, max: usize) -> Result<String, Problem> {
+    optional(text, max)?.ok_or_else(Problem::required)
+}
+
+/// Trimmed; blank is `None`.
+pub fn optional(text: &str, max: usize) -> Result<Option<String>, Problem> {
+    let text = text.trim();
+    at_most(text, max)?;
+    Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+/// An optional text in an update: null and blank both clear it.
+pub fn patch(text: Patch<String>, max: usize) -> Option<Result<Option<String>, Problem>> {
+    text.map(|text| optional(&text.unwrap_or_default(), max))
+}
+
+pub fn at_most(text: &str, max: usize) -> Result<(), Problem> {
+    if text.len() > max && text.chars().nth(max).is_some() {
+        return Err(Problem::too_long(max));
+    }
+    storable(text)
+}
+
+/// PostgreSQL cannot hold U+0000, so neither engine takes it.
+pub fn storable(text: &str) -> Result<(), Problem> {
+    if text.contains('\0') {
+        return Err(Problem::invalid("Remove the character U+0000."));
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Instants to the millisecond, and the clock that gives them.
+
+use std::{
+    fmt,
+    ops::{Add, Sub},
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+    time::Duration,
+};
+
+use chrono::{DateTime, Datelike, SecondsFormat, Utc};
+
+use super::Problem;
+
+pub const HOUR: Duration = Duration::from_secs(60 * 60);
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Milliseconds since 1970, UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(pub i64);
+
+/// The time as a server sees it: the system's, plus whatever a test has added.
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    ahead_ms: Arc<AtomicI64>,
+}
+
+impl Time {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        DateTime::parse_from_rfc3339(text)
+            .ok()
+            .filter(|time| (1..=9999).contains(&time.to_utc().year()))
+            .map(|time| Self(time.timestamp_millis()))
+            .ok_or_else(|| Problem::invalid("Give an RFC 3339 time with its offset, such as 2030-01-31T09:00:00Z."))
+    }
+
+    pub fn utc(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_millis(self.0).unwrap_or_default()
+    }
+
+    /// Whole UTC days since 1970-01-01.
+    pub fn day(self) -> i64 {
+        self.0.div_euclid(millis(DAY))
+    }
+
+    /// Rounded up, and at least 1.
+    pub fn seconds_until(self, later: Self) -> u64 {
+        u64::try_from(later.0 - self.0).unwrap_or(0).div_ceil(1000).max(1)
+    }
+}
+
+impl Add<Duration> for Time {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        Self(self.0 + millis(span))
+    }
+}
+
+impl Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, span: Duration) -> Self {
+        Self(self.0 - millis(span))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::Millis, true))
+    }
+}
+
+impl Clock {
+    /// Moves this clock and its clones forward.
+    pub fn advance(&self, span: Duration) {
+        self.ahead_ms.fetch_add(millis(span), Ordering::Relaxed);
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        Time(Utc::now().timestamp_millis() + self.ahead_ms.load(Ordering::Relaxed))
+    }
+}
+
+fn millis(span: Duration) -> i64 {
+    span.as_millis() as i64
+}

@@ -1,0 +1,35 @@
+//! Accounts, their roles, and the tokens that stand for them.
+
+mod create;
+mod email;
+pub mod keys;
+mod passwords;
+mod read;
+pub mod sessions;
+pub mod tokens;
+mod update;
+
+use std::time::Duration;
+
+pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
+pub(super) use read::find;
+pub use read::{Account, Author, authors, by_email, first_admin, list, viewer};
+pub use update::{AccountChanges, update};
+
+use super::attempts::Attempts;
+use crate::domain::Client;
+
+const MAX_NAME_CHARS: usize = 100;
+
+pub(super) struct Shared {
+    hasher: passwords::Hasher,
+    /// By folded e-mail address, so that an unknown one is answered like a known one.
+    failures: Attempts<(String, Client)>,
+}
+
+impl Shared {
+    pub(super) fn new() -> Self {
+        let failures = Attempts::new(10, Duration::from_secs(15 * 60), "Too many wrong passwords for this account.");
+        Self { hasher: passwords::Hasher::new(), failures }
+    }
+}

@@ -1,0 +1,92 @@
+//! The text of a translation, as given and as checked.
+
+use serde_json::Value;
+
+use crate::{
+    domain::{Field, Metadata, Patch, Problem, Result, Slug, parse_all, text},
+    features::App,
+};
+
+const MAX_TITLE_CHARS: usize = 500;
+const MAX_SUMMARY_CHARS: usize = 1000;
+
+/// What is omitted is kept.
+#[derive(Clone, Debug, Default)]
+pub struct TextInput {
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub slug: Option<String>,
+    pub reset_slug: bool,
+    pub summary: Patch<String>,
+    pub metadata: Patch<Value>,
+    /// 0: the translation must not exist yet.
+    pub expected_version: Option<i32>,
+}
+
+#[derive(Default)]
+pub(super) struct TextChange {
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub slug: SlugChange,
+    pub summary: Patch<String>,
+    pub metadata: Patch<String>,
+    pub expected_version: Option<i32>,
+}
+
+#[derive(Default)]
+pub(super) enum SlugChange {
+    /// A slug that is not custom follows the title.
+    #[default]
+    Follow,
+    /// Not yet derived, since that takes the locale.
+    Given(String),
+    Reset,
+}
+
+impl TextInput {
+    /// For a text that may be new, and so needs a title and a body.
+    pub(super) fn whole(self) -> Self {
+        Self { title: Some(self.title.unwrap_or_default()), body: Some(self.body.unwrap_or_default()), ..self }
+    }
+
+    pub(super) fn parse(self, app: &App) -> Result<TextChange> {
+        let slug = match (self.slug, self.reset_slug) {
+            (Some(_), true) => Err(Problem::invalid("Give `slug` or `resetSlug`, not both.")),
+            (Some(given), false) => Slug::check_given(&given).map(|()| SlugChange::Given(given)),
+            (None, true) => Ok(SlugChange::Reset),
+            (None, false) => Ok(SlugChange::Follow),
+        };
+        let metadata =
+            self.metadata.map(|value| value.map(|value| Ok(Metadata::parse(&value)?.into_text())).transpose());
+        parse_all! {
+            title = self.title.map(|title| text::required(&title, MAX_TITLE_CHARS)).field("title"),
+            body = self.body.map(|body| parse_body(app, body)).field("body"),
+            slug = slug.field("slug"),
+            summary = text::patch(self.summary, MAX_SUMMARY_CHARS).field("summary"),
+            metadata = metadata.field("metadata"),
+            expected_version = parse_expected_version(self.expected_version),
+        }
+        Ok(TextChange { title, body, slug, summary, metadata, expected_version })
+    }
+}
+
+pub(super) fn parse_expected_version(version: Option<i32>) -> Result<Option<i32>> {
+    match version {
+        Some(..0) => Err(Problem::invalid("Give a version, or 0 for none yet.").at("expectedVersion")),
+        _ => Ok(version),
+    }
+}
+
+/// A body is stored exactly as given.
+fn parse_body(app: &App, body: String) -> Result<String, Problem> {
+    if body.trim().is_empty() {
+        return Err(Problem::required());
+    }
+    let max = app.config.max_body_chars as usize;
+    text::storable(&body)?;
+    text::at_most(&body, max).map_err(|problem| Problem {
+        message: format!("Use at most {max} characters, or raise PERENE_MAX_BODY_CHARS."),
+        ..problem
+    })?;
+    Ok(body)
+}

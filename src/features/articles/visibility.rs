@@ -1,0 +1,29 @@
+//! The one rule for who sees an article. Every statement that reads articles, as `a`, includes it.
+
+use crate::{
+    domain::{Actor, Role},
+    store::{Sql, sql},
+};
+
+/// Published articles, and the drafts and scheduled ones that `actor` may edit.
+pub fn visible(actor: Actor) -> Sql {
+    if actor.is(Role::Author) { sql!("(? AND a.status <> 'deleted')", visible_or_deleted(actor)) } else { public() }
+}
+
+/// The same, with the deleted articles that `actor` may restore.
+pub fn visible_or_deleted(actor: Actor) -> Sql {
+    if actor.is(Role::Author) { sql!("(? OR ?)", public(), editable(actor)) } else { public() }
+}
+
+pub fn public() -> Sql {
+    sql!("a.status = 'published'")
+}
+
+/// [`Actor::may_edit`], in SQL.
+pub fn editable(actor: Actor) -> Sql {
+    match actor.caller() {
+        Some(caller) if caller.role >= Role::Editor => sql!("TRUE"),
+        Some(caller) if caller.role == Role::Author => sql!("a.author_id = ?", caller.id),
+        _ => sql!("FALSE"),
+    }
+}

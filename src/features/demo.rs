@@ -1,0 +1,113 @@
+//! The content of `serve --demo`, made through the same functions as anyone else's.
+
+use super::{
+    App, accounts,
+    accounts::NewAccount,
+    articles::{self, ArticleChanges, NewArticle, TextInput},
+    links::{self, NewLink},
+    pins,
+};
+use crate::{
+    domain::{Actor, Result, Role},
+    store::sql,
+};
+
+pub const EMAIL: &str = "demo@example.com";
+pub const PASSWORD: &str = "explore the perene demo";
+
+/// Locale, title, summary and body; the default translation first.
+type Texts = &'static [[&'static str; 4]];
+
+const WELCOME: Texts = &[
+    [
+        "en",
+        "Hello World",
+        "This article was renamed, and its first address still works.",
+        "This article was first called *Hello World*.\n\n## Addresses that last\n\nAsk for `hello-world`, and Perene \
+         tells you where it lives now, in one hop.",
+    ],
+    [
+        "pt-BR",
+        "Bem-vindo ao Perene",
+        "Cada idioma tem o seu endereço.",
+        "Cada tradução tem o seu próprio endereço, e os **endereços antigos** continuam funcionando.",
+    ],
+    [
+        "ja",
+        "Perene へようこそ",
+        "言語ごとにアドレスがあります。",
+        "翻訳にはそれぞれのアドレスがあり、古いアドレスも使い続けられます。",
+    ],
+    ["ar", "مرحبا بكم في بيريني", "لكل لغة عنوانها.", "لكل ترجمة عنوانها الخاص، وتبقى العناوين القديمة صالحة."],
+];
+
+const COFFEE: Texts = &[
+    [
+        "en",
+        "Brewing better coffee",
+        "Three things that matter more than the machine.",
+        "Grind just before brewing.\n\n| Method | Coffee | Water |\n|---|---|---|\n| Filter | 15 g | 250 g |\n\
+         | Press | 30 g | 450 g |",
+    ],
+    ["de", "Köstlichen Kaffee brühen", "Was wichtiger ist als die Maschine.", "Erst kurz vor dem Brühen mahlen."],
+    [
+        "es",
+        "Cómo preparar un buen café",
+        "Lo que importa más que la cafetera.",
+        "Muele el café justo antes de prepararlo.",
+    ],
+];
+
+const SALE: Texts = &[
+    ["pt-BR", "Promoção de verão", "Descontos até domingo.", "Todos os cafés com **20% de desconto** até domingo."],
+    ["en", "Summer sale", "Discounts until Sunday.", "Every coffee is **20% off** until Sunday."],
+];
+
+const DRAFT: Texts = &[["en", "Autumn menu", "Not public yet.", "Only its author and editors can see a draft."]];
+
+/// Fills a database that has no articles and no links. Returns whether the demo's account is there.
+pub async fn fill(app: &App) -> Result<bool> {
+    let db = app.store.read();
+    let has_account = accounts::by_email(app, EMAIL).await?.is_some();
+    if has_account || db.exists(sql!("FROM articles")).await? || db.exists(sql!("FROM links")).await? {
+        return Ok(has_account);
+    }
+    let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: PASSWORD.into() };
+    let actor = Actor::operator(accounts::create(app, Actor::OPERATOR, editor, Role::Editor).await?.id);
+
+    let mut published = Vec::new();
+    for texts in [WELCOME, COFFEE, SALE] {
+        let id = write(app, actor, texts).await?;
+        articles::publish(app, actor, &id, None).await?;
+        published.push(id);
+    }
+    write(app, actor, DRAFT).await?;
+    let text = TextInput { title: Some("Welcome to Perene".into()), ..Default::default() };
+    articles::update(app, actor, &published[0], ArticleChanges { text, ..Default::default() }).await?;
+    for id in &published[..2] {
+        pins::pin(app, actor, id, None).await?;
+    }
+    let link = NewLink {
+        destination: Some("https://example.com/summer-sale".into()),
+        code: Some("summer".into()),
+        label: Some("Shop window poster".into()),
+        ..Default::default()
+    };
+    links::create(app, actor, link).await?;
+    Ok(true)
+}
+
+async fn write(app: &App, actor: Actor, texts: Texts) -> Result<String> {
+    let input = |&[_, title, summary, body]: &[&str; 4]| TextInput {
+        title: Some(title.into()),
+        summary: Some(Some(summary.into())),
+        body: Some(body.into()),
+        ..Default::default()
+    };
+    let new = NewArticle { default_locale: texts[0][0].into(), text: input(&texts[0]) };
+    let id = articles::create(app, actor, new).await?.head.id.to_string();
+    for text in &texts[1..] {
+        articles::upsert_translation(app, actor, &id, text[0], input(text)).await?;
+    }
+    Ok(id)
+}

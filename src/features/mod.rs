@@ -1,0 +1,62 @@
+//! Every rule and every query. The API, the console, the importers and the command line all call these.
+
+pub mod accounts;
+pub mod articles;
+mod attempts;
+pub mod demo;
+pub mod links;
+pub mod pins;
+pub mod upkeep;
+
+use std::collections::HashMap;
+
+use crate::{
+    config::Config,
+    domain::{Addresses, Clock},
+    store::{Change, Store},
+};
+
+/// What features work with. One is shared by all requests.
+pub struct App {
+    pub config: Config,
+    pub addresses: Addresses,
+    pub clock: Clock,
+    store: Store,
+    accounts: accounts::Shared,
+    links: links::Shared,
+}
+
+impl App {
+    pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
+        Ok(Self {
+            store: Store::open(config.database_url.expose(), clock.clone()).await?,
+            addresses: config.addresses(),
+            accounts: accounts::Shared::new(),
+            links: links::Shared::new(&config),
+            config,
+            clock,
+        })
+    }
+
+    /// Rises with each change to public content; `None` while this server cannot tell.
+    pub fn content_generation(&self) -> Option<u64> {
+        self.store.changes().generation(Change::Content)
+    }
+
+    pub fn sql_statements(&self) -> u64 {
+        self.store.statements()
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+}
+
+/// Rows by the id that they hang on, each group in its first order.
+fn group<T>(rows: Vec<T>, id: impl Fn(&T) -> i64) -> HashMap<i64, Vec<T>> {
+    let mut groups = HashMap::<_, Vec<_>>::new();
+    for row in rows {
+        groups.entry(id(&row)).or_default().push(row);
+    }
+    groups
+}

@@ -1,0 +1,156 @@
+//! Each account's ordered pins.
+//!
+//! A pin keeps its slot while its article is hidden. Positions are given when the list is read.
+
+use std::collections::{HashMap, HashSet};
+
+use entity::pin;
+use sea_orm::{ActiveValue::Set, EntityTrait, FromQueryResult};
+
+use super::{
+    App,
+    articles::{self, Article, visibility},
+};
+use crate::{
+    domain::{Actor, Error, Field, Preference, Problem, Result, Time, parse_all, parse_article_id},
+    store::{Db, Lock, Sql, Write, sql},
+};
+
+pub const MAX_PINS: usize = 10;
+
+#[derive(Debug)]
+pub struct PinList {
+    pub account_id: i64,
+    pub wanted: Preference,
+    pub pins: Vec<Pin>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pin {
+    /// From 1.
+    pub position: usize,
+    pub article: Article,
+    pub created_at: Time,
+}
+
+pub struct Pinned {
+    pub pin: Pin,
+    pub created: bool,
+    pub list: PinList,
+}
+
+#[derive(Clone, Copy, FromQueryResult)]
+struct Slot {
+    article_id: i64,
+    created_at: Time,
+    visible: bool,
+}
+
+pub async fn list(app: &App, actor: Actor, locale: Option<&str>) -> Result<PinList> {
+    let account_id = actor.signed_in()?.id;
+    let wanted = articles::wanted(locale, false)?;
+    present(app, actor, slots(app.store.read(), actor, account_id).await?, wanted).await
+}
+
+pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<Pinned> {
+    actor.signed_in()?;
+    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
+    let (write, mut slots) = open(app, actor).await?;
+    if !write.exists(sql!("FROM articles a WHERE a.id = ? AND ?", id, visibility::visible(actor))).await? {
+        return Err(Error::NotFound("article"));
+    }
+    let created = slots.iter().all(|slot| slot.article_id != id);
+    if created {
+        if slots.len() == MAX_PINS {
+            let message = format!("You can pin at most {MAX_PINS} articles. Unpin one first.");
+            let hidden = slots.iter().rposition(|slot| !slot.visible);
+            slots.remove(hidden.ok_or_else(|| Problem::limit(MAX_PINS, message).at("articleId"))?);
+        }
+        slots.push(Slot { article_id: id, created_at: write.now, visible: true });
+    }
+    let list = commit(app, actor, write, slots, wanted).await?;
+    let pin = list.pins.iter().find(|pin| pin.article.head.id == id).cloned().ok_or(Error::NotFound("article"))?;
+    Ok(Pinned { pin, created, list })
+}
+
+pub async fn unpin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<PinList> {
+    actor.signed_in()?;
+    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
+    let (write, mut slots) = open(app, actor).await?;
+    let at = slots.iter().position(|slot| slot.article_id == id && slot.visible);
+    slots.remove(at.ok_or(Error::NotFound("pin"))?);
+    commit(app, actor, write, slots, wanted).await
+}
+
+pub async fn reorder(app: &App, actor: Actor, article_ids: &[&str], locale: Option<&str>) -> Result<PinList> {
+    actor.signed_in()?;
+    parse_all! {
+        ids = article_ids.iter().map(|id| parse_article_id(id)).collect::<Result<Vec<_>, _>>().field("articleIds"),
+        wanted = articles::wanted(locale, false),
+    }
+    let (write, mut slots) = open(app, actor).await?;
+    let mut listed: HashMap<_, _> =
+        slots.iter().filter(|slot| slot.visible).map(|&slot| (slot.article_id, slot)).collect();
+    let ordered: Option<Vec<_>> = ids.iter().map(|id| listed.remove(id)).collect();
+    let ordered = ordered
+        .filter(|_| listed.is_empty())
+        .ok_or_else(|| Problem::invalid("List exactly the pinned articles, each once.").at("articleIds"))?;
+    for (slot, moved) in slots.iter_mut().filter(|slot| slot.visible).zip(ordered) {
+        *slot = moved;
+    }
+    commit(app, actor, write, slots, wanted).await
+}
+
+/// Those of `article_ids` that the caller has pinned.
+pub async fn among(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashSet<i64>> {
+    let select = sql!(
+        "SELECT a.id FROM pins p JOIN articles a ON a.id = p.article_id WHERE p.account_id = ? AND a.id IN ? AND ?",
+        actor.signed_in()?.id,
+        Sql::list(article_ids.iter().copied()),
+        visibility::visible(actor),
+    );
+    Ok(app.store.read().values(select).await?.into_iter().collect())
+}
+
+async fn open(app: &App, actor: Actor) -> Result<(Write, Vec<Slot>)> {
+    let account_id = actor.signed_in()?.id;
+    let write = app.store.write(Lock::Account(account_id)).await?;
+    let slots = slots(&write, actor, account_id).await?;
+    Ok((write, slots))
+}
+
+async fn slots(db: &Db, actor: Actor, account_id: i64) -> Result<Vec<Slot>> {
+    let select = sql!(
+        "SELECT p.article_id, p.created_at, ? AS visible FROM pins p JOIN articles a ON a.id = p.article_id
+         WHERE p.account_id = ? ORDER BY p.slot",
+        visibility::visible(actor),
+        account_id,
+    );
+    db.all(select).await
+}
+
+/// Writes the whole list anew, which is simpler than shifting ten rows past a primary key.
+async fn commit(app: &App, actor: Actor, write: Write, slots: Vec<Slot>, wanted: Preference) -> Result<PinList> {
+    let account_id = actor.signed_in()?.id;
+    write.run(sql!("DELETE FROM pins WHERE account_id = ?", account_id)).await?;
+    let rows = slots.iter().zip(1..).map(|(slot, number)| pin::ActiveModel {
+        account_id: Set(account_id),
+        slot: Set(number),
+        article_id: Set(slot.article_id),
+        created_at: Set(slot.created_at.0),
+    });
+    pin::Entity::insert_many(rows).exec_without_returning(&*write).await?;
+    write.commit().await?;
+    present(app, actor, slots, wanted).await
+}
+
+async fn present(app: &App, actor: Actor, slots: Vec<Slot>, wanted: Preference) -> Result<PinList> {
+    let ids: Vec<_> = slots.iter().map(|slot| slot.article_id).collect();
+    let mut articles = articles::by_ids(app, actor, &ids, &wanted).await?;
+    let pins = slots
+        .iter()
+        .filter_map(|slot| Some((articles.remove(&slot.article_id)?, slot.created_at)))
+        .zip(1..)
+        .map(|((article, created_at), position)| Pin { position, article, created_at });
+    Ok(PinList { account_id: actor.signed_in()?.id, wanted, pins: pins.collect() })
+}

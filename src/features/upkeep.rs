@@ -1,0 +1,24 @@
+//! Keeping an eye on the database, and clearing out what has expired.
+
+use super::{App, accounts};
+use crate::{
+    domain::Result,
+    store::{Lock, quota},
+};
+
+pub async fn ping(app: &App) -> Result<()> {
+    app.store.ping().await
+}
+
+/// Learns of writes by other processes.
+pub async fn poll_changes(app: &App) -> Result<()> {
+    app.store.changes().poll(app.store.watch()).await
+}
+
+pub async fn clean_up(app: &App) -> Result<()> {
+    let write = app.store.write(Lock::State).await?;
+    let tokens = accounts::tokens::forget_expired(&write).await?;
+    let quota_rows = quota::forget_old(&write).await?;
+    tracing::debug!(tokens, quota_rows, "cleaned up");
+    write.commit().await
+}

@@ -1,0 +1,141 @@
+//! What the API shows of accounts.
+
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+
+use crate::{
+    domain::Result,
+    features::accounts::{self, keys, sessions},
+    graphql::{
+        paging::connection,
+        scalars::{DateTime, id},
+        scope::Scope,
+    },
+};
+
+/// What an account may do. Each role includes the ones before it.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "crate::domain::Role")]
+pub enum Role {
+    /// Keeps pins and API keys.
+    Reader,
+    /// Creates articles and links, and manages their own.
+    Author,
+    /// Manages everyone's articles and links.
+    Editor,
+    /// Manages accounts, anyone's keys, and webhooks.
+    Admin,
+}
+
+/// What anyone may know of an account.
+#[derive(SimpleObject)]
+pub struct Author {
+    /// The account's id.
+    id: ID,
+    /// The account's name, as stored and unescaped.
+    name: String,
+}
+
+impl Author {
+    pub async fn load(context: &Context<'_>, account_id: i64) -> Result<Self> {
+        Ok(Self::from(&*Scope::of(context).loaders().authors.load_existing(account_id).await?))
+    }
+}
+
+impl From<&accounts::Author> for Author {
+    fn from(author: &accounts::Author) -> Self {
+        Self { id: id(author.id), name: author.name.clone() }
+    }
+}
+
+pub struct Account(pub accounts::Account);
+
+/// An account, as its owner and admins see it.
+#[Object]
+impl Account {
+    /// Never reused.
+    async fn id(&self) -> ID {
+        id(self.0.id)
+    }
+
+    /// The address to sign in with.
+    async fn email(&self) -> &str {
+        &self.0.email
+    }
+
+    /// Shown to anyone as the author's name. As stored and unescaped.
+    async fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// What the account may do.
+    async fn role(&self) -> Role {
+        self.0.role.into()
+    }
+
+    /// A disabled account cannot sign in, and its keys do not work.
+    async fn disabled(&self) -> bool {
+        self.0.disabled
+    }
+
+    /// Its keys, newest first, without their tokens.
+    async fn api_keys(&self, context: &Context<'_>) -> Result<Vec<ApiKey>> {
+        let scope = Scope::of(context);
+        let keys = scope.loaders().api_keys.load_list(self.0.id, ApiKey::from).await?;
+        scope.spend_on_list(context, keys.len()).map(|()| keys)
+    }
+
+    /// When it was made.
+    async fn created_at(&self) -> DateTime {
+        self.0.created_at.into()
+    }
+}
+
+connection! {
+    /// A page of accounts.
+    AccountConnection of Account
+}
+
+/// A signed-in account.
+#[derive(SimpleObject)]
+pub struct Session {
+    /// Send it as `Authorization: Bearer TOKEN`. It is shown only here.
+    token: String,
+    /// When the token stops working.
+    expires_at: DateTime,
+    /// Who is signed in.
+    account: Account,
+}
+
+impl From<sessions::Session> for Session {
+    fn from(session: sessions::Session) -> Self {
+        Self { token: session.token, expires_at: session.expires_at.into(), account: Account(session.account) }
+    }
+}
+
+/// A token for a program, which works until it is revoked.
+#[derive(SimpleObject)]
+pub struct ApiKey {
+    /// For `revokeApiKey`.
+    id: ID,
+    /// What the key is for. As stored and unescaped.
+    name: String,
+    /// The key acts with the lower of this and its account's present role.
+    role: Role,
+    /// When it was made.
+    created_at: DateTime,
+}
+
+impl From<keys::ApiKey> for ApiKey {
+    fn from(key: keys::ApiKey) -> Self {
+        Self { id: id(key.id), name: key.name, role: key.role.into(), created_at: key.created_at.into() }
+    }
+}
+
+/// A key that was just made.
+#[derive(SimpleObject)]
+pub struct NewApiKey {
+    /// Send it as `Authorization: Bearer TOKEN`. It is shown only here.
+    pub token: String,
+    /// The key.
+    pub api_key: ApiKey,
+}

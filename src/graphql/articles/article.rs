@@ -1,0 +1,162 @@
+//! The `Article` type.
+
+use std::borrow::Cow;
+
+use async_graphql::{Context, Enum, ID, Object};
+
+use super::{slugs::SlugHistoryEntry, text, translation::Translation};
+use crate::{
+    domain::{Result, Status},
+    features::articles,
+    graphql::{
+        accounts::Author,
+        scalars::{DateTime, Json, Nullable, id},
+        scope::Scope,
+    },
+};
+
+/// Who can see an article.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "Status")]
+pub enum ArticleStatus {
+    /// Only those who may edit it.
+    Draft,
+    /// Like a draft, until `publishedAt`.
+    Scheduled,
+    /// Everyone.
+    Published,
+    /// Only those who may edit it, and only in a list that asks for this status.
+    Deleted,
+}
+
+pub struct Article(articles::Article);
+
+impl From<articles::Article> for Article {
+    fn from(article: articles::Article) -> Self {
+        Self(article)
+    }
+}
+
+/// An article. locale, title, slug, url, summary, body, html and metadata come from the translation that was served.
+#[Object]
+impl Article {
+    /// The article as served: `12` in its default locale and `12:ja` in another, so that client caches keep
+    /// languages apart. Every argument that takes an article's id accepts both.
+    async fn id(&self) -> ID {
+        ID(self.0.served_id())
+    }
+
+    /// The same in every language.
+    async fn article_id(&self) -> ID {
+        id(self.0.head.id)
+    }
+
+    /// Who can see it.
+    async fn status(&self) -> ArticleStatus {
+        self.0.head.status.into()
+    }
+
+    /// Whether `status` is `PUBLISHED`.
+    async fn published(&self) -> bool {
+        self.0.head.status == Status::Published
+    }
+
+    /// The locale that is served when no wanted one fits.
+    async fn default_locale(&self) -> &str {
+        self.0.head.default_locale.as_str()
+    }
+
+    /// Whose article it is.
+    async fn author(&self) -> Author {
+        (&self.0.head.author).into()
+    }
+
+    /// The locale that was served, which may differ from the one asked for.
+    async fn locale(&self) -> &str {
+        self.0.text.locale.as_str()
+    }
+
+    /// As stored and unescaped.
+    async fn title(&self, context: &Context<'_>) -> Result<&str> {
+        text::short(context, &self.0.text.revision.title)
+    }
+
+    /// The present slug, not percent-encoded.
+    async fn slug(&self) -> &str {
+        self.0.text.slug.as_str()
+    }
+
+    /// Where the front end shows it, from `PERENE_ARTICLE_URL`. Percent-encoded.
+    async fn url(&self, context: &Context<'_>) -> String {
+        text::url(context, &self.0.text)
+    }
+
+    /// As stored and unescaped.
+    async fn summary(&self, context: &Context<'_>) -> Nullable<&str> {
+        text::summary(context, &self.0.text.revision)
+    }
+
+    /// Markdown, exactly as stored and unescaped.
+    async fn body(&self, context: &Context<'_>) -> Result<Cow<'_, str>> {
+        text::body(context, &self.0.text.revision).await
+    }
+
+    /// A JSON object of the site's own, as stored and unescaped.
+    async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
+        text::metadata(context, &self.0.text.revision).await
+    }
+
+    /// The translation that best fits `locale`. With `strict`, only an exact tag counts.
+    async fn translation(
+        &self,
+        context: &Context<'_>,
+        locale: String,
+        #[graphql(default)] strict: bool,
+    ) -> Nullable<Translation> {
+        let choose = async {
+            let wanted = articles::wanted(Some(&locale), strict)?;
+            let Some(all) = Scope::of(context).loaders().translations.load(self.0.head.id).await? else {
+                return Ok(None);
+            };
+            Ok(wanted.choose(&all, |text| &text.locale, &self.0.head.default_locale).cloned().map(Translation))
+        };
+        choose.await.transpose()
+    }
+
+    /// Every translation: the default one, then the others by locale.
+    async fn translations(&self, context: &Context<'_>) -> Result<Vec<Translation>> {
+        let scope = Scope::of(context);
+        let all = scope.loaders().translations.load_list(self.0.head.id, Translation).await?;
+        scope.spend_on_list(context, all.len()).map(|()| all)
+    }
+
+    /// Each slug that a locale had and no longer has, newest first. Working titles and tombstones show only to
+    /// those who may edit the article.
+    async fn slug_history(&self, context: &Context<'_>) -> Result<Vec<SlugHistoryEntry>> {
+        let scope = Scope::of(context);
+        let history = scope.loaders().history.load_list(self.0.head.id, SlugHistoryEntry::from).await?;
+        scope.spend_on_list(context, history.len()).map(|()| history)
+    }
+
+    /// Whether the caller has pinned it; `null` without a token.
+    async fn viewer_has_pinned(&self, context: &Context<'_>) -> Nullable<bool> {
+        let scope = Scope::of(context);
+        scope.actor.caller()?;
+        Some(scope.loaders().pinned.load(self.0.head.id).await.map(|pin| pin.is_some()))
+    }
+
+    /// When it was, or will be, published. Unpublishing keeps a past date.
+    async fn published_at(&self) -> Option<DateTime> {
+        self.0.head.published_at.map(Into::into)
+    }
+
+    /// When it was created.
+    async fn created_at(&self) -> DateTime {
+        self.0.head.created_at.into()
+    }
+
+    /// When it, or any of its translations, last changed.
+    async fn updated_at(&self) -> DateTime {
+        self.0.head.updated_at.into()
+    }
+}

@@ -1,0 +1,155 @@
+//! The input types for articles.
+
+use std::convert::identity;
+
+use async_graphql::{Enum, ID, InputObject, MaybeUndefined};
+
+use super::article::ArticleStatus;
+use crate::{
+    features::articles::{ArticleChanges, Filter, NewArticle, TextInput},
+    graphql::scalars::{DateTime, Json, patch, unclearable},
+};
+
+/// A new draft, with its default translation.
+#[derive(InputObject)]
+pub struct CreateArticleInput {
+    /// A BCP 47 tag in canonical spelling, such as `pt-BR`.
+    #[graphql(default = "en")]
+    default_locale: String,
+    /// Trimmed; 1 to 500 characters.
+    title: String,
+    /// Markdown, stored exactly as given.
+    body: String,
+    /// A custom slug. Without it, one is derived from the title.
+    slug: Option<String>,
+    /// At most 1,000 characters.
+    summary: Option<String>,
+    /// A JSON object of at most 16 KiB.
+    metadata: Option<Json>,
+}
+
+/// Changes to an article and its default translation. What is omitted is kept.
+#[derive(InputObject)]
+pub struct UpdateArticleInput {
+    /// A slug that is not custom follows the new title.
+    title: MaybeUndefined<String>,
+    /// Markdown, stored exactly as given.
+    body: MaybeUndefined<String>,
+    /// A custom slug. Send the present one with a new title to keep the address.
+    slug: Option<String>,
+    /// Derives the slug from the title again.
+    #[graphql(default)]
+    reset_slug: bool,
+    /// At most 1,000 characters; `null` clears it.
+    summary: MaybeUndefined<String>,
+    /// A JSON object of at most 16 KiB; `null` clears it.
+    metadata: MaybeUndefined<Json>,
+    /// Gives `CONFLICT` unless the default translation is at this version.
+    expected_version: Option<i32>,
+    /// Makes an existing translation the default one. The other fields then apply to it.
+    default_locale: Option<String>,
+    /// Hands the article to another account. For editors.
+    author_id: Option<ID>,
+}
+
+/// The text of a translation. What is omitted is kept.
+#[derive(InputObject)]
+pub struct TranslationInput {
+    /// Trimmed; 1 to 500 characters. A slug that is not custom follows it.
+    title: String,
+    /// Markdown, stored exactly as given.
+    body: String,
+    /// A custom slug. Send the present one with a new title to keep the address.
+    slug: Option<String>,
+    /// Derives the slug from the title again.
+    #[graphql(default)]
+    reset_slug: bool,
+    /// At most 1,000 characters; `null` clears it.
+    summary: MaybeUndefined<String>,
+    /// A JSON object of at most 16 KiB; `null` clears it.
+    metadata: MaybeUndefined<Json>,
+    /// Gives `CONFLICT` unless the translation is at this version. 0: it must not exist yet.
+    expected_version: Option<i32>,
+}
+
+/// Narrows a list of articles. All conditions must hold.
+#[derive(InputObject, Default)]
+pub struct ArticleFilter {
+    /// Published ones by default. Others are listed only to those who may edit them.
+    status: Option<Vec<ArticleStatus>>,
+    /// Only this account's articles.
+    author_id: Option<ID>,
+    /// Exclusive.
+    published_after: Option<DateTime>,
+    /// Exclusive.
+    published_before: Option<DateTime>,
+    /// Only articles without a translation in exactly this locale.
+    missing_locale: Option<String>,
+}
+
+/// The order of a list of articles.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "crate::features::articles::Order")]
+pub enum ArticleOrder {
+    /// By `publishedAt`, or `createdAt` where there is none.
+    Newest,
+    /// The reverse of `NEWEST`.
+    Oldest,
+    /// By `updatedAt`, latest first.
+    RecentlyUpdated,
+}
+
+impl From<CreateArticleInput> for NewArticle {
+    fn from(input: CreateArticleInput) -> Self {
+        let text = TextInput {
+            title: Some(input.title),
+            body: Some(input.body),
+            slug: input.slug,
+            summary: Some(input.summary),
+            metadata: Some(input.metadata.map(|json| json.0)),
+            ..Default::default()
+        };
+        Self { default_locale: input.default_locale, text }
+    }
+}
+
+impl From<UpdateArticleInput> for ArticleChanges {
+    fn from(input: UpdateArticleInput) -> Self {
+        let text = TextInput {
+            title: unclearable(input.title),
+            body: unclearable(input.body),
+            slug: input.slug,
+            reset_slug: input.reset_slug,
+            summary: patch(input.summary, identity),
+            metadata: patch(input.metadata, |json| json.0),
+            expected_version: input.expected_version,
+        };
+        Self { text, default_locale: input.default_locale, author_id: input.author_id.map(|id| id.0) }
+    }
+}
+
+impl From<TranslationInput> for TextInput {
+    fn from(input: TranslationInput) -> Self {
+        Self {
+            title: Some(input.title),
+            body: Some(input.body),
+            slug: input.slug,
+            reset_slug: input.reset_slug,
+            summary: patch(input.summary, identity),
+            metadata: patch(input.metadata, |json| json.0),
+            expected_version: input.expected_version,
+        }
+    }
+}
+
+impl From<ArticleFilter> for Filter {
+    fn from(filter: ArticleFilter) -> Self {
+        Self {
+            status: filter.status.into_iter().flatten().map(Into::into).collect(),
+            author_id: filter.author_id.map(|id| id.0),
+            published_after: filter.published_after.map(|time| time.0),
+            published_before: filter.published_before.map(|time| time.0),
+            missing_locale: filter.missing_locale,
+        }
+    }
+}

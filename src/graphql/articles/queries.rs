@@ -1,0 +1,98 @@
+//! Reading articles.
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+
+use super::{
+    Article,
+    inputs::{ArticleFilter, ArticleOrder},
+    slugs::SlugLookup,
+};
+use crate::{
+    domain::{PageRequest, Result},
+    features::articles::{self, Listing},
+    graphql::{
+        paging::counted_connection,
+        scalars::{Nullable, int},
+        scope::Scope,
+    },
+};
+
+counted_connection! {
+    /// A page of articles.
+    ArticleConnection, ArticleEdge of Article from Listing
+}
+
+/// A language that published articles have.
+#[derive(SimpleObject)]
+struct LocaleCount {
+    /// A BCP 47 tag in canonical spelling.
+    locale: String,
+    /// How many published articles have exactly this locale.
+    count: i32,
+}
+
+#[derive(Default)]
+pub struct Queries;
+
+#[Object(name = "ArticleQueries")]
+impl Queries {
+    /// An article, in the language that best fits `locale`.
+    async fn article(
+        &self,
+        context: &Context<'_>,
+        id: ID,
+        #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
+        #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
+    ) -> Nullable<Article> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        articles::by_id(app, *actor, &id, locale.as_deref(), strict)
+            .await
+            .map(|found| found.map(Into::into))
+            .transpose()
+    }
+
+    /// Where a present or old slug leads. Without `locale`, the slug's own language is served.
+    async fn article_by_slug(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Percent-encoded or not.")] slug: String,
+        #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
+        #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
+    ) -> Nullable<SlugLookup> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        let article = context.look_ahead().field("article");
+        let with_body = article.field("body").exists() || article.field("html").exists();
+        let find = async {
+            articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, with_body).await
+        };
+        find.await.map(|found| found.map(Into::into)).transpose()
+    }
+
+    /// Published articles, unless `filter.status` asks for others. 20 a page by default, 100 at most.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's arguments")]
+    async fn articles(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
+        #[graphql(default, desc = "Leaves out articles without an exact tag.")] strict: bool,
+        filter: Option<ArticleFilter>,
+        #[graphql(default_with = "ArticleOrder::Newest")] order_by: ArticleOrder,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+    ) -> Result<ArticleConnection> {
+        let (wanted, page) = (articles::wanted(locale.as_deref(), strict), PageRequest { first, after, last, before });
+        Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)
+            .map(ArticleConnection::new)
+    }
+
+    /// The languages of published articles, the most used first.
+    async fn locales(&self, context: &Context<'_>) -> Result<Vec<LocaleCount>> {
+        let counts = articles::locales(&Scope::of(context).app).await?;
+        Ok(counts
+            .into_iter()
+            .map(|row| LocaleCount { locale: row.locale.to_string(), count: int(row.count) })
+            .collect())
+    }
+}

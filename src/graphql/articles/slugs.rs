@@ -1,0 +1,77 @@
+//! What the API shows of slugs.
+
+use async_graphql::{Enum, SimpleObject};
+
+use super::Article;
+use crate::{
+    features::articles::{Lookup, OldSlug},
+    graphql::scalars::DateTime,
+};
+
+/// What became of a slug.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+pub enum SlugStatus {
+    /// It is the address of the served translation.
+    Current,
+    /// The article is at `canonicalSlug`.
+    Moved,
+    /// It was tombstoned, or its article was deleted. Answer 410.
+    Gone,
+}
+
+/// Where a slug leads.
+#[derive(SimpleObject)]
+pub struct SlugLookup {
+    /// What became of the slug.
+    status: SlugStatus,
+    /// Whether the front end should redirect to `canonicalSlug`. It is always one hop.
+    redirect: bool,
+    /// Whether that redirect may be a 301. One that rests on fallback ends when the translation arrives.
+    permanent: bool,
+    /// The slug of the served translation; `null` when gone.
+    canonical_slug: Option<String>,
+    /// The article; `null` when gone.
+    article: Option<Article>,
+}
+
+impl From<Lookup> for SlugLookup {
+    fn from(lookup: Lookup) -> Self {
+        let (status, permanent, article) = match lookup {
+            Lookup::Current(article) => (SlugStatus::Current, false, Some(article)),
+            Lookup::Moved { article, permanent } => (SlugStatus::Moved, permanent, Some(article)),
+            Lookup::Gone => (SlugStatus::Gone, false, None),
+        };
+        let canonical_slug = article.as_ref().map(|article| article.text.slug.to_string());
+        Self {
+            status,
+            redirect: status == SlugStatus::Moved,
+            permanent,
+            canonical_slug,
+            article: article.map(Into::into),
+        }
+    }
+}
+
+/// A slug that a locale had and no longer has.
+#[derive(SimpleObject)]
+pub struct SlugHistoryEntry {
+    /// The slug, not percent-encoded.
+    old_slug: String,
+    /// The locale that had it.
+    locale: String,
+    /// Whether it answers `GONE` in place of redirecting.
+    tombstoned: bool,
+    /// When it became an old slug.
+    created_at: DateTime,
+}
+
+impl From<OldSlug> for SlugHistoryEntry {
+    fn from(old: OldSlug) -> Self {
+        Self {
+            old_slug: old.slug.to_string(),
+            locale: old.locale.to_string(),
+            tombstoned: old.tombstoned,
+            created_at: old.created_at.into(),
+        }
+    }
+}

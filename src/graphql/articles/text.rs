@@ -1,0 +1,50 @@
+//! The text fields that articles, translations and revisions share, each paid for before it is read.
+
+use std::borrow::Cow;
+
+use async_graphql::Context;
+
+use crate::{
+    domain::Result,
+    features::articles::{Revision, Translation},
+    graphql::{
+        scalars::{Json, Nullable},
+        scope::Scope,
+    },
+};
+
+/// Parsed JSON takes many times the room of its text.
+const PARSED_JSON_FACTOR: usize = 8;
+
+pub fn short<'a>(context: &Context<'_>, text: &'a str) -> Result<&'a str> {
+    Scope::of(context).spend(text.len()).map(|()| text)
+}
+
+pub fn summary<'a>(context: &Context<'_>, revision: &'a Revision) -> Nullable<&'a str> {
+    revision.summary.as_deref().map(|summary| short(context, summary))
+}
+
+pub async fn body<'a>(context: &Context<'_>, revision: &'a Revision) -> Result<Cow<'a, str>> {
+    let scope = Scope::of(context);
+    scope.spend(revision.body_size as usize)?;
+    match &revision.body {
+        Some(body) => Ok(body.into()),
+        None => Ok(String::clone(&*scope.loaders().bodies.load_existing(revision.id).await?).into()),
+    }
+}
+
+pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Json> {
+    if revision.metadata_size == 0 {
+        return None;
+    }
+    let scope = Scope::of(context);
+    let load = async {
+        scope.spend(revision.metadata_size as usize * PARSED_JSON_FACTOR)?;
+        Ok(Json(scope.loaders().metadata.load_existing(revision.id).await?.as_ref().clone()))
+    };
+    Some(load.await)
+}
+
+pub fn url(context: &Context<'_>, translation: &Translation) -> String {
+    Scope::of(context).app.addresses.article(&translation.locale, &translation.slug)
+}

@@ -1,0 +1,83 @@
+//! The `Translation` type.
+
+use std::borrow::Cow;
+
+use async_graphql::{Context, ID, Object};
+
+use super::text;
+use crate::{
+    domain::Result,
+    features::articles,
+    graphql::scalars::{DateTime, Json, Nullable, id},
+};
+
+pub struct Translation(pub articles::Translation);
+
+/// An article's text in one language.
+#[Object]
+impl Translation {
+    /// Stays the same through edits.
+    async fn id(&self) -> ID {
+        id(self.0.id)
+    }
+
+    /// The article that it belongs to.
+    async fn article_id(&self) -> ID {
+        id(self.0.article_id)
+    }
+
+    /// A BCP 47 tag in canonical spelling.
+    async fn locale(&self) -> &str {
+        self.0.locale.as_str()
+    }
+
+    /// As stored and unescaped.
+    async fn title(&self, context: &Context<'_>) -> Result<&str> {
+        text::short(context, &self.0.revision.title)
+    }
+
+    /// The present slug, not percent-encoded.
+    async fn slug(&self) -> &str {
+        self.0.slug.as_str()
+    }
+
+    /// A custom slug does not follow the title, until `resetSlug`.
+    async fn slug_is_custom(&self) -> bool {
+        self.0.slug_is_custom
+    }
+
+    /// Where the front end shows it, from `PERENE_ARTICLE_URL`. Percent-encoded.
+    async fn url(&self, context: &Context<'_>) -> String {
+        text::url(context, &self.0)
+    }
+
+    /// As stored and unescaped.
+    async fn summary(&self, context: &Context<'_>) -> Nullable<&str> {
+        text::summary(context, &self.0.revision)
+    }
+
+    /// Markdown, exactly as stored and unescaped.
+    async fn body(&self, context: &Context<'_>) -> Result<Cow<'_, str>> {
+        text::body(context, &self.0.revision).await
+    }
+
+    /// A JSON object of the site's own, as stored and unescaped.
+    async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
+        text::metadata(context, &self.0.revision).await
+    }
+
+    /// Starts at 1 and rises with each real change. Send it back as `expectedVersion`.
+    async fn version(&self) -> i32 {
+        self.0.revision.version
+    }
+
+    /// When it was created.
+    async fn created_at(&self) -> DateTime {
+        self.0.created_at.into()
+    }
+
+    /// When it last changed.
+    async fn updated_at(&self) -> DateTime {
+        self.0.updated_at.into()
+    }
+}

@@ -1,0 +1,104 @@
+//! Takes a request from its text to its reply.
+
+use std::sync::Arc;
+
+use async_graphql::{
+    Request, Response, ServerError, Value,
+    parser::{
+        parse_query,
+        types::{ExecutableDocument, OperationDefinition, OperationType},
+    },
+};
+
+use super::{Schema, errors, limits, scope::Scope};
+use crate::{
+    domain::{Actor, Error, RequestId, Result, Visit},
+    features::App,
+};
+
+pub struct Engine {
+    app: Arc<App>,
+    schema: Schema,
+}
+
+/// A request that is parsed and within the limits.
+pub struct Operation {
+    request: Request,
+    pub is_mutation: bool,
+}
+
+pub struct Outcome {
+    pub response: Response,
+    /// Whether execution began. If not, the reply has no `data`.
+    pub executed: bool,
+    /// Whether the reply holds something that only this caller may have, despite the lack of a token.
+    pub is_private: bool,
+}
+
+impl Engine {
+    pub fn new(app: Arc<App>) -> Self {
+        Self { app, schema: super::schema().finish() }
+    }
+
+    pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<ServerError>> {
+        let document = parse(&request.query)?;
+        let operation = select(&document, request.operation_name.as_deref()).map_err(errors::whole_request)?;
+        let is_mutation = operation.ty == OperationType::Mutation;
+        complete_variables(&mut request, operation).map_err(errors::whole_request)?;
+        limits::check_cost(&document, &request.variables, self.app.config.max_request_bytes())
+            .map_err(errors::whole_request)?;
+        request.set_parsed_query(document);
+        Ok(Operation { request, is_mutation })
+    }
+
+    pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
+        let scope = Arc::new(Scope::new(self.app.clone(), actor, client));
+        let mut response = self.schema.execute(operation.request.data(scope.clone())).await;
+        let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
+        errors::present(&mut response.errors, id);
+        Outcome { response, executed, is_private: scope.is_private() }
+    }
+}
+
+impl Outcome {
+    /// The reply to a request that was not executed.
+    pub fn refused(error: impl Into<Box<ServerError>>, id: RequestId) -> Self {
+        let mut errors = vec![*error.into()];
+        errors::present(&mut errors, id);
+        Self { response: Response::from_errors(errors), executed: false, is_private: false }
+    }
+
+    pub fn failed(error: Error, id: RequestId) -> Self {
+        Self::refused(errors::whole_request(error), id)
+    }
+}
+
+fn parse(query: &str) -> Result<ExecutableDocument, Box<ServerError>> {
+    limits::check_text(query).map_err(errors::whole_request)?;
+    let document = parse_query(query).map_err(errors::syntax)?;
+    limits::check_shape(&document).map_err(errors::whole_request)?;
+    Ok(document)
+}
+
+fn select<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'a OperationDefinition> {
+    let mut fitting =
+        document.operations.iter().filter(|(own, _)| name.is_none() || own.map(|own| own.as_str()) == name);
+    match (fitting.next(), fitting.next()) {
+        (Some((_, operation)), None) => Ok(&operation.node),
+        _ => Err(Error::Refused("`operationName` must name one of the operations in the query.".into())),
+    }
+}
+
+/// async-graphql neither insists on required variables nor lets `@include` see defaults.
+fn complete_variables(request: &mut Request, operation: &OperationDefinition) -> Result<()> {
+    for definition in &operation.variable_definitions {
+        let (name, kind) = (&definition.node.name.node, &definition.node.var_type.node);
+        if let Some(default) = &definition.node.default_value {
+            request.variables.entry(name.clone()).or_insert_with(|| default.node.clone());
+        }
+        if !kind.nullable && request.variables.get(name).is_none_or(|value| *value == Value::Null) {
+            return Err(Error::Refused(format!("Give the variable `${name}` a value of type `{kind}`.")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+//! Bounds on a query, checked in three steps so that each protects the next:
+//! its text before parsing, its shape before validation, and its cost before execution.
+
+mod cost;
+mod shape;
+mod text;
+
+pub use cost::check_cost;
+pub use shape::check_shape;
+pub use text::check_text;
+
+use crate::domain::{Error, Result};
+
+/// Of brackets in the text, and of selections with their fragments expanded.
+pub const MAX_NESTING: usize = 48;
+
+/// `what` completes "The query has more than {max} …".
+fn at_most(count: usize, max: usize, what: &str) -> Result<()> {
+    if count > max { Err(Error::Refused(format!("The query has more than {max} {what}."))) } else { Ok(()) }
+}

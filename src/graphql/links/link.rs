@@ -1,0 +1,102 @@
+//! The `ShortLink` type.
+
+use async_graphql::{Context, Enum, ID, Object};
+
+use crate::{
+    domain::Result,
+    features::links::{self, Listing},
+    graphql::{
+        accounts::Author,
+        paging::counted_connection,
+        scalars::{DateTime, id, int},
+        scope::Scope,
+    },
+};
+
+/// Whether a link redirects. All but `ACTIVE` answer 404.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "links::LinkStatus")]
+enum ShortLinkStatus {
+    /// It redirects.
+    Active,
+    /// It was switched off.
+    Inactive,
+    /// `expiresAt` has passed.
+    Expired,
+    /// Its host is blocked, or outside `PERENE_LINK_HOSTS`.
+    Blocked,
+    /// Its article is not published.
+    Waiting,
+}
+
+pub struct ShortLink(links::Link);
+
+impl From<links::Link> for ShortLink {
+    fn from(link: links::Link) -> Self {
+        Self(link)
+    }
+}
+
+/// A short link, as its maker and editors see it. It is never deleted, and its code is never reused.
+#[Object]
+impl ShortLink {
+    /// Never reused.
+    async fn id(&self) -> ID {
+        id(self.0.id)
+    }
+
+    /// The last part of `shortUrl`.
+    async fn code(&self) -> &str {
+        &self.0.code
+    }
+
+    /// The address to hand out.
+    async fn short_url(&self, context: &Context<'_>) -> String {
+        Scope::of(context).app.addresses.short_link(&self.0.code)
+    }
+
+    /// Where it leads. For a link to an article: its `url` in the default locale, or `shortUrl` while it is hidden.
+    async fn destination(&self, context: &Context<'_>) -> Result<&str> {
+        Scope::of(context).spend(self.0.destination.len()).map(|()| self.0.destination.as_str())
+    }
+
+    /// A note for staff, as stored and unescaped.
+    async fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
+    }
+
+    /// Whether it is switched on. `status` tells whether it redirects.
+    async fn active(&self) -> bool {
+        self.0.active
+    }
+
+    /// Whether it redirects, and if not, why.
+    async fn status(&self, context: &Context<'_>) -> ShortLinkStatus {
+        self.0.status(Scope::of(context).app.clock.now()).into()
+    }
+
+    /// When it stops redirecting.
+    async fn expires_at(&self) -> Option<DateTime> {
+        self.0.expires_at.map(Into::into)
+    }
+
+    /// Visits by people, up to a second behind. Previews and crawlers are not counted.
+    async fn clicks(&self) -> i32 {
+        int(self.0.clicks)
+    }
+
+    /// Who made it.
+    async fn created_by(&self, context: &Context<'_>) -> Result<Author> {
+        Author::load(context, self.0.created_by).await
+    }
+
+    /// When it was made.
+    async fn created_at(&self) -> DateTime {
+        self.0.created_at.into()
+    }
+}
+
+counted_connection! {
+    /// A page of short links.
+    ShortLinkConnection, ShortLinkEdge of ShortLink from Listing
+}

@@ -1,0 +1,126 @@
+//! Short links.
+
+mod link;
+
+use std::convert::identity;
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+use link::{ShortLink, ShortLinkConnection};
+
+use super::{
+    scalars::{DateTime, Nullable, patch, unclearable},
+    scope::Scope,
+};
+use crate::{
+    domain::{PageRequest, Result},
+    features::links::{self, Filter, LinkChanges, Listing, NewLink},
+};
+
+/// A new short link.
+#[derive(InputObject)]
+struct CreateShortLinkInput {
+    /// An `http` or `https` address on a public host, of at most 2,048 characters.
+    destination: Option<String>,
+    /// A custom code: 4 to 32 of `A-Z a-z 0-9 - _`. For editors. Without it, a random one is drawn.
+    code: Option<String>,
+    /// A note for staff, of at most 200 characters.
+    label: Option<String>,
+    /// When the link stops redirecting.
+    expires_at: Option<DateTime>,
+}
+
+/// Changes to a short link. What is omitted is kept.
+#[derive(InputObject)]
+struct UpdateShortLinkInput {
+    /// A new destination, which counts against the hourly limit.
+    destination: MaybeUndefined<String>,
+    /// `null` clears it.
+    label: MaybeUndefined<String>,
+    /// `null` clears it.
+    expires_at: MaybeUndefined<DateTime>,
+}
+
+/// Narrows a list of short links. All conditions must hold.
+#[derive(InputObject, Default)]
+struct ShortLinkFilter {
+    /// Only this account's links.
+    created_by: Option<ID>,
+    /// Only links that are switched on, or only those that are off.
+    active: Option<bool>,
+    /// Part of the code, label or destination. The case of ASCII letters is ignored.
+    text: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Queries;
+
+#[Object(name = "LinkQueries")]
+impl Queries {
+    /// One of the caller's links, or anyone's for an editor. Needs a token.
+    async fn short_link(&self, context: &Context<'_>, code: String) -> Nullable<ShortLink> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        links::by_code(app, *actor, &code).await.map(|found| found.map(Into::into)).transpose()
+    }
+
+    /// The caller's links, or everyone's for an editor, newest first. Needs a token.
+    async fn short_links(
+        &self,
+        context: &Context<'_>,
+        filter: Option<ShortLinkFilter>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Nullable<ShortLinkConnection> {
+        let ShortLinkFilter { created_by, active, text } = filter.unwrap_or_default();
+        let filter = Filter { created_by: created_by.map(|id| id.0), active, text };
+        Some(
+            Listing::new(Scope::of(context).actor, filter, PageRequest::forward(first, after))
+                .map(ShortLinkConnection::new),
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Mutations;
+
+#[Object(name = "LinkMutations")]
+impl Mutations {
+    /// Makes a short link. For authors and up, within the hourly limit.
+    async fn create_short_link(&self, context: &Context<'_>, input: CreateShortLinkInput) -> Result<ShortLink> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        let new = NewLink {
+            destination: input.destination,
+            code: input.code,
+            label: input.label,
+            expires_at: input.expires_at.map(|time| time.0),
+        };
+        links::create(app, *actor, new).await.map(Into::into)
+    }
+
+    /// Changes where a link leads, its label or its expiry.
+    async fn update_short_link(
+        &self,
+        context: &Context<'_>,
+        code: String,
+        input: UpdateShortLinkInput,
+    ) -> Result<ShortLink> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        let changes = LinkChanges {
+            destination: unclearable(input.destination),
+            label: patch(input.label, identity),
+            expires_at: patch(input.expires_at, |time| time.0),
+        };
+        links::update(app, *actor, &code, changes).await.map(Into::into)
+    }
+
+    /// Switches a link off. Once an editor does so to someone else's, only an editor can switch it on.
+    async fn deactivate_short_link(&self, context: &Context<'_>, code: String) -> Result<ShortLink> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        links::set_active(app, *actor, &code, false).await.map(Into::into)
+    }
+
+    /// Switches a link on again.
+    async fn activate_short_link(&self, context: &Context<'_>, code: String) -> Result<ShortLink> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        links::set_active(app, *actor, &code, true).await.map(Into::into)
+    }
+}

@@ -1,0 +1,34 @@
+//! The GraphQL schema. Resolvers hand their arguments to a feature, and hold no rule.
+
+mod accounts;
+mod articles;
+mod engine;
+mod errors;
+mod limits;
+mod links;
+mod loaders;
+mod paging;
+mod pins;
+mod scalars;
+mod scope;
+
+use async_graphql::{EmptySubscription, MergedObject, SchemaBuilder};
+pub use engine::{Engine, Operation, Outcome};
+
+type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
+
+/// Reads. What is absent, or hidden from the caller, is `null`.
+#[derive(MergedObject, Default)]
+struct Query(articles::Queries, pins::Queries, links::Queries, accounts::Queries);
+
+/// Writes. One that fails changes nothing, and stops those after it.
+#[derive(MergedObject, Default)]
+struct Mutation(articles::Mutations, pins::Mutations, links::Mutations, accounts::Mutations);
+
+fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {
+    Schema::build(Query::default(), Mutation::default(), EmptySubscription).limit_recursive_depth(limits::MAX_NESTING)
+}
+
+pub fn sdl() -> String {
+    schema().finish().sdl_with_options(async_graphql::SDLExportOptions::new().use_space_ident().indent_width(2))
+}

@@ -1,0 +1,64 @@
+//! Scalars, and the small conversions that resolvers share.
+
+use async_graphql::{ID, InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
+
+use crate::domain::{Patch, Result, Time};
+
+/// Left as text on the way in, so that a bad time is reported together with the other bad fields.
+pub struct DateTime(pub String);
+
+/// An RFC 3339 time, such as `2030-01-31T09:00:00Z`. It is kept to the millisecond and returned in UTC.
+#[Scalar]
+impl ScalarType for DateTime {
+    fn parse(value: Value) -> InputValueResult<Self> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            other => Err(InputValueError::expected_type(other)),
+        }
+    }
+
+    fn to_value(&self) -> Value {
+        Value::String(self.0.clone())
+    }
+}
+
+impl From<Time> for DateTime {
+    fn from(time: Time) -> Self {
+        Self(time.to_string())
+    }
+}
+
+pub struct Json(pub serde_json::Value);
+
+/// Any JSON value.
+#[Scalar(name = "JSON")]
+impl ScalarType for Json {
+    fn parse(value: Value) -> InputValueResult<Self> {
+        Ok(Self(value.into_json()?))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::from_json(self.0.clone()).unwrap_or_default()
+    }
+}
+
+/// A nullable field that can fail. As `Result<Option<T>>`, its error would null its parent.
+pub type Nullable<T> = Option<Result<T>>;
+
+pub fn id(number: i64) -> ID {
+    ID(number.to_string())
+}
+
+/// GraphQL's `Int` has 32 bits.
+pub fn int(count: impl TryInto<i32>) -> i32 {
+    count.try_into().unwrap_or(i32::MAX)
+}
+
+pub fn patch<T, U>(value: MaybeUndefined<T>, convert: fn(T) -> U) -> Patch<U> {
+    value.map_value(convert).into()
+}
+
+/// For a field that may be omitted but not cleared: null is reported as blank.
+pub fn unclearable(value: MaybeUndefined<String>) -> Option<String> {
+    Patch::from(value).map(Option::unwrap_or_default)
+}

@@ -1,0 +1,88 @@
+//! `articleBySlug` as plain HTTP.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{Request, State},
+    http::{StatusCode, Uri, header},
+};
+use serde_json::json;
+use url::form_urlencoded;
+
+use super::{
+    Web,
+    bearer::Asker,
+    reply::{JSON, Reply},
+};
+use crate::{
+    domain::{Actor, Error, Result},
+    features::{
+        App,
+        articles::{self, Article, Lookup},
+    },
+    store::Fresh,
+};
+
+const PREFIX: &str = "/articles/by-slug/";
+
+pub async fn get(State(web): State<Arc<Web>>, asker: Asker, request: Request) -> Reply {
+    let (parts, _) = request.into_parts();
+    let is_public = asker.actor.caller().is_none();
+    let compute = || async {
+        match look_up(&web.app, asker.actor, &parts.uri).await {
+            Ok(reply) if !is_public => Fresh::Private(reply),
+            Ok(reply) if reply.status == StatusCode::OK => Fresh::Keep(reply.public(&web)),
+            Ok(reply) => Fresh::Keep(reply),
+            Err(error) => Fresh::Once(Reply::failure(error, asker.visit.id)),
+        }
+    };
+    let address = parts.uri.path_and_query().map_or("", |address| address.as_str());
+    let generation = web.app.content_generation().filter(|_| is_public);
+    web.replies.get(generation, &[address.as_bytes()], compute).await.unless_known(&parts.headers)
+}
+
+async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<Reply> {
+    // The raw path, because the feature decodes it, and must do so only once.
+    let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default();
+    let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);
+    match articles::by_slug(app, actor, slug, articles::wanted(locale.as_deref(), false)?, true).await? {
+        None => Err(Error::NotFound("article")),
+        Some(Lookup::Gone) => {
+            Ok(Reply::json(StatusCode::GONE, JSON, &json!({ "redirect": false, "canonicalSlug": null })))
+        }
+        Some(Lookup::Current(article)) => whole(app, article).await,
+        Some(Lookup::Moved { article, permanent }) => {
+            let mut location = format!("{PREFIX}{}", article.text.slug.encoded());
+            if let Some(locale) = locale {
+                location.push_str("?locale=");
+                location.extend(form_urlencoded::byte_serialize(locale.as_bytes()));
+            }
+            let status = if permanent { StatusCode::MOVED_PERMANENTLY } else { StatusCode::FOUND };
+            let body = json!({ "redirect": true, "canonicalSlug": article.text.slug.as_str() });
+            // A browser that remembered the 301 would loop after a rename from a to b and back.
+            Ok(Reply::json(status, JSON, &body)
+                .with(header::LOCATION, location)
+                .with(header::CACHE_CONTROL, "no-cache"))
+        }
+    }
+}
+
+async fn whole(app: &App, article: Article) -> Result<Reply> {
+    let (body, metadata) = articles::long_parts(app, &article.text.revision).await?;
+    let Article { head, text } = &article;
+    let body = json!({
+        "id": article.served_id(),
+        "locale": text.locale.as_str(),
+        "title": text.revision.title,
+        "slug": text.slug.as_str(),
+        "url": app.addresses.article(&text.locale, &text.slug),
+        "summary": text.revision.summary,
+        "body": body,
+        "metadata": metadata,
+        "publishedAt": head.published_at.map(|time| time.to_string()),
+        "createdAt": head.created_at.to_string(),
+        "updatedAt": head.updated_at.to_string(),
+    });
+    Ok(Reply::json(StatusCode::OK, JSON, &body))
+}

@@ -1,0 +1,88 @@
+//! GraphiQL, and the plain query box that stands in where its scripts cannot load.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::{
+    extract::{Path, State},
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
+};
+
+use super::Web;
+
+const CDN: &str = "https://cdn.jsdelivr.net/npm";
+const EXAMPLES: &str = include_str!("examples.graphql");
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const STYLE: &str = "text/css; charset=utf-8";
+
+struct Asset {
+    package: &'static str,
+    version: &'static str,
+    file: &'static str,
+    integrity: &'static str,
+}
+
+const ASSETS: [Asset; 4] = [
+    Asset {
+        package: "graphiql",
+        version: "4.1.2",
+        file: "dist/style.css",
+        integrity: "sha384-1el1QShFBnnXTx9x/Cprg82hZWKt0ry29OAYIXt05swbi0KcZDFoj0CWguMpopJr",
+    },
+    Asset {
+        package: "react",
+        version: "18.3.1",
+        file: "umd/react.production.min.js",
+        integrity: "sha384-DGyLxAyjq0f9SPpVevD6IgztCFlnMF6oW/XQGmfe+IsZ8TqEiDrcHkMLKI6fiB/Z",
+    },
+    Asset {
+        package: "react-dom",
+        version: "18.3.1",
+        file: "umd/react-dom.production.min.js",
+        integrity: "sha384-gTGxhz21lVGYNMcdJOyq01Edg0jhn/c22nsx0kyqP0TxaV5WVdsSH1fSDUf5YJj1",
+    },
+    Asset {
+        package: "graphiql",
+        version: "4.1.2",
+        file: "dist/index.umd.js",
+        integrity: "sha384-9XdHu7ajgGJziD4J1zNBKQ842Q/+zZfDv+ib1eMhZWBH6hPAs806x+Jbcf0yNO6B",
+    },
+];
+
+#[derive(Template)]
+#[template(path = "http/graphiql/page.html")]
+struct Page {
+    /// Address and integrity hash.
+    assets: Vec<(String, &'static str)>,
+    examples: Vec<&'static str>,
+}
+
+pub fn page(web: &Web) -> Response {
+    let address = |Asset { package, version, file, .. }: &Asset| match web.app.config.graphiql_assets {
+        Some(_) => format!("/graphiql/{package}/{file}"),
+        None => format!("{CDN}/{package}@{version}/{file}"),
+    };
+    let page = Page {
+        assets: ASSETS.iter().map(|asset| (address(asset), asset.integrity)).collect(),
+        examples: EXAMPLES.split("\n\n\n").map(str::trim).collect(),
+    };
+    let policy = format!("script-src 'self' {CDN}/; connect-src 'self'; frame-ancestors 'none'");
+    ([(header::CONTENT_SECURITY_POLICY, policy)], Html(page.to_string())).into_response()
+}
+
+/// Our own two files, and exactly the four above from `PERENE_GRAPHIQL_ASSETS`.
+pub async fn asset(State(web): State<Arc<Web>>, Path(path): Path<String>) -> Response {
+    let is_listed = ASSETS.iter().any(|asset| path == format!("{}/{}", asset.package, asset.file));
+    let content = match (path.as_str(), &web.app.config.graphiql_assets) {
+        ("start.js", _) => Some(include_bytes!("start.js").to_vec()),
+        ("plain.css", _) => Some(include_bytes!("plain.css").to_vec()),
+        (_, Some(folder)) if is_listed => tokio::fs::read(folder.join(&path)).await.ok(),
+        _ => None,
+    };
+    let content_type = if path.ends_with(".css") { STYLE } else { SCRIPT };
+    content
+        .map(|content| ([(header::CONTENT_TYPE, content_type)], content))
+        .ok_or(StatusCode::NOT_FOUND)
+        .into_response()
+}

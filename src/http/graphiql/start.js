@@ -1,0 +1,62 @@
+// Starts the plain query box, then replaces it with GraphiQL if that can load.
+
+const form = /** @type {HTMLFormElement} */ (document.querySelector("form"));
+const example = /** @type {HTMLSelectElement} */ (form.elements.namedItem("example"));
+const query = /** @type {HTMLTextAreaElement} */ (form.elements.namedItem("query"));
+const token = /** @type {HTMLInputElement} */ (form.elements.namedItem("token"));
+
+/** @param {string} id */
+const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * Sends an operation. The token of a sign-in is kept, in this page only, so that later examples just work.
+ * @param {object} operation
+ * @param {{headers?: Record<string, string>}} [options]
+ */
+async function send(operation, options) {
+  const headers = new Headers({ "Content-Type": "application/json" });
+  if (token.value) headers.set("Authorization", `Bearer ${token.value}`);
+  for (const [name, value] of Object.entries(options?.headers ?? {})) headers.set(name, value);
+  const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(operation) });
+  const reply = await response.json();
+  const session = reply.data?.signIn ?? reply.data?.signUp ?? reply.data?.changePassword;
+  if (session?.token) token.value = session.token;
+  if (reply.data?.signOut || response.status === 401) token.value = "";
+  return reply;
+}
+
+/**
+ * @param {HTMLDataElement} asset
+ * @returns {Promise<unknown>}
+ */
+function load(asset) {
+  const tag = asset.value.endsWith(".css")
+    ? Object.assign(document.createElement("link"), { rel: "stylesheet", href: asset.value })
+    : Object.assign(document.createElement("script"), { src: asset.value, async: false });
+  return new Promise((onload, onerror) => {
+    Object.assign(tag, { integrity: asset.dataset.integrity, crossOrigin: "anonymous", onload, onerror });
+    document.head.append(tag);
+  });
+}
+
+query.value = example.value;
+example.addEventListener("change", () => (query.value = example.value));
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const reply = await send({ query: query.value }).catch(String);
+  element("result").textContent = JSON.stringify(reply, null, 2);
+});
+
+try {
+  const assets = /** @type {HTMLTemplateElement} */ (element("assets")).content.querySelectorAll("data");
+  await Promise.all([...assets].map(load));
+  const { React, ReactDOM, GraphiQL } = /** @type {any} */ (window);
+  const defaultTabs = [...example.options].map((option) => ({ query: option.value }));
+  element("plain").hidden = true;
+  element("graphiql").hidden = false;
+  ReactDOM.createRoot(element("graphiql")).render(React.createElement(GraphiQL, { fetcher: send, defaultTabs }));
+} catch {
+  element("notice").textContent =
+    "GraphiQL's scripts could not be loaded, so here is a plain query box with the same examples. " +
+    "To use GraphiQL without the CDN, set PERENE_GRAPHIQL_ASSETS.";
+}

@@ -1,0 +1,55 @@
+//! Reads one GraphQL request from a body or a query string.
+
+use async_graphql::Request;
+use async_graphql_axum::{GraphQLRequest, rejection::GraphQLRejection};
+use axum::{body::Body, extract::FromRequest, http::Uri};
+
+use crate::http::reply::Refusal;
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Address(&'a Uri),
+    Body(&'a [u8]),
+}
+
+impl<'a> Source<'a> {
+    pub fn bytes(self) -> &'a [u8] {
+        match self {
+            Self::Address(uri) => uri.query().unwrap_or_default().as_bytes(),
+            Self::Body(bytes) => bytes,
+        }
+    }
+
+    pub fn is_get(self) -> bool {
+        matches!(self, Self::Address(_))
+    }
+
+    pub fn asks_anything(self) -> bool {
+        self.parameter("query").or_else(|| self.parameter("extensions")).is_some()
+    }
+
+    fn parameter(self, name: &str) -> Option<String> {
+        let mut parameters = url::form_urlencoded::parse(self.bytes());
+        parameters.find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.into())
+    }
+
+    /// serde_json refuses nesting past 128 levels, and says so.
+    pub async fn parse(self) -> Result<Request, Refusal> {
+        let unreadable = |cause: String| Refusal::bad(format!("This is not a GraphQL request: {cause}."));
+        match self {
+            Self::Address(uri) => {
+                let mut request = axum::extract::Request::new(Body::empty());
+                *request.uri_mut() = uri.clone();
+                let parsed = GraphQLRequest::<GraphQLRejection>::from_request(request, &()).await;
+                let mut request = parsed.map_err(|rejection| unreadable(rejection.0.to_string()))?.into_inner();
+                // The crate looks for `operation_name`, which no client sends.
+                request.operation_name = self.parameter("operationName");
+                Ok(request)
+            }
+            Self::Body(bytes) if bytes.trim_ascii_start().starts_with(b"[") => {
+                Err(Refusal::bad("Batches are not accepted. Send one operation in each request."))
+            }
+            Self::Body(bytes) => serde_json::from_slice(bytes).map_err(|cause| unreadable(cause.to_string())),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The routes for load balancers and monitoring.
+
+use std::sync::Arc;
+
+use axum::{extract::State, http::StatusCode};
+
+use super::{Web, bearer::Asker, reply::Reply};
+use crate::{domain::Role, features::upkeep};
+
+pub async fn health() -> &'static str {
+    "ok\n"
+}
+
+pub async fn ready(State(web): State<Arc<Web>>) -> (StatusCode, &'static str) {
+    match upkeep::ping(&web.app).await {
+        Ok(()) => (StatusCode::OK, "ok\n"),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "The database is not answering.\n"),
+    }
+}
+
+pub async fn metrics(State(web): State<Arc<Web>>, asker: Asker) -> Reply {
+    const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    match asker.actor.require(Role::Admin).and_then(|_| web.metrics.render(&web.app)) {
+        Ok(text) => Reply::new(StatusCode::OK, OPEN_METRICS, text.into_bytes()),
+        Err(error) => Reply::failure(error, asker.visit.id),
+    }
+}

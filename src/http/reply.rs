@@ -1,0 +1,122 @@
+//! A finished reply, which can be cached, and the headers that say who else may keep it.
+
+use axum::{
+    body::{Body, Bytes},
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Web;
+use crate::{
+    domain::{Error, RequestId},
+    graphql::Outcome,
+    store::Weigh,
+};
+
+pub const JSON: &str = "application/json; charset=utf-8";
+pub const PRIVATE: HeaderValue = HeaderValue::from_static("private, no-store");
+
+#[derive(Clone)]
+pub struct Reply {
+    pub status: StatusCode,
+    content_type: &'static str,
+    body: Bytes,
+    headers: Vec<(HeaderName, HeaderValue)>,
+}
+
+/// A request that is malformed as HTTP.
+pub struct Refusal {
+    status: StatusCode,
+    message: String,
+}
+
+impl Reply {
+    pub fn new(status: StatusCode, content_type: &'static str, body: Vec<u8>) -> Self {
+        // Boxed, so that a cached reply holds no spare capacity.
+        Self { status, content_type, body: body.into_boxed_slice().into(), headers: Vec::new() }
+    }
+
+    pub fn json(status: StatusCode, content_type: &'static str, value: &impl Serialize) -> Self {
+        Self::new(status, content_type, serde_json::to_vec(value).expect("replies have only text as keys"))
+    }
+
+    /// A GraphQL reply. One to a request that was not executed has no `data` at all.
+    pub fn graphql(status: StatusCode, content_type: &'static str, outcome: &Outcome) -> Self {
+        if outcome.executed {
+            Self::json(status, content_type, &outcome.response)
+        } else {
+            Self::json(status, content_type, &serde_json::json!({ "errors": outcome.response.errors }))
+        }
+    }
+
+    /// An error that fails a whole request, in the shape of a GraphQL error on every route.
+    pub fn failure(error: Error, id: RequestId) -> Self {
+        let (status, extra) = match &error {
+            Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, Some((header::WWW_AUTHENTICATE, "Bearer".into()))),
+            Error::RateLimited { retry_after, .. } => {
+                (StatusCode::TOO_MANY_REQUESTS, Some((header::RETRY_AFTER, retry_after.to_string())))
+            }
+            other => (StatusCode::from_u16(other.http_status()).unwrap_or_default(), None),
+        };
+        let reply = Self::graphql(status, JSON, &Outcome::failed(error, id));
+        extra.into_iter().fold(reply, |reply, (name, value)| reply.with(name, value))
+    }
+
+    pub fn with(mut self, name: HeaderName, value: impl TryInto<HeaderValue>) -> Self {
+        self.headers.extend(value.try_into().map(|value| (name, value)));
+        self
+    }
+
+    /// Marks a reply to a GET as the same for everyone without a token, so that a CDN may keep it.
+    pub fn public(self, web: &Web) -> Self {
+        let etag = format!("\"{}\"", URL_SAFE_NO_PAD.encode(&Sha256::digest(&self.body)[..15]));
+        let policy = match web.app.config.cdn_max_age {
+            0 => "public, max-age=0, must-revalidate".into(),
+            seconds => format!("public, max-age=0, s-maxage={seconds}"),
+        };
+        self.with(header::ETAG, etag).with(header::CACHE_CONTROL, policy).with(header::VARY, "Authorization, Accept")
+    }
+
+    /// 304 where the client has this reply already.
+    pub fn unless_known(self, request: &HeaderMap) -> Self {
+        let etag = self.headers.iter().find(|(name, _)| name == header::ETAG).and_then(|(_, etag)| etag.to_str().ok());
+        let mut known = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|line| line.to_str().ok());
+        let is_known = etag.is_some_and(|etag| known.any(|line| line == "*" || line.contains(etag)));
+        if is_known { Self { status: StatusCode::NOT_MODIFIED, body: Bytes::new(), ..self } } else { self }
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        let mut response = Response::new(Body::from(self.body));
+        *response.status_mut() = self.status;
+        let headers = response.headers_mut();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(self.content_type));
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        headers.extend(self.headers);
+        response
+    }
+}
+
+impl Weigh for Reply {
+    fn bytes(&self) -> usize {
+        self.body.len() + self.headers.iter().map(|(_, value)| value.len() + 128).sum::<usize>()
+    }
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into() }
+    }
+
+    pub fn bad(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn reply(self, content_type: &'static str, id: RequestId) -> Reply {
+        Reply::graphql(self.status, content_type, &Outcome::failed(Error::Refused(self.message), id))
+    }
+}

@@ -1,0 +1,71 @@
+//! Work that runs beside the requests.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::time::MissedTickBehavior;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    domain::Result,
+    features::{App, articles, links::clicks, upkeep},
+};
+
+const POLL: Duration = Duration::from_millis(250);
+const CLICK_FLUSH: Duration = Duration::from_secs(1);
+const CLEAN_UP: Duration = Duration::from_secs(10 * 60);
+
+pub struct Jobs {
+    app: Arc<App>,
+    stop: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Jobs {
+    /// Catches up on what fell due while no server ran, then starts the loops.
+    pub async fn start(app: Arc<App>) -> Result<Self> {
+        articles::publish_due(&app).await?;
+        upkeep::poll_changes(&app).await?;
+        let jobs = Self { app, stop: CancellationToken::new(), tasks: TaskTracker::new() };
+        jobs.every(POLL, "watching for changes", |app| async move { upkeep::poll_changes(&app).await });
+        jobs.every(POLL, "publishing due articles", |app| async move { articles::publish_due(&app).await });
+        jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
+        jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
+        Ok(jobs)
+    }
+
+    /// Lets each job finish its round, then writes the last clicks.
+    pub async fn stop(self) {
+        self.stop.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+        if let Err(error) = clicks::flush(&self.app).await {
+            tracing::error!(
+                lost = clicks::unwritten(&self.app),
+                cause = error.cause(),
+                "the last clicks were not written"
+            );
+        }
+    }
+
+    fn every<F>(&self, period: Duration, job: &'static str, round: impl Fn(Arc<App>) -> F + Send + 'static)
+    where
+        F: Future<Output = Result<()>> + Send,
+    {
+        let (app, stop) = (self.app.clone(), self.stop.clone());
+        self.tasks.spawn(async move {
+            let mut ticks = tokio::time::interval(period);
+            ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            let mut failing = false;
+            while stop.run_until_cancelled(ticks.tick()).await.is_some() {
+                let outcome = round(app.clone()).await;
+                // An outage is logged when it begins and ends, not four times a second.
+                match (&outcome, failing) {
+                    (Err(error), false) => tracing::warn!(job, %error, cause = error.cause(), "a job is failing"),
+                    (Ok(()), true) => tracing::info!(job, "a job works again"),
+                    _ => {}
+                }
+                failing = outcome.is_err();
+            }
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! Connection pools, set up for each engine.
+
+use std::{path::Path, time::Duration};
+
+use anyhow::{Context, bail};
+use sea_orm::{
+    DatabaseConnection,
+    sqlx::{
+        self, ConnectOptions, Connection,
+        pool::PoolOptions,
+        postgres::PgConnectOptions,
+        sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+    },
+};
+
+/// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
+const WAIT: Duration = Duration::from_millis(3500);
+const SQLITE_READERS: u32 = 4;
+const POSTGRES_READERS: u32 = 8;
+const POSTGRES_WRITERS: u32 = 4;
+
+pub struct Pools {
+    pub readers: DatabaseConnection,
+    pub watcher: DatabaseConnection,
+    pub writers: DatabaseConnection,
+}
+
+pub async fn pools(url: &str) -> anyhow::Result<Pools> {
+    match url.split_once(':') {
+        Some(("sqlite", _)) => sqlite(url).await,
+        Some(("postgres" | "postgresql", _)) => postgres(url).await,
+        _ => bail!("DATABASE_URL must start with sqlite:// or postgres://, as in sqlite://perene.db"),
+    }
+}
+
+async fn sqlite(url: &str) -> anyhow::Result<Pools> {
+    let options: SqliteConnectOptions = url.parse().context("DATABASE_URL must look like sqlite://perene.db")?;
+    let file = options.get_filename().to_owned();
+    if url.contains(":memory:") || url.contains("mode=memory") || file == Path::new("") {
+        bail!("DATABASE_URL must name a file, as in sqlite://perene.db");
+    }
+    let options = options.busy_timeout(WAIT).disable_statement_logging();
+    let writing = options
+        .clone()
+        .create_if_missing(true)
+        .foreign_keys(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full);
+    // Turning WAL on does not wait for a process that is doing the same.
+    let mut tries_left = 20;
+    let writers = loop {
+        match pool(1).connect_with(writing.clone()).await {
+            Err(error) if tries_left > 0 && super::failure::is_busy(&error) => tries_left -= 1,
+            opened => break opened,
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    };
+    let writers = writers.with_context(|| {
+        format!("{} (DATABASE_URL) cannot be opened; check that its folder exists and is writable", file.display())
+    })?;
+    let reading = options.pragma("query_only", "ON");
+    Ok(Pools {
+        readers: pool::<sqlx::Sqlite>(SQLITE_READERS).connect_lazy_with(reading.clone()).into(),
+        watcher: pool::<sqlx::Sqlite>(1).connect_lazy_with(reading).into(),
+        writers: DatabaseConnection::from(writers as sqlx::SqlitePool),
+    })
+}
+
+async fn postgres(url: &str) -> anyhow::Result<Pools> {
+    let options: PgConnectOptions =
+        url.parse().context("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE")?;
+    let options = options.application_name("perene").disable_statement_logging();
+    // A pool would retry, and then report a time-out in place of the cause.
+    let probe = async { anyhow::Ok(tokio::time::timeout(WAIT * 3, options.connect()).await??.close().await?) };
+    probe.await.context("PostgreSQL cannot be reached; check DATABASE_URL and that the server is running")?;
+    let lazy = |size| pool::<sqlx::Postgres>(size).connect_lazy_with(options.clone()).into();
+    Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), writers: lazy(POSTGRES_WRITERS) })
+}
+
+fn pool<Engine: sqlx::Database>(size: u32) -> PoolOptions<Engine> {
+    // Testing each connection before use would double the round trips, so only one that lay idle is tested.
+    PoolOptions::<Engine>::new().max_connections(size).acquire_timeout(WAIT).test_before_acquire(false).before_acquire(
+        |connection, about| {
+            Box::pin(async move { Ok(about.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok()) })
+        },
+    )
+}

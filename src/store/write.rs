@@ -1,0 +1,87 @@
+//! The write transaction, which takes one lock, first.
+
+use std::{ops::Deref, sync::Arc};
+
+use sea_orm::{
+    DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+};
+
+use super::{Change, Changes, Db, Store, db::in_time, sql};
+use crate::domain::{Error, Result, Time};
+
+/// What a transaction locks on PostgreSQL. SQLite has one writer anyway.
+///
+/// Finer locks deadlock on crossed slugs and on pins against edits, and let two admins demote each other.
+#[derive(Clone, Copy)]
+pub enum Lock {
+    /// Everything that staff change.
+    State,
+    /// What belongs to one account: its pins and tokens.
+    Account(i64),
+    /// For writes that rest on nothing they have read.
+    Nothing,
+}
+
+/// An open transaction. Dropping it rolls it back.
+pub struct Write {
+    db: Db,
+    /// Read after the lock was taken, so that times follow the order of commits.
+    pub now: Time,
+    recorded: Vec<Change>,
+    changes: Arc<Changes>,
+}
+
+impl Store {
+    pub async fn write(&self, lock: Lock) -> Result<Write> {
+        let db = Db::in_transaction(in_time(begin(&self.writers)).await?, self.statements.clone());
+        // The timeout frees the lock if this server vanishes while holding it.
+        let locking = |row| {
+            sql!("SELECT set_config('idle_in_transaction_session_timeout', '30s', true) ? FOR NO KEY UPDATE", row)
+        };
+        match lock {
+            Lock::State if db.is_postgres() => db.run(locking(sql!("FROM state"))).await?,
+            Lock::Account(id) if db.is_postgres() => db.run(locking(sql!("FROM accounts WHERE id = ?", id))).await?,
+            _ => 0,
+        };
+        Ok(Write { db, now: self.clock.now(), recorded: Vec::new(), changes: self.changes.clone() })
+    }
+}
+
+impl Write {
+    /// Notes that the public can notice this write. It needs [`Lock::State`].
+    pub fn record(&mut self, change: Change) {
+        if !self.recorded.contains(&change) {
+            self.recorded.push(change);
+        }
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        let Self { db, recorded, changes, .. } = self;
+        for change in &recorded {
+            change.raise(&db).await?;
+        }
+        // A task of its own, so that caches learn of the commit even when the caller has gone.
+        let commit = tokio::spawn(async move {
+            let outcome = db.commit().await;
+            for change in recorded {
+                changes.note_own(change);
+            }
+            outcome
+        });
+        in_time(async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? }).await.map_err(Error::from)
+    }
+}
+
+impl Deref for Write {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+/// A deferred SQLite transaction fails, without waiting, when it first writes after another has.
+pub(super) async fn begin(writers: &DatabaseConnection) -> Result<DatabaseTransaction, DbErr> {
+    let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
+    writers.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+}
