@@ -1,0 +1,78 @@
+use std::{io::Write, process::Stdio};
+
+use crate::support::*;
+
+fn with_input(database: &Database, words: &[&str], input: &str) -> bool {
+    let mut child =
+        perene(database).args(words).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    writeln!(child.stdin.take().unwrap(), "{input}").ok();
+    child.wait().unwrap().success()
+}
+
+#[test]
+fn the_first_admins_password_is_printed_once_and_never_logged() {
+    let database = Database::new();
+    let start =
+        || Process::run(&database, perene(&database).env_remove("PERENE_ADMIN_PASSWORD").env("PERENE_LOG", "debug"));
+    let first = start();
+    let password = first.banner.split('"').nth(1).unwrap().to_owned();
+    let token = first.anyone.sign_in(ADMIN, &password).headers[0].1.clone();
+    assert!(!first.log().contains(&password) && !first.log().contains(&token["Bearer ".len()..]));
+    drop(first);
+    assert!(!start().banner.contains("password"));
+}
+
+#[test]
+fn accounts_and_keys_are_made_without_a_server() {
+    let database = Database::new();
+    assert!(!with_input(&database, &["account", "create", "bo@example.com", "--role", "author"], PASSWORD));
+    assert!(with_input(&database, &["account", "create", ADMIN], "a passphrase to be replaced"));
+    assert!(!with_input(&database, &["account", "password", ADMIN], "short"));
+    assert!(with_input(&database, &["account", "password", ADMIN], PASSWORD));
+    let key = |words: &[&str]| {
+        let printed = perene(&database).args(["key", "create", ADMIN]).args(words).output().unwrap().stdout;
+        String::from_utf8(printed).unwrap()
+    };
+    let (reader, author) = (key(&[]), key(&["--role", "AUTHOR"]));
+    let server = Process::start(&database);
+    let create = |token: &str| server.anyone.with_token(token.trim_end()).create(json!({ "title": "T" })).code();
+    assert_eq!([create(&reader), create(&author)], ["FORBIDDEN", "ok"]);
+    assert_eq!(server.admin().run("{ viewer { role } }").unwrap()["role"], "ADMIN");
+}
+
+#[test]
+fn a_bad_setting_stops_the_start_and_is_named_without_its_secret() {
+    let database = Database::new();
+    for (name, value) in [
+        ("DATABASE_URL", "mysql://user:hunter2@127.0.0.1/db"),
+        ("DATABASE_URL", "sqlite://no/such/folder/perene.db"),
+        ("PERENE_LISTEN", "8000"),
+        ("PERENE_PUBLIC_URL", "lk.example.com"),
+        ("PERENE_ARTICLE_URL", "https://example.com/blog"),
+        ("PERENE_ARTICLE_URL", "pt_br=https://example.com/{slug}"),
+        ("PERENE_ADMIN_PASSWORD", "hunter2"),
+        ("PERENE_SIGNUP", "maybe"),
+        ("PERENE_SLUG_STYLE", "latin"),
+        ("PERENE_RATE_LIMIT", "-1"),
+        ("PERENE_TRUSTED_PROXIES", "10.0.0.0/33"),
+        ("PERENE_CORS_ORIGINS", "example.com"),
+        ("PERENE_GRAPHIQL_ASSETS", "nowhere"),
+    ] {
+        let output = perene(&database).env(name, value).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            !output.status.success() && message.contains(name) && !message.contains("hunter2"),
+            "{name}: {message}"
+        );
+    }
+}
+
+#[test]
+fn every_setting_is_in_the_manual() {
+    let help = String::from_utf8(perene(&Database::sqlite()).arg("--help").output().unwrap().stdout).unwrap();
+    let names = |text: &str| {
+        let words = text.split(|c: char| !c.is_ascii_uppercase() && c != '_');
+        words.filter(|word| word.starts_with("PERENE_")).map(str::to_owned).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(names(include_str!("../../docs/settings.md")), names(&help));
+}
