@@ -66,7 +66,7 @@ type Loaded<V> = Result<Option<Arc<V>>>;
 
 pub struct Loader<V: Send + Sync> {
     batches: cached::Loader<i64, Loaded<V>, Batch<V>>,
-    asked: Arc<AtomicUsize>,
+    asked: AtomicUsize,
 }
 
 struct Batch<V> {
@@ -77,16 +77,13 @@ struct Batch<V> {
 
 impl<V: Send + Sync> Loader<V> {
     fn new(app: &Arc<App>, actor: Actor, fetch: Fetch<V>) -> Self {
-        let asked = Arc::<AtomicUsize>::default();
-        let watched = asked.clone();
-        let batches = cached::Loader::new(Batch { app: app.clone(), actor, fetch })
-            .with_max_batch_size(MAX_BATCH)
-            .with_custom_wait_for_work(move || Box::pin(until_quiet(watched.clone())));
-        Self { batches, asked }
+        let batches = cached::Loader::new(Batch { app: app.clone(), actor, fetch }).with_max_batch_size(MAX_BATCH);
+        Self { batches, asked: AtomicUsize::new(0) }
     }
 
     pub async fn load(&self, id: i64) -> Loaded<V> {
         self.asked.fetch_add(1, Relaxed);
+        until_quiet(&self.asked).await;
         // Unconstrained, or tokio's budget would cut a long page into many batches.
         let load = || tokio::task::unconstrained(self.batches.try_load(id));
         match load().await {
@@ -116,8 +113,8 @@ impl<V: Send + Sync> BatchFn<i64, Loaded<V>> for Batch<V> {
     }
 }
 
-/// Waits until fields stop asking. A fixed number of yields lets the fields of a long page miss the batch.
-async fn until_quiet(asked: Arc<AtomicUsize>) {
+/// Waits until fields stop asking. The crate's fixed number of yields alone lets the fields of a long page miss the batch.
+async fn until_quiet(asked: &AtomicUsize) {
     loop {
         let before = asked.load(Relaxed);
         for _ in 0..QUIET_YIELDS {
