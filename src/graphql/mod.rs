@@ -6,6 +6,7 @@ mod engine;
 mod errors;
 mod limits;
 mod links;
+mod loader;
 mod loaders;
 mod paging;
 mod pins;
