@@ -1,11 +1,13 @@
 //! The command line.
 
 mod account;
+mod backup;
 mod key;
 mod serve;
 
 use std::{
     io::{IsTerminal, Write, stderr, stdout},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -41,6 +43,10 @@ enum Command {
     /// Make an API key, without a running server
     #[command(subcommand)]
     Key(key::Command),
+    /// Write a snapshot of everything to a file, also while servers run
+    Backup { file: PathBuf },
+    /// Load a backup into an empty database of either engine
+    Restore { file: PathBuf },
 }
 
 /// Runs the command that the process's arguments name.
@@ -70,6 +76,8 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Serve(options) => serve::run(config, options).await?,
         Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
         Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
+        Command::Backup { file } => with_app(config, async |app| backup::backup(app, &file).await).await?,
+        Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
         Command::Key(command) => with_app(config, async |app| key::run(app, command).await).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 pub mod accounts;
 pub mod articles;
 mod attempts;
+pub mod backup;
 pub mod demo;
 pub mod links;
 pub mod pins;

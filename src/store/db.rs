@@ -17,11 +17,12 @@ use super::Sql;
 use crate::domain::Result;
 
 /// A database that hangs must fail a request as quickly as one that is down.
-const PATIENCE: Duration = Duration::from_secs(4);
+pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
 pub struct Db {
     target: Target,
     statements: Arc<AtomicU64>,
+    pub(super) patience: Duration,
 }
 
 enum Target {
@@ -31,11 +32,11 @@ enum Target {
 
 impl Db {
     pub(super) fn on_pool(pool: DatabaseConnection, statements: Arc<AtomicU64>) -> Self {
-        Self { target: Target::Pool(pool), statements }
+        Self { target: Target::Pool(pool), statements, patience: PATIENCE }
     }
 
     pub(super) fn in_transaction(transaction: DatabaseTransaction, statements: Arc<AtomicU64>) -> Self {
-        Self { target: Target::Transaction(transaction), statements }
+        Self { target: Target::Transaction(transaction), statements, patience: PATIENCE }
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -92,17 +93,20 @@ impl Db {
     }
 }
 
-pub(super) async fn in_time<T>(work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
-    tokio::time::timeout(PATIENCE, work).await.unwrap_or(Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)))
+pub(super) async fn in_time<T>(patience: Duration, work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
+    tokio::time::timeout(patience, work).await.unwrap_or(Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)))
 }
 
 macro_rules! forward {
     ($db:ident.$method:ident($argument:ident)) => {{
         $db.statements.fetch_add(1, Ordering::Relaxed);
-        in_time(match &$db.target {
-            Target::Pool(pool) => pool.$method($argument),
-            Target::Transaction(transaction) => transaction.$method($argument),
-        })
+        in_time(
+            $db.patience,
+            match &$db.target {
+                Target::Pool(pool) => pool.$method($argument),
+                Target::Transaction(transaction) => transaction.$method($argument),
+            },
+        )
         .await
     }};
 }

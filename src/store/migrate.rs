@@ -23,6 +23,11 @@ pub async fn run(writers: &DatabaseConnection) -> anyhow::Result<()> {
     Ok(transaction.commit().await?)
 }
 
+/// Oldest first.
+pub fn migration_names() -> Vec<String> {
+    Migrator::migrations().iter().map(|migration| migration.name().into()).collect()
+}
+
 async fn is_up_to_date(db: &impl ConnectionTrait) -> anyhow::Result<bool> {
     let backend = db.get_database_backend();
     let has_table = match backend {
@@ -32,11 +37,11 @@ async fn is_up_to_date(db: &impl ConnectionTrait) -> anyhow::Result<bool> {
     if db.query_one_raw(has_table.statement(backend)).await?.is_none() {
         return Ok(false);
     }
-    let known = Migrator::migrations();
+    let known = migration_names();
     let applied = db.query_all_raw(super::sql!("SELECT version FROM seaql_migrations").statement(backend)).await?;
     for row in &applied {
         let name: String = row.try_get_by_index(0)?;
-        if !known.iter().any(|migration| migration.name() == name) {
+        if !known.contains(&name) {
             bail!("it was written by a newer release of Perene (migration {name}); upgrade this binary");
         }
     }

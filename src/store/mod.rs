@@ -18,18 +18,19 @@ use std::sync::{
 };
 
 use anyhow::Context;
-use sea_orm::DatabaseConnection;
+use sea_orm::{DatabaseConnection, IsolationLevel, TransactionTrait};
 
 pub use cache::{Cache, Fresh, Weigh};
 pub use changes::{Change, Changes};
 pub use columns::Columns;
 pub use db::Db;
 pub use keyset::{Direction, keyset};
+pub use migrate::migration_names;
 pub use sql::Sql;
 pub(crate) use sql::sql;
 pub use write::{Lock, Write};
 
-use crate::domain::{Clock, Result};
+use crate::domain::{Clock, DAY, Result};
 
 pub struct Store {
     readers: Db,
@@ -65,6 +66,14 @@ impl Store {
         &self.watcher
     }
 
+    /// A view of one moment, which holds up no other process's writes. For a command that reads a whole database.
+    pub async fn snapshot(&self) -> Result<Db> {
+        let isolation = self.readers.is_postgres().then_some(IsolationLevel::RepeatableRead);
+        let mut db = Db::in_transaction(self.writers.begin_with_config(isolation, None).await?, Arc::default());
+        db.patience = DAY;
+        Ok(db)
+    }
+
     pub fn changes(&self) -> &Changes {
         &self.changes
     }
@@ -85,7 +94,7 @@ impl Store {
             self.watcher.close().await;
             self.writers.close_by_ref().await
         };
-        if let Err(cause) = db::in_time(closing).await {
+        if let Err(cause) = db::in_time(db::PATIENCE, closing).await {
             tracing::warn!(%cause, "the database did not close cleanly");
         }
     }

@@ -6,8 +6,12 @@ use sea_orm::{
     DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
-use super::{Change, Changes, Db, Store, db::in_time, sql};
-use crate::domain::{Error, Result, Time};
+use super::{
+    Change, Changes, Db, Store,
+    db::{PATIENCE, in_time},
+    sql,
+};
+use crate::domain::{DAY, Error, Result, Time};
 
 /// What a transaction locks on PostgreSQL. SQLite has one writer anyway.
 ///
@@ -33,7 +37,7 @@ pub struct Write {
 
 impl Store {
     pub async fn write(&self, lock: Lock) -> Result<Write> {
-        let db = Db::in_transaction(in_time(begin(&self.writers)).await?, self.statements.clone());
+        let db = Db::in_transaction(in_time(PATIENCE, begin(&self.writers)).await?, self.statements.clone());
         // The timeout frees the lock if this server vanishes while holding it.
         let locking = |row| {
             sql!("SELECT set_config('idle_in_transaction_session_timeout', '30s', true) ? FOR NO KEY UPDATE", row)
@@ -55,11 +59,18 @@ impl Write {
         }
     }
 
+    /// For a command that writes a whole database, and that no client waits for.
+    pub fn patient(mut self) -> Self {
+        self.db.patience = DAY;
+        self
+    }
+
     pub async fn commit(self) -> Result<()> {
         let Self { db, recorded, changes, .. } = self;
         for change in &recorded {
             change.raise(&db).await?;
         }
+        let patience = db.patience;
         // A task of its own, so that caches learn of the commit even when the caller has gone.
         let commit = tokio::spawn(async move {
             let outcome = db.commit().await;
@@ -68,7 +79,9 @@ impl Write {
             }
             outcome
         });
-        in_time(async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? }).await.map_err(Error::from)
+        in_time(patience, async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? })
+            .await
+            .map_err(Error::from)
     }
 }
 

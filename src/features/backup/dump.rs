@@ -1,0 +1,78 @@
+//! Writes a backup, a few rows at a time, from one snapshot.
+
+use std::io::Write;
+
+use anyhow::ensure;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::{
+    FORMAT, Header, Line, VERSION,
+    tables::{self, Column, Table},
+};
+use crate::{
+    features::App,
+    store::{self, Columns, Db, Sql, sql},
+};
+
+const BATCH: usize = 200;
+
+struct Output<W> {
+    file: W,
+    checksum: Sha256,
+}
+
+/// Returns the number of rows.
+pub async fn dump(app: &App, file: impl Write) -> anyhow::Result<u64> {
+    let snapshot = app.store.snapshot().await?;
+    ensure!(snapshot.exists(sql!("FROM accounts")).await?, "The database is empty. Check DATABASE_URL");
+    let mut output = Output { file, checksum: Sha256::new() };
+    let migration = store::migration_names().pop().unwrap_or_default();
+    output.line(&Header { format: FORMAT.into(), version: VERSION, migration })?;
+    let mut rows = 0;
+    for table in tables::all() {
+        rows += dump_table(&snapshot, &table, &mut output).await?;
+    }
+    output.line(&Line::End { sha256: STANDARD.encode(output.checksum.clone().finalize()) })?;
+    output.file.flush()?;
+    Ok(rows)
+}
+
+async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> anyhow::Result<u64> {
+    let columns = table.columns.iter().map(|column| column.name.into()).collect();
+    output.line(&Line::Heading { table: table.name.into(), columns, last_id: table.last_id(db).await? })?;
+    let key = Sql::join(table.key.iter().map(|name| sql!(name)), ", ");
+    let (mut past_last, mut count) = (sql!("TRUE"), 0);
+    loop {
+        let select = sql!(
+            "SELECT ? FROM ? WHERE ? ORDER BY ? LIMIT ?",
+            Column::names(&table.columns),
+            sql!(table.name),
+            past_last,
+            key.clone(),
+            Sql::number(BATCH),
+        );
+        let mut values = Vec::new();
+        for row in db.rows(select).await? {
+            let mut row = Columns::of(&row);
+            values = table.columns.iter().map(|column| column.read(&mut row)).collect::<Result<_, _>>()?;
+            output.line(&values)?;
+            count += 1;
+        }
+        if values.is_empty() {
+            return Ok(count);
+        }
+        let last_key = table.columns.iter().zip(&values).filter(|(column, _)| table.key.contains(&column.name));
+        past_last = sql!("(?) > ?", key.clone(), Sql::list(last_key.map(|(column, value)| column.bind(value))));
+    }
+}
+
+impl<W: Write> Output<W> {
+    fn line(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+        let mut line = serde_json::to_vec(value)?;
+        line.push(b'\n');
+        self.checksum.update(&line);
+        Ok(self.file.write_all(&line)?)
+    }
+}

@@ -1,0 +1,42 @@
+//! One consistent, engine-neutral snapshot of everything, as lines of JSON.
+//!
+//! A header comes first. Each table is a heading and then its rows, as arrays. A checksum ends the file.
+
+mod dump;
+mod load;
+mod tables;
+
+pub use dump::dump;
+pub use load::load;
+use serde::{Deserialize, Serialize};
+
+const FORMAT: &str = "perene-backup";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+    /// The last migration of the release that wrote it.
+    migration: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Line {
+    Row(Vec<serde_json::Value>),
+    /// `last_id` may be past the last row's, because the ids of deleted rows are never used again.
+    Heading {
+        table: String,
+        columns: Vec<String>,
+        last_id: Option<i64>,
+    },
+    /// Of all bytes before this line, in base64.
+    End {
+        sha256: String,
+    },
+}
+
+pub fn is_backup(first_line: &str) -> bool {
+    serde_json::from_str::<Header>(first_line).is_ok_and(|header| header.format == FORMAT)
+}

@@ -1,0 +1,112 @@
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+};
+
+use perene::Clock;
+
+use crate::support::*;
+
+/// Tables that are rebuilt, and so not backed up.
+const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index"];
+
+fn backup(database: &Database) -> PathBuf {
+    let file = database.folder.path().join("backup.jsonl");
+    succeeds(perene(database).arg("backup").arg(&file).output().unwrap());
+    file
+}
+
+fn restore(database: &Database, file: &PathBuf) -> std::process::Output {
+    perene(database).arg("restore").arg(file).output().unwrap()
+}
+
+#[test]
+fn a_backup_goes_to_sqlite_and_back_unchanged_and_never_reuses_an_id() {
+    let site = Site::with(&["--demo"]);
+    let id = site.admin.live_with(json!({ "title": "Quotes \" and\u{2028}lines", "body": "a\r\n\\n\t😀" }));
+    let deleted = site.admin.upsert(&id, "fr", json!({ "title": "Parti" })).unwrap()["id"].clone();
+    site.admin.mutate("deleteTranslation", json!({ "articleId": id, "locale": "fr" }), "id").unwrap();
+    site.admin.delete("1", Some(&id)).unwrap();
+    let (original, token) = (backup(&site.database), site.admin.headers.clone());
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&fs::metadata(&original).unwrap().permissions()) & 0o777, 0o600);
+
+    let (sqlite, home) = (Database::sqlite(), Database::new());
+    succeeds(restore(&sqlite, &original));
+    succeeds(restore(&home, &backup(&sqlite)));
+    assert_eq!(fs::read_to_string(backup(&home)).unwrap(), fs::read_to_string(&original).unwrap());
+    let restored = Site::on(Arc::new(home), Clock::default(), &[]);
+    let old_session = Client { headers: token, ..restored.anyone.clone() };
+    assert_eq!(old_session.article(&id), site.admin.article(&id));
+    assert_eq!(restored.anyone.whereabouts("hello-world"), site.anyone.whereabouts("hello-world"));
+    let next = old_session.upsert(&id, "de", json!({ "title": "Neu" })).unwrap()["id"].clone();
+    assert!(text(&next).parse::<i64>().unwrap() > text(&deleted).parse().unwrap());
+}
+
+#[test]
+fn a_backup_knows_every_table_and_column() {
+    let site = Site::new();
+    let in_database = site.database.column(if site.database.is_postgres() {
+        "SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = 'public'"
+    } else {
+        "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+    });
+    let expected: BTreeSet<_> =
+        in_database.into_iter().filter(|name| !DERIVED.iter().any(|table| name.starts_with(table))).collect();
+    let file = fs::read_to_string(backup(&site.database)).unwrap();
+    let lines = file.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let in_backup = lines.filter(|line| line.get("table").is_some()).flat_map(|heading| {
+        each(&heading["columns"], "").into_iter().map(move |column| format!("{}.{column}", text(&heading["table"])))
+    });
+    assert_eq!(in_backup.collect::<BTreeSet<_>>(), expected);
+}
+
+#[test]
+fn a_bad_backup_or_a_used_database_is_refused_and_nothing_is_left_behind() {
+    let site = Site::with(&["--demo"]);
+    let (good, target) = (backup(&site.database), Database::new());
+    let (whole, bad) = (fs::read_to_string(&good).unwrap(), target.folder.path().join("bad"));
+    for (content, cause) in [
+        (whole[..whole.trim_end().rfind('\n').unwrap() + 1].to_owned(), "cut off"),
+        (whole[..whole.len() - 10].to_owned(), "cut off"),
+        (whole.replace("Grind", "Grund"), "damaged"),
+        (whole.replacen("\"version\":1", "\"version\":999", 1), "newer release"),
+        ("SQLite format 3".to_owned(), "not a backup"),
+    ] {
+        fs::write(&bad, content).unwrap();
+        assert!(fails(restore(&target, &bad)).contains(cause), "{cause}");
+        assert_eq!(target.count("accounts"), 0);
+    }
+    assert!(fails(restore(&site.database, &good)).contains("not empty"));
+    assert!(fails(site.command(&["backup", bad.to_str().unwrap()])).contains("not a backup"));
+    assert!(fails(perene(&target).args(["backup", "out"]).output().unwrap()).contains("empty"));
+}
+
+#[test]
+fn a_backup_taken_under_writes_is_consistent() {
+    let (site, done) = (Site::new(), AtomicBool::new(false));
+    let file = thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    site.admin.rename(&site.admin.live("Busy"), "Renamed");
+                }
+            });
+        }
+        eventually(|| site.database.count("articles") > 10, true);
+        let file = backup(&site.database);
+        done.store(true, Ordering::Relaxed);
+        file
+    });
+    let target = Database::new();
+    succeeds(restore(&target, &file));
+    assert_eq!(target.count("articles"), target.count("translations"));
+    assert_eq!(target.count("slugs"), target.count("translations") + target.count("slug_history"));
+    assert_eq!(target.count("slugs"), target.count("revisions"));
+}
