@@ -2,11 +2,17 @@
 
 mod accounts;
 mod articles;
+mod backup;
+mod cache;
+mod cluster;
 mod command_line;
+mod faults;
 mod http;
+mod limits;
 mod links;
 mod lists;
 mod locales;
+mod operations;
 mod pins;
 mod properties;
 mod schema;

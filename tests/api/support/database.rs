@@ -44,6 +44,27 @@ impl Database {
         })
     }
 
+    /// Holds up every write that staff or clicks cause, until the result is dropped.
+    pub fn block_writers(&self) -> impl Drop {
+        struct Held(DatabaseConnection);
+        impl Drop for Held {
+            fn drop(&mut self) {
+                RUNTIME
+                    .block_on(async { self.0.execute_unprepared("ROLLBACK").await.and(self.0.close_by_ref().await) })
+                    .unwrap();
+            }
+        }
+        let lock =
+            if self.is_postgres() { "BEGIN; LOCK state, link_days IN EXCLUSIVE MODE" } else { "BEGIN IMMEDIATE" };
+        RUNTIME.block_on(async {
+            let db = sea_orm::Database::connect(sea_orm::ConnectOptions::new(&self.url).max_connections(1).clone())
+                .await
+                .unwrap();
+            db.execute_unprepared(lock).await.unwrap();
+            Held(db)
+        })
+    }
+
     pub fn count(&self, table: &str) -> usize {
         self.column(&format!("SELECT 'row' FROM {table}")).len()
     }

@@ -15,7 +15,7 @@ use std::{
 
 pub use client::{Answer, Client, Outcome};
 pub use database::Database;
-pub use process::{Process, perene};
+pub use process::{Process, fails, perene, succeeds};
 pub use serde_json::{Value, json};
 pub use site::Site;
 use tokio::runtime::Runtime;

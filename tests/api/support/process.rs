@@ -4,7 +4,7 @@ use std::{
     fs::File,
     io::{BufRead, BufReader},
     path::PathBuf,
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Child, Command, ExitStatus, Output, Stdio},
 };
 
 use super::{ADMIN, Client, Database, PASSWORD};
@@ -22,6 +22,20 @@ pub fn perene(database: &Database) -> Command {
         ("PERENE_ARTICLES_PER_HOUR", "0"),
     ]);
     command
+}
+
+/// What a command that must succeed printed.
+#[track_caller]
+pub fn succeeds(output: Output) -> String {
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// What a command that must fail said on standard error.
+#[track_caller]
+pub fn fails(output: Output) -> String {
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
 }
 
 pub struct Process {

@@ -1,0 +1,110 @@
+//! Tests that stop PostgreSQL, and so run a cluster of their own.
+#![cfg(unix)]
+
+use std::{
+    net::TcpListener,
+    process::Command,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    thread,
+};
+
+use tempfile::TempDir;
+
+use crate::support::*;
+
+struct Cluster {
+    folder: TempDir,
+    port: u16,
+}
+
+impl Cluster {
+    fn new() -> Self {
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let cluster = Self { folder: TempDir::new().unwrap(), port };
+        cluster.shell(
+            "initdb -D data -U postgres -A trust -E UTF8 --no-sync && cd data &&
+             openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout server.key -out server.crt &&
+             chmod 600 server.key",
+        );
+        cluster.start();
+        cluster
+    }
+
+    fn start(&self) {
+        self.shell(&format!("pg_ctl -D data -l log -w -o '-h 127.0.0.1 -p {} -k \"\" -c ssl=on' start", self.port));
+    }
+
+    /// PostgreSQL refuses to run as root.
+    fn shell(&self, script: &str) {
+        let wrapper = r#"export PATH="$TEST_POSTGRES_BIN:$PATH"
+            if [ "$(id -u)" = 0 ]; then chown postgres . && exec runuser -u postgres -- sh -c "$0"; else exec sh -c "$0"; fi"#;
+        succeeds(Command::new("sh").args(["-c", wrapper, script]).current_dir(&self.folder).output().unwrap());
+    }
+
+    fn serve(&self, scratch: &Database, mode: &str) -> Command {
+        let mut command = perene(scratch);
+        command.env("DATABASE_URL", format!("postgres://postgres@127.0.0.1:{}/postgres?sslmode={mode}", self.port));
+        command
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        self.shell("pg_ctl -D data -m immediate stop || true");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs in TEST_POSTGRES_BIN"]
+fn the_server_outlives_postgres_being_stopped_or_frozen_under_load() {
+    let (cluster, scratch) = (Cluster::new(), Database::sqlite());
+    let server = Process::run(&scratch, &mut cluster.serve(&scratch, "disable"));
+    let (admin, anyone) = (server.admin(), &server.anyone);
+    let (code, _) = (admin.shorten("https://example.com/"), admin.live("Cached"));
+    let signal_all = |name| {
+        format!("m=$(head -1 data/postmaster.pid); kill -{name} $m; kill -{name} $(cat /proc/$m/task/$m/children)")
+    };
+    let outages: [(String, &dyn Fn()); 2] = [
+        ("pg_ctl -D data -m fast stop".into(), &|| cluster.start()),
+        (signal_all("STOP"), &|| cluster.shell(&signal_all("CONT"))),
+    ];
+    let redirects = AtomicUsize::new(0);
+    for (begin, end) in outages {
+        let (done, before) = (AtomicBool::new(false), redirects.load(Relaxed));
+        let during = thread::scope(|scope| {
+            scope.spawn(|| {
+                while !done.load(Relaxed) {
+                    match anyone.get(&format!("/{code}")).status {
+                        302 => drop(redirects.fetch_add(1, Relaxed)),
+                        status => assert_eq!(status, 503),
+                    }
+                }
+            });
+            eventually(|| redirects.load(Relaxed) > before + 20, true);
+            assert_eq!(anyone.whereabouts("cached"), "CURRENT cached");
+            cluster.shell(&begin);
+            let ready = anyone.get("/readyz").status;
+            let read = anyone.query("articleBySlug", json!({ "slug": "cached" }), "status").code();
+            let during = (ready, anyone.get("/healthz").status, read, admin.create(json!({ "title": "Lost" })).code());
+            end();
+            done.store(true, Relaxed);
+            during
+        });
+        assert_eq!(during, (503, 200, "UNAVAILABLE".into(), "UNAVAILABLE".into()));
+        eventually(|| admin.create(json!({ "title": "Back" })).code(), "ok");
+        eventually(
+            || admin.query("shortLink", json!({ "code": code }), "clicks"),
+            Ok(json!({ "clicks": redirects.load(Relaxed) })),
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs in TEST_POSTGRES_BIN"]
+fn connections_use_tls_and_a_certificate_is_checked_when_asked() {
+    let (cluster, scratch) = (Cluster::new(), Database::sqlite());
+    cluster.shell("echo 'hostssl all all 127.0.0.1/32 trust' > data/pg_hba.conf && pg_ctl -D data reload");
+    Process::run(&scratch, &mut cluster.serve(&scratch, "require")).admin().draft("Encrypted");
+    assert!(fails(cluster.serve(&scratch, "disable").output().unwrap()).contains("no encryption"));
+    assert!(fails(cluster.serve(&scratch, "verify-full").output().unwrap()).contains("certificate"));
+}

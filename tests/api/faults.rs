@@ -1,0 +1,138 @@
+#![cfg(unix)]
+
+use std::{io::Write, net::TcpStream, process::Command, sync::Mutex, thread, time::Duration};
+
+use crate::support::*;
+
+const SALE: &str = "https://example.com/sale";
+
+/// Sends a request without waiting for its reply, and gives the server time to begin on it.
+fn begin(client: &Client, query: &str) -> TcpStream {
+    let (body, token) = (json!({ "query": query }).to_string(), &client.headers[0].1);
+    let mut stream = TcpStream::connect(client.address).unwrap();
+    let head = format!("POST /graphql HTTP/1.1\r\nHost: a\r\nAuthorization: {token}\r\nContent-Type: application/json");
+    write!(stream, "{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    thread::sleep(Duration::from_millis(700));
+    stream
+}
+
+#[test]
+fn acknowledged_writes_survive_kill_9() {
+    let (database, acknowledged) = (Database::new(), Mutex::new(Vec::new()));
+    for round in 1..=3 {
+        let server = Process::start(&database);
+        let admin = server.admin();
+        thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    while let Ok(article) = admin.create(json!({ "title": "Durable" })) {
+                        acknowledged.lock().unwrap().push(text(&article["slug"]));
+                    }
+                });
+            }
+            eventually(|| acknowledged.lock().unwrap().len() > round * 15, true);
+            server.signal("KILL");
+        });
+    }
+    let server = Process::start(&database);
+    let admin = server.admin();
+    for slug in acknowledged.into_inner().unwrap() {
+        assert_eq!(admin.whereabouts(&slug), format!("CURRENT {slug}"));
+    }
+    assert_eq!(database.count("articles"), database.count("translations"));
+}
+
+#[test]
+fn sigterm_finishes_the_request_in_flight_writes_the_clicks_and_exits_0() {
+    let database = Database::new();
+    let mut server = Process::start(&database);
+    let admin = server.admin();
+    let code = admin.shorten(SALE);
+    let held = database.block_writers();
+    let stream = begin(&admin, r#"mutation { createArticle(input: {title: "Last", body: "B"}) { slug } }"#);
+    together(0..10, |_| server.anyone.visit(&code));
+    server.signal("TERM");
+    eventually(|| TcpStream::connect(server.anyone.address).is_err(), true);
+    drop(held);
+    assert!(std::io::read_to_string(stream).unwrap().contains(r#""slug":"last""#));
+    assert_eq!(server.wait().code(), Some(0));
+    assert_eq!(Process::start(&database).admin().link(&code)["clicks"], 10);
+}
+
+#[test]
+fn a_client_that_hangs_up_does_not_leave_a_mutation_half_done() {
+    let site = Site::new();
+    let id = site.admin.live("Before");
+    assert_eq!(site.anyone.whereabouts("before"), "CURRENT before");
+    let held = site.database.block_writers();
+    let both = format!(
+        r#"mutation {{ updateArticle(id: {id}, input: {{title: "After"}}) {{ id }} pinArticle(articleId: {id}) {{ created }} }}"#
+    );
+    drop(begin(&site.admin, &both));
+    thread::sleep(Duration::from_millis(100));
+    drop(held);
+    eventually(|| site.admin.pins(), [id]);
+    assert_eq!(site.anyone.whereabouts("before"), "MOVED after");
+}
+
+#[test]
+fn reads_and_redirects_go_on_while_the_writer_is_blocked() {
+    let site = Site::with(&["--cache-mb=0"]);
+    let (code, _) = (site.admin.shorten(SALE), site.admin.live("Readable"));
+    let held = site.database.block_writers();
+    assert_eq!(site.anyone.visit(&code), SALE);
+    let blocked = site.admin.create(json!({ "title": "Blocked" }));
+    assert!(blocked.code() == "UNAVAILABLE" && !blocked.message().contains("lock"), "{blocked:?}");
+    assert_eq!([site.anyone.visit(&code), site.anyone.whereabouts("readable")], [SALE, "CURRENT readable"]);
+    drop(held);
+    eventually(|| site.admin.link(&code)["clicks"].clone(), 2);
+    assert_eq!(site.database.count("articles"), 1);
+}
+
+#[test]
+fn a_write_that_fails_halfway_changes_nothing() {
+    let site = Site::new();
+    let id = site.admin.live("Whole");
+    site.database.execute(if site.database.is_postgres() {
+        "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+         CREATE TRIGGER fail BEFORE INSERT ON revisions EXECUTE FUNCTION fail()"
+    } else {
+        "CREATE TRIGGER fail BEFORE INSERT ON revisions BEGIN SELECT RAISE(ABORT, 'disk_full'); END"
+    });
+    let failed = site.admin.update(&id, json!({ "title": "Half" }));
+    assert!(failed.is_err() && !failed.message().contains("disk_full"), "{failed:?}");
+    assert_eq!(["whole", "half"].map(|slug| site.admin.whereabouts(slug)), ["CURRENT whole", "null"]);
+    assert_eq!(site.admin.article(&id)["slugHistory"], json!([]));
+}
+
+#[test]
+fn a_full_disk_refuses_writes_keeps_reads_and_loses_nothing() {
+    let database = Database::sqlite();
+    let unlimited = perene(&database);
+    let mut limited = Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 4000; exec \"$0\""]).arg(unlimited.get_program());
+    limited.envs(unlimited.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let server = Process::run(&database, &mut limited);
+    let admin = server.admin();
+    let create = |admin: &Client| admin.create(json!({ "title": "Big", "body": "x".repeat(50_000) }));
+    let stored = (0..500).take_while(|_| create(&admin).is_ok()).count();
+    assert_eq!([create(&admin).code(), admin.whereabouts("big")], ["UNAVAILABLE", "CURRENT big"]);
+    drop(server);
+    create(&Process::start(&database).admin()).unwrap();
+    assert_eq!(database.count("articles"), stored + 1);
+}
+
+#[test]
+fn two_processes_start_together_and_keep_every_rule() {
+    let database = Database::new();
+    let servers = together(0..2, |_| Process::run(&database, perene(&database).env("PERENE_LINKS_PER_HOUR", "7")));
+    assert_eq!(database.count("accounts"), 1);
+    let admins = [servers[0].admin(), servers[1].admin()];
+    let clients = || admins.iter().cycle().take(16);
+    let ids = together(clients(), |client| client.live("Same"));
+    assert_eq!(database.count("slugs"), 16);
+    let pins = together(clients().zip(&ids), |(client, id)| client.pin(id));
+    assert_eq!((tally(&pins, "ok"), tally(&pins, INVALID)), (10, 6));
+    let links = together(clients(), |client| client.create_link(json!({ "destination": SALE })));
+    assert_eq!((tally(&links, "ok"), tally(&links, "RATE_LIMITED")), (7, 9));
+}
