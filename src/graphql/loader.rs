@@ -59,9 +59,10 @@ impl Source {
         Arc::new(Self { app, actor, moves: AtomicUsize::new(0) })
     }
 
-    async fn until_quiet(&self) {
+    /// Ends early once `is_waiting` no longer holds, or the fields that finish would keep the others waiting.
+    async fn until_quiet(&self, is_waiting: impl Fn() -> bool) {
         let mut before = self.moves.fetch_add(1, Relaxed) + 1;
-        loop {
+        while is_waiting() {
             for _ in 0..QUIET_YIELDS {
                 yield_now().await;
             }
@@ -81,7 +82,7 @@ impl<V: Send + Sync> Loader<V> {
 
     pub async fn load(&self, id: i64) -> Loaded<V> {
         lock(&self.ids).note(id);
-        self.source.until_quiet().await;
+        self.source.until_quiet(|| lock(&self.ids).waiting.contains(&id)).await;
         let load = || unconstrained(self.batches.try_load(id));
         let loaded = match load().await {
             // The batch is lost when the field that ran it is dropped after a sibling's error.
