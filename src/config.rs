@@ -11,7 +11,7 @@ use clap::{ArgAction, Args, value_parser};
 use ipnet::IpNet;
 use url::Url;
 
-use crate::domain::{Addresses, ArticleUrls, BaseUrl, SlugStyle};
+use crate::domain::{Addresses, ArticleUrls, BaseUrl, Host, SlugStyle};
 
 // Each value is named after its variable, so that clap's errors name both it and the flag.
 #[derive(Args, Clone, Debug)]
@@ -89,6 +89,26 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_CORS_ORIGINS", value_name = "PERENE_CORS_ORIGINS")]
     #[arg(default_value = "*", value_parser = |text: &str| list(text, origin))]
     pub cors_origins: List<String>,
+
+    /// The only hosts that links may lead to, with those under them, separated by commas [default: any]
+    #[arg(long, global = true, env = "PERENE_LINK_HOSTS", value_name = "PERENE_LINK_HOSTS")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, host))]
+    pub link_hosts: List<Host>,
+
+    /// An API key for Google Web Risk, which then checks each new destination
+    #[arg(
+        long,
+        global = true,
+        env = "PERENE_WEB_RISK_KEY",
+        value_name = "PERENE_WEB_RISK_KEY",
+        hide_env_values = true
+    )]
+    pub web_risk_key: Option<Secret>,
+
+    /// Where Web Risk is
+    #[arg(long, global = true, env = "PERENE_WEB_RISK_URL", value_name = "PERENE_WEB_RISK_URL")]
+    #[arg(default_value = "https://webrisk.googleapis.com")]
+    pub web_risk_url: BaseUrl,
 
     /// Memory for cached reads, in MiB; 0 turns the cache off
     #[arg(long, global = true, env = "PERENE_CACHE_MB", value_name = "PERENE_CACHE_MB")]
@@ -207,6 +227,10 @@ fn network(text: &str) -> Result<IpNet, String> {
     text.parse()
         .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
         .map_err(|_| format!("`{text}` is no address or network; write one such as 10.0.0.0/8"))
+}
+
+fn host(text: &str) -> Result<Host, String> {
+    Host::parse(text).map_err(|problem| problem.message)
 }
 
 fn origin(text: &str) -> Result<String, String> {

@@ -2,8 +2,10 @@
 //!
 //! This crate is internal to Perene: its items follow the tables and are no stable interface.
 
+pub mod abuse_report;
 pub mod account;
 pub mod article;
+pub mod blocked_host;
 pub mod link;
 pub mod link_day;
 pub mod pin;

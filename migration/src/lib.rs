@@ -9,7 +9,10 @@ pub use sea_orm_migration::MigratorTrait;
 
 use script::Script;
 
-const SCRIPTS: &[Script] = &[Script { name: "0001_core", sql: include_str!("0001_core.sql") }];
+const SCRIPTS: &[Script] = &[
+    Script { name: "0001_core", sql: include_str!("0001_core.sql") },
+    Script { name: "0002_moderation", sql: include_str!("0002_moderation.sql") },
+];
 
 pub struct Migrator;
 

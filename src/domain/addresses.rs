@@ -32,6 +32,16 @@ impl Addresses {
         self.public.join(&format!("/{code}"))
     }
 
+    /// With `query` after the address's own, if any, and before its fragment.
+    pub fn article_with_query(&self, locale: &Locale, slug: &Slug, query: Option<&str>) -> String {
+        let address = self.article(locale, slug);
+        let Some((query, mut url)) = query.and_then(|query| Some((query, Url::parse(&address).ok()?))) else {
+            return address;
+        };
+        url.set_query(Some(&url.query().map_or_else(|| query.into(), |own| format!("{own}&{query}"))));
+        url.into()
+    }
+
     pub fn article(&self, locale: &Locale, slug: &Slug) -> String {
         let own = self.articles.by_locale.iter().find(|(key, _)| key == locale).map(|(_, template)| template);
         match own.or(self.articles.general.as_ref()) {

@@ -30,6 +30,11 @@ impl Preference {
         Ok(Self { wanted: weighted.into_iter().filter_map(|(locale, _)| locale).collect(), ..Self::default() })
     }
 
+    /// For a browser's own header, where one that cannot be read is no preference.
+    pub fn of_header(header: Option<&[u8]>) -> Self {
+        Self::parse(header.and_then(|header| str::from_utf8(header).ok())).unwrap_or_default()
+    }
+
     pub fn of(locale: Locale) -> Self {
         Self { wanted: vec![locale], ..Self::default() }
     }
@@ -75,6 +80,12 @@ impl Preference {
                 .or_else(|| closest_relative(wanted, available, locale_of))
         });
         best.or_else(|| find(default))
+    }
+
+    /// The index of the best of a page's own languages. The first is the default.
+    pub fn best_of(&self, languages: &[&str]) -> usize {
+        let locales: Vec<_> = languages.iter().map(|&tag| Locale::from_stored(tag.into())).enumerate().collect();
+        self.choose(&locales, |(_, locale)| locale, &locales[0].1).map_or(0, |&(index, _)| index)
     }
 
     fn parents(&self) -> &[Vec<Locale>] {

@@ -45,6 +45,10 @@ impl Time {
         self.0.div_euclid(millis(DAY))
     }
 
+    pub fn start_of_day(day: i64) -> Self {
+        Self(day * millis(DAY))
+    }
+
     /// Rounded up, and at least 1.
     pub fn seconds_until(self, later: Self) -> u64 {
         u64::try_from(later.0 - self.0).unwrap_or(0).div_ceil(1000).max(1)

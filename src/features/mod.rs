@@ -6,6 +6,7 @@ mod attempts;
 pub mod backup;
 pub mod demo;
 pub mod links;
+mod outbound;
 pub mod pins;
 pub mod upkeep;
 
@@ -13,8 +14,8 @@ use std::collections::HashMap;
 
 use crate::{
     config::Config,
-    domain::{Addresses, Clock},
-    store::{Change, Store},
+    domain::{Actor, Addresses, Clock, Role},
+    store::{Change, Sql, Store, sql},
 };
 
 /// What features work with. One is shared by all requests.
@@ -33,7 +34,7 @@ impl App {
             store: Store::open(config.database_url.expose(), clock.clone()).await?,
             addresses: config.addresses(),
             accounts: accounts::Shared::new(),
-            links: links::Shared::new(&config),
+            links: links::Shared::new(&config)?,
             config,
             clock,
         })
@@ -60,4 +61,13 @@ fn group<T>(rows: Vec<T>, id: impl Fn(&T) -> i64) -> HashMap<i64, Vec<T>> {
         groups.entry(id(&row)).or_default().push(row);
     }
     groups
+}
+
+/// [`Actor::may_edit`] in SQL, for the rows whose owner is in the column `owner`.
+fn editable_by(actor: Actor, owner: &'static str) -> Sql {
+    match actor.caller() {
+        Some(caller) if caller.role >= Role::Editor => sql!("TRUE"),
+        Some(caller) if caller.role == Role::Author => sql!("? = ?", sql!(owner), caller.id),
+        _ => sql!("FALSE"),
+    }
 }

@@ -56,9 +56,7 @@ pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>
     actor.signed_in()?;
     parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
     let (write, mut slots) = open(app, actor).await?;
-    if !write.exists(sql!("FROM articles a WHERE a.id = ? AND ?", id, visibility::visible(actor))).await? {
-        return Err(Error::NotFound("article"));
-    }
+    articles::ensure_visible(&write, actor, id).await?;
     let created = slots.iter().all(|slot| slot.article_id != id);
     if created {
         if slots.len() == MAX_PINS {

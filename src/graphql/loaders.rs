@@ -14,6 +14,7 @@ use crate::{
             keys::{self, ApiKey},
         },
         articles::{self, OldSlug, Translation},
+        links::clicks::{self, DayRow},
         pins,
     },
 };
@@ -21,6 +22,7 @@ use crate::{
 pub struct Loaders {
     pub authors: Loader<Author>,
     pub api_keys: Loader<Vec<ApiKey>>,
+    pub link_days: Loader<Vec<DayRow>>,
     /// By article.
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
@@ -37,6 +39,7 @@ impl Loaders {
             authors: Loader::new(&source, |app, _, ids| Box::pin(accounts::authors(app, ids))),
             api_keys: Loader::new(&source, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
             translations: Loader::new(&source, |app, actor, ids| Box::pin(articles::translations_of(app, actor, ids))),
+            link_days: Loader::new(&source, |app, _, ids| Box::pin(clicks::recent(app, ids))),
             history: Loader::new(&source, |app, actor, ids| Box::pin(articles::history_of(app, actor, ids))),
             pinned: Loader::new(&source, |app, actor, ids| {
                 Box::pin(

@@ -20,11 +20,17 @@ type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
 
 /// Reads. What is absent, or hidden from the caller, is `null`.
 #[derive(MergedObject, Default)]
-struct Query(articles::Queries, pins::Queries, links::Queries, accounts::Queries);
+struct Query(articles::Queries, pins::Queries, links::Queries, links::moderation::Queries, accounts::Queries);
 
 /// Writes. One that fails changes nothing, and stops those after it.
 #[derive(MergedObject, Default)]
-struct Mutation(articles::Mutations, pins::Mutations, links::Mutations, accounts::Mutations);
+struct Mutation(
+    articles::Mutations,
+    pins::Mutations,
+    links::Mutations,
+    links::moderation::Mutations,
+    accounts::Mutations,
+);
 
 fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {
     Schema::build(Query::default(), Mutation::default(), EmptySubscription).limit_recursive_depth(limits::MAX_NESTING)

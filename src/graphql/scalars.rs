@@ -28,6 +28,21 @@ impl From<Time> for DateTime {
     }
 }
 
+pub struct NaiveDate(pub Time);
+
+/// A day in UTC, such as `2030-01-31`.
+#[Scalar]
+impl ScalarType for NaiveDate {
+    fn parse(value: Value) -> InputValueResult<Self> {
+        let Value::String(day) = value else { return Err(InputValueError::expected_type(value)) };
+        Ok(Self(Time::parse(&format!("{day}T00:00:00Z"))?))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::String(self.0.utc().date_naive().to_string())
+    }
+}
+
 pub struct Json(pub serde_json::Value);
 
 /// Any JSON value.

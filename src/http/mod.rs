@@ -6,13 +6,12 @@ mod by_slug;
 mod client_address;
 mod graphiql;
 mod graphql;
+mod links;
 mod listener;
 mod metrics;
 mod operations;
 mod rate_limit;
-mod redirect;
 mod reply;
-mod visitors;
 
 use std::{
     net::IpAddr,
@@ -108,7 +107,7 @@ fn router(web: &Arc<Web>) -> Router {
         .route("/", get(|| async { home }))
         .route("/metrics", get(operations::metrics))
         .route("/graphiql/{*file}", get(graphiql::asset))
-        .route("/{*code}", get(redirect::get))
+        .route("/{*code}", get(links::get).post(links::post))
         .route_layer(limited);
     let health = Router::new().route("/healthz", get(operations::health)).route("/readyz", get(operations::ready));
     api.merge(pages).merge(health).with_state(web.clone())

@@ -9,6 +9,7 @@ mod command_line;
 mod faults;
 mod http;
 mod limits;
+mod link_trust;
 mod links;
 mod lists;
 mod locales;

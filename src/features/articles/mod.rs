@@ -24,6 +24,7 @@ pub use lookup::{Lookup, by_slug};
 pub use old_slugs::{add_old_slug, tombstone_slug};
 pub use publishing::{publish, publish_due, unpublish};
 pub use read::{by_id, by_ids, wanted};
+pub(super) use read::{ensure_visible, public_slugs, self_or_heir};
 pub use rows::{Article, Head, Revision, Translation};
 pub use texts::{bodies, long_parts, metadata, translations_of};
 pub use writing::{ArticleChanges, NewArticle, create, delete_translation, update, upsert_translation};

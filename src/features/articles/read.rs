@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::{Article, Head, Translation, texts, visibility};
 use crate::{
-    domain::{Actor, Field, Preference, Result, parse_all, parse_article_id},
+    domain::{Actor, Error, Field, Locale, Preference, Result, Slug, parse_all, parse_article_id},
     features::App,
     store::{Columns, Db, Sql, sql},
 };
@@ -27,9 +27,34 @@ pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, stri
 
 /// Those of `ids` that `actor` can see.
 pub async fn by_ids(app: &App, actor: Actor, ids: &[i64], wanted: &Preference) -> Result<HashMap<i64, Article>> {
+    if ids.is_empty() {
+        return Ok(HashMap::new());
+    }
     let chosen = sql!("a.id IN ? AND ?", Sql::list(ids.iter().copied()), visibility::visible(actor));
     let db = app.store.read();
     serve(db, actor, guesses(db, sql!("articles"), wanted, sql!("WHERE ?", chosen)).await?, wanted).await
+}
+
+pub async fn ensure_visible(db: &Db, actor: Actor, id: i64) -> Result<()> {
+    let exists = db.exists(sql!("FROM articles a WHERE a.id = ? AND ?", id, visibility::visible(actor))).await?;
+    if exists { Ok(()) } else { Err(Error::NotFound("article")) }
+}
+
+/// The id of the article `a`, or of its heir where it was deleted with a redirect.
+pub fn self_or_heir() -> Sql {
+    sql!("COALESCE(a.merged_into, a.id)")
+}
+
+/// The slugs of an article or its heir, the default locale's first; none unless it is published.
+pub async fn public_slugs(app: &App, id: i64) -> Result<Vec<(Locale, Slug)>> {
+    let select = sql!(
+        "SELECT t.locale, t.slug FROM articles a JOIN translations t ON t.article_id = a.id
+         WHERE a.id = (SELECT ? FROM articles a WHERE a.id = ?) AND ? ORDER BY t.locale <> a.default_locale",
+        self_or_heir(),
+        id,
+        visibility::public(),
+    );
+    app.store.read().values(select).await
 }
 
 /// `articles` is the table or a subquery on it, and `rest` is the statement from `WHERE` on.

@@ -2,6 +2,7 @@
 
 use crate::{
     domain::{Actor, Role},
+    features::editable_by,
     store::{Sql, sql},
 };
 
@@ -19,11 +20,6 @@ pub fn public() -> Sql {
     sql!("a.status = 'published'")
 }
 
-/// [`Actor::may_edit`], in SQL.
 pub fn editable(actor: Actor) -> Sql {
-    match actor.caller() {
-        Some(caller) if caller.role >= Role::Editor => sql!("TRUE"),
-        Some(caller) if caller.role == Role::Author => sql!("a.author_id = ?", caller.id),
-        _ => sql!("FALSE"),
-    }
+    editable_by(actor, "a.author_id")
 }

@@ -23,6 +23,8 @@ pub fn all() -> Vec<Table> {
         Table::of(link::Entity),
         Table::of(link_day::Entity),
         Table::of(quota_spend::Entity),
+        Table::of(blocked_host::Entity),
+        Table::of(abuse_report::Entity),
     ]
 }
 

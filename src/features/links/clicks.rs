@@ -6,10 +6,19 @@ use std::{
 };
 
 use crate::{
-    domain::Result,
-    features::App,
-    store::{Lock, sql},
+    domain::{Problem, Result, Time},
+    features::{App, group},
+    store::{Lock, Sql, sql},
 };
+
+const MAX_DAYS: i32 = 366;
+
+#[derive(Clone, Copy, Debug, sea_orm::FromQueryResult)]
+pub struct DayRow {
+    link_id: i64,
+    day: i64,
+    clicks: i64,
+}
 
 /// Link id and UTC day.
 type Counts = HashMap<(i64, i64), i64>;
@@ -26,6 +35,26 @@ impl Tally {
 
 pub fn count(app: &App, link_id: i64) {
     *app.links.clicks.lock().entry((link_id, app.clock.now().day())).or_default() += 1;
+}
+
+/// The days with clicks of the last year, for links that the caller was allowed to read.
+pub async fn recent(app: &App, link_ids: &[i64]) -> Result<HashMap<i64, Vec<DayRow>>> {
+    let select = sql!(
+        "SELECT * FROM link_days WHERE link_id IN ? AND day > ? ORDER BY link_id, day",
+        Sql::list(link_ids.iter().copied()),
+        app.clock.now().day() - i64::from(MAX_DAYS),
+    );
+    Ok(group(app.store.read().all(select).await?, |row: &DayRow| row.link_id))
+}
+
+/// The start of each of the last `days` UTC days with its clicks, oldest first. `rows` are one link's from [`recent`].
+pub fn daily(app: &App, rows: &[DayRow], days: i32) -> Result<Vec<(Time, i64)>> {
+    if !(1..=MAX_DAYS).contains(&days) {
+        return Err(Problem::invalid(format!("Ask for 1 to {MAX_DAYS} days.")).at("days"));
+    }
+    let today = app.clock.now().day();
+    let clicks_on = |day| rows.binary_search_by_key(&day, |row| row.day).map_or(0, |at| rows[at].clicks);
+    Ok((today - i64::from(days) + 1..=today).map(|day| (Time::start_of_day(day), clicks_on(day))).collect())
 }
 
 pub fn unwritten(app: &App) -> i64 {

@@ -1,24 +1,47 @@
 //! Short links.
 
 pub mod clicks;
+mod destination;
+pub mod hosts;
+mod qr;
 mod read;
-mod target;
+pub mod reports;
+mod reputation;
+mod switch;
 mod visit;
 mod write;
 
+pub use qr::qr_svg;
 pub use read::{Filter, Link, LinkStatus, Listing, by_code};
-pub use visit::follow;
-pub use write::{LinkChanges, NewLink, create, set_active, update};
+pub use switch::{deactivate_all_of, set_active};
+pub use visit::{Way, follow};
+pub use write::{LinkChanges, NewLink, create, update};
 
-use crate::{config::Config, store::Cache};
+use super::attempts::Attempts;
+use crate::{
+    config::Config,
+    domain::{Client, HOUR},
+    store::Cache,
+};
 
 pub(super) struct Shared {
     clicks: clicks::Tally,
-    routes: Cache<visit::Cached>,
+    routes: Cache<visit::CachedRoute>,
+    /// Kept apart from the routes, because they change with content and not with links.
+    article_slugs: Cache<visit::CachedSlugs>,
+    reporters: Attempts<Client>,
+    web_risk: Option<reputation::WebRisk>,
 }
 
 impl Shared {
-    pub(super) fn new(config: &Config) -> Self {
-        Self { clicks: clicks::Tally::default(), routes: Cache::new(config.link_cache_bytes()) }
+    pub(super) fn new(config: &Config) -> anyhow::Result<Self> {
+        let quarter = config.link_cache_bytes() / 4;
+        Ok(Self {
+            clicks: clicks::Tally::default(),
+            routes: Cache::new(quarter * 3),
+            article_slugs: Cache::new(quarter),
+            reporters: Attempts::new(10, HOUR, "This address has sent 10 reports within an hour."),
+            web_risk: reputation::WebRisk::new(config)?,
+        })
     }
 }

@@ -1,42 +1,96 @@
-//! Following a link, which only ever reads.
+//! Following a link, which only ever reads, and mostly from memory.
 
 use std::sync::Arc;
 
-use sea_orm::FromQueryResult;
-
-use super::read;
+use super::{hosts, read};
 use crate::{
-    domain::{Result, ShortCode, Time},
-    features::App,
+    domain::{Host, Locale, Preference, Result, ShortCode, Slug, Time},
+    features::{App, articles},
     store::{Change, Fresh, Weigh, sql},
 };
 
-#[derive(Clone, FromQueryResult)]
-pub struct Route {
-    pub id: i64,
+/// Where a visitor is sent.
+pub struct Way {
+    pub link_id: i64,
     pub destination: String,
-    expires_at: Option<Time>,
 }
 
-pub(super) type Cached = Result<Option<Arc<Route>>>;
+/// A link that is switched on, and whose host is not barred.
+pub(super) struct Route {
+    link_id: i64,
+    expires_at: Option<Time>,
+    target: Target,
+}
 
-impl Weigh for Cached {
+enum Target {
+    Address(String),
+    Article { id: i64, query: Option<String> },
+}
+
+pub(super) type CachedRoute = Result<Option<Arc<Route>>>;
+/// The default translation's first. Empty while the article is not published.
+pub(super) type CachedSlugs = Result<Arc<[(Locale, Slug)]>>;
+
+/// `None` for a code that is unknown, or whose link is not active. `wanted` is asked only for a link to an article.
+pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Preference) -> Result<Option<Way>> {
+    let generation = app.store.changes().generation(Change::Links);
+    let read = || async {
+        let route = read_route(app, code).await;
+        // Unknown codes are endless, and are not kept.
+        if matches!(route, Ok(Some(_))) { Fresh::Keep(route) } else { Fresh::Once(route) }
+    };
+    let route = app.links.routes.get(generation, &[code.as_str().as_bytes()], read).await?;
+    let Some(route) = route.filter(|route| !read::has_expired(route.expires_at, app.clock.now())) else {
+        return Ok(None);
+    };
+    let destination = match &route.target {
+        Target::Address(address) => Some(address.clone()),
+        Target::Article { id, query } => {
+            let slugs = article_slugs(app, *id).await?;
+            let served = slugs.first().and_then(|(default, _)| wanted().choose(&slugs, |(locale, _)| locale, default));
+            served.map(|(locale, slug)| app.addresses.article_with_query(locale, slug, query.as_deref()))
+        }
+    };
+    Ok(destination.map(|destination| Way { link_id: route.link_id, destination }))
+}
+
+async fn read_route(app: &App, code: &ShortCode) -> CachedRoute {
+    let select = sql!(
+        "SELECT id, expires_at, destination, article_id, query FROM links l WHERE ? AND active",
+        read::matching(code)
+    );
+    let row = app.store.read().value::<(_, _, Option<String>, _, _)>(select).await?;
+    let Some((link_id, expires_at, destination, article_id, query)) = row else { return Ok(None) };
+    let target = match (destination.as_deref().and_then(Host::of_stored), destination, article_id) {
+        (Some(host), Some(address), _) if !hosts::is_barred(app, &host).await? => Target::Address(address),
+        (_, _, Some(id)) => Target::Article { id, query },
+        _ => return Ok(None),
+    };
+    Ok(Some(Arc::new(Route { link_id, expires_at, target })))
+}
+
+async fn article_slugs(app: &App, id: i64) -> CachedSlugs {
+    let read = || async {
+        let slugs = articles::public_slugs(app, id).await.map(Arc::from);
+        if slugs.is_ok() { Fresh::Keep(slugs) } else { Fresh::Once(slugs) }
+    };
+    app.links.article_slugs.get(app.content_generation(), &[&id.to_le_bytes()], read).await
+}
+
+impl Weigh for CachedRoute {
     fn bytes(&self) -> usize {
-        self.iter().flatten().map(|route| route.destination.len()).sum()
+        self.iter()
+            .flatten()
+            .map(|route| match &route.target {
+                Target::Address(text) | Target::Article { query: Some(text), .. } => size_of::<Route>() + text.len(),
+                Target::Article { .. } => size_of::<Route>(),
+            })
+            .sum()
     }
 }
 
-/// `None` for an unknown, inactive or expired code.
-pub async fn follow(app: &App, code: &ShortCode) -> Result<Option<Arc<Route>>> {
-    let read = || async {
-        let select =
-            sql!("SELECT l.id, l.destination, l.expires_at FROM links l WHERE ? AND l.active", read::matching(code));
-        match app.store.read().one(select).await {
-            Ok(Some(route)) => Fresh::Keep(Ok(Some(Arc::new(route)))),
-            other => Fresh::Once(other.map(|_| None)),
-        }
-    };
-    let generation = app.store.changes().generation(Change::Links);
-    let route = app.links.routes.get(generation, &[code.as_str().as_bytes()], read).await?;
-    Ok(route.filter(|route| route.expires_at.is_none_or(|expiry| expiry > app.clock.now())))
+impl Weigh for CachedSlugs {
+    fn bytes(&self) -> usize {
+        self.iter().flat_map(|slugs| slugs.iter()).map(|(_, slug)| 64 + slug.as_str().len()).sum()
+    }
 }

@@ -1,4 +1,4 @@
-//! Making links, pointing them elsewhere, and switching them.
+//! Making links, and pointing them elsewhere.
 
 use entity::link;
 use sea_orm::{
@@ -7,22 +7,30 @@ use sea_orm::{
     EntityTrait,
 };
 
-use super::{Link, read, target};
+use super::{
+    Link, destination,
+    read::{self, Stored},
+};
 use crate::{
-    domain::{Actor, Error, Field, Patch, Result, Role, ShortCode, Time, parse_all, text},
-    features::App,
+    domain::{Actor, Error, Field, Patch, Problem, Result, Role, ShortCode, Time, parse_all, parse_article_id, text},
+    features::{App, articles},
     store::{
-        Change, Lock, Write,
+        Change, Db, Lock, Write,
         quota::{self, Quota},
         sql,
     },
 };
 
 pub(super) const MAX_LABEL_CHARS: usize = 200;
+const MAX_QUERY_CHARS: usize = 500;
 const MAX_DRAWS: usize = 5;
 
+/// It has a `destination` or an `article_id`.
 #[derive(Default)]
 pub struct NewLink {
+    pub article_id: Option<String>,
+    /// Joined to the article's address.
+    pub query: Option<String>,
     pub destination: Option<String>,
     pub code: Option<String>,
     pub label: Option<String>,
@@ -38,33 +46,47 @@ pub struct LinkChanges {
 
 pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
     let caller = actor.require(if new.code.is_some() { Role::Editor } else { Role::Author })?;
+    let article_id = match (&new.destination, &new.article_id) {
+        (None, None) => Err(Problem::required().at("destination")),
+        (Some(_), Some(_)) => Err(Problem::invalid("Give `destination` or `articleId`, not both.").at("articleId")),
+        (_, id) => id.as_deref().map(parse_article_id).field("articleId"),
+    };
     parse_all! {
-        destination = target::parse(app, new.destination.as_deref().unwrap_or_default()).field("destination"),
+        destination = destination::check_if_given(app, new.destination.as_deref()).await,
+        article_id = article_id,
+        query = parse_query(&new.query.unwrap_or_default(), new.article_id.is_some()).field("query"),
         custom = new.code.as_deref().map(ShortCode::parse_custom).field("code"),
         label = text::optional(&new.label.unwrap_or_default(), MAX_LABEL_CHARS).field("label"),
         expires_at = new.expires_at.as_deref().map(Time::parse).field("expiresAt"),
     }
     let write = app.store.write(Lock::State).await?;
     quota::spend(&write, caller, Quota::Links, app.config.links_per_hour).await?;
+    if let Some(id) = article_id {
+        articles::ensure_visible(&write, actor, id).await?;
+    }
     let code = match &custom {
         Some(code) => ensure_free(&write, code).await.map(|()| code.clone())?,
         None => draw_code(&write).await?,
     };
     let row = link::ActiveModel {
         folded_code: Set(custom.map(|code| code.folded())),
-        destination: Set(Some(destination.as_str().into())),
+        destination: Set(destination.map(|destination| destination.as_str().into())),
+        article_id: Set(article_id),
+        query: Set(query),
         label: Set(label),
         expires_at: Set(expires_at.map(|time| time.0)),
         ..new_row(&write, &code, caller.id)
     };
     link::Entity::insert(row).exec_without_returning(&*write).await?;
-    commit(write, actor, code.as_str()).await
+    commit(app, write, actor, code.as_str()).await
 }
 
 pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -> Result<Link> {
     let caller = actor.signed_in()?;
+    // Before the check, so that only those who may re-point a link can have an outside service called.
+    find(app.store.read(), actor, code).await?;
     parse_all! {
-        destination = changes.destination.map(|text| target::parse(app, &text)).field("destination"),
+        destination = destination::check_if_given(app, changes.destination.as_deref()).await,
         label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
         expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
     }
@@ -75,25 +97,29 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
         expires_at: expires_at.map_or(NotSet, |time| Set(time.map(|time| time.0))),
         ..Default::default()
     };
-    if let Some(destination) = destination.filter(|destination| destination.as_str() != link.destination) {
+    if let Some(destination) =
+        destination.filter(|destination| Some(destination.as_str()) != link.destination.as_deref())
+    {
         quota::spend(&write, caller, Quota::Links, app.config.links_per_hour).await?;
         row.destination = Set(Some(destination.as_str().into()));
+        (row.article_id, row.query) = (Set(None), Set(None));
         row.pointed_by = Set(caller.id);
         row.pointed_at = Set(write.now.0);
     }
     row.update(&*write).await?;
-    commit(write, actor, code).await
+    commit(app, write, actor, code).await
 }
 
-pub async fn set_active(app: &App, actor: Actor, code: &str, active: bool) -> Result<Link> {
-    let caller = actor.signed_in()?;
-    let (write, link) = open(app, actor, code).await?;
-    if active && link.locked && !actor.is(Role::Editor) {
-        return Err(Error::Forbidden("An editor switched this link off, so only an editor can switch it on."));
+fn parse_query(query: &str, is_for_article: bool) -> Result<Option<String>, Problem> {
+    if query.contains(|c: char| c.is_control() || c == '#') {
+        return Err(Problem::invalid("Remove # and control characters."));
     }
-    let locked = !active && (link.locked || link.created_by != caller.id);
-    write.run(sql!("UPDATE links SET active = ?, locked = ? WHERE id = ?", active, locked, link.id)).await?;
-    commit(write, actor, code).await
+    match text::optional(query.trim().trim_start_matches(['?', '&']), MAX_QUERY_CHARS)? {
+        Some(_) if !is_for_article => {
+            Err(Problem::invalid("This goes with `articleId`. Put it in the destination itself."))
+        }
+        query => Ok(query),
+    }
 }
 
 /// The columns that every new link starts with.
@@ -131,15 +157,20 @@ async fn draw_code(write: &Write) -> Result<ShortCode> {
     Err(Error::internal("every random code that was drawn is taken"))
 }
 
-async fn open(app: &App, actor: Actor, code: &str) -> Result<(Write, Link)> {
+async fn find(db: &Db, actor: Actor, code: &str) -> Result<Stored> {
+    read::find(db, actor, code).await?.ok_or(Error::NotFound("short link"))
+}
+
+pub(super) async fn open(app: &App, actor: Actor, code: &str) -> Result<(Write, Stored)> {
     let write = app.store.write(Lock::State).await?;
-    let link = read::find(&write, actor, code).await?.ok_or(Error::NotFound("short link"))?;
+    let link = find(&write, actor, code).await?;
     Ok((write, link))
 }
 
-async fn commit(mut write: Write, actor: Actor, code: &str) -> Result<Link> {
+/// Returns the link as this write leaves it.
+pub(super) async fn commit(app: &App, mut write: Write, actor: Actor, code: &str) -> Result<Link> {
     write.record(Change::Links);
-    let link = read::find(&write, actor, code).await?.ok_or(Error::NotFound("short link"))?;
+    let link = read::complete(app, actor, vec![find(&write, actor, code).await?]).await?.remove(0);
     write.commit().await?;
     Ok(link)
 }

@@ -1,14 +1,15 @@
 //! The `ShortLink` type.
 
-use async_graphql::{Context, Enum, ID, Object};
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 
 use crate::{
     domain::Result,
-    features::links::{self, Listing},
+    features::links::{self, Listing, clicks},
     graphql::{
         accounts::Author,
+        articles::Article,
         paging::counted_connection,
-        scalars::{DateTime, id, int},
+        scalars::{DateTime, NaiveDate, id, int},
         scope::Scope,
     },
 };
@@ -29,6 +30,15 @@ enum ShortLinkStatus {
     Waiting,
 }
 
+/// A link's clicks on one day.
+#[derive(SimpleObject)]
+struct DailyClicks {
+    /// The day, in UTC.
+    date: NaiveDate,
+    /// Visits by people.
+    clicks: i32,
+}
+
 pub struct ShortLink(links::Link);
 
 impl From<links::Link> for ShortLink {
@@ -42,17 +52,17 @@ impl From<links::Link> for ShortLink {
 impl ShortLink {
     /// Never reused.
     async fn id(&self) -> ID {
-        id(self.0.id)
+        id(self.0.stored.id)
     }
 
     /// The last part of `shortUrl`.
     async fn code(&self) -> &str {
-        &self.0.code
+        &self.0.stored.code
     }
 
     /// The address to hand out.
     async fn short_url(&self, context: &Context<'_>) -> String {
-        Scope::of(context).app.addresses.short_link(&self.0.code)
+        Scope::of(context).app.addresses.short_link(&self.0.stored.code)
     }
 
     /// Where it leads. For a link to an article: its `url` in the default locale, or `shortUrl` while it is hidden.
@@ -62,37 +72,59 @@ impl ShortLink {
 
     /// A note for staff, as stored and unescaped.
     async fn label(&self) -> Option<&str> {
-        self.0.label.as_deref()
+        self.0.stored.label.as_deref()
     }
 
     /// Whether it is switched on. `status` tells whether it redirects.
     async fn active(&self) -> bool {
-        self.0.active
+        self.0.stored.active
     }
 
     /// Whether it redirects, and if not, why.
-    async fn status(&self, context: &Context<'_>) -> ShortLinkStatus {
-        self.0.status(Scope::of(context).app.clock.now()).into()
+    async fn status(&self) -> ShortLinkStatus {
+        self.0.status.into()
     }
 
     /// When it stops redirecting.
     async fn expires_at(&self) -> Option<DateTime> {
-        self.0.expires_at.map(Into::into)
+        self.0.stored.expires_at.map(Into::into)
     }
 
     /// Visits by people, up to a second behind. Previews and crawlers are not counted.
     async fn clicks(&self) -> i32 {
-        int(self.0.clicks)
+        int(self.0.stored.clicks)
     }
 
     /// Who made it.
     async fn created_by(&self, context: &Context<'_>) -> Result<Author> {
-        Author::load(context, self.0.created_by).await
+        Author::load(context, self.0.stored.created_by).await
     }
 
     /// When it was made.
     async fn created_at(&self) -> DateTime {
-        self.0.created_at.into()
+        self.0.stored.created_at.into()
+    }
+
+    /// The article that it follows, in its default locale; `null` while that is hidden from the caller.
+    async fn article(&self) -> Option<Article> {
+        self.0.article.clone().map(Into::into)
+    }
+
+    /// Each of the last `days` UTC days (366 at most), oldest first, with those that had no click.
+    async fn daily_clicks(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = 30)] days: i32,
+    ) -> Result<Vec<DailyClicks>> {
+        let scope = Scope::of(context);
+        let rows = scope.loaders().link_days.load(self.0.stored.id).await?.unwrap_or_default();
+        let days = clicks::daily(&scope.app, &rows, days)?.into_iter();
+        Ok(days.map(|(day, clicks)| DailyClicks { date: NaiveDate(day), clicks: int(clicks) }).collect())
+    }
+
+    /// An SVG image of a QR code for `shortUrl`.
+    async fn qr_svg(&self, context: &Context<'_>) -> Result<String> {
+        links::qr_svg(&Scope::of(context).app, &self.0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Short links.
 
 mod link;
+pub mod moderation;
 
 use std::convert::identity;
 
@@ -16,7 +17,7 @@ use crate::{
     features::links::{self, Filter, LinkChanges, Listing, NewLink},
 };
 
-/// A new short link.
+/// A new short link, with exactly one of `destination` and `articleId`.
 #[derive(InputObject)]
 struct CreateShortLinkInput {
     /// An `http` or `https` address on a public host, of at most 2,048 characters.
@@ -27,6 +28,10 @@ struct CreateShortLinkInput {
     label: Option<String>,
     /// When the link stops redirecting.
     expires_at: Option<DateTime>,
+    /// The link then follows this article through renames and merges, in the visitor's language.
+    article_id: Option<ID>,
+    /// Joined to the article's address, such as `utm_source=whatsapp`. At most 500 characters.
+    query: Option<String>,
 }
 
 /// Changes to a short link. What is omitted is kept.
@@ -89,6 +94,8 @@ impl Mutations {
         let Scope { app, actor, .. } = Scope::for_write(context);
         let new = NewLink {
             destination: input.destination,
+            article_id: input.article_id.map(|id| id.0),
+            query: input.query,
             code: input.code,
             label: input.label,
             expires_at: input.expires_at.map(|time| time.0),

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{RUNTIME, text};
 
 static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
+    #[expect(deprecated, reason = "it is the provider that the server uses")]
     rustls::crypto::ring::default_provider().install_default().ok();
     // No pool: a later test's server may get the same port.
     reqwest::Client::builder().redirect(Policy::none()).no_proxy().pool_max_idle_per_host(0).build().unwrap()

@@ -4,6 +4,7 @@ mod client;
 mod database;
 mod process;
 mod site;
+mod stand_in;
 mod verbs;
 
 use std::{
@@ -18,6 +19,7 @@ pub use database::Database;
 pub use process::{Process, fails, perene, succeeds};
 pub use serde_json::{Value, json};
 pub use site::Site;
+pub use stand_in::StandIn;
 use tokio::runtime::Runtime;
 
 pub const ADMIN: &str = "admin@example.com";

@@ -1,0 +1,65 @@
+//! The two pages that visitors see. Neither has a script.
+
+use askama::Template;
+use axum::{
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
+};
+
+use super::words::Words;
+use crate::{
+    domain::{Error, Host, Preference, Result},
+    features::links::{Way, reports::MAX_REASON_CHARS},
+};
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
+
+/// A report that was just sent.
+pub struct Sent {
+    pub reason: String,
+    pub outcome: Result<()>,
+}
+
+#[derive(Template)]
+#[template(path = "http/links/preview.html")]
+struct Preview<'a> {
+    words: &'static Words,
+    host: String,
+    destination: &'a str,
+    reported: bool,
+    /// What went wrong with a report, and what was typed.
+    problem: Option<(&'static str, String)>,
+    max_reason_chars: usize,
+}
+
+#[derive(Template)]
+#[template(path = "http/links/not_found.html")]
+struct NotFound {
+    words: &'static Words,
+}
+
+pub fn preview(wanted: &Preference, way: &Way, sent: Option<Sent>) -> Response {
+    let words = Words::best(wanted);
+    let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
+    let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
+    let status = failure.as_ref().map_or(200, |(error, _)| error.http_status());
+    let problem = failure.map(|(error, reason)| match error {
+        Error::Invalid(_) => (words.bad_reason, reason),
+        _ => (words.try_later, reason),
+    });
+    let host = Host::of_stored(&way.destination).map(|host| host.to_string()).unwrap_or_default();
+    let preview =
+        Preview { words, host, destination: &way.destination, reported, problem, max_reason_chars: MAX_REASON_CHARS };
+    page(StatusCode::from_u16(status).unwrap_or_default(), preview.to_string())
+}
+
+/// The same for every link that does not work, whatever the reason.
+pub fn not_found(wanted: &Preference) -> Response {
+    page(StatusCode::NOT_FOUND, NotFound { words: Words::best(wanted) }.to_string())
+}
+
+fn page(status: StatusCode, html: String) -> Response {
+    (status, [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "no-referrer")], Html(html))
+        .into_response()
+}
