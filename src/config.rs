@@ -110,6 +110,12 @@ pub struct Config {
     #[arg(default_value = "https://webrisk.googleapis.com")]
     pub web_risk_url: BaseUrl,
 
+    /// Whether webhooks may go to addresses that are not public
+    #[arg(long, global = true, env = "PERENE_WEBHOOK_ALLOW_PRIVATE", value_name = "PERENE_WEBHOOK_ALLOW_PRIVATE")]
+    #[arg(default_value = "false", action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = switch)]
+    pub webhook_allow_private: bool,
+
     /// Memory for cached reads, in MiB; 0 turns the cache off
     #[arg(long, global = true, env = "PERENE_CACHE_MB", value_name = "PERENE_CACHE_MB")]
     #[arg(default_value_t = 64, value_parser = count)]

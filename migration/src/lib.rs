@@ -12,6 +12,8 @@ use script::Script;
 const SCRIPTS: &[Script] = &[
     Script { name: "0001_core", sql: include_str!("0001_core.sql") },
     Script { name: "0002_moderation", sql: include_str!("0002_moderation.sql") },
+    Script { name: "0003_editorial", sql: include_str!("0003_editorial.sql") },
+    Script { name: "0004_delivery", sql: include_str!("0004_delivery.sql") },
 ];
 
 pub struct Migrator;

@@ -32,6 +32,18 @@ impl Addresses {
         self.public.join(&format!("/{code}"))
     }
 
+    /// Where the front end shows this language.
+    pub fn site_host(&self, locale: &Locale) -> Host {
+        Host::of_stored(&self.article(locale, &Slug::from_stored("a".into()))).unwrap_or_else(|| self.public.host())
+    }
+
+    /// The most bytes that an article's address has beside its slug, give or take a locale.
+    pub fn longest_template(&self) -> usize {
+        let ArticleUrls { general, by_locale } = &self.articles;
+        let general = general.clone().unwrap_or_else(|| self.public.join("/articles/by-slug/{slug}?locale={locale}"));
+        by_locale.iter().map(|(_, template)| template.len()).fold(general.len(), usize::max)
+    }
+
     /// With `query` after the address's own, if any, and before its fragment.
     pub fn article_with_query(&self, locale: &Locale, slug: &Slug, query: Option<&str>) -> String {
         let address = self.article(locale, slug);

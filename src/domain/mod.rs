@@ -8,11 +8,14 @@ mod destination;
 mod error;
 mod id;
 mod locale;
+pub mod markdown;
 pub mod network;
 mod page;
 mod preference;
+pub mod search;
 mod short_code;
 mod slug;
+mod tag;
 pub mod text;
 mod time;
 mod transliteration;
@@ -30,6 +33,7 @@ pub use page::{Cursor, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, PageRequest, Wind
 pub use preference::Preference;
 pub use short_code::ShortCode;
 pub use slug::{AskedSlug, Slug, SlugStyle};
+pub use tag::Tag;
 pub use time::{Clock, DAY, HOUR, Time};
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).

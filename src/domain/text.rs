@@ -1,6 +1,25 @@
 //! The checks that all stored text shares. Lengths count characters.
 
+use std::fmt::{self, Write};
+
 use super::{Patch, Problem};
+
+/// Text as it goes into XML or HTML, also inside double quotes. What XML cannot hold at all is left out.
+pub struct Escaped<'a>(pub &'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\t' | '\n' | '\r' => f.write_char(c),
+            ..' ' | '\u{fffe}' | '\u{ffff}' => Ok(()),
+            _ => f.write_char(c),
+        })
+    }
+}
 
 /// Trimmed, and not blank.
 pub fn required(text: &str, max: usize) -> Result<String, Problem> {

@@ -76,14 +76,26 @@ pub async fn fill(app: &App) -> Result<bool> {
     let actor = Actor::operator(accounts::create(app, Actor::OPERATOR, editor, Role::Editor).await?.id);
 
     let mut published = Vec::new();
-    for texts in [WELCOME, COFFEE, SALE] {
-        let id = write(app, actor, texts).await?;
+    for (texts, tags) in [(WELCOME, &["Perene"][..]), (COFFEE, &["Coffee", "Guides"]), (SALE, &["Coffee"])] {
+        let id = write(app, actor, texts, tags).await?;
         articles::publish(app, actor, &id, None).await?;
         published.push(id);
     }
-    write(app, actor, DRAFT).await?;
+    write(app, actor, DRAFT, &[]).await?;
     let text = TextInput { title: Some("Welcome to Perene".into()), ..Default::default() };
     articles::update(app, actor, &published[0], ArticleChanges { text, ..Default::default() }).await?;
+    let next_sale = TextInput {
+        title: Some("Summer sale, extended".into()),
+        body: Some("Every coffee is **20% off** for another week.".into()),
+        ..Default::default()
+    };
+    articles::staging::stage(app, actor, &published[2], "en", next_sale).await?;
+    links::create(
+        app,
+        actor,
+        NewLink { article_id: Some(published[0].clone()), code: Some("welcome".into()), ..Default::default() },
+    )
+    .await?;
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
     }
@@ -97,14 +109,18 @@ pub async fn fill(app: &App) -> Result<bool> {
     Ok(true)
 }
 
-async fn write(app: &App, actor: Actor, texts: Texts) -> Result<String> {
+async fn write(app: &App, actor: Actor, texts: Texts, tags: &[&str]) -> Result<String> {
     let input = |&[_, title, summary, body]: &[&str; 4]| TextInput {
         title: Some(title.into()),
         summary: Some(Some(summary.into())),
         body: Some(body.into()),
         ..Default::default()
     };
-    let new = NewArticle { default_locale: texts[0][0].into(), text: input(&texts[0]) };
+    let new = NewArticle {
+        default_locale: texts[0][0].into(),
+        text: input(&texts[0]),
+        tags: tags.iter().map(|&tag| tag.into()).collect(),
+    };
     let id = articles::create(app, actor, new).await?.head.id.to_string();
     for text in &texts[1..] {
         articles::upsert_translation(app, actor, &id, text[0], input(text)).await?;

@@ -9,8 +9,11 @@ pub mod links;
 mod outbound;
 pub mod pins;
 pub mod upkeep;
+pub mod webhooks;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc, thread::available_parallelism};
+
+use tokio::sync::Semaphore;
 
 use crate::{
     config::Config,
@@ -26,6 +29,9 @@ pub struct App {
     store: Store,
     accounts: accounts::Shared,
     links: links::Shared,
+    webhooks: webhooks::Sender,
+    /// Bounds the threads that render Markdown.
+    renderers: Arc<Semaphore>,
 }
 
 impl App {
@@ -35,6 +41,8 @@ impl App {
             addresses: config.addresses(),
             accounts: accounts::Shared::new(),
             links: links::Shared::new(&config)?,
+            webhooks: webhooks::Sender::default(),
+            renderers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
             config,
             clock,
         })
@@ -56,9 +64,14 @@ impl App {
 
 /// Rows by the id that they hang on, each group in its first order.
 fn group<T>(rows: Vec<T>, id: impl Fn(&T) -> i64) -> HashMap<i64, Vec<T>> {
+    group_pairs(rows.into_iter().map(|row| (id(&row), row)).collect())
+}
+
+/// The second column's values by the id in the first, each group in its first order.
+fn group_pairs<T>(rows: Vec<(i64, T)>) -> HashMap<i64, Vec<T>> {
     let mut groups = HashMap::<_, Vec<_>>::new();
-    for row in rows {
-        groups.entry(id(&row)).or_default().push(row);
+    for (id, value) in rows {
+        groups.entry(id).or_default().push(value);
     }
     groups
 }

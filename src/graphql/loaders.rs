@@ -13,7 +13,11 @@ use crate::{
             self, Author,
             keys::{self, ApiKey},
         },
-        articles::{self, OldSlug, Translation},
+        articles::{
+            self, OldSlug, Translation,
+            revisions::{self, Version},
+            staging::{self, Staged},
+        },
         links::clicks::{self, DayRow},
         pins,
     },
@@ -27,7 +31,13 @@ pub struct Loaders {
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
     pub pinned: Loader<()>,
+    pub tags: Loader<Vec<String>>,
+    pub staged: Loader<Vec<Staged>>,
+    /// By translation.
+    pub revision_ids: Loader<Vec<i64>>,
     /// By revision.
+    pub versions: Loader<Version>,
+    pub html: Loader<String>,
     pub bodies: Loader<String>,
     pub metadata: Loader<Value>,
 }
@@ -46,6 +56,11 @@ impl Loaders {
                     async move { Ok(pins::among(app, actor, ids).await?.into_iter().map(|id| (id, ())).collect()) },
                 )
             }),
+            tags: Loader::new(&source, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
+            staged: Loader::new(&source, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
+            revision_ids: Loader::new(&source, |app, actor, ids| Box::pin(revisions::ids_of(app, actor, ids))),
+            versions: Loader::new(&source, |app, _, ids| Box::pin(revisions::by_ids(app, ids))),
+            html: Loader::new(&source, |app, _, ids| Box::pin(articles::html(app, ids))),
             bodies: Loader::new(&source, |app, _, ids| Box::pin(articles::bodies(app, ids))),
             metadata: Loader::new(&source, |app, _, ids| Box::pin(articles::metadata(app, ids))),
         }

@@ -12,6 +12,7 @@ mod paging;
 mod pins;
 mod scalars;
 mod scope;
+mod webhooks;
 
 use async_graphql::{EmptySubscription, MergedObject, SchemaBuilder};
 pub use engine::{Engine, Operation, Outcome};
@@ -20,16 +21,27 @@ type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
 
 /// Reads. What is absent, or hidden from the caller, is `null`.
 #[derive(MergedObject, Default)]
-struct Query(articles::Queries, pins::Queries, links::Queries, links::moderation::Queries, accounts::Queries);
+struct Query(
+    articles::Queries,
+    articles::delivery::Queries,
+    articles::editorial::Queries,
+    pins::Queries,
+    links::Queries,
+    links::moderation::Queries,
+    accounts::Queries,
+    webhooks::Queries,
+);
 
 /// Writes. One that fails changes nothing, and stops those after it.
 #[derive(MergedObject, Default)]
 struct Mutation(
     articles::Mutations,
+    articles::editorial::Mutations,
     pins::Mutations,
     links::Mutations,
     links::moderation::Mutations,
     accounts::Mutations,
+    webhooks::Mutations,
 );
 
 fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {

@@ -4,6 +4,7 @@ mod bearer;
 mod body;
 mod by_slug;
 mod client_address;
+mod feed;
 mod graphiql;
 mod graphql;
 mod links;
@@ -12,6 +13,7 @@ mod metrics;
 mod operations;
 mod rate_limit;
 mod reply;
+mod sitemap;
 
 use std::{
     net::IpAddr,
@@ -105,6 +107,8 @@ fn router(web: &Arc<Web>) -> Router {
         .route_layer(cors(&web.app.config.cors_origins));
     let pages = Router::new()
         .route("/", get(|| async { home }))
+        .route("/sitemap.xml", get(sitemap::get))
+        .route("/feeds/{file}", get(feed::get))
         .route("/metrics", get(operations::metrics))
         .route("/graphiql/{*file}", get(graphiql::asset))
         .route("/{*code}", get(links::get).post(links::post))

@@ -1,5 +1,7 @@
 //! Work that runs beside the requests.
 
+mod webhooks;
+
 use std::{sync::Arc, time::Duration};
 
 use tokio::time::MissedTickBehavior;
@@ -30,6 +32,11 @@ impl Jobs {
         jobs.every(POLL, "publishing due articles", |app| async move { articles::publish_due(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
+        let couriers = Arc::new(webhooks::Couriers::new(jobs.stop.clone(), jobs.tasks.clone()));
+        jobs.every(POLL, "delivering webhooks", move |app| {
+            let couriers = couriers.clone();
+            async move { couriers.dispatch(app).await }
+        });
         Ok(jobs)
     }
 

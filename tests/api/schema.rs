@@ -38,7 +38,7 @@ fn the_tabs_of_graphiql_work_in_order_against_the_demo() {
         }
     }
     assert_eq!(site.anyone.whereabouts("hello-world"), "MOVED welcome-to-perene");
-    assert_eq!(site.anyone.whereabouts("my-first-article"), "MOVED a-better-title");
+    assert_eq!(site.anyone.whereabouts("my-first-article"), "MOVED an-even-better-title");
     let articles = site.database.count("articles");
     assert_eq!(site.restart(&["--demo"], |_| {}).database.count("articles"), articles);
 }

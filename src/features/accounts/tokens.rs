@@ -20,11 +20,14 @@ const RANDOM_CHARS: usize = 40;
 pub enum Kind {
     Session,
     Key,
+    Preview,
 }
 
 /// Who a valid token stands for.
 pub struct Holder {
     pub actor: Actor,
+    /// What a preview token shows.
+    pub article_id: Option<i64>,
 }
 
 impl Kind {
@@ -48,19 +51,19 @@ pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
 pub async fn holder(app: &App, token: &str, kinds: &[Kind]) -> Result<Option<Holder>> {
     let Some(&kind) = kinds.iter().find(|kind| kind.is_kind_of(token)) else { return Ok(None) };
     let select = sql!(
-        "SELECT k.id, k.role, u.id, u.role FROM tokens k JOIN accounts u ON u.id = k.account_id
+        "SELECT k.id, k.role, u.id, u.role, k.article_id FROM tokens k JOIN accounts u ON u.id = k.account_id
          WHERE k.hash = ? AND NOT u.disabled AND (k.expires_at IS NULL OR k.expires_at > ?)",
         hash(token),
         app.clock.now(),
     );
-    let row = app.store.read().value::<(i64, Option<Role>, i64, Role)>(select).await?;
-    Ok(row.map(|(token_id, own_role, id, account_role)| {
+    let row = app.store.read().value::<(i64, Option<Role>, i64, Role, Option<i64>)>(select).await?;
+    Ok(row.map(|(token_id, own_role, id, account_role, article_id)| {
         let credential = match kind {
             Kind::Session => Credential::Session { token_id },
             _ => Credential::Key { account_role },
         };
         let role = own_role.map_or(account_role, |own| own.min(account_role));
-        Holder { actor: Actor::Account(Caller { id, role, credential }) }
+        Holder { actor: Actor::Account(Caller { id, role, credential }), article_id }
     }))
 }
 

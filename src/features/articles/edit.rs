@@ -3,10 +3,13 @@
 use entity::article;
 use sea_orm::{ActiveValue::Set, EntityTrait};
 
-use super::{Article, Head, read, visibility};
+use super::{Article, Head, history, read, visibility};
 use crate::{
     domain::{Actor, Error, Locale, Preference, Result, Status},
-    features::{App, accounts},
+    features::{
+        App, accounts,
+        webhooks::{self, Event},
+    },
     store::{Change, Columns, Db, Lock, Sql, Write, sql},
 };
 
@@ -109,8 +112,27 @@ impl<'a> Edit<'a> {
             );
             self.write.run(make_public).await?;
         }
+        self.announce().await?;
         self.was = self.head.status;
         Ok(())
+    }
+
+    async fn announce(&self) -> Result<()> {
+        let event = match (self.was, self.head.status) {
+            (Status::Published, Status::Published) => Event::Updated,
+            (_, Status::Published) => Event::Published,
+            (_, Status::Deleted) => Event::Deleted,
+            (Status::Published, _) => Event::Unpublished,
+            _ => return Ok(()),
+        };
+        if !webhooks::any(&self.write).await? {
+            return Ok(());
+        }
+        match history::public_urls(self.app, &self.write, self.head.id).await? {
+            // A draft that the public never saw.
+            urls if urls.is_empty() => Ok(()),
+            urls => webhooks::announce(&self.write, event, self.head.id, urls).await,
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::save::Text;
 use crate::{
-    domain::{Field, Metadata, Patch, Problem, Result, Slug, parse_all, text},
+    domain::{Field, Metadata, Patch, Problem, Result, Slug, parse_all, search::BodyWords, text},
     features::App,
 };
 
@@ -27,6 +28,8 @@ pub struct TextInput {
 pub(super) struct TextChange {
     pub title: Option<String>,
     pub body: Option<String>,
+    /// Found while parsing, and so before the lock is taken.
+    pub body_words: Option<BodyWords>,
     pub slug: SlugChange,
     pub summary: Patch<String>,
     pub metadata: Patch<String>,
@@ -66,7 +69,27 @@ impl TextInput {
             metadata = metadata.field("metadata"),
             expected_version = parse_expected_version(self.expected_version),
         }
-        Ok(TextChange { title, body, slug, summary, metadata, expected_version })
+        Ok(TextChange {
+            body_words: body.as_deref().map(BodyWords::of),
+            title,
+            body,
+            slug,
+            summary,
+            metadata,
+            expected_version,
+        })
+    }
+}
+
+impl From<Text> for TextChange {
+    fn from(Text { title, summary, body, metadata }: Text) -> Self {
+        Self {
+            title: Some(title),
+            summary: Some(summary),
+            body: Some(body),
+            metadata: Some(metadata),
+            ..Self::default()
+        }
     }
 }
 

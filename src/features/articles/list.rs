@@ -2,7 +2,7 @@
 
 use sea_orm::FromQueryResult;
 
-use super::{Article, Head, read, visibility};
+use super::{Article, Head, read, tags, visibility};
 use crate::{
     domain::{
         Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id,
@@ -19,6 +19,8 @@ pub struct Filter {
     pub published_after: Option<String>,
     pub published_before: Option<String>,
     pub missing_locale: Option<String>,
+    pub outdated_locale: Option<String>,
+    pub tag: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,6 +114,7 @@ impl Filter {
             after = self.published_after.as_deref().map(Time::parse).field("publishedAfter"),
             before = self.published_before.as_deref().map(Time::parse).field("publishedBefore"),
             missing = self.missing_locale.as_deref().map(Locale::parse_leniently).field("missingLocale"),
+            outdated = self.outdated_locale.as_deref().map(Locale::parse_leniently).field("outdatedLocale"),
         }
         self.status.sort_by_key(|status| status.as_str());
         self.status.dedup();
@@ -129,6 +132,10 @@ impl Filter {
             after.or(before).map(|_| sql!("a.published_at IS NOT NULL")),
             after.map(|time| sql!("a.sort_at > ?", time)),
             before.map(|time| sql!("a.sort_at < ?", time)),
+            outdated.map(|locale| {
+                sql!("a.id IN (SELECT article_id FROM translations WHERE locale = ? AND outdated)", &locale)
+            }),
+            self.tag.as_deref().map(tags::has_tag),
             missing.map(|locale| sql!("NOT ?", has_translation(&[locale]))),
         ];
         Ok(Sql::join(conditions.into_iter().flatten(), " AND "))

@@ -32,6 +32,8 @@ pub struct Translation {
     pub locale: Locale,
     pub slug: Slug,
     pub slug_is_custom: bool,
+    /// Whether the default translation has changed since this one was saved.
+    pub outdated: bool,
     pub created_at: Time,
     pub updated_at: Time,
     pub revision: Revision,
@@ -85,7 +87,7 @@ impl Translation {
     /// From `translations t` and `revisions r`.
     pub(super) fn columns() -> Sql {
         sql!(
-            "t.id, t.article_id, t.locale, t.slug, t.slug_is_custom, t.created_at, t.updated_at, ?",
+            "t.id, t.article_id, t.locale, t.slug, t.slug_is_custom, t.outdated, t.created_at, t.updated_at, ?",
             Revision::columns()
         )
     }
@@ -99,6 +101,7 @@ impl Translation {
             locale: row.next()?,
             slug: row.next()?,
             slug_is_custom: row.next()?,
+            outdated: row.next()?,
             created_at: row.next()?,
             updated_at: row.next()?,
             revision: Revision::read(row)?,

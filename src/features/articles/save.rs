@@ -4,16 +4,17 @@ use entity::{revision, translation};
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter,
+    ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter,
 };
 
 use super::{
     edit::Edit,
     input::{SlugChange, TextChange},
-    slugs,
+    search_index, slugs,
 };
 use crate::{
     domain::{Error, Field, Locale, Problem, Result, Slug},
+    features::App,
     store::{Db, sql},
 };
 
@@ -26,7 +27,7 @@ pub struct Saved {
 }
 
 /// The parts of a translation that a version holds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, FromQueryResult)]
 pub struct Text {
     pub title: String,
     pub summary: Option<String>,
@@ -38,10 +39,22 @@ pub struct Text {
 pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) -> Result<()> {
     let saved = Saved::find(&edit.write, edit.head.id, locale).await?;
     ensure_version(saved.as_ref(), change.expected_version)?;
-    let slug_change = std::mem::take(&mut change.slug);
+    let is_default = *locale == edit.head.default_locale;
+    // Saving a whole text, even unchanged, says that it is up to date.
+    if let Some(saved) =
+        saved.as_ref().filter(|saved| saved.translation.outdated && (is_default || change.body.is_some()))
+    {
+        edit.write.run(sql!("UPDATE translations SET outdated = FALSE WHERE id = ?", saved.translation.id)).await?;
+        edit.touch();
+    }
+    let (slug_change, body_words) = (std::mem::take(&mut change.slug), change.body_words.take());
     let before = saved.as_ref().map(Saved::text).unwrap_or_default();
     let text = before.clone().changed_by(change);
-    let (slug, is_custom) = choose_slug(edit, locale, saved.as_ref(), &text.title, slug_change).await?;
+    let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
+        SlugPlan::Keep { slug, is_custom } => (slug, is_custom),
+        SlugPlan::Custom(slug) => (slug, true),
+        SlugPlan::Derived(slug) => (slugs::first_available(edit, slug).await?, false),
+    };
 
     let old_slug = saved.as_ref().map(Saved::slug);
     let same_slug = old_slug.as_ref() == Some(&slug);
@@ -56,11 +69,27 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
             slugs::retire(edit, &old_slug, locale).await?;
         }
     }
-    let revision_id = insert_revision(edit, locale, &slug, text).await?;
+    let existed = saved.is_some();
     let mut row = match saved {
         Some(saved) => saved.translation.into_active_model(),
         None => new_translation(edit, locale).await?,
     };
+    if (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body) {
+        let key = search_index::key(edit.head.id, *row.slot.as_ref());
+        if existed {
+            search_index::remove(&edit.write, key).await?;
+        }
+        search_index::insert(&edit.write, vec![(key, search_index::terms(locale, &text, body_words))]).await?;
+        if existed && is_default {
+            let others = sql!(
+                "UPDATE translations SET outdated = TRUE WHERE article_id = ? AND locale <> ?",
+                edit.head.id,
+                locale
+            );
+            edit.write.run(others).await?;
+        }
+    }
+    let revision_id = insert_revision(edit, locale, &slug, text).await?;
     row.slug = Set(slug.to_string());
     row.slug_is_custom = Set(is_custom);
     row.revision_id = Set(revision_id);
@@ -84,13 +113,22 @@ impl Saved {
     }
 
     pub fn text(&self) -> Text {
-        let revision::Model { title, summary, body, metadata, .. } = self.revision.clone();
-        Text { title, summary, body, metadata }
+        self.revision.clone().into()
+    }
+}
+
+impl From<revision::Model> for Text {
+    fn from(revision::Model { title, summary, body, metadata, .. }: revision::Model) -> Self {
+        Self { title, summary, body, metadata }
     }
 }
 
 impl Text {
-    pub fn changed_by(self, change: TextChange) -> Self {
+    pub fn parsed_metadata(&self) -> Result<Option<serde_json::Value>> {
+        self.metadata.as_deref().map(serde_json::from_str).transpose().map_err(Error::internal)
+    }
+
+    pub(super) fn changed_by(self, change: TextChange) -> Self {
         Self {
             title: change.title.unwrap_or(self.title),
             summary: change.summary.unwrap_or(self.summary),
@@ -111,33 +149,47 @@ pub fn ensure_version(saved: Option<&Saved>, expected: Option<i32>) -> Result<()
     }
 }
 
-/// The slug after this change, and whether it is custom.
-async fn choose_slug(
-    edit: &Edit<'_>,
+/// What a change does to a slug, before any other article's slugs are looked at.
+pub(super) enum SlugPlan {
+    Keep {
+        slug: Slug,
+        is_custom: bool,
+    },
+    /// A conflict where it is taken.
+    Custom(Slug),
+    /// Gets a suffix where it is taken.
+    Derived(Slug),
+}
+
+impl SlugPlan {
+    pub fn into_slug(self) -> Slug {
+        let (Self::Keep { slug, .. } | Self::Custom(slug) | Self::Derived(slug)) = self;
+        slug
+    }
+}
+
+pub(super) fn plan_slug(
+    app: &App,
     locale: &Locale,
     saved: Option<&Saved>,
     title: &str,
     change: SlugChange,
-) -> Result<(Slug, bool)> {
-    let style = edit.app.config.slug_style;
+) -> Result<SlugPlan> {
+    let style = app.config.slug_style;
     let derive = |title| Slug::from_title(title, locale, style);
-    match (change, saved) {
+    Ok(match (change, saved) {
         // Not derived again, so that it survives a change of the slug style.
-        (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => Ok((saved.slug(), true)),
-        (SlugChange::Given(given), _) => {
-            let slug = Slug::parse_given(&given, locale, style).field("slug")?;
-            if !slugs::is_available(edit, &slug).await? {
-                return Err(slugs::taken(&slug));
-            }
-            Ok((slug, true))
+        (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => {
+            SlugPlan::Keep { slug: saved.slug(), is_custom: true }
         }
+        (SlugChange::Given(given), _) => SlugPlan::Custom(Slug::parse_given(&given, locale, style).field("slug")?),
         (SlugChange::Follow, Some(saved))
             if saved.translation.slug_is_custom || derive(&saved.revision.title) == derive(title) =>
         {
-            Ok((saved.slug(), saved.translation.slug_is_custom))
+            SlugPlan::Keep { slug: saved.slug(), is_custom: saved.translation.slug_is_custom }
         }
-        _ => Ok((slugs::first_available(edit, derive(title)).await?, false)),
-    }
+        _ => SlugPlan::Derived(derive(title)),
+    })
 }
 
 async fn insert_revision(edit: &Edit<'_>, locale: &Locale, slug: &Slug, text: Text) -> Result<i64> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Revision, Translation, visibility};
 use crate::{
-    domain::{Actor, Error, Result},
+    domain::{Actor, Error, Result, markdown},
     features::{App, group},
     store::{Columns, Db, Sql, sql},
 };
@@ -61,4 +61,19 @@ pub async fn long_parts(app: &App, revision: &Revision) -> Result<(String, Optio
     };
     let metadata = if revision.metadata_size > 0 { metadata(app, &[id]).await?.remove(&id) } else { None };
     Ok((body, metadata))
+}
+
+/// `revision_ids` come from reads that applied the visibility rule.
+pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
+    let mut texts = bodies(app, revision_ids).await?;
+    for text in texts.values_mut() {
+        *text = render(app, std::mem::take(text)).await?;
+    }
+    Ok(texts)
+}
+
+/// Markdown as sanitised HTML. A long text takes milliseconds, so it is done off the async threads.
+pub async fn render(app: &App, body: String) -> Result<String> {
+    let permit = app.renderers.clone().acquire_owned().await.map_err(Error::internal)?;
+    tokio::task::spawn_blocking(move || (markdown::to_html(&body), permit).0).await.map_err(Error::internal)
 }

@@ -4,10 +4,10 @@ use super::{
     Article, TextInput, Translation,
     edit::Edit,
     save::{Saved, save},
-    slugs,
+    search_index, slugs, tags,
 };
 use crate::{
-    domain::{Actor, Error, Field, Locale, Problem, Result, Role, parse_all, parse_article_id, parse_id},
+    domain::{Actor, Error, Field, Locale, Problem, Result, Role, Tag, parse_all, parse_article_id, parse_id},
     features::{App, accounts},
     store::{
         Lock,
@@ -19,6 +19,7 @@ use crate::{
 /// `text` has a title and a body.
 pub struct NewArticle {
     pub default_locale: String,
+    pub tags: Vec<String>,
     pub text: TextInput,
 }
 
@@ -28,6 +29,7 @@ pub struct ArticleChanges {
     pub text: TextInput,
     pub default_locale: Option<String>,
     pub author_id: Option<String>,
+    pub tags: Option<Vec<String>>,
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article> {
@@ -35,10 +37,12 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     parse_all! {
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
         text = new.text.whole().parse(app),
+        tags = Tag::parse_list(&new.tags).field("tags"),
     }
     let write = app.store.write(Lock::State).await?;
     quota::spend(&write, caller, Quota::Articles, app.config.articles_per_hour).await?;
     let mut edit = Edit::create(app, actor, write, locale.clone()).await?;
+    tags::set(&mut edit, tags).await?;
     save(&mut edit, &locale, text).await?;
     edit.commit_and_read(None).await
 }
@@ -50,6 +54,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         text = changes.text.parse(app),
         default_locale = changes.default_locale.as_deref().map(Locale::parse).field("defaultLocale"),
         author_id = changes.author_id.as_deref().map(parse_id).field("authorId"),
+        tags = changes.tags.as_deref().map(Tag::parse_list).field("tags"),
     }
     let mut edit = Edit::open(app, actor, id).await?;
     if let Some(author_id) = author_id.filter(|&author_id| author_id != edit.head.author.id) {
@@ -63,6 +68,9 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         }
         edit.head.default_locale = locale;
         edit.touch();
+    }
+    if let Some(tags) = tags {
+        tags::set(&mut edit, tags).await?;
     }
     let locale = edit.head.default_locale.clone();
     save(&mut edit, &locale, text).await?;
@@ -95,6 +103,7 @@ pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str)
     let saved = Saved::find(&edit.write, id, &locale).await?.ok_or(Error::NotFound("translation"))?;
     slugs::retire(&edit, &saved.slug(), &locale).await?;
     edit.write.run(sql!("DELETE FROM translations WHERE id = ?", saved.translation.id)).await?;
+    search_index::remove(&edit.write, search_index::key(id, saved.translation.slot)).await?;
     edit.touch();
     edit.commit_and_read(None).await
 }

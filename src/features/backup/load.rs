@@ -11,7 +11,7 @@ use super::{
     tables::{self, Column, Table},
 };
 use crate::{
-    features::App,
+    features::{App, articles},
     store::{self, Change, Db, Lock, Sql, sql},
 };
 
@@ -75,6 +75,7 @@ pub async fn load(app: &App, mut file: impl BufRead) -> anyhow::Result<u64> {
         }
     }
     ensure!(read_line(&mut text)? == 0, "The backup has text after its last line");
+    articles::rebuild_search_index(&write).await?;
     if write.is_postgres() {
         write.run(sql!("ANALYZE")).await?;
     }

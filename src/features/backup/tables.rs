@@ -8,7 +8,7 @@ use crate::{
     store::{Columns, Db, Sql, sql},
 };
 
-/// Each comes after those that it refers to. `state` is left out, since its counters need only change.
+/// Each comes after those that it refers to. `state` and `search_index` are left out, and are made anew.
 pub fn all() -> Vec<Table> {
     use entity::*;
     vec![
@@ -25,6 +25,10 @@ pub fn all() -> Vec<Table> {
         Table::of(quota_spend::Entity),
         Table::of(blocked_host::Entity),
         Table::of(abuse_report::Entity),
+        Table::of(tag::Entity),
+        Table::of(staged_translation::Entity),
+        Table::of(webhook::Entity),
+        Table::of(delivery::Entity),
     ]
 }
 

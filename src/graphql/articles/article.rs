@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use async_graphql::{Context, Enum, ID, Object};
+use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 
-use super::{slugs::SlugHistoryEntry, text, translation::Translation};
+use super::{slugs::SlugHistoryEntry, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
     domain::{Result, Status},
     features::articles,
@@ -27,6 +27,19 @@ pub enum ArticleStatus {
     Published,
     /// Only those who may edit it, and only in a list that asks for this status.
     Deleted,
+}
+
+/// A word that an article is filed under.
+#[derive(SimpleObject)]
+pub struct Tag {
+    /// As stored and unescaped. Tags are compared without case.
+    name: String,
+}
+
+impl From<String> for Tag {
+    fn from(name: String) -> Self {
+        Self { name }
+    }
 }
 
 pub struct Article(articles::Article);
@@ -99,6 +112,27 @@ impl Article {
     /// Markdown, exactly as stored and unescaped.
     async fn body(&self, context: &Context<'_>) -> Result<Cow<'_, str>> {
         text::body(context, &self.0.text.revision).await
+    }
+
+    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes and heading ids.
+    async fn html(&self, context: &Context<'_>) -> Result<String> {
+        text::html(context, &self.0.text.revision).await
+    }
+
+    /// The same in every language.
+    async fn tags(&self, context: &Context<'_>) -> Result<Vec<Tag>> {
+        let scope = Scope::of(context);
+        let tags = scope.loaders().tags.load_list(self.0.head.id, Tag::from).await?;
+        scope.spend_on_list(context, tags.len()).map(|()| tags)
+    }
+
+    /// Its pending texts; `null` for those who may not edit the article.
+    async fn staged_translations(&self, context: &Context<'_>) -> Nullable<Vec<StagedTranslation>> {
+        let scope = Scope::of(context);
+        if !scope.actor.may_edit(self.0.head.author.id) {
+            return None;
+        }
+        Some(scope.loaders().staged.load_list(self.0.head.id, StagedTranslation).await)
     }
 
     /// A JSON object of the site's own, as stored and unescaped.

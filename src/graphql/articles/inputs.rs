@@ -26,6 +26,8 @@ pub struct CreateArticleInput {
     summary: Option<String>,
     /// A JSON object of at most 16 KiB.
     metadata: Option<Json>,
+    /// At most 20, of 1 to 50 characters. Those that differ only by case merge.
+    tags: Option<Vec<String>>,
 }
 
 /// Changes to an article and its default translation. What is omitted is kept.
@@ -50,6 +52,8 @@ pub struct UpdateArticleInput {
     default_locale: Option<String>,
     /// Hands the article to another account. For editors.
     author_id: Option<ID>,
+    /// Replaces the tags; `null` clears them.
+    tags: MaybeUndefined<Vec<String>>,
 }
 
 /// The text of a translation. What is omitted is kept.
@@ -85,6 +89,10 @@ pub struct ArticleFilter {
     published_before: Option<DateTime>,
     /// Only articles without a translation in exactly this locale.
     missing_locale: Option<String>,
+    /// Only articles with this tag, in any case.
+    tag: Option<String>,
+    /// Only articles whose translation in exactly this locale is out of date.
+    outdated_locale: Option<String>,
 }
 
 /// The order of a list of articles.
@@ -109,7 +117,7 @@ impl From<CreateArticleInput> for NewArticle {
             metadata: Some(input.metadata.map(|json| json.0)),
             ..Default::default()
         };
-        Self { default_locale: input.default_locale, text }
+        Self { default_locale: input.default_locale, text, tags: input.tags.unwrap_or_default() }
     }
 }
 
@@ -124,7 +132,12 @@ impl From<UpdateArticleInput> for ArticleChanges {
             metadata: patch(input.metadata, |json| json.0),
             expected_version: input.expected_version,
         };
-        Self { text, default_locale: input.default_locale, author_id: input.author_id.map(|id| id.0) }
+        Self {
+            text,
+            default_locale: input.default_locale,
+            author_id: input.author_id.map(|id| id.0),
+            tags: patch(input.tags, identity).map(Option::unwrap_or_default),
+        }
     }
 }
 
@@ -150,6 +163,8 @@ impl From<ArticleFilter> for Filter {
             published_after: filter.published_after.map(|time| time.0),
             published_before: filter.published_before.map(|time| time.0),
             missing_locale: filter.missing_locale,
+            outdated_locale: filter.outdated_locale,
+            tag: filter.tag,
         }
     }
 }

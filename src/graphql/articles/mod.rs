@@ -1,12 +1,16 @@
 //! Articles, translations and slugs.
 
 mod article;
+pub mod delivery;
+pub mod editorial;
 mod inputs;
 mod mutations;
 mod queries;
+mod revision;
 mod slugs;
 mod text;
 mod translation;
+mod unsaved;
 
 pub use article::Article;
 pub use mutations::Mutations;

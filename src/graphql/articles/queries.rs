@@ -60,8 +60,7 @@ impl Queries {
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<SlugLookup> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let article = context.look_ahead().field("article");
-        let with_body = article.field("body").exists() || article.field("html").exists();
+        let with_body = context.look_ahead().field("article").field("body").exists();
         let find = async {
             articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, with_body).await
         };

@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// Parsed JSON takes many times the room of its text.
-const PARSED_JSON_FACTOR: usize = 8;
+pub const PARSED_JSON_FACTOR: usize = 8;
+pub const HTML_FACTOR: usize = 2;
 
 pub fn short<'a>(context: &Context<'_>, text: &'a str) -> Result<&'a str> {
     Scope::of(context).spend(text.len()).map(|()| text)
@@ -31,6 +32,13 @@ pub async fn body<'a>(context: &Context<'_>, revision: &'a Revision) -> Result<C
         Some(body) => Ok(body.into()),
         None => Ok(String::clone(&*scope.loaders().bodies.load_existing(revision.id).await?).into()),
     }
+}
+
+pub async fn html(context: &Context<'_>, revision: &Revision) -> Result<String> {
+    let scope = Scope::of(context);
+    scope.spend(revision.body_size as usize)?;
+    let html = scope.loaders().html.load_existing(revision.id).await?;
+    scope.spend(html.len()).map(|()| String::clone(&html))
 }
 
 pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Json> {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use async_graphql::{Context, ID, Object};
 
-use super::text;
+use super::{revision::RevisionConnection, text};
 use crate::{
-    domain::Result,
+    domain::{PageRequest, Result},
     features::articles,
     graphql::scalars::{DateTime, Json, Nullable, id},
 };
@@ -59,6 +59,26 @@ impl Translation {
     /// Markdown, exactly as stored and unescaped.
     async fn body(&self, context: &Context<'_>) -> Result<Cow<'_, str>> {
         text::body(context, &self.0.revision).await
+    }
+
+    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes and heading ids.
+    async fn html(&self, context: &Context<'_>) -> Result<String> {
+        text::html(context, &self.0.revision).await
+    }
+
+    /// Whether the default translation's title, summary or body changed after this one was last saved.
+    async fn outdated(&self) -> bool {
+        self.0.outdated
+    }
+
+    /// Every version, newest first; `null` for those who may not edit the article.
+    async fn revisions(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Nullable<RevisionConnection> {
+        RevisionConnection::load(context, self.0.id, PageRequest::forward(first, after)).await.transpose()
     }
 
     /// A JSON object of the site's own, as stored and unescaped.

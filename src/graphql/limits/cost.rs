@@ -49,7 +49,7 @@ impl Walk<'_> {
             }
             match &selection.node {
                 Selection::Field(Positioned { node: field, .. }) => {
-                    self.cost = self.cost.saturating_add(times.saturating_mul(weight(&field.name.node)));
+                    self.cost = self.cost.saturating_add(times.saturating_mul(weight(&field.name.node, times)));
                     self.charge_arguments(&field.arguments, times);
                     let times = times.saturating_mul(self.length(field, page));
                     self.visit(&field.selection_set.node, times, self.page_size(field));
@@ -113,9 +113,13 @@ impl Walk<'_> {
 }
 
 /// Fields that scan a table, or compute much, cost more than those that copy a value.
-fn weight(field: &str) -> usize {
+fn weight(field: &str, times: usize) -> usize {
     match field {
-        "totalCount" | "locales" | "search" => 5000,
+        "search" => 20_000,
+        "totalCount" | "locales" => 5000,
+        // The one at the top counts over all articles. A single article's pays the same, which is little enough.
+        "tags" if times == 1 => 2000,
+        "snippetHtml" => 100,
         "qrSvg" => 500,
         _ => 1,
     }

@@ -1,0 +1,29 @@
+//! One pending text for each article and locale.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "staged_translations")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub article_id: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub locale: String,
+    pub base_version: i32,
+    pub editor_id: i64,
+    pub updated_at: i64,
+    pub slug: Option<String>,
+    pub reset_slug: bool,
+    pub title: String,
+    pub summary: Option<String>,
+    pub metadata: Option<String>,
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
+    Article,
+}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,60 @@
+//! A short passage around the first match, with each match marked.
+
+use std::ops::Range;
+
+use super::{Query, stemming::Family, words};
+use crate::domain::{Locale, markdown, text::Escaped};
+
+const CHARS_BEFORE: usize = 60;
+const CHARS_IN_ALL: usize = 200;
+
+/// From the body, or else the summary, or else the title: whichever matches first.
+pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option<&str>, body: &str) -> String {
+    let family = Family::of(locale);
+    let stems: Vec<_> = query.0.iter().map(|word| family.stem(word)).collect();
+    let is_match = |word: &words::Word| {
+        // Stemming is slow, and never changes the first letter of an ASCII word.
+        let may_match = !word.folded.is_ascii() || stems.iter().any(|stem| stem.get(..1) == word.folded.get(..1));
+        may_match && stems.contains(&family.stem(&word.folded))
+    };
+    let body = markdown::to_text(body);
+    let found = [&body, summary.unwrap_or_default(), title].into_iter().find_map(|text| {
+        let mut words = words::in_text(text);
+        let first = words.find(is_match)?.range;
+        let passage = passage(text, first.start);
+        let later = words.take_while(|word| word.range.start < passage.end).filter(is_match).map(|word| word.range);
+        Some(mark(text, passage.clone(), [first].into_iter().chain(later)))
+    });
+    found.unwrap_or_else(|| mark(&body, passage(&body, 0), [].into_iter()))
+}
+
+/// It begins and ends at a space, where one is near.
+fn passage(text: &str, first_match: usize) -> Range<usize> {
+    let start = match text[..first_match].char_indices().nth_back(CHARS_BEFORE) {
+        Some((at, _)) => text[at..first_match].find(' ').map_or(at, |space| at + space),
+        None => 0,
+    };
+    let end = match text[start..].char_indices().nth(CHARS_IN_ALL) {
+        Some((length, _)) => {
+            text[..start + length].rfind(' ').filter(|&space| space > first_match).unwrap_or(start + length)
+        }
+        None => text.len(),
+    };
+    start..end
+}
+
+fn mark(text: &str, passage: Range<usize>, matches: impl Iterator<Item = Range<usize>>) -> String {
+    let (mut html, mut at) = (String::new(), passage.start);
+    for found in matches {
+        // Pairs of characters overlap.
+        let (start, end) = (found.start.max(at), found.end.min(passage.end));
+        if start < end {
+            html += &format!("{}<mark>{}</mark>", Escaped(&text[at..start]), Escaped(&text[start..end]));
+            at = end;
+        }
+    }
+    html += &Escaped(&text[at..passage.end]).to_string();
+    let ellipsis = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
+    let html = html.replace("</mark><mark>", "").split_whitespace().collect::<Vec<_>>().join(" ");
+    format!("{}{html}{}", ellipsis(&text[..passage.start]), ellipsis(&text[passage.end..]))
+}

@@ -1,0 +1,112 @@
+//! What a site needs beside its articles: search, tags and the list of redirects.
+
+use async_graphql::{Context, Object, SimpleObject};
+
+use super::{Article, text};
+use crate::{
+    domain::{PageRequest, Result},
+    features::articles::{self, Hit, Redirect, Search},
+    graphql::{
+        paging::{connection, counted_connection},
+        scalars::int,
+        scope::Scope,
+    },
+};
+
+pub struct SearchHit(Hit);
+
+impl From<Hit> for SearchHit {
+    fn from(hit: Hit) -> Self {
+        Self(hit)
+    }
+}
+
+/// An article that a search found.
+#[Object]
+impl SearchHit {
+    /// In the locale that matched.
+    async fn article(&self) -> Article {
+        self.0.article.clone().into()
+    }
+
+    /// A passage around the first match: escaped text, with `<mark>` around each match.
+    async fn snippet_html(&self, context: &Context<'_>) -> Result<String> {
+        Ok(self.0.snippet_html(&text::body(context, &self.0.article.text.revision).await?))
+    }
+}
+
+counted_connection! {
+    /// A page of search hits.
+    SearchHitConnection, SearchHitEdge of SearchHit from Search
+}
+
+/// A tag that published articles have.
+#[derive(SimpleObject)]
+struct TagCount {
+    /// As stored and unescaped.
+    name: String,
+    /// How many published articles have it.
+    count: i32,
+}
+
+/// An old address of a published article, and its present one.
+#[derive(SimpleObject)]
+pub struct SlugRedirect {
+    /// Not percent-encoded.
+    old_slug: String,
+    /// Where the front end showed it.
+    old_url: String,
+    /// The locale that had the old slug.
+    locale: String,
+    /// The slug that it leads to.
+    canonical_slug: String,
+    /// Where the front end shows it now.
+    url: String,
+}
+
+connection! {
+    /// A page of redirects.
+    SlugRedirectConnection of SlugRedirect
+}
+
+#[derive(Default)]
+pub struct Queries;
+
+#[Object(name = "DeliveryQueries")]
+impl Queries {
+    /// Published articles that have all the words of `query` in their title, summary or body. Title matches come first.
+    async fn search(
+        &self,
+        #[graphql(desc = "At most 200 characters. Operators and quotes are plain text.")] query: String,
+        #[graphql(desc = "Searches only this language and script; all, if omitted.")] locale: Option<String>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<SearchHitConnection> {
+        Search::new(&query, locale.as_deref(), PageRequest::forward(first, after)).map(SearchHitConnection::new)
+    }
+
+    /// The tags of published articles, the most used first. With `locale`, of those that have exactly that translation.
+    async fn tags(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<TagCount>> {
+        let scope = Scope::of(context);
+        let counts = articles::tag_counts(&scope.app, locale.as_deref()).await?;
+        scope.spend_on_list(context, counts.len())?;
+        Ok(counts.into_iter().map(|tag| TagCount { name: tag.name, count: int(tag.count) }).collect())
+    }
+
+    /// The old addresses of published articles, newest first, for a static site's redirect file.
+    async fn slug_redirects(
+        &self,
+        context: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<SlugRedirectConnection> {
+        let page = articles::redirects(&Scope::of(context).app, PageRequest::forward(first, after)).await?;
+        Ok(SlugRedirectConnection(page.map(|Redirect { old, old_url, slug, url }| SlugRedirect {
+            old_slug: old.slug.to_string(),
+            old_url,
+            locale: old.locale.to_string(),
+            canonical_slug: slug.to_string(),
+            url,
+        })))
+    }
+}

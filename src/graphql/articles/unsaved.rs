@@ -1,0 +1,162 @@
+//! The types for text that is not live: `StagedTranslation` and `Preview`.
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+
+use super::article::Tag;
+use crate::{
+    domain::Result,
+    features::articles::{self, Text, preview, staging},
+    graphql::{
+        accounts::Author,
+        scalars::{DateTime, Json, Nullable, id},
+        scope::Scope,
+    },
+};
+
+use super::text::{self, HTML_FACTOR, PARSED_JSON_FACTOR};
+
+pub struct StagedTranslation(pub staging::Staged);
+
+/// A pending text, which readers do not see until it is applied.
+#[Object]
+impl StagedTranslation {
+    /// It need not have a live translation yet.
+    async fn locale(&self) -> &str {
+        self.0.locale.as_str()
+    }
+
+    /// As stored and unescaped.
+    async fn title(&self) -> &str {
+        &self.0.text.title
+    }
+
+    /// The custom slug that applying it will set, if any.
+    async fn slug(&self) -> Option<&str> {
+        self.0.slug.as_ref().map(|slug| slug.as_str())
+    }
+
+    /// As stored and unescaped.
+    async fn summary(&self) -> Option<&str> {
+        self.0.text.summary.as_deref()
+    }
+
+    /// Markdown, exactly as stored and unescaped.
+    async fn body(&self, context: &Context<'_>) -> Result<&str> {
+        text::short(context, &self.0.text.body)
+    }
+
+    /// The body as sanitised HTML.
+    async fn html(&self, context: &Context<'_>) -> Result<String> {
+        html(context, &self.0.text).await
+    }
+
+    /// As stored and unescaped.
+    async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
+        metadata(context, &self.0.text)
+    }
+
+    /// The live version when staging began; 0 for a new locale.
+    async fn base_version(&self) -> i32 {
+        self.0.base_version
+    }
+
+    /// Who staged it last.
+    async fn editor(&self, context: &Context<'_>) -> Result<Author> {
+        Author::load(context, self.0.editor_id).await
+    }
+
+    /// When it was staged last.
+    async fn updated_at(&self) -> DateTime {
+        self.0.updated_at.into()
+    }
+}
+
+/// Shows one article to someone without an account.
+#[derive(SimpleObject)]
+pub struct PreviewToken {
+    /// For `preview`. It is shown only here.
+    pub token: String,
+    /// 24 hours after it was made. It stops earlier if its issuer may no longer edit the article.
+    pub expires_at: DateTime,
+}
+
+pub struct Preview(pub preview::Preview);
+
+/// The text that a preview token shows. It has no id, so that client caches keep it apart from live text.
+#[Object]
+impl Preview {
+    /// The article that is shown.
+    async fn article_id(&self) -> ID {
+        id(self.0.head.id)
+    }
+
+    /// Whether this is staged text, and not the live one.
+    async fn staged(&self) -> bool {
+        self.0.staged
+    }
+
+    /// The locale that was served.
+    async fn locale(&self) -> &str {
+        self.0.locale.as_str()
+    }
+
+    /// As stored and unescaped.
+    async fn title(&self) -> &str {
+        &self.0.text.title
+    }
+
+    /// For staged text, the slug that applying it would try.
+    async fn slug(&self) -> &str {
+        self.0.slug.as_str()
+    }
+
+    /// As stored and unescaped.
+    async fn summary(&self) -> Option<&str> {
+        self.0.text.summary.as_deref()
+    }
+
+    /// Markdown, exactly as stored and unescaped.
+    async fn body(&self, context: &Context<'_>) -> Result<&str> {
+        text::short(context, &self.0.text.body)
+    }
+
+    /// The body as sanitised HTML.
+    async fn html(&self, context: &Context<'_>) -> Result<String> {
+        html(context, &self.0.text).await
+    }
+
+    /// As stored and unescaped.
+    async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
+        metadata(context, &self.0.text)
+    }
+
+    /// The article's tags.
+    async fn tags(&self) -> Vec<Tag> {
+        self.0.tags.iter().cloned().map(Tag::from).collect()
+    }
+
+    /// Whose article it is.
+    async fn author(&self) -> Author {
+        (&self.0.head.author).into()
+    }
+
+    /// When the article was, or will be, published.
+    async fn published_at(&self) -> Option<DateTime> {
+        self.0.head.published_at.map(Into::into)
+    }
+}
+
+async fn html(context: &Context<'_>, text: &Text) -> Result<String> {
+    let scope = Scope::of(context);
+    scope.spend(text.body.len() * HTML_FACTOR)?;
+    articles::render(&scope.app, text.body.clone()).await
+}
+
+fn metadata(context: &Context<'_>, text: &Text) -> Nullable<Json> {
+    let size = text.metadata.as_ref()?.len();
+    Scope::of(context)
+        .spend(size * PARSED_JSON_FACTOR)
+        .and_then(|()| text.parsed_metadata())
+        .transpose()
+        .map(|value| value.map(Json))
+}

@@ -1,0 +1,80 @@
+//! `/feeds/{locale}.xml`: the newest articles of one language, as Atom.
+
+use std::{fmt::Write, sync::Arc};
+
+use axum::{
+    Extension,
+    extract::{Path, State},
+    http::{HeaderMap, StatusCode},
+};
+
+use super::{Web, reply::Reply};
+use crate::{
+    domain::{Actor, Error, Locale, PageRequest, Preference, Result, Time, Visit, text::Escaped},
+    features::{
+        App,
+        articles::{self, Article, Filter, Listing, Order},
+    },
+    store::Fresh,
+};
+
+const ENTRIES: i32 = 50;
+
+pub async fn get(
+    State(web): State<Arc<Web>>,
+    Extension(visit): Extension<Visit>,
+    Path(file): Path<String>,
+    headers: HeaderMap,
+) -> Reply {
+    let Some(locale) = file.strip_suffix(".xml").and_then(|locale| Locale::parse_leniently(locale).ok()) else {
+        return Reply::failure(Error::NotFound("feed"), visit.id);
+    };
+    let compute = || async {
+        match atom(&web.app, &locale).await {
+            Ok(xml) => Fresh::Keep(
+                Reply::new(StatusCode::OK, "application/atom+xml; charset=utf-8", xml.into_bytes()).public(&web),
+            ),
+            Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
+        }
+    };
+    web.replies
+        .get(web.app.content_generation(), &[b"feed ", locale.as_str().as_bytes()], compute)
+        .await
+        .unless_known(&headers)
+}
+
+async fn atom(app: &App, locale: &Locale) -> Result<String> {
+    let (wanted, first) = (Preference::of(locale.clone()).strict(true), PageRequest::forward(Some(ENTRIES), None));
+    let page = Listing::new(Actor::Anyone, Ok(wanted), Filter::default(), Order::Newest, first)?.page(app).await?;
+    let html = articles::html(app, &page.items().map(|article| article.text.revision.id).collect::<Vec<_>>()).await?;
+    let updated = |article: &Article| article.text.updated_at.max(article.head.sort_time());
+    let own = app.addresses.public.join(&format!("/feeds/{locale}.xml"));
+    let mut xml = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\" xml:lang=\"{locale}\">\n\
+         <id>{own}</id>\n<link rel=\"self\" href=\"{own}\"/>\n<title>{} ({locale})</title>\n<updated>{}</updated>\n",
+        Escaped(app.addresses.site_host(locale).as_str()),
+        page.items().map(updated).max().unwrap_or(Time(0)),
+        own = Escaped(&own),
+    );
+    for article @ Article { head, text } in page.items() {
+        let summary =
+            text.revision.summary.as_deref().map(|summary| format!("<summary>{}</summary>", Escaped(summary)));
+        // The id has no slug in it, or feed readers would show a renamed article again.
+        writeln!(
+            xml,
+            "<entry><id>{own}#{}</id><title>{}</title><link href=\"{url}\"/><published>{}</published><updated>{}</updated>\
+             <author><name>{}</name></author>{}<content type=\"html\" xml:base=\"{url}\">{}</content></entry>",
+            head.id,
+            Escaped(&text.revision.title),
+            head.sort_time(),
+            updated(article),
+            Escaped(&head.author.name),
+            summary.unwrap_or_default(),
+            Escaped(html.get(&text.revision.id).map_or("", String::as_str)),
+            own = Escaped(&own),
+            url = Escaped(&app.addresses.article(&text.locale, &text.slug)),
+        )
+        .ok();
+    }
+    Ok(xml + "</feed>\n")
+}

@@ -1,0 +1,132 @@
+use std::{
+    collections::HashSet,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use crate::support::*;
+
+const PRIVATE: &[&str] = &["--webhook-allow-private"];
+
+fn hook(client: &Client, url: &str) -> Answer {
+    client.mutate("createWebhook", json!({ "url": url }), "secret webhook { id }")
+}
+
+fn state(admin: &Client) -> Value {
+    admin.run("{ webhooks { pending lastError } }").unwrap()[0].clone()
+}
+
+/// Each event's type and the slugs of its addresses.
+fn events(receiver: &StandIn) -> Vec<String> {
+    let describe = |event: Value| format!("{} {}", text(&event["type"]), each(&event["data"]["urls"], "").join(" "));
+    let received =
+        receiver.received().into_iter().map(|request| describe(serde_json::from_str(&request.body).unwrap()));
+    received.map(|event| event.replace("https://www.example.com/en/", "")).collect()
+}
+
+#[test]
+fn what_the_public_can_notice_is_sent_signed_and_nothing_else() {
+    let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((204, ""))));
+    let (admin, secret) = (&site.admin, text(&hook(&site.admin, &receiver.url).unwrap()["secret"]));
+    admin.delete(&admin.draft("Never seen"), None).unwrap();
+    let (id, heir) = (admin.draft("Working"), admin.live("Heir"));
+    admin.rename(&id, "One");
+    admin.publish(&id).and(admin.publish(&id)).unwrap();
+    admin.rename(&id, "Two");
+    assert_eq!(admin.update(&id, json!({ "tags": ["rolled back"], "slug": "heir" })).code(), "CONFLICT");
+    admin.unpublish(&id).unwrap();
+    admin.rename(&id, "Hidden");
+    admin.delete(&id, Some(&heir)).unwrap();
+    let expected = [
+        "article.published heir",
+        "article.published one",
+        "article.updated two one",
+        "article.unpublished two one",
+        "article.deleted one two",
+        "article.updated heir one two",
+    ];
+    eventually(|| events(&receiver), expected);
+    for request in receiver.received() {
+        standardwebhooks::Webhook::new(&secret).unwrap().verify(request.body.as_bytes(), &request.headers).unwrap();
+    }
+    admin.publish_at(&admin.draft("Later"), &after(HOUR)).unwrap();
+    site.clock.advance(HOUR);
+    eventually(|| events(&receiver).split_off(6), ["article.published later"]);
+}
+
+#[test]
+fn a_failure_is_retried_ever_slower_for_a_day_and_a_redirect_is_a_failure() {
+    let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((307, ""))));
+    hook(&site.admin, &receiver.url).unwrap();
+    site.admin.live("News");
+    let waits = || site.database.column("SELECT CAST(attempts AS TEXT) FROM deliveries WHERE attempts > 0");
+    eventually(
+        || state(&site.admin),
+        json!({ "pending": 1, "lastError": "The endpoint answered 307 Temporary Redirect." }),
+    );
+    site.clock.advance(HOUR / 360);
+    eventually(waits, ["2"]);
+    eventually(|| receiver.received().len(), 2);
+    eventually(
+        || {
+            site.clock.advance(HOUR);
+            state(&site.admin)["pending"].clone()
+        },
+        0,
+    );
+    let received = receiver.received();
+    assert!((3..=26).contains(&received.len()), "{}", received.len());
+    assert!(
+        received
+            .iter()
+            .all(|request| request.uri == "/" && request.headers["webhook-id"] == received[0].headers["webhook-id"])
+    );
+}
+
+#[test]
+fn a_slow_endpoint_holds_up_no_other_and_two_servers_send_each_event_once() {
+    let site = Site::with(PRIVATE);
+    let _second = Process::run(&site.database, perene(&site.database).args(PRIVATE));
+    let (slow, quick) = (StandIn::new(|_| None), StandIn::new(|_| Some((200, ""))));
+    hook(&site.admin, &slow.url).and(hook(&site.admin, &quick.url)).unwrap();
+    together(0..20, |_| site.admin.live("News"));
+    eventually(|| state(&site.admin)["pending"].clone(), 0);
+    let ids: HashSet<_> = quick.received().iter().map(|request| request.headers["webhook-id"].clone()).collect();
+    assert_eq!((ids.len(), quick.received().len()), (20, 20));
+    assert!(slow.received().len() < 20);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_event_in_flight_outlives_kill_9() {
+    let (database, answers) = (Arc::new(Database::new()), Arc::new(AtomicBool::new(false)));
+    let switch = answers.clone();
+    let receiver = StandIn::new(move |_| switch.load(Relaxed).then_some((200, "")));
+    let mut server = Process::run(&database, perene(&database).args(PRIVATE));
+    hook(&server.admin(), &receiver.url).unwrap();
+    server.admin().live("News");
+    eventually(|| receiver.received().len(), 1);
+    server.signal("KILL");
+    server.wait();
+    answers.store(true, Relaxed);
+    let site = Site::on(database, Default::default(), PRIVATE);
+    site.clock.advance(HOUR / 60);
+    eventually(|| state(&site.admin), json!({ "pending": 0, "lastError": null }));
+    assert_eq!(receiver.received()[1].body, receiver.received()[0].body);
+}
+
+#[test]
+fn a_private_address_is_refused_at_creation_and_again_at_delivery() {
+    let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((200, ""))));
+    assert_eq!(hook(&site.account("EDITOR"), &receiver.url).code(), "FORBIDDEN");
+    let id = hook(&site.admin, &receiver.url).unwrap()["webhook"]["id"].clone();
+    let site = site.restart(&[], |_| {});
+    assert_eq!(hook(&site.admin, &receiver.url).fields(), ["url:not_allowed"]);
+    site.admin.live("News");
+    eventually(|| state(&site.admin)["lastError"].as_str().is_some_and(|error| error.contains("not public")), true);
+    assert!(receiver.received().is_empty());
+    site.admin.mutate("deleteWebhook", json!({ "id": id }), "").unwrap();
+    assert_eq!(site.database.count("deliveries"), 0);
+}
