@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use async_graphql::{
-    Request, Response, ServerError, Value,
-    parser::{
-        parse_query,
-        types::{ExecutableDocument, OperationDefinition, OperationType},
-    },
+    Request, Response, ServerError, ValidationMode, Value,
+    parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType},
 };
 
-use super::{Schema, errors, limits, scope::Scope};
+use super::{
+    Schema,
+    documents::{Document, Documents},
+    errors, limits,
+    scope::Scope,
+};
 use crate::{
     domain::{Actor, Error, RequestId, Result, Visit},
     features::App,
@@ -19,11 +21,16 @@ use crate::{
 pub struct Engine {
     app: Arc<App>,
     schema: Schema,
+    /// The same schema without validation, for documents that have passed it.
+    trusting: Schema,
+    documents: Documents,
 }
 
 /// A request that is parsed and within the limits.
 pub struct Operation {
     request: Request,
+    document: Arc<Document>,
+    needs_validation: bool,
     pub is_mutation: bool,
 }
 
@@ -37,23 +44,29 @@ pub struct Outcome {
 
 impl Engine {
     pub fn new(app: Arc<App>) -> Self {
-        Self { app, schema: super::schema().finish() }
+        let trusting = super::schema().validation_mode(ValidationMode::Fast).finish();
+        Self { app, schema: super::schema().finish(), trusting, documents: Documents::new() }
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<ServerError>> {
-        let document = parse(&request.query)?;
-        let operation = select(&document, request.operation_name.as_deref()).map_err(errors::whole_request)?;
+        let document = self.documents.get(&request.query)?;
+        let operation = select(&document.parsed, request.operation_name.as_deref()).map_err(errors::whole_request)?;
         let is_mutation = operation.ty == OperationType::Mutation;
         complete_variables(&mut request, operation).map_err(errors::whole_request)?;
-        limits::check_cost(&document, &request.variables, self.app.config.max_request_bytes())
+        limits::check_cost(&document.parsed, &request.variables, self.app.config.max_request_bytes())
             .map_err(errors::whole_request)?;
-        request.set_parsed_query(document);
-        Ok(Operation { request, is_mutation })
+        let needs_validation = !document.is_valid() || !has_plain_variables(&request, operation);
+        request.set_parsed_query(document.parsed.clone());
+        Ok(Operation { request, document, needs_validation, is_mutation })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
         let scope = Arc::new(Scope::new(self.app.clone(), actor, client));
-        let mut response = self.schema.execute(operation.request.data(scope.clone())).await;
+        let schema = if operation.needs_validation { &self.schema } else { &self.trusting };
+        let mut response = schema.execute(operation.request.data(scope.clone())).await;
+        if operation.needs_validation && response.is_ok() {
+            operation.document.mark_valid();
+        }
         let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
         errors::present(&mut response.errors, id);
         Outcome { response, executed, is_private: scope.is_private() }
@@ -73,11 +86,16 @@ impl Outcome {
     }
 }
 
-fn parse(query: &str) -> Result<ExecutableDocument, Box<ServerError>> {
-    limits::check_text(query).map_err(errors::whole_request)?;
-    let document = parse_query(query).map_err(errors::syntax)?;
-    limits::check_shape(&document).map_err(errors::whole_request)?;
-    Ok(document)
+/// Whether each variable is a built-in scalar with a value of its type, which is all that validation would check anew.
+fn has_plain_variables(request: &Request, operation: &OperationDefinition) -> bool {
+    operation.variable_definitions.iter().all(|definition| {
+        let BaseType::Named(kind) = &definition.node.var_type.node.base else { return false };
+        match (kind.as_str(), request.variables.get(&definition.node.name.node)) {
+            (_, None) | ("String" | "ID", Some(Value::String(_))) | ("Boolean", Some(Value::Boolean(_))) => true,
+            ("Int", Some(Value::Number(number))) => number.is_i64(),
+            (_, Some(value)) => *value == Value::Null,
+        }
+    })
 }
 
 fn select<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'a OperationDefinition> {

@@ -83,7 +83,8 @@ impl<V: Send + Sync> Loader<V> {
     pub async fn load(&self, id: i64) -> Loaded<V> {
         lock(&self.ids).note(id);
         self.source.until_quiet(|| lock(&self.ids).waiting.contains(&id)).await;
-        let load = || unconstrained(self.batches.try_load(id));
+        // Boxed, because every field of a type is allocated at the size of its largest resolver.
+        let load = || unconstrained(Box::pin(self.batches.try_load(id)));
         let loaded = match load().await {
             // The batch is lost when the field that ran it is dropped after a sibling's error.
             Err(_) => load().await,

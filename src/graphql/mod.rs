@@ -2,6 +2,7 @@
 
 mod accounts;
 mod articles;
+mod documents;
 mod engine;
 mod errors;
 mod limits;

@@ -25,7 +25,6 @@ use axum::{
     Router,
     extract::Request,
     http::{HeaderName, HeaderValue, Method, header},
-    middleware,
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
@@ -61,6 +60,8 @@ struct Web {
 struct Site {
     web: Arc<Web>,
     router: Router,
+    /// Answers requests that are over the rate limit, with the CORS headers that let a page read why.
+    refusals: Router,
 }
 
 impl Site {
@@ -75,15 +76,19 @@ impl Site {
             tasks: TaskTracker::new(),
             app,
         });
-        Self { router: router(&web), web }
+        let refusals =
+            Router::new().fallback(rate_limit::refuse).layer(cors(&web.app.config.cors_origins)).with_state(());
+        Self { router: router(&web), refusals, web }
     }
 
-    /// What every request goes through: it gets a client and an id, a time limit, and is counted.
+    /// What every request goes through: it gets a client and an id, meets the limits of rate and time, and is counted.
+    /// It is no stack of layers, since each of those costs a redirect several allocations.
     async fn answer(self, peer: IpAddr, mut request: Request) -> Response {
-        let Self { web, router } = self;
+        let Self { web, router, refusals } = self;
         let (started, route) = (Instant::now(), metrics::Route::of(request.uri().path()));
         let visit = Visit { id: RequestId::random(), client: web.proxies.client(peer, request.headers()) };
         request.extensions_mut().insert(visit);
+        let router = if rate_limit::admit(&web, visit.client, &mut request).await { router } else { refusals };
         let mut response = match tokio::time::timeout(REQUEST_TIME, router.oneshot(request)).await {
             Ok(Ok(response)) => response,
             Err(_) => reply::Reply::failure(out_of_time(), visit.id).into_response(),
@@ -98,23 +103,20 @@ impl Site {
 }
 
 fn router(web: &Arc<Web>) -> Router {
-    let limited = middleware::from_fn_with_state(web.clone(), rate_limit::enforce);
     let home = Redirect::temporary(&web.app.config.home_url);
-    let api = Router::new()
+    Router::new()
         .route("/graphql", get(graphql::get).post(graphql::post))
         .route("/articles/by-slug/{slug}", get(by_slug::get))
-        .route_layer(limited.clone())
-        .route_layer(cors(&web.app.config.cors_origins));
-    let pages = Router::new()
+        .route_layer(cors(&web.app.config.cors_origins))
         .route("/", get(|| async { home }))
         .route("/sitemap.xml", get(sitemap::get))
         .route("/feeds/{file}", get(feed::get))
         .route("/metrics", get(operations::metrics))
         .route("/graphiql/{*file}", get(graphiql::asset))
         .route("/{*code}", get(links::get).post(links::post))
-        .route_layer(limited);
-    let health = Router::new().route("/healthz", get(operations::health)).route("/readyz", get(operations::ready));
-    api.merge(pages).merge(health).with_state(web.clone())
+        .route("/healthz", get(operations::health))
+        .route("/readyz", get(operations::ready))
+        .with_state(web.clone())
 }
 
 fn cors(origins: &[String]) -> CorsLayer {

@@ -2,18 +2,10 @@
 
 use std::{
     num::NonZeroU32,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering},
-    },
+    sync::atomic::{AtomicU32, Ordering},
 };
 
-use axum::{
-    Extension,
-    extract::{Request, State},
-    middleware::Next,
-    response::{IntoResponse, Response},
-};
+use axum::{Extension, extract::Request};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
 use super::{Web, bearer, reply::Reply};
@@ -47,22 +39,24 @@ impl Limiter {
     }
 }
 
-pub async fn enforce(
-    State(web): State<Arc<Web>>,
-    Extension(visit): Extension<Visit>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    let mut is_exempt = false;
-    if bearer::is_key(request.headers())
-        && let Ok(actor) = Box::pin(bearer::authenticate(&web.app, request.headers())).await
-    {
-        is_exempt = actor.is_staff_key();
-        // Spares the handler a second look-up.
-        request.extensions_mut().insert(actor);
+/// Whether a request may go on. One that may not carries its error to [`refuse`].
+pub async fn admit(web: &Web, client: Client, request: &mut Request) -> bool {
+    if matches!(request.uri().path(), "/healthz" | "/readyz") {
+        return true;
     }
-    match if is_exempt { Ok(()) } else { web.limiter.spend(visit.client) } {
-        Ok(()) => next.run(request).await,
-        Err(error) => Reply::failure(error, visit.id).into_response(),
+    if bearer::is_key(request.headers()) {
+        let headers = request.headers().clone();
+        if let Ok(actor) = Box::pin(bearer::authenticate(&web.app, &headers)).await {
+            // Spares the handler a second look-up.
+            request.extensions_mut().insert(actor);
+            if actor.is_staff_key() {
+                return true;
+            }
+        }
     }
+    web.limiter.spend(client).map_err(|error| request.extensions_mut().insert(error)).is_ok()
+}
+
+pub async fn refuse(Extension(visit): Extension<Visit>, Extension(error): Extension<Error>) -> Reply {
+    Reply::failure(error, visit.id)
 }

@@ -13,6 +13,8 @@ use sea_orm::{
     },
 };
 
+use super::sqlite_tuning;
+
 /// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
 const WAIT: Duration = Duration::from_millis(3500);
 const SQLITE_READERS: u32 = 4;
@@ -39,6 +41,10 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
     if url.contains(":memory:") || url.contains("mode=memory") || file == Path::new("") {
         bail!("DATABASE_URL must name a file, as in sqlite://perene.db");
     }
+    sqlite_tuning::stop_counting_memory();
+    let pool = |size| {
+        pool::<sqlx::Sqlite>(size).after_connect(|connection, _| Box::pin(sqlite_tuning::keep_plans(connection)))
+    };
     let options = options.busy_timeout(WAIT).disable_statement_logging();
     let writing = options
         .clone()
@@ -60,9 +66,9 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
     })?;
     let reading = options.pragma("query_only", "ON");
     Ok(Pools {
-        readers: pool::<sqlx::Sqlite>(SQLITE_READERS).connect_lazy_with(reading.clone()).into(),
-        watcher: pool::<sqlx::Sqlite>(1).connect_lazy_with(reading).into(),
-        writers: DatabaseConnection::from(writers as sqlx::SqlitePool),
+        readers: pool(SQLITE_READERS).connect_lazy_with(reading.clone()).into(),
+        watcher: pool(1).connect_lazy_with(reading).into(),
+        writers: writers.into(),
     })
 }
 

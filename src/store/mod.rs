@@ -10,6 +10,7 @@ mod keyset;
 mod migrate;
 pub mod quota;
 mod sql;
+mod sqlite_tuning;
 mod write;
 
 use std::sync::{
