@@ -11,6 +11,7 @@ mod http;
 mod jobs;
 mod server;
 mod store;
+mod transfer;
 
 pub use cli::{run, start};
 pub use domain::Clock;

@@ -7,6 +7,7 @@ pub mod account;
 pub mod article;
 pub mod blocked_host;
 pub mod delivery;
+pub mod import;
 pub mod link;
 pub mod link_day;
 pub mod pin;

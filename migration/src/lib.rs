@@ -14,6 +14,7 @@ const SCRIPTS: &[Script] = &[
     Script { name: "0002_moderation", sql: include_str!("0002_moderation.sql") },
     Script { name: "0003_editorial", sql: include_str!("0003_editorial.sql") },
     Script { name: "0004_delivery", sql: include_str!("0004_delivery.sql") },
+    Script { name: "0005_imports", sql: include_str!("0005_imports.sql") },
 ];
 
 pub struct Migrator;

@@ -2,6 +2,8 @@
 
 mod account;
 mod backup;
+mod export;
+mod import;
 mod key;
 mod serve;
 
@@ -43,6 +45,11 @@ enum Command {
     /// Make an API key, without a running server
     #[command(subcommand)]
     Key(key::Command),
+    /// Bring in a site or a list of links, with its addresses
+    Import(import::Options),
+    /// Write articles or links out in a common format
+    #[command(subcommand)]
+    Export(export::Format),
     /// Write a snapshot of everything to a file, also while servers run
     Backup { file: PathBuf },
     /// Load a backup into an empty database of either engine
@@ -76,6 +83,8 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Serve(options) => serve::run(config, options).await?,
         Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
         Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
+        Command::Import(options) => return with_app(config, async |app| import::run(app, options).await).await,
+        Command::Export(format) => with_app(config, async |app| export::run(app, format).await).await?,
         Command::Backup { file } => with_app(config, async |app| backup::backup(app, &file).await).await?,
         Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
         Command::Key(command) => with_app(config, async |app| key::run(app, command).await).await?,

@@ -104,6 +104,15 @@ impl Error {
         Self::Internal { cause: cause.to_string() }
     }
 
+    /// The first field that it is about.
+    pub fn field(&self) -> Option<&'static str> {
+        match self {
+            Self::Invalid(fields) => fields.first().map(|bad| bad.field),
+            Self::Conflict { field, .. } => Some(field),
+            _ => None,
+        }
+    }
+
     pub fn cause(&self) -> Option<&str> {
         match self {
             Self::Unavailable { cause, .. } | Self::Internal { cause } => Some(cause),

@@ -39,6 +39,20 @@ impl Locale {
             .ok_or_else(|| Problem::invalid("Give a BCP 47 language tag, such as en, pt-BR or zh-Hant."))
     }
 
+    /// The language that a folder's name or a file's suffix stands for. Nearly any short word is some language's
+    /// code (`api`, `src`, `my-blog`), so only widely written ones count.
+    pub fn named_by(name: &str) -> Option<Self> {
+        let locale = Self::parse_leniently(name).ok()?;
+        let (id, written) = (locale.id(), name.split(['-', '_']).next()?);
+        let is_own_code = written.len() == 2 || written.eq_ignore_ascii_case(locale.language());
+        let mut language = LanguageIdentifier::from(id.language);
+        LocaleExpander::new_common().maximize(&mut language);
+        let has_usual_script = id.script.is_none_or(|script| {
+            Some(script) == language.script || ["Latn", "Cyrl", "Arab", "Hant", "Deva"].contains(&script.as_str())
+        });
+        (is_own_code && language.script.is_some() && has_usual_script && id.variants.is_empty()).then_some(locale)
+    }
+
     /// For text that was parsed before it was stored.
     pub fn from_stored(text: String) -> Self {
         Self(text)

@@ -81,7 +81,6 @@ pub fn to_text(markdown: &str) -> String {
     text
 }
 
-/// The text of a first-level heading that opens `markdown`, or else of its first heading of any level.
 pub fn first_heading(markdown: &str) -> Option<String> {
     let mut events = Parser::new_ext(markdown, OPTIONS);
     events.find(|event| matches!(event, Event::Start(Tag::Heading { .. })))?;

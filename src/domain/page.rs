@@ -47,6 +47,10 @@ impl PageRequest {
         Self { first, after, ..Self::default() }
     }
 
+    pub fn largest(after: Option<String>) -> Self {
+        Self::forward(Some(MAX_PAGE_SIZE as i32), after)
+    }
+
     /// `list` names the list and its sort key, so that a cursor from another is refused.
     pub fn parse(&self, list: &'static str) -> Result<Window> {
         let last = self.last.map(|last| match self.first {
@@ -111,6 +115,11 @@ impl<T> Page<T> {
 
     pub fn start_cursor(&self) -> Option<String> {
         self.rows.first().map(|&(cursor, _)| self.encode(cursor))
+    }
+
+    /// `None` on the last page.
+    pub fn next_cursor(&self) -> Option<String> {
+        self.end_cursor().filter(|_| self.has_next)
     }
 
     pub fn end_cursor(&self) -> Option<String> {

@@ -34,6 +34,16 @@ pub struct App {
     renderers: Arc<Semaphore>,
 }
 
+/// What an import did with one record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Imported {
+    Created,
+    Updated,
+    Unchanged,
+    /// And so left as it is.
+    EditedSince,
+}
+
 impl App {
     pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
         Ok(Self {

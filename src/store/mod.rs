@@ -20,6 +20,7 @@ use std::sync::{
 
 use anyhow::Context;
 use sea_orm::{DatabaseConnection, IsolationLevel, TransactionTrait};
+use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
 pub use changes::{Change, Changes};
@@ -41,6 +42,8 @@ pub struct Store {
     statements: Arc<AtomicU64>,
     changes: Arc<Changes>,
     clock: Clock,
+    /// When [`Store::bulk_write`] last made room for other processes.
+    last_pause: Mutex<Instant>,
 }
 
 impl Store {
@@ -56,6 +59,7 @@ impl Store {
             statements,
             changes: Arc::default(),
             clock,
+            last_pause: Mutex::new(Instant::now()),
         })
     }
 

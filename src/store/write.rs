@@ -1,6 +1,6 @@
 //! The write transaction, which takes one lock, first.
 
-use std::{ops::Deref, sync::Arc};
+use std::{ops::Deref, sync::Arc, time::Duration};
 
 use sea_orm::{
     DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions, TransactionTrait,
@@ -35,7 +35,22 @@ pub struct Write {
     changes: Arc<Changes>,
 }
 
+/// Longer than the 100 ms that SQLite sleeps between tries for a lock.
+const PAUSE: Duration = Duration::from_millis(110);
+const BETWEEN_PAUSES: Duration = Duration::from_secs(1);
+
 impl Store {
+    /// For one of many writes in a row. SQLite has no queue for its lock, so a server beside an import gets it
+    /// only if the import lets go for a while.
+    pub async fn bulk_write(&self, lock: Lock) -> Result<Write> {
+        let mut last_pause = self.last_pause.lock().await;
+        if !self.readers.is_postgres() && last_pause.elapsed() > BETWEEN_PAUSES {
+            tokio::time::sleep(PAUSE).await;
+            *last_pause = tokio::time::Instant::now();
+        }
+        self.write(lock).await
+    }
+
     pub async fn write(&self, lock: Lock) -> Result<Write> {
         let db = Db::in_transaction(in_time(PATIENCE, begin(&self.writers)).await?, self.statements.clone());
         // The timeout frees the lock if this server vanishes while holding it.

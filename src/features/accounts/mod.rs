@@ -3,6 +3,7 @@
 mod create;
 mod email;
 pub mod keys;
+mod owner;
 mod passwords;
 mod read;
 pub mod sessions;
@@ -12,6 +13,7 @@ mod update;
 use std::time::Duration;
 
 pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
+pub use owner::Owner;
 pub(super) use read::find;
 pub use read::{Account, Author, authors, by_email, first_admin, list, viewer};
 pub use update::{AccountChanges, update};

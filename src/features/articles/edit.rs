@@ -63,6 +63,10 @@ impl<'a> Edit<'a> {
         self.changed = true;
     }
 
+    pub fn is_touched(&self) -> bool {
+        self.changed
+    }
+
     /// Notes a change to where an old or gone slug leads, which the public sees whatever the article's status.
     pub fn touch_addresses(&mut self) {
         self.touch();

@@ -17,6 +17,7 @@ pub struct OldSlug {
     pub article_id: i64,
     pub slug: Slug,
     pub locale: Locale,
+    pub public: bool,
     pub tombstoned: bool,
     pub created_at: Time,
 }
@@ -85,7 +86,7 @@ pub(super) async fn public_urls(app: &App, db: &Db, article_id: i64) -> Result<V
 
 fn select(rest: Sql) -> Sql {
     sql!(
-        "SELECT h.id, s.article_id, s.slug, h.locale, s.tombstoned, h.created_at
+        "SELECT h.id, s.article_id, s.slug, h.locale, s.public, s.tombstoned, h.created_at
          FROM slug_history h JOIN slugs s ON s.slug = h.slug JOIN articles a ON a.id = s.article_id WHERE ?",
         rest
     )

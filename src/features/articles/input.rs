@@ -9,7 +9,7 @@ use crate::{
 };
 
 const MAX_TITLE_CHARS: usize = 500;
-const MAX_SUMMARY_CHARS: usize = 1000;
+pub const MAX_SUMMARY_CHARS: usize = 1000;
 
 /// What is omitted is kept.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,7 @@ pub(super) struct TextChange {
     /// Found while parsing, and so before the lock is taken.
     pub body_words: Option<BodyWords>,
     pub slug: SlugChange,
+    pub keeps_outdated: bool,
     pub summary: Patch<String>,
     pub metadata: Patch<String>,
     pub expected_version: Option<i32>,
@@ -43,6 +44,11 @@ pub(super) enum SlugChange {
     Follow,
     /// Not yet derived, since that takes the locale.
     Given(String),
+    /// Derived already, and custom or not as it was where it came from.
+    Imported {
+        slug: Slug,
+        is_custom: bool,
+    },
     Reset,
 }
 
@@ -70,6 +76,7 @@ impl TextInput {
             expected_version = parse_expected_version(self.expected_version),
         }
         Ok(TextChange {
+            keeps_outdated: false,
             body_words: body.as_deref().map(BodyWords::of),
             title,
             body,

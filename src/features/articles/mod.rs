@@ -3,6 +3,7 @@
 mod deletion;
 mod edit;
 mod history;
+pub mod import;
 mod input;
 mod list;
 mod lookup;
@@ -25,7 +26,7 @@ mod writing;
 
 pub use deletion::{delete, restore};
 pub use history::{OldSlug, Redirect, history_of, redirects};
-pub use input::TextInput;
+pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use list::{Filter, Listing, Order, locales};
 pub use lookup::{Lookup, by_slug};
 pub use old_slugs::{add_old_slug, tombstone_slug};

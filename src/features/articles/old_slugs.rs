@@ -21,7 +21,7 @@ pub async fn add_old_slug(app: &App, actor: Actor, id: &str, slug: &str, locale:
 }
 
 /// Makes `slug` a public old slug of `locale`, taking it from another article that no longer uses it.
-pub(super) async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
+async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
     let id = edit.head.id;
     let users = sql!(
         "SELECT a.id, t.locale FROM translations t JOIN articles a ON a.id = t.article_id
@@ -45,7 +45,7 @@ pub(super) async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Re
     );
     edit.write.run(claim).await?;
     edit.touch_addresses();
-    slugs::retire(edit, slug, locale).await
+    slugs::retire(edit, slug, locale).await.map(drop)
 }
 
 pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<Article> {
@@ -65,7 +65,7 @@ pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<A
 }
 
 /// `slug` is the article's own.
-pub(super) async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
+async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
     if edit.write.exists(sql!("FROM translations WHERE slug = ? AND article_id = ?", slug, edit.head.id)).await? {
         return Err(Problem::not_allowed("A translation still uses this slug. Give it another first.").at("slug"));
     }

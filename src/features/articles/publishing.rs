@@ -58,7 +58,7 @@ pub(super) fn withdraw(edit: &mut Edit, status: Status) {
     set(edit, status, edit.head.published_at.filter(|_| edit.head.status != Status::Scheduled));
 }
 
-fn set(edit: &mut Edit, status: Status, published_at: Option<Time>) {
+pub(super) fn set(edit: &mut Edit, status: Status, published_at: Option<Time>) {
     if (edit.head.status, edit.head.published_at) != (status, published_at) {
         (edit.head.status, edit.head.published_at) = (status, published_at);
         edit.touch();

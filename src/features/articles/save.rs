@@ -41,8 +41,9 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     ensure_version(saved.as_ref(), change.expected_version)?;
     let is_default = *locale == edit.head.default_locale;
     // Saving a whole text, even unchanged, says that it is up to date.
-    if let Some(saved) =
-        saved.as_ref().filter(|saved| saved.translation.outdated && (is_default || change.body.is_some()))
+    if let Some(saved) = saved
+        .as_ref()
+        .filter(|saved| saved.translation.outdated && (is_default || change.body.is_some() && !change.keeps_outdated))
     {
         edit.write.run(sql!("UPDATE translations SET outdated = FALSE WHERE id = ?", saved.translation.id)).await?;
         edit.touch();
@@ -182,6 +183,7 @@ pub(super) fn plan_slug(
         (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => {
             SlugPlan::Keep { slug: saved.slug(), is_custom: true }
         }
+        (SlugChange::Imported { slug, is_custom }, _) => SlugPlan::Keep { slug, is_custom },
         (SlugChange::Given(given), _) => SlugPlan::Custom(Slug::parse_given(&given, locale, style).field("slug")?),
         (SlugChange::Follow, Some(saved))
             if saved.translation.slug_is_custom || derive(&saved.revision.title) == derive(title) =>

@@ -43,8 +43,8 @@ pub async fn take(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<(
     forget(&edit.write, slug, locale).await
 }
 
-/// Records that `locale` had `slug`, unless that has gone to another article.
-pub async fn retire(edit: &Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
+/// Records that `locale` had `slug`, unless that has gone to another article. Returns whether that is news.
+pub async fn retire(edit: &Edit<'_>, slug: &Slug, locale: &Locale) -> Result<bool> {
     let record = sql!(
         "INSERT INTO slug_history (slug, locale, created_at) SELECT slug, ?, ? FROM slugs WHERE slug = ? AND article_id = ?
          ON CONFLICT DO NOTHING",
@@ -53,7 +53,7 @@ pub async fn retire(edit: &Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()>
         slug,
         edit.head.id,
     );
-    edit.write.run(record).await.map(drop)
+    Ok(edit.write.run(record).await? > 0)
 }
 
 /// The present slug of each locale.

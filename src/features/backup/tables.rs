@@ -29,6 +29,7 @@ pub fn all() -> Vec<Table> {
         Table::of(staged_translation::Entity),
         Table::of(webhook::Entity),
         Table::of(delivery::Entity),
+        Table::of(import::Entity),
     ]
 }
 

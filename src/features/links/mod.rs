@@ -3,6 +3,7 @@
 pub mod clicks;
 mod destination;
 pub mod hosts;
+mod import;
 mod qr;
 mod read;
 pub mod reports;
@@ -11,11 +12,12 @@ mod switch;
 mod visit;
 mod write;
 
+pub use import::{IncomingLink, import};
 pub use qr::qr_svg;
 pub use read::{Filter, Link, LinkStatus, Listing, by_code};
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{Way, follow};
-pub use write::{LinkChanges, NewLink, create, update};
+pub use write::{LinkChanges, MAX_LABEL_CHARS, NewLink, create, update};
 
 use super::attempts::Attempts;
 use crate::{

@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-pub(super) const MAX_LABEL_CHARS: usize = 200;
+pub const MAX_LABEL_CHARS: usize = 200;
 const MAX_QUERY_CHARS: usize = 500;
 const MAX_DRAWS: usize = 5;
 
@@ -137,11 +137,15 @@ pub(super) fn new_row(write: &Write, code: &ShortCode, creator: i64) -> link::Ac
     }
 }
 
+pub(super) fn taken(code: &ShortCode) -> Error {
+    let message = format!("The code `{}` is taken, in this or another letter case. Choose another.", code.as_str());
+    Error::Conflict { field: "code", message }
+}
+
 /// A code is taken if it leads anywhere today.
-pub(super) async fn ensure_free(write: &Write, code: &ShortCode) -> Result<()> {
+async fn ensure_free(write: &Write, code: &ShortCode) -> Result<()> {
     if write.exists(sql!("FROM links l WHERE ?", read::matching(code))).await? {
-        let message = format!("The code `{}` is taken, in this or another letter case. Choose another.", code.as_str());
-        return Err(Error::Conflict { field: "code", message });
+        return Err(taken(code));
     }
     Ok(())
 }

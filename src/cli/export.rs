@@ -1,0 +1,25 @@
+//! `perene export`.
+
+use std::path::PathBuf;
+
+use crate::{features::App, transfer};
+
+#[derive(clap::Subcommand)]
+pub enum Format {
+    /// Every article that is not deleted, into a new folder
+    Markdown { dir: PathBuf },
+    /// Every short link, as CSV
+    Links { file: PathBuf },
+}
+
+pub async fn run(app: &App, format: Format) -> anyhow::Result<()> {
+    match format {
+        Format::Markdown { dir } => {
+            println!("Wrote {} articles to {}.", transfer::markdown::export(app, &dir).await?, dir.display())
+        }
+        Format::Links { file } => {
+            println!("Wrote {} links to {}.", transfer::links::export(app, &file).await?, file.display())
+        }
+    }
+    Ok(())
+}

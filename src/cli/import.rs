@@ -1,0 +1,80 @@
+//! `perene import`.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Context;
+
+use super::{account, serve};
+use crate::{
+    domain::{Locale, Problem},
+    features::{
+        App,
+        accounts::{self, Owner},
+    },
+    transfer::{self, DateOrder, Import, Report},
+};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    format: Format,
+    /// Whose the imported records are [default: the first admin]
+    #[arg(long, global = true, value_name = "EMAIL")]
+    author: Option<String>,
+    /// Check and report everything, and store nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+    /// The language of what names none, and the default of each article that has it
+    #[arg(long, global = true, default_value = "en", value_parser = locale)]
+    locale: Locale,
+    /// How to read a date such as 01/02/2024
+    #[arg(long, global = true)]
+    date_order: Option<DateOrder>,
+}
+
+#[derive(clap::Subcommand)]
+enum Format {
+    /// A Jekyll, Hugo or Astro site, or any folder of Markdown
+    Markdown {
+        dir: PathBuf,
+        /// Names the site, so that later runs from another path update the same articles [default: the folder's path]
+        #[arg(long)]
+        site: Option<String>,
+    },
+    /// A WordPress export (WXR)
+    Wordpress { file: PathBuf },
+    /// A CSV file from Shlink, YOURLS, Dub or Bitly
+    Links { file: PathBuf },
+}
+
+pub async fn run(
+    app: &App,
+    Options { format, author, dry_run, locale, date_order }: Options,
+) -> anyhow::Result<ExitCode> {
+    let owner = owner(app, author, dry_run).await?;
+    let mut run = Import { app, owner, dry_run, locale, date_order, report: Report::new() };
+    let finished = match format {
+        Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
+        Format::Wordpress { file } => transfer::wordpress::import(&mut run, &file).await,
+        Format::Links { file } => transfer::links::import(&mut run, &file).await,
+    };
+    run.report.progress.finish_and_clear();
+    println!("{}{}", run.report, if dry_run { " (a dry run: nothing was stored)" } else { "" });
+    finished.map(|()| if run.report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn owner(app: &App, author: Option<String>, dry_run: bool) -> anyhow::Result<Owner> {
+    if !dry_run {
+        serve::ensure_first_admin(app).await?;
+    }
+    let account = match (author, accounts::first_admin(app).await?) {
+        (Some(email), _) => account::find(app, &email).await?,
+        (None, None) if dry_run => return Ok(Owner { email: app.config.admin_email.clone(), name: "Admin".into() }),
+        (None, admin) => admin.context("There is no admin. Name an account with --author")?,
+    };
+    Ok(Owner { email: account.email, name: account.name })
+}
+
+fn locale(text: &str) -> Result<Locale, Problem> {
+    Locale::parse_leniently(text)
+}

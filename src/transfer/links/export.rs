@@ -1,0 +1,52 @@
+//! Writes every link as CSV, under Shlink's column names.
+
+use std::{fs::File, path::Path};
+
+use anyhow::Context;
+use csv::{QuoteStyle, WriterBuilder};
+
+use super::FORMULA_STARTS;
+use crate::{
+    domain::{Actor, PageRequest},
+    features::{
+        App,
+        links::{Filter, Link, LinkStatus, Listing},
+    },
+    transfer::report::progress_bar,
+};
+
+/// Returns the number of links.
+pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
+    let file = File::create(path).with_context(|| format!("{} cannot be written", path.display()))?;
+    // Quotes keep a cell whole where a spreadsheet splits on semicolons.
+    let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(file);
+    csv.write_record(["shortCode", "shortUrl", "longUrl", "title", "visits", "createdAt", "expiresAt", "active"])?;
+    let listing = |after| Listing::new(Actor::OPERATOR, Filter::default(), PageRequest::largest(after));
+    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
+    loop {
+        let page = listing(after)?.page(app).await?;
+        for Link { stored, destination, status, .. } in page.items() {
+            let cells = [
+                stored.code.clone(),
+                app.addresses.short_link(&stored.code),
+                destination.clone(),
+                stored.label.clone().unwrap_or_default(),
+                stored.clicks.to_string(),
+                stored.created_at.to_string(),
+                stored.expires_at.map(|time| time.to_string()).unwrap_or_default(),
+                matches!(status, LinkStatus::Active | LinkStatus::Expired).to_string(),
+            ];
+            csv.write_record(cells.map(as_text))?;
+            progress.inc(1);
+        }
+        after = page.next_cursor();
+        if after.is_none() {
+            csv.flush()?;
+            return Ok(progress.position());
+        }
+    }
+}
+
+fn as_text(cell: String) -> String {
+    if cell.trim_start_matches('\'').starts_with(FORMULA_STARTS) { format!("'{cell}") } else { cell }
+}

@@ -1,0 +1,106 @@
+//! Writes every article that is not deleted as `LOCALE/NAME.md`.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    path::Path,
+};
+
+use anyhow::{Context, ensure};
+use serde_json::{Map, Value, json};
+
+use super::{Own, OwnSlug, page::KEYS};
+use crate::{
+    domain::{Actor, PageRequest, Preference, Status},
+    features::{
+        App,
+        articles::{self, Article, Filter, Head, Listing, OldSlug, Order, Translation},
+    },
+    transfer::report::progress_bar,
+};
+
+const MAX_NAME_BYTES: usize = 200;
+
+/// Returns the number of articles.
+pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
+    fs::create_dir_all(root).with_context(|| format!("{} cannot be made", root.display()))?;
+    // Files from before would be imported with the new ones, and a link among them could lead out of the folder.
+    ensure!(root.read_dir()?.next().is_none(), "{} is not empty. Export into a new folder", root.display());
+    let listing = |after| {
+        let filter = Filter { status: vec![Status::Draft, Status::Scheduled, Status::Published], ..Default::default() };
+        Listing::new(Actor::OPERATOR, Ok(Preference::default()), filter, Order::Oldest, PageRequest::largest(after))
+    };
+    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
+    loop {
+        let page = listing(after)?.page(app).await?;
+        for article in page.items() {
+            write_article(app, root, article).await?;
+            progress.inc(1);
+        }
+        after = page.next_cursor();
+        if after.is_none() {
+            return Ok(progress.position());
+        }
+    }
+}
+
+async fn write_article(app: &App, root: &Path, Article { head, text }: &Article) -> anyhow::Result<()> {
+    let (actor, ids) = (Actor::OPERATOR, &[head.id]);
+    let history = articles::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
+    let tags = articles::tags_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
+    let slug = text.slug.as_str();
+    let is_safe = slug.len() <= MAX_NAME_BYTES
+        && slug != "index"
+        && !slug.contains(|c: char| c.is_ascii() && c != '-' && !c.is_alphanumeric());
+    // No present slug has an underscore, so this name is no other article's.
+    let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
+    for text in articles::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
+        let (body, metadata) = articles::long_parts(app, &text.revision).await?;
+        let front = serde_saphyr::to_string(&front_matter(head, &text, &name, &tags, &history, metadata))?;
+        let folder = root.join(text.locale.as_str());
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(format!("{name}.md"));
+        let mut file = File::create_new(&path).with_context(|| format!("{} cannot be written", path.display()))?;
+        file.write_all(format!("---\n{front}---\n{body}").as_bytes())?;
+    }
+    Ok(())
+}
+
+fn front_matter(
+    head: &Head,
+    text: &Translation,
+    name: &str,
+    tags: &[String],
+    history: &[OldSlug],
+    metadata: Option<Value>,
+) -> Map<String, Value> {
+    let is_default = text.locale == head.default_locale;
+    let aliases = history.iter().filter(|old| old.locale == text.locale && old.public && !old.tombstoned);
+    let common = [
+        ("title", json!(text.revision.title)),
+        ("slug", json!(text.slug.as_str())),
+        ("lang", json!(text.locale.as_str())),
+        ("translationKey", json!(name)),
+        ("date", json!(head.published_at.map(|time| time.to_string()))),
+        ("draft", json!((head.status == Status::Draft).then_some(true))),
+        ("description", json!(text.revision.summary)),
+        ("tags", json!(tags)),
+        ("aliases", aliases.map(|old| old.slug.as_str()).collect()),
+    ];
+    let said = common.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+    let mut front: Map<_, _> = said.map(|(key, value)| (key.into(), value)).collect();
+    let old_slugs = history.iter().rev().filter(|_| is_default).map(|old| OwnSlug {
+        slug: old.slug.to_string(),
+        locale: old.locale.to_string(),
+        public: old.public,
+        tombstoned: old.tombstoned,
+    });
+    let mut own = Own { is_default, custom_slug: text.slug_is_custom, old_slugs: old_slugs.collect(), metadata: None };
+    let is_ours = |key: &String| KEYS.iter().any(|ours| ours.eq_ignore_ascii_case(key));
+    match metadata {
+        Some(Value::Object(entries)) if !entries.is_empty() && !entries.keys().any(is_ours) => front.extend(entries),
+        other => own.metadata = other,
+    }
+    front.insert("perene".into(), json!(own));
+    front
+}

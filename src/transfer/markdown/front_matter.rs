@@ -1,0 +1,108 @@
+//! Splits a file into its YAML or TOML front matter and its body.
+
+use serde_json::{Map, Value};
+
+/// What is wrong with a file, and on which line.
+pub struct Fault(pub u64, pub String);
+
+pub struct FrontMatter<'a> {
+    /// What no call has taken yet.
+    pub rest: Map<String, Value>,
+    source: &'a str,
+}
+
+/// The front matter is empty where there is none.
+pub fn split(text: &str) -> Result<(FrontMatter<'_>, &str), Fault> {
+    let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some((line.trim_end(), *end - line.len(), *end))
+    });
+    let Some((fence @ ("---" | "+++"), _, start)) = lines.find(|(line, ..)| !line.is_empty()) else {
+        return Ok((FrontMatter { rest: Map::new(), source: "" }, text));
+    };
+    let first_line = text[..start].lines().count() as u64;
+    let (_, end, body) = lines
+        .find(|&(line, ..)| line == fence || (fence, line) == ("---", "..."))
+        .ok_or_else(|| Fault(first_line, format!("The front matter is never closed with `{fence}`.")))?;
+    let parsed = if fence == "---" { yaml(&text[start..end]) } else { toml(&text[start..end]) };
+    let rest = match parsed
+        .map_err(|Fault(line, cause)| Fault(first_line + line, format!("The front matter cannot be read: {cause}")))?
+    {
+        Value::Object(entries) => entries,
+        Value::Null => Map::new(),
+        _ => return Err(Fault(first_line + 1, "The front matter must be lines of `key: value`.".into())),
+    };
+    Ok((FrontMatter { rest, source: &text[..end] }, &text[body..]))
+}
+
+impl FrontMatter<'_> {
+    pub fn is_present(&self) -> bool {
+        !self.source.is_empty()
+    }
+
+    /// Hugo ignores the case of keys. Null and blank count as absent.
+    pub fn take(&mut self, key: &str) -> Option<Value> {
+        let spelled = self.rest.keys().find(|own| own.eq_ignore_ascii_case(key))?.clone();
+        self.rest.shift_remove(&spelled).filter(|value| !value.is_null() && *value != "")
+    }
+
+    /// The first of `keys` that is there, and the line that it is on.
+    pub fn text(&mut self, keys: &[&str]) -> Result<Option<(String, u64)>, Fault> {
+        let Some((key, value)) = keys.iter().find_map(|key| Some((key, self.take(key)?))) else { return Ok(None) };
+        let line = self.line_of(key);
+        Ok(Some((scalar(&value).ok_or_else(|| Fault(line, format!("`{key}` must be text. Put it in quotes.")))?, line)))
+    }
+
+    /// A list, or one text that `split` cuts into its items.
+    pub fn list(&mut self, key: &str, split: fn(&str) -> Vec<&str>) -> Result<Vec<String>, Fault> {
+        let items = match self.take(key) {
+            None => Some(Vec::new()),
+            Some(Value::Array(items)) => items.iter().filter(|item| !item.is_null()).map(scalar).collect(),
+            Some(one) => scalar(&one).map(|text| split(&text).into_iter().map(String::from).collect()),
+        };
+        let items = items.ok_or_else(|| Fault(self.line_of(key), format!("`{key}` must be a list of texts.")))?;
+        Ok(items.into_iter().filter(|item| !item.trim().is_empty()).collect())
+    }
+
+    pub fn line_of(&self, key: &str) -> u64 {
+        let starts_with_key =
+            |line: &str| line.split([':', '=']).next().is_some_and(|own| own.trim_end().eq_ignore_ascii_case(key));
+        self.source.lines().position(starts_with_key).map_or(1, |index| index as u64 + 1)
+    }
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+fn yaml(text: &str) -> Result<Value, Fault> {
+    // Strict, or `lang: no` would be false and not Norwegian.
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        Fault(error.location().map_or(1, |place| place.line()), format!("{cause}."))
+    })
+}
+
+fn toml(text: &str) -> Result<Value, Fault> {
+    let table = text.parse::<toml::Table>().map_err(|error| {
+        let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count());
+        Fault(line as u64 + 1, format!("{}.", error.message()))
+    })?;
+    Ok(json(table.into()))
+}
+
+/// Dates become their text.
+fn json(value: toml::Value) -> Value {
+    match value {
+        toml::Value::Datetime(time) => time.to_string().into(),
+        toml::Value::Array(items) => items.into_iter().map(json).collect(),
+        toml::Value::Table(table) => Value::Object(table.into_iter().map(|(key, value)| (key, json(value))).collect()),
+        plain => serde_json::to_value(plain).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,94 @@
+//! Turns what WordPress stores into Markdown and plain text.
+
+use htmd::{
+    HtmlToMarkdown,
+    options::{Options, TranslationMode},
+};
+
+const BLOCKS: &[&str] = &[
+    "address",
+    "article",
+    "aside",
+    "blockquote",
+    "dd",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "figcaption",
+    "figure",
+    "form",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "hr",
+    "li",
+    "ol",
+    "p",
+    "pre",
+    "section",
+    "table",
+    "tbody",
+    "td",
+    "tfoot",
+    "th",
+    "thead",
+    "tr",
+    "ul",
+];
+
+/// What Markdown cannot say stays HTML. Shortcodes stay as text.
+pub fn to_markdown(content: &str) -> std::io::Result<String> {
+    let html = if content.contains("<!-- wp:") { without_block_comments(content) } else { with_paragraphs(content) };
+    let options = Options { translation_mode: TranslationMode::Faithful, ..Default::default() };
+    HtmlToMarkdown::builder().options(options).build().convert(html.as_str())
+}
+
+/// For titles and names, in which a `<` is meant as one.
+pub fn decode_entities(text: &str) -> String {
+    if text.contains('&') { strip_tags(&text.replace('<', "&lt;")) } else { text.into() }
+}
+
+pub fn strip_tags(html: &str) -> String {
+    // The sanitiser decodes every entity, and writes these four again.
+    let text = ammonia::Builder::empty().clean(html).to_string();
+    text.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", "\u{a0}").replace("&amp;", "&")
+}
+
+fn without_block_comments(content: &str) -> String {
+    let mut pieces = content.split("<!--");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |html, piece| match piece.split_once("-->") {
+        Some((comment, rest)) if comment.trim_start_matches([' ', '/']).starts_with("wp:") => html + rest,
+        _ => html + "<!--" + piece,
+    })
+}
+
+/// A classic post has no paragraph tags: WordPress adds them, for blank lines, as it shows the post.
+fn with_paragraphs(content: &str) -> String {
+    let (mut html, mut in_paragraph, mut verbatim) = (String::new(), false, None);
+    for line in content.lines() {
+        let is_text = verbatim.is_none() && !line.trim().is_empty() && !starts_with_block(line);
+        html += match (in_paragraph, is_text) {
+            (false, true) => "<p>",
+            (true, true) => "<br>",
+            (true, false) => "</p>\n",
+            (false, false) => "\n",
+        };
+        html += line;
+        in_paragraph = is_text;
+        let opened = || ["pre", "script", "style"].into_iter().find(|tag| line.contains(&format!("<{tag}")));
+        verbatim = verbatim.or_else(opened).filter(|tag| !line.contains(&format!("</{tag}>")));
+        in_paragraph &= verbatim.is_none();
+    }
+    html
+}
+
+fn starts_with_block(line: &str) -> bool {
+    let tag = line.trim_start().strip_prefix('<').map(|rest| rest.trim_start_matches('/'));
+    let name = tag.and_then(|tag| tag.split(|c: char| !c.is_ascii_alphanumeric()).next());
+    name.is_some_and(|name| BLOCKS.iter().any(|block| block.eq_ignore_ascii_case(name)))
+}

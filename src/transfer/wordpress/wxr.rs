@@ -1,0 +1,100 @@
+//! Reads WordPress's export format, one child of the channel at a time.
+
+use std::io::BufRead;
+
+use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
+
+/// Past the longest body that a server can be set to take.
+const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// An element with all that it holds. Names keep their prefix, which WordPress never varies.
+#[derive(Default)]
+pub struct Element {
+    pub name: String,
+    pub line: u64,
+    pub text: String,
+    /// The taxonomy of a `category`.
+    pub domain: Option<String>,
+    pub children: Vec<Element>,
+}
+
+pub struct Wxr<R> {
+    reader: Reader<R>,
+    buffer: Vec<u8>,
+    pub line: u64,
+    /// From the root down to the element that is being read.
+    open: Vec<Element>,
+}
+
+impl Element {
+    /// The trimmed text of the first child of that name; empty where there is none.
+    pub fn get(&self, name: &str) -> &str {
+        self.all(name).next().map_or("", |child| child.text.trim())
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+}
+
+impl<R: BufRead> Wxr<R> {
+    pub fn new(text: R) -> Self {
+        let mut reader = Reader::from_reader(text);
+        reader.config_mut().expand_empty_elements = true;
+        // Plug-ins write bare ampersands, which WordPress's own importer forgives.
+        reader.config_mut().allow_dangling_amp = true;
+        Self { reader, buffer: Vec::new(), line: 1, open: Vec::new() }
+    }
+
+    /// `None` at the end of the file.
+    pub fn next(&mut self) -> Result<Option<Element>, String> {
+        loop {
+            self.buffer.clear();
+            let event = self
+                .reader
+                .read_event_into(&mut self.buffer)
+                .map_err(|cause| format!("The XML cannot be read: {cause}."))?;
+            let line = self.line;
+            self.line += event.matches('\n').count() as u64;
+            let text = match event {
+                Event::Start(start) => {
+                    let domain = start.try_get_attribute("domain").ok().flatten().map(|domain| domain.value.into());
+                    self.open.push(Element {
+                        name: start.name().into_inner().into(),
+                        line,
+                        domain,
+                        ..Default::default()
+                    });
+                    continue;
+                }
+                Event::End(_) => {
+                    match (self.open.pop(), &mut self.open[..]) {
+                        (element, [_, _]) => return Ok(element),
+                        // Comments are not imported, and a popular post has thousands.
+                        (Some(element), [_, _, parent] | [_, _, _, parent]) if element.name != "wp:comment" => {
+                            parent.children.push(element)
+                        }
+                        _ => {}
+                    }
+                    continue;
+                }
+                Event::Text(text) => text.xml10_content(),
+                Event::CData(text) => text.xml10_content(),
+                Event::GeneralRef(name) => match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
+                    (Ok(Some(c)), _) => c.to_string().into(),
+                    (_, Some(text)) => text.into(),
+                    // One of HTML's, which is decoded with the HTML.
+                    _ => format!("&{};", &*name).into(),
+                },
+                Event::Eof if self.open.is_empty() => return Ok(None),
+                Event::Eof => return Err("The file is cut off here. Export it again.".into()),
+                _ => continue,
+            };
+            if let [_, _, .., element] = &mut self.open[..]
+                && element.text.len() < MAX_TEXT_BYTES
+            {
+                element.text.push_str(&text);
+            }
+        }
+    }
+}
