@@ -15,6 +15,7 @@ const SCRIPTS: &[Script] = &[
     Script { name: "0003_editorial", sql: include_str!("0003_editorial.sql") },
     Script { name: "0004_delivery", sql: include_str!("0004_delivery.sql") },
     Script { name: "0005_imports", sql: include_str!("0005_imports.sql") },
+    Script { name: "0006_plans", sql: include_str!("0006_plans.sql") },
 ];
 
 pub struct Migrator;
