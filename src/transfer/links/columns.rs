@@ -81,6 +81,14 @@ fn count(cell: &str) -> Result<i64, String> {
     let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros)).unwrap_or(cell);
     let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
     let digits = Some(groups.concat()).filter(|_| groups[1..].iter().all(|group| group.len() == 3));
-    let count = digits.and_then(|digits| digits.parse::<u32>().ok());
+    // A spreadsheet writes a large number as 1.2345E+04.
+    let scientific = || {
+        cell.replace(',', ".")
+            .parse::<f64>()
+            .ok()
+            .filter(|_| cell.contains(['e', 'E']))
+            .map(|number| number.to_string())
+    };
+    let count = digits.and_then(|digits| digits.parse::<u32>().ok()).or_else(|| scientific()?.parse().ok());
     count.map(i64::from).ok_or_else(|| format!("`{cell}` is not a number of clicks."))
 }

@@ -128,7 +128,11 @@ fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
     }
     let mut text = String::new();
     decoded(bytes).read_to_string(&mut text).map_err(unreadable)?;
-    Ok(text)
+    if text.trim().is_empty() {
+        return Err(Fault(1, "This file is empty.".into()));
+    }
+    // Old Macs end a line with CR alone.
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
 /// The date, and whether it is a draft. Jekyll's `published` is a switch, and Hugo's is a date.

@@ -1,0 +1,75 @@
+use std::{fs, process::Output};
+
+use crate::support::*;
+
+fn import(site: &Site, csv: impl AsRef<[u8]>, flags: &[&str]) -> Output {
+    fs::write(site.database.folder.path().join("links.csv"), csv).unwrap();
+    site.command(&[&["import", "links", "links.csv"], flags].concat())
+}
+
+#[test]
+fn each_shorteners_file_gives_the_same_link_however_it_was_saved() {
+    let site = Site::new();
+    let utf16: Vec<u8> =
+        "\u{feff}Bitlink\tLong URL\tClicks\tCreated\r\nbit.ly/e\thttps://example.com/\t1 234\t1612137600\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+    for (code, csv) in [
+        ("a", "createdAt,shortCode,shortUrl,longUrl,visits\n2021-02-01T01:00:00+01:00,a,https://s.example/x,https://example.com/,1.234E+03\n".as_bytes()),
+        ("b", "\u{feff}My links;;\r\n\r\n KEYWORD ;Url;Timestamp;clicks\r\n;;;\r\nb;https://example.com/;01.02.2021 00:00;1.234\r\n".as_bytes()),
+        ("c", b"sep=,\rsource,target,hits,created\r/c/,https://example.com/,\"1,234\",\"Feb 1, 2021\"\r"),
+        ("d", b"Short link,Destination URL,Clicks,Created at\nhttps://s.example/d?x=1,https://example.com/,1234.0,1/2/2021 12:00 AM"),
+        ("e", &utf16),
+    ] {
+        succeeds(import(&site, csv, &["--date-order", "dmy"]));
+        let link = site.admin.query("shortLink", json!({ "code": code }), "destination clicks createdAt").unwrap();
+        assert_eq!(link, json!({ "destination": "https://example.com/", "clicks": 1234, "createdAt": "2021-02-01T00:00:00.000Z" }), "{code}");
+    }
+}
+
+#[test]
+fn bad_rows_are_reported_by_line_and_nothing_is_overwritten() {
+    let site = Site::new();
+    site.admin.create_link(json!({ "destination": "https://example.com/ours", "code": "sale" })).unwrap();
+    site.admin.mutate("blockHost", json!({ "host": "example.net" }), "host").unwrap();
+    let csv = "code,url,clicks\n3e,https://example.com/1\n3E,https://example.com/2\nSALE,https://example.com/3\nadmin,https://example.com/4\n\
+               x,http://10.0.0.1/\ny,https://example.net/\nz,https://example.com/5,many\n3e,https://example.com/6\nw,https://example.com/a,1,2\n";
+    for flags in [&["--dry-run"][..], &[]] {
+        let mut lines: Vec<u8> = fails(import(&site, csv, flags))
+            .lines()
+            .map(|line| line.split(':').nth(1).unwrap().parse().unwrap())
+            .collect();
+        lines.sort();
+        assert_eq!(lines, [4, 5, 6, 7, 8, 9, 10]);
+        assert_eq!(site.database.count("links"), if flags.is_empty() { 3 } else { 1 });
+    }
+    assert_eq!(
+        ["3e", "3E", "SALE"].map(|code| site.anyone.visit(code).replace("https://example.com/", "")),
+        ["1", "2", "ours"]
+    );
+    site.admin.update_link("3e", json!({ "destination": "https://example.com/edited" })).unwrap();
+    let again = succeeds(import(&site, &csv[..csv.find("SALE").unwrap()], &[]));
+    assert_eq!(
+        [again, site.anyone.visit("3e")],
+        ["0 created, 0 updated, 1 unchanged, 1 skipped, 0 failed\n", "https://example.com/edited"]
+    );
+    assert!(fails(import(&site, "a,b\n1,2\n", &[])).contains("no header row"));
+}
+
+#[test]
+fn an_export_holds_no_formula_and_imports_back() {
+    let (site, copy) = (Site::new(), Site::new());
+    succeeds(import(
+        &site,
+        "code,url,title,clicks\n-a,https://example.com/,=1+1,7\nb,https://example.com/,'@x;=y,0\n",
+        &[],
+    ));
+    site.admin.switch("b", false).unwrap();
+    succeeds(site.command(&["export", "links", "out.csv"]));
+    let csv = fs::read_to_string(site.database.folder.path().join("out.csv")).unwrap();
+    let rows: Vec<_> = csv::Reader::from_reader(csv.as_bytes()).into_records().map(Result::unwrap).collect();
+    assert!(rows.len() == 2 && rows.iter().flatten().all(|cell| !cell.starts_with(['=', '+', '-', '@'])), "{csv}");
+    succeeds(import(&copy, csv, &[]));
+    assert_eq!(["-a", "b"].map(|code| copy.admin.link(code)), ["-a", "b"].map(|code| site.admin.link(code)));
+}

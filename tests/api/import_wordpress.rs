@@ -1,0 +1,48 @@
+use std::fs;
+
+use crate::support::*;
+
+const EXPORT: &str = include_str!("cases/wordpress.xml");
+
+fn import(site: &Site, xml: &str) -> std::process::Output {
+    fs::write(site.database.folder.path().join("site.xml"), xml).unwrap();
+    site.command(&["import", "wordpress", "site.xml"])
+}
+
+fn article(site: &Site, slug: &str, selection: &str) -> Value {
+    site.admin.query("articleBySlug", json!({ "slug": slug }), &format!("article {{ {selection} }}")).unwrap()["article"].clone()
+}
+
+#[test]
+fn posts_keep_their_text_state_author_and_every_address() {
+    let site = Site::new();
+    assert_eq!(succeeds(import(&site, EXPORT)), "7 created, 0 updated, 0 unchanged, 3 skipped, 0 failed\n");
+    let classic = article(&site, "ψωμί", "slug locale title summary publishedAt author { name } tags { name } html");
+    let expected = json!({
+        "slug": "pao", "locale": "pt-BR", "title": "Pão & queijo’s <3", "summary": "Curto & bom", "publishedAt": "2020-03-04T05:06:07.000Z",
+        "author": { "name": "Ana & Co" }, "tags": [{ "name": "Pães & bolos" }, { "name": "rápido" }],
+        "html": "<p>Um *dois*<br>três <strong>quatro</strong> ]]&gt;</p>\n<h2 id=\"modo\">Modo</h2>\n<p>[gallery ids=\"1\"]</p>\n\
+                 <pre><code>a\n\n  b\n</code></pre>\n",
+    });
+    assert_eq!(classic, expected);
+    assert_eq!(article(&site, "сыр", "slug title body"), json!({ "slug": "syr", "title": "сыр", "body": "Bloco." }));
+    assert_eq!(article(&site, "vazio", "status html"), json!({ "status": "SCHEDULED", "html": "\n" }));
+    assert_eq!(article(&site, "rascunho", "status publishedAt"), json!({ "status": "DRAFT", "publishedAt": null }));
+    assert_eq!(
+        ["senha", "sobre", "sobre-2"].map(|slug| site.anyone.whereabouts(slug)),
+        ["null", "CURRENT sobre", "null"]
+    );
+    assert_eq!(article(&site, "sobre-2", "title")["title"], "Sobre, privado");
+    let sign_in = site.anyone.mutate("signIn", json!({ "email": "ana@example.com", "password": "" }), "token");
+    assert_eq!(sign_in.code(), "UNAUTHENTICATED");
+    assert!(succeeds(import(&site, &EXPORT.replace('\n', "\r\n"))).starts_with("0 created, 0 updated, 7 unchanged"));
+}
+
+#[test]
+fn a_file_that_is_cut_off_or_no_export_says_so() {
+    let site = Site::new();
+    assert!(fails(import(&site, "<html><body><p>Hello</p></body></html>")).contains("not a WordPress export"));
+    let cut = &EXPORT[..EXPORT.find("Bloco.").unwrap()];
+    assert!(fails(import(&site, cut)).contains(&format!("site.xml:{}: failed", cut.lines().count() - 1)));
+    assert_eq!(site.admin.titles(json!({})).len(), 1);
+}
