@@ -4,6 +4,7 @@
 
 mod cli;
 mod config;
+mod console;
 mod domain;
 mod features;
 mod graphql;

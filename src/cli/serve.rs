@@ -47,6 +47,7 @@ pub async fn start(config: Config, options: Options, clock: Clock) -> anyhow::Re
     let mut lines = vec![
         format!("Perene {} is listening on {local}", env!("CARGO_PKG_VERSION")),
         format!("  GraphQL and GraphiQL  {local}/graphql"),
+        format!("  Console               {local}/admin"),
         format!("  Short links           {}", app.addresses.short_link("CODE")),
     ];
     if has_demo {

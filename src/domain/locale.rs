@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use icu_locale::{LanguageIdentifier, LocaleCanonicalizer, LocaleExpander, subtags::Script};
+use icu_locale::{LanguageIdentifier, LocaleCanonicalizer, LocaleDirectionality, LocaleExpander, subtags::Script};
 
 use super::Problem;
 
@@ -69,6 +69,11 @@ impl Locale {
     /// The script that is named, or else the likely one.
     pub fn script(&self) -> Option<Script> {
         self.maximized().script
+    }
+
+    /// For HTML's `dir`.
+    pub fn direction(&self) -> &'static str {
+        if LocaleDirectionality::new_extended().is_right_to_left(&self.id()) { "rtl" } else { "ltr" }
     }
 
     /// The language and its script: equal for locales whose readers can read each other's text.

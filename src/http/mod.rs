@@ -34,6 +34,7 @@ use tower::ServiceExt;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use crate::{
+    console,
     domain::{Error, RequestId, Visit},
     features::App,
     graphql::Engine,
@@ -116,6 +117,7 @@ fn router(web: &Arc<Web>) -> Router {
         .route("/{*code}", get(links::get).post(links::post))
         .route("/healthz", get(operations::health))
         .route("/readyz", get(operations::ready))
+        .merge(console::router(&web.app))
         .with_state(web.clone())
 }
 

@@ -1,6 +1,6 @@
 //! Connection pools, set up for each engine.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, thread::available_parallelism, time::Duration};
 
 use anyhow::{Context, bail};
 use sea_orm::{
@@ -17,7 +17,7 @@ use super::sqlite_tuning;
 
 /// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
 const WAIT: Duration = Duration::from_millis(3500);
-const SQLITE_READERS: u32 = 4;
+const MAX_SQLITE_READERS: usize = 8;
 const POSTGRES_READERS: u32 = 8;
 const POSTGRES_WRITERS: u32 = 4;
 
@@ -65,8 +65,10 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
         format!("{} (DATABASE_URL) cannot be opened; check that its folder exists and is writable", file.display())
     })?;
     let reading = options.pragma("query_only", "ON");
+    // Each is a thread with its own page cache. One more than the cores keeps them busy while one waits for the disk.
+    let readers = available_parallelism().map_or(2, |cores| (cores.get() + 1).min(MAX_SQLITE_READERS)) as u32;
     Ok(Pools {
-        readers: pool(SQLITE_READERS).connect_lazy_with(reading.clone()).into(),
+        readers: pool(readers).connect_lazy_with(reading.clone()).into(),
         watcher: pool(1).connect_lazy_with(reading).into(),
         writers: writers.into(),
     })

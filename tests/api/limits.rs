@@ -64,7 +64,7 @@ fn each_kind_of_costly_query_is_refused_by_name_before_any_statement() {
             NULL,
             "cost",
         ),
-        (format!("{{ {} }}", aliases(100, "articles { totalCount }")), NULL, "cost"),
+        (format!("{{ {} }}", aliases(100, "articles { totalCount again: totalCount }")), NULL, "cost"),
         (
             "query($v: String!) { articles { nodes { translation(locale: $v) { id } } } }".into(),
             big.clone(),

@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
 pub use owner::Owner;
 pub(super) use read::find;
-pub use read::{Account, Author, authors, by_email, first_admin, list, viewer};
+pub use read::{Account, Author, authors, by_email, by_id, first_admin, list, viewer};
 pub use update::{AccountChanges, update};
 
 use super::attempts::Attempts;

@@ -6,7 +6,7 @@ use sea_orm::FromQueryResult;
 
 use super::email::Email;
 use crate::{
-    domain::{Actor, Cursor, Error, Page, PageRequest, Result, Role, Time},
+    domain::{Actor, Cursor, Error, Field, Page, PageRequest, Result, Role, Time, parse_id},
     features::App,
     store::{Db, Direction, Sql, keyset, sql},
 };
@@ -44,6 +44,11 @@ pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Acc
     let window = page.parse("accounts")?;
     let rows = app.store.read().all(select(sql!("TRUE ?", keyset(&window, "id", "id", Direction::Descending)))).await?;
     Ok(window.page(rows, |account: &Account| Cursor::by_id(account.id)))
+}
+
+pub async fn by_id(app: &App, actor: Actor, id: &str) -> Result<Account> {
+    actor.require(Role::Admin)?;
+    find(app.store.read(), parse_id(id).field("id")?).await
 }
 
 pub async fn authors(app: &App, ids: &[i64]) -> Result<HashMap<i64, Author>> {

@@ -144,12 +144,8 @@ impl<'a> Edit<'a> {
 pub async fn editable(db: &Db, actor: Actor, chosen: Sql) -> Result<Option<Head>> {
     let select =
         sql!("SELECT ? FROM articles a JOIN accounts u ON u.id = a.author_id WHERE ?", Head::columns(), chosen);
-    match db.rows(select).await?.first().map(|row| Head::read(&mut Columns::of(row))).transpose()? {
-        Some(head) if !actor.may_edit(head.author.id) => {
-            Err(Error::Forbidden("Only its author and editors may change this article."))
-        }
-        head => Ok(head),
-    }
+    let head = db.rows(select).await?.first().map(|row| Head::read(&mut Columns::of(row))).transpose()?;
+    head.map(|head| visibility::ensure_editable(actor, &head).map(|()| head)).transpose()
 }
 
 fn row(head: &Head) -> article::ActiveModel {

@@ -21,6 +21,8 @@ pub struct Filter {
     pub missing_locale: Option<String>,
     pub outdated_locale: Option<String>,
     pub tag: Option<String>,
+    /// Part of the title in any language.
+    pub title: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,6 +136,14 @@ impl Filter {
             before.map(|time| sql!("a.sort_at < ?", time)),
             outdated.map(|locale| {
                 sql!("a.id IN (SELECT article_id FROM translations WHERE locale = ? AND outdated)", &locale)
+            }),
+            self.title.map(|part| {
+                let texts = sql!("translations t JOIN revisions r ON r.id = t.revision_id");
+                sql!(
+                    "EXISTS (SELECT 1 FROM ? WHERE t.article_id = a.id AND ?)",
+                    texts,
+                    Sql::contains(&["r.title"], &part)
+                )
             }),
             self.tag.as_deref().map(tags::has_tag),
             missing.map(|locale| sql!("NOT ?", has_translation(&[locale]))),

@@ -25,6 +25,12 @@ pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, stri
     Ok(by_ids(app, actor, &[id], &wanted).await?.remove(&id))
 }
 
+/// An article in its default locale, with the errors that a write to it would give.
+pub async fn to_edit(app: &App, actor: Actor, id: &str) -> Result<Article> {
+    let article = by_id(app, actor, id, None, false).await?.ok_or(Error::NotFound("article"))?;
+    visibility::ensure_editable(actor, &article.head).map(|()| article)
+}
+
 /// Those of `ids` that `actor` can see.
 pub async fn by_ids(app: &App, actor: Actor, ids: &[i64], wanted: &Preference) -> Result<HashMap<i64, Article>> {
     if ids.is_empty() {

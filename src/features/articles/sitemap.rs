@@ -52,10 +52,9 @@ pub async fn part_ends(app: &App) -> Result<Vec<i64>> {
 
 /// The translations of the next few published articles, in the order of their ids.
 pub async fn entries(app: &App, after_id: i64, through_id: i64) -> Result<Vec<Entry>> {
-    // The sum keeps SQLite from walking the index on status, and sorting it all, for each batch.
     let select = sql!(
         "SELECT t.article_id, t.locale, t.slug, t.locale = a.default_locale AS is_default, t.updated_at
-         FROM (SELECT a.* FROM articles a WHERE a.id > ? AND a.id <= ? AND CAST(? AS INTEGER) + 0 = 1 ORDER BY a.id LIMIT 20) a
+         FROM (SELECT a.* FROM articles a WHERE a.id > ? AND a.id <= ? AND ? ORDER BY a.id LIMIT 20) a
          JOIN translations t ON t.article_id = a.id ORDER BY t.article_id, t.locale",
         after_id,
         through_id,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Revision, Translation, visibility};
+use super::{Revision, Text, Translation, visibility};
 use crate::{
     domain::{Actor, Error, Result, markdown},
     features::{App, group},
@@ -50,6 +50,16 @@ pub async fn metadata(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, Va
     );
     let rows = app.store.read().values::<(i64, String)>(select).await?;
     rows.into_iter().map(|(id, text)| Ok((id, serde_json::from_str(&text).map_err(Error::internal)?))).collect()
+}
+
+pub async fn whole_text(app: &App, revision: &Revision) -> Result<Text> {
+    let (body, metadata) = long_parts(app, revision).await?;
+    Ok(Text {
+        title: revision.title.clone(),
+        summary: revision.summary.clone(),
+        body,
+        metadata: metadata.map(|json| json.to_string()),
+    })
 }
 
 /// The body and the metadata of one text, reading only what is not at hand.

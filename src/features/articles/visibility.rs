@@ -1,7 +1,8 @@
 //! The one rule for who sees an article. Every statement that reads articles, as `a`, includes it.
 
+use super::Head;
 use crate::{
-    domain::{Actor, Role},
+    domain::{Actor, Error, Result, Role},
     features::editable_by,
     store::{Sql, sql},
 };
@@ -22,4 +23,13 @@ pub fn public() -> Sql {
 
 pub fn editable(actor: Actor) -> Sql {
     editable_by(actor, "a.author_id")
+}
+
+/// For an article that `actor` can see.
+pub fn ensure_editable(actor: Actor, head: &Head) -> Result<()> {
+    if actor.may_edit(head.author.id) {
+        Ok(())
+    } else {
+        Err(Error::Forbidden("Only its author and editors may change this article."))
+    }
 }

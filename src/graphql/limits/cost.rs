@@ -116,7 +116,7 @@ impl Walk<'_> {
 fn weight(field: &str, times: usize) -> usize {
     match field {
         "search" => 20_000,
-        "totalCount" | "locales" => 5000,
+        "totalCount" | "locales" => 2000,
         // The one at the top counts over all articles. A single article's pays the same, which is little enough.
         "tags" if times == 1 => 2000,
         "snippetHtml" => 100,

@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use client::{Answer, Client, Outcome};
+pub use client::{Answer, Client, Outcome, Reply};
 pub use database::Database;
 pub use process::{Process, fails, perene, succeeds};
 pub use serde_json::{Value, json};

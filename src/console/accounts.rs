@@ -1,0 +1,80 @@
+//! Everyone's accounts, for admins. `?edit=ID` opens one.
+
+use askama::Template;
+use axum::response::Response;
+
+use super::{form::Form, ui::Ui};
+use crate::{
+    domain::{Page, Result},
+    features::{
+        accounts::{
+            self, Account, AccountChanges, NewAccount,
+            keys::{self, ApiKey},
+        },
+        links,
+    },
+};
+
+#[derive(Template)]
+#[template(path = "console/accounts.html")]
+struct Accounts<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    page: Page<Account>,
+    /// The account that is being edited, and its keys.
+    open: Option<(Account, Vec<ApiKey>)>,
+}
+
+pub async fn show(ui: Ui) -> Result<Response> {
+    page(&ui, Form::default()).await
+}
+
+pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    match perform(&ui, &form).await {
+        Ok(()) => Ok(ui.done()),
+        Err(error) => page(&ui, form.failed(&ui, &error)).await,
+    }
+}
+
+async fn perform(ui: &Ui, form: &Form) -> Result<()> {
+    let (app, actor) = (&*ui.app, ui.actor);
+    match (form.get("action"), ui.given("edit")) {
+        ("revoke", _) => keys::revoke(app, actor, form.get("id")).await.map(drop),
+        ("links-off", Some(id)) => {
+            links::deactivate_all_of(app, actor, &id, form.time("since").as_deref()).await.map(drop)
+        }
+        (_, Some(id)) => {
+            let changes = AccountChanges {
+                email: Some(form.text("email")),
+                name: Some(form.text("name")),
+                role: Some(form.role()?),
+                disabled: Some(form.given("disabled").is_some()),
+                password: form.given("password"),
+            };
+            accounts::update(app, actor, &id, changes).await.map(drop)
+        }
+        (_, None) => {
+            let new =
+                NewAccount { email: form.text("email"), name: form.text("name"), password: form.text("password") };
+            accounts::create(app, actor, new, form.role()?).await.map(drop)
+        }
+    }
+}
+
+async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
+    let page = accounts::list(&ui.app, ui.actor, ui.page("after")).await?;
+    let mut open = None;
+    if let Some(id) = ui.given("edit") {
+        let account = accounts::by_id(&ui.app, ui.actor, &id).await?;
+        if form.given("role").is_none() && account.disabled {
+            form.set("disabled", "on");
+        }
+        form.fill("email", &account.email);
+        form.fill("name", &account.name);
+        form.fill("role", account.role.as_str());
+        let keys = keys::of_accounts(&ui.app, &[account.id]).await?.remove(&account.id).unwrap_or_default();
+        open = Some((account, keys));
+    }
+    form.fill("role", "author");
+    Ok(form.show(Accounts { ui, form: &form, page, open }))
+}

@@ -1,0 +1,124 @@
+//! The editor for one language of an article.
+
+use askama::Template;
+use axum::{
+    extract::Path,
+    response::{IntoResponse, Redirect, Response},
+};
+
+use super::{diff::Diff, recent};
+use crate::{
+    console::{form::Form, ui::Ui},
+    domain::{Field, Locale, Result, Status},
+    features::articles::{self, Article, OldSlug, Text, Translation, staging},
+};
+
+#[derive(Template)]
+#[template(path = "console/articles/editor.html")]
+struct Editor<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    /// In its default locale.
+    article: Article,
+    locale: Locale,
+    /// Absent for a language that is being added.
+    live: Option<Translation>,
+    /// Every locale with a live or staged text, and this one.
+    tabs: Vec<(Locale, bool)>,
+    /// The default text, beside a translation.
+    source: Option<Text>,
+    is_staged: bool,
+    /// From the live text to the one in the form, where that is staged or has met a newer save.
+    changes: Option<Diff>,
+    history: Vec<OldSlug>,
+    others: Vec<Article>,
+}
+
+impl Editor<'_> {
+    fn is_default(&self) -> bool {
+        self.locale == self.article.head.default_locale
+    }
+
+    fn is_published(&self) -> bool {
+        self.article.head.status == Status::Published
+    }
+
+    fn url(&self, text: &Translation) -> String {
+        self.ui.app.addresses.article(&text.locale, &text.slug)
+    }
+}
+
+/// Leads to the language that was typed, or else the default one.
+pub async fn open(ui: Ui, Path(id): Path<String>) -> Result<Response> {
+    let head = articles::to_edit(&ui.app, ui.actor, &id).await?.head;
+    let typed = ui.given("language").as_deref().map(Locale::parse_leniently).field("language")?;
+    Ok(Redirect::to(&format!("/admin/articles/{}/{}", head.id, typed.unwrap_or(head.default_locale))).into_response())
+}
+
+pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<Response> {
+    page(&ui, &id, &locale, Form::default()).await
+}
+
+pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Response> {
+    let (app, actor) = (&*ui.app, ui.actor);
+    let (article, locale) = (articles::to_edit(app, actor, id).await?, Locale::parse(locale).field("locale")?);
+    let (id, ids) = (article.head.id, &[article.head.id]);
+    let translations = articles::translations_of(app, actor, ids).await?.remove(&id).unwrap_or_default();
+    let all_staged = staging::staged_of(app, actor, ids).await?.remove(&id).unwrap_or_default();
+    let live = translations.iter().find(|text| text.locale == locale).cloned();
+    let staged = all_staged.iter().find(|staged| staged.locale == locale);
+    let (live_text, live_version) = match &live {
+        Some(live) => (articles::whole_text(app, &live.revision).await?, live.revision.version),
+        None => Default::default(),
+    };
+
+    let slug = staged.and_then(|staged| staged.slug.as_ref()).or(live.as_ref().map(|live| &live.slug));
+    fill_text(&mut form, staged.map_or(&live_text, |staged| &staged.text), slug.map_or("", |slug| slug.as_str()))?;
+    form.fill("version", staged.map_or(live_version, |staged| staged.base_version));
+    form.fill("tags", articles::tags_of(app, actor, ids).await?.remove(&id).unwrap_or_default().join(", "));
+    let has_collided = form.error("expectedVersion").is_some();
+    if has_collided {
+        // The page now shows what saving again would replace.
+        form.set("version", live_version);
+    }
+    let typed = Text {
+        title: form.text("title"),
+        summary: form.given("summary"),
+        body: form.text("body"),
+        ..live_text.clone()
+    };
+
+    let mut tabs: Vec<_> = translations.iter().map(|text| (text.locale.clone(), text.outdated)).collect();
+    for other in all_staged.iter().map(|staged| &staged.locale).chain([&locale]) {
+        if tabs.iter().all(|(listed, _)| listed != other) {
+            tabs.push((other.clone(), false));
+        }
+    }
+    let source = match locale == article.head.default_locale {
+        true => None,
+        false => Some(articles::whole_text(app, &article.text.revision).await?),
+    };
+    Ok(form.show(Editor {
+        ui,
+        form: &form,
+        live,
+        tabs,
+        source,
+        is_staged: staged.is_some(),
+        changes: (has_collided || staged.is_some()).then(|| Diff::between(&live_text, &typed)),
+        history: articles::history_of(app, actor, ids).await?.remove(&id).unwrap_or_default(),
+        others: recent(ui).await?.into_iter().filter(|other| other.head.id != id).collect(),
+        article,
+        locale,
+    }))
+}
+
+fn fill_text(form: &mut Form, text: &Text, slug: &str) -> Result<()> {
+    form.fill("title", &text.title);
+    form.fill("summary", text.summary.as_deref().unwrap_or_default());
+    form.fill("body", &text.body);
+    form.fill("metadata", text.parsed_metadata()?.map(|json| format!("{json:#}")).unwrap_or_default());
+    form.fill("slug", slug);
+    form.fill("shown_slug", slug);
+    Ok(())
+}

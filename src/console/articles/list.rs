@@ -1,0 +1,67 @@
+//! The list of articles, with the state of each one's languages.
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+use axum::response::Response;
+
+use super::{NOT_DELETED, own_id_unless_editor};
+use crate::{
+    console::ui::{Ui, render},
+    domain::{Locale, Preference, Result, Status},
+    features::articles::{self, Article, Filter, Listing, Order},
+};
+
+#[derive(Template)]
+#[template(path = "console/articles/list.html")]
+struct List<'a> {
+    ui: &'a Ui,
+    rows: Vec<Row<'a>>,
+    statuses: [Status; 4],
+    locales: &'a BTreeSet<Locale>,
+    next: Option<String>,
+}
+
+struct Row<'a> {
+    article: &'a Article,
+    languages: Vec<Language<'a>>,
+}
+
+struct Language<'a> {
+    locale: &'a Locale,
+    class: &'static str,
+    state: &'a str,
+}
+
+pub async fn show(ui: Ui) -> Result<Response> {
+    let filter = Filter {
+        status: ui.parameter("status").parse().map_or(NOT_DELETED.into(), |status| vec![status]),
+        author_id: own_id_unless_editor(&ui)?,
+        title: ui.given("q"),
+        missing_locale: ui.parameter("work").strip_prefix("missing:").map(String::from),
+        outdated_locale: ui.parameter("work").strip_prefix("outdated:").map(String::from),
+        ..Default::default()
+    };
+    let page = Listing::new(ui.actor, Ok(Preference::default()), filter, Order::RecentlyUpdated, ui.page("after"))?
+        .page(&ui.app)
+        .await?;
+    let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
+    let translations = articles::translations_of(&ui.app, ui.actor, &ids).await?;
+    let published = articles::locales(&ui.app).await?.into_iter().map(|row| row.locale);
+    let locales: BTreeSet<_> =
+        published.chain(translations.values().flatten().map(|text| text.locale.clone())).collect();
+    let rows = page.items().map(|article| {
+        let languages = locales.iter().map(|locale| {
+            let (class, state) =
+                match translations.get(&article.head.id).into_iter().flatten().find(|text| text.locale == *locale) {
+                    None => ("missing", ui.t("missing")),
+                    Some(text) if text.outdated => ("outdated", ui.t("out of date")),
+                    Some(_) => ("present", ui.t("up to date")),
+                };
+            Language { locale, class, state }
+        });
+        Row { article, languages: languages.collect() }
+    });
+    let statuses = [Status::Draft, Status::Scheduled, Status::Published, Status::Deleted];
+    Ok(render(List { ui: &ui, rows: rows.collect(), statuses, locales: &locales, next: ui.next("after", &page) }))
+}

@@ -1,0 +1,64 @@
+//! The pages for articles.
+
+pub mod actions;
+mod diff;
+pub mod editor;
+pub mod list;
+pub mod new;
+pub mod revisions;
+
+use super::{form::Form, ui::Ui};
+use crate::{
+    domain::{Field, PageRequest, Preference, Problem, Result, Role, Status},
+    features::articles::{self, Article, Filter, Listing, Lookup, Order, TextInput},
+};
+
+const NOT_DELETED: [Status; 3] = [Status::Draft, Status::Scheduled, Status::Published];
+
+/// Suggestions for a field that names an article by its slug.
+pub async fn recent(ui: &Ui) -> Result<Vec<Article>> {
+    let listing = Listing::new(
+        ui.actor,
+        Ok(Preference::default()),
+        Filter::default(),
+        Order::RecentlyUpdated,
+        PageRequest::largest(None),
+    )?;
+    Ok(listing.page(&ui.app).await?.items().cloned().collect())
+}
+
+/// The id of the article whose slug is in the field `name`, if that is filled in.
+pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<String>> {
+    let Some(slug) = form.given(name) else { return Ok(None) };
+    match articles::by_slug(&ui.app, ui.actor, slug.trim(), Preference::default(), false).await? {
+        Some(Lookup::Current(article) | Lookup::Moved { article, .. }) => Ok(Some(article.head.id.to_string())),
+        _ => Err(Problem::invalid("No article has this slug.").at(name)),
+    }
+}
+
+/// The slug goes along only when it was changed, or every save would make it custom. Emptied, it follows the title again.
+fn text_input(form: &Form) -> Result<TextInput> {
+    let metadata = form
+        .given("metadata")
+        .map(|json| serde_json::from_str(&json).map_err(|_| Problem::invalid("This is not valid JSON.")));
+    let slug = form.changed("slug");
+    Ok(TextInput {
+        title: Some(form.text("title")),
+        body: Some(form.text("body")),
+        reset_slug: slug.as_ref().is_some_and(|slug| slug.trim().is_empty()),
+        slug: slug.filter(|slug| !slug.trim().is_empty()),
+        summary: Some(form.given("summary")),
+        metadata: Some(metadata.field("metadata")?),
+        expected_version: form.get("version").parse().ok(),
+    })
+}
+
+fn tags(form: &Form) -> Vec<String> {
+    form.get("tags").split(',').filter(|tag| !tag.trim().is_empty()).map(String::from).collect()
+}
+
+/// Authors work on their own articles, and editors on everyone's.
+fn own_id_unless_editor(ui: &Ui) -> Result<Option<String>> {
+    let caller = ui.actor.require(Role::Author)?;
+    Ok((!ui.is_editor()).then(|| caller.id.to_string()))
+}

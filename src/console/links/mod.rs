@@ -1,0 +1,4 @@
+//! The pages for short links.
+
+pub mod detail;
+pub mod list;

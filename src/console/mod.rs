@@ -1,0 +1,67 @@
+//! The staff's pages at `/admin`. They call the same features as the API, and hold no rule.
+
+mod account;
+mod accounts;
+mod articles;
+mod form;
+mod guard;
+mod links;
+mod moderation;
+mod pins;
+mod session;
+mod ui;
+mod webhooks;
+mod words;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    http::header::CONTENT_TYPE,
+    middleware,
+    response::Redirect,
+    routing::{get, post},
+};
+
+use crate::{
+    domain::{Error, Role},
+    features::App,
+};
+
+pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
+    let asset = |kind, content: &'static str| get(move || async move { ([(CONTENT_TYPE, kind)], content) });
+    Router::new()
+        .route("/admin", get(home))
+        .route("/admin/", get(home))
+        .route("/admin/sign-in", get(session::show).post(session::sign_in))
+        .route("/admin/sign-out", post(session::sign_out))
+        .route("/admin/language", post(session::set_language))
+        .route("/admin/articles", get(articles::list::show))
+        .route("/admin/articles/new", get(articles::new::show).post(articles::new::create))
+        .route("/admin/articles/{id}", get(articles::editor::open))
+        .route("/admin/articles/{id}/{locale}", get(articles::editor::show).post(articles::actions::act))
+        .route(
+            "/admin/articles/{id}/{locale}/revisions",
+            get(articles::revisions::show).post(articles::revisions::restore),
+        )
+        .route("/admin/articles/{id}/restore", post(articles::actions::restore))
+        .route("/admin/preview", post(articles::actions::preview))
+        .route("/admin/links", get(links::list::show).post(links::list::create))
+        .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
+        .route("/admin/links/{code}/qr.svg", get(links::detail::qr))
+        .route("/admin/moderation", get(moderation::show).post(moderation::act))
+        .route("/admin/pins", get(pins::show).post(pins::act))
+        .route("/admin/account", get(account::show).post(account::act))
+        .route("/admin/accounts", get(accounts::show).post(accounts::act))
+        .route("/admin/webhooks", get(webhooks::show).post(webhooks::act))
+        .route("/admin/{*unknown}", get(|| async { Error::NotFound("page") }))
+        .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
+        .route_layer(DefaultBodyLimit::max(app.config.max_request_bytes()))
+        .route("/admin/console.css", asset("text/css; charset=utf-8", include_str!("console.css")))
+        .route("/admin/console.js", asset("text/javascript; charset=utf-8", include_str!("console.js")))
+}
+
+async fn home(ui: ui::Ui) -> Redirect {
+    Redirect::to(if ui.actor.is(Role::Author) { "/admin/articles" } else { "/admin/pins" })
+}

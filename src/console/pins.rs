@@ -1,0 +1,62 @@
+//! The viewer's pins.
+
+use askama::Template;
+use axum::response::Response;
+
+use super::{
+    articles::{picked, recent},
+    form::Form,
+    ui::Ui,
+};
+use crate::{
+    domain::{Problem, Result},
+    features::{
+        articles::Article,
+        pins::{self, Pin},
+    },
+};
+
+#[derive(Template)]
+#[template(path = "console/pins.html")]
+struct Pins<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    pins: Vec<Pin>,
+    articles: Vec<Article>,
+}
+
+impl Pins<'_> {
+    /// The ids in order, with the pin at `index` moved by `step`. A button sends it, so moving needs no script.
+    fn order_after(&self, index: &usize, step: isize) -> String {
+        let mut ids: Vec<_> = self.pins.iter().map(|pin| pin.article.head.id.to_string()).collect();
+        ids.swap(*index, index.saturating_add_signed(step).min(self.pins.len() - 1));
+        ids.join(",")
+    }
+}
+
+pub async fn show(ui: Ui) -> Result<Response> {
+    page(&ui, Form::default()).await
+}
+
+pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let (app, actor) = (&*ui.app, ui.actor);
+    let perform = async {
+        match (form.given("order"), form.given("unpin")) {
+            (Some(order), _) => pins::reorder(app, actor, &order.split(',').collect::<Vec<_>>(), None).await.map(drop),
+            (_, Some(id)) => pins::unpin(app, actor, &id, None).await.map(drop),
+            _ => {
+                let id = picked(&ui, &form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
+                pins::pin(app, actor, &id, None).await.map(drop)
+            }
+        }
+    };
+    match perform.await {
+        Ok(()) => Ok(ui.done()),
+        Err(error) => page(&ui, form.failed(&ui, &error)).await,
+    }
+}
+
+async fn page(ui: &Ui, form: Form) -> Result<Response> {
+    let pins = pins::list(&ui.app, ui.actor, Some(ui.language)).await?.pins;
+    Ok(form.show(Pins { ui, form: &form, pins, articles: recent(ui).await? }))
+}

@@ -1,0 +1,125 @@
+//! What every page knows: who is looking, and in which language.
+
+use std::{collections::HashMap, convert::Infallible, sync::Arc};
+
+use askama::Template;
+use axum::{
+    extract::FromRequestParts,
+    http::{HeaderMap, HeaderValue, Uri, header, request::Parts},
+    response::{Html, IntoResponse, Redirect, Response},
+};
+
+use super::{session, words};
+use crate::{
+    domain::{Actor, Page, PageRequest, Preference, Result, Role, Time, Visit},
+    features::{
+        App,
+        accounts::{
+            self, Account,
+            tokens::{self, Kind},
+        },
+    },
+};
+
+const PAGE_SIZE: i32 = 30;
+
+#[derive(Clone)]
+pub struct Ui {
+    pub app: Arc<App>,
+    pub visit: Visit,
+    pub actor: Actor,
+    pub account: Option<Account>,
+    pub language: &'static str,
+    pub path: String,
+    parameters: HashMap<String, String>,
+}
+
+impl Ui {
+    pub fn new(app: Arc<App>, visit: Visit, uri: &Uri, headers: &HeaderMap) -> Self {
+        let chosen = session::cookie(headers, session::LANGUAGE_COOKIE).map(str::as_bytes);
+        let wanted = Preference::of_header(chosen.or(headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes)));
+        Self {
+            app,
+            visit,
+            actor: Actor::Anyone,
+            account: None,
+            language: words::LANGUAGES[wanted.best_of(&words::LANGUAGES)],
+            path: uri.path().into(),
+            parameters: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
+        }
+    }
+
+    /// A token that is no live session signs nobody in.
+    pub async fn sign_in_with(&mut self, token: &str) -> Result<()> {
+        if let Some(holder) = tokens::holder(&self.app, token, &[Kind::Session]).await? {
+            self.account = accounts::viewer(&self.app, holder.actor).await?;
+            self.actor = holder.actor;
+        }
+        Ok(())
+    }
+
+    pub fn is_author(&self) -> bool {
+        self.actor.is(Role::Author)
+    }
+
+    pub fn is_editor(&self) -> bool {
+        self.actor.is(Role::Editor)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.actor.is(Role::Admin)
+    }
+
+    pub fn is_in(&self, section: &str) -> bool {
+        self.path.split('/').nth(2) == Some(section)
+    }
+
+    /// A parameter of the address; empty where it is absent.
+    pub fn parameter(&self, name: &str) -> &str {
+        self.parameters.get(name).map_or("", String::as_str)
+    }
+
+    pub fn given(&self, name: &str) -> Option<String> {
+        Some(self.parameter(name).trim()).filter(|value| !value.is_empty()).map(String::from)
+    }
+
+    /// The page of a list whose cursor is in the parameter `name`.
+    pub fn page(&self, name: &str) -> PageRequest {
+        PageRequest::forward(Some(PAGE_SIZE), self.given(name))
+    }
+
+    /// This address, at the page after `page`.
+    pub fn next<T>(&self, name: &str, page: &Page<T>) -> Option<String> {
+        let kept = self.parameters.iter().filter(|(own, _)| *own != name && *own != "done");
+        let cursor = page.next_cursor()?;
+        Some(
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair(name, &cursor).finish(),
+        )
+    }
+
+    /// In UTC; the page's script puts it in the reader's own zone.
+    pub fn time(&self, time: &Time) -> String {
+        format!(r#"<time datetime="{time}">{}</time>"#, time.to_string()[..16].replace('T', " ") + " UTC")
+    }
+
+    /// Leads back to this page, which then says that all went well.
+    pub fn done(&self) -> Response {
+        done_at(&self.path)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Ui {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(parts.extensions.remove().expect("the guard runs before every page"))
+    }
+}
+
+pub fn done_at(path: &str) -> Response {
+    Redirect::to(&format!("{path}?done=1")).into_response()
+}
+
+pub fn render(page: impl Template) -> Response {
+    page.render().map(Html).map_err(crate::domain::Error::internal).into_response()
+}

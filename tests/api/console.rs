@@ -1,0 +1,111 @@
+//! What a browser need not show. The pages themselves are tested in `tests/clients`.
+
+use reqwest::Method;
+
+use crate::support::*;
+
+fn submit(client: &Client, path: &str, fields: &[(&str, &str)]) -> Reply {
+    let form = serde_urlencoded::to_string(fields).unwrap();
+    client.with("content-type", "application/x-www-form-urlencoded").send(Method::POST, path, &form)
+}
+
+fn sign_in(site: &Site, email: &str) -> Client {
+    let cookie =
+        submit(&site.anyone, "/admin/sign-in", &[("email", email), ("password", PASSWORD)]).header("set-cookie");
+    assert!(cookie.contains("; Path=/admin;") && cookie.ends_with("; HttpOnly; SameSite=Lax; Secure"), "{cookie}");
+    site.anyone.with("cookie", cookie.split(';').next().unwrap())
+}
+
+#[test]
+fn the_cookie_opens_the_console_and_nothing_else_until_sign_out() {
+    let site = Site::new();
+    let browser = sign_in(&site, ADMIN);
+    assert!(browser.get("/admin/articles").header("content-security-policy").contains("script-src 'self';"));
+    assert_eq!(browser.run("{ viewer { id } }").unwrap(), NULL);
+    let key = site.admin.key("ADMIN").headers[0].1.replace("Bearer ", "perene_session=");
+    submit(&browser, "/admin/sign-out", &[]);
+    for client in [&browser, &site.admin, &site.anyone.with("cookie", &key)] {
+        assert_eq!(client.get("/admin/articles").header("location"), "/admin/sign-in");
+    }
+}
+
+#[test]
+fn a_post_from_another_origin_is_refused() {
+    let site = Site::new();
+    let browser = sign_in(&site, ADMIN).with("host", "lk.example.com");
+    for (name, value, status) in [
+        ("sec-fetch-site", "cross-site", 403),
+        ("sec-fetch-site", "same-site", 403),
+        ("origin", "https://lk.example.com.example.net", 403),
+        ("origin", "null", 403),
+        ("origin", "https://lk.example.com", 303),
+        ("sec-fetch-site", "same-origin", 303),
+    ] {
+        assert_eq!(
+            submit(&browser.with(name, value), "/admin/moderation", &[("host", "example.net")]).status,
+            status,
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn each_role_sees_only_what_it_may_do() {
+    let site = Site::new();
+    let id = site.admin.live("Someone else's");
+    let pages = ["pins", "account", "articles", "links", "moderation", "accounts", "webhooks"];
+    for (role, allowed) in [("READER", 2), ("AUTHOR", 4), ("EDITOR", 5), ("ADMIN", 7)] {
+        let browser = sign_in(&site, &site.account(role).email);
+        let home = browser.get("/admin/pins").body;
+        for (index, page) in pages.iter().enumerate() {
+            let seen =
+                (browser.get(&format!("/admin/{page}")).status, home.contains(&format!("href=\"/admin/{page}\"")));
+            assert_eq!(seen, if index < allowed { (200, true) } else { (403, false) }, "{role} at {page}");
+        }
+        assert_eq!(browser.get(&format!("/admin/articles/{id}/en")).status, if allowed > 4 { 200 } else { 403 });
+        assert_eq!(browser.get("/admin/articles").body.contains("Someone else"), allowed > 4);
+    }
+}
+
+#[test]
+fn users_text_stays_text_on_every_page() {
+    let site = Site::new();
+    let markup = "\"></textarea><i>x";
+    let id = site.admin.live_with(
+        json!({ "title": markup, "body": markup, "summary": markup, "tags": [markup], "metadata": { "a": markup } }),
+    );
+    site.admin.update_account(&site.admin.id, json!({ "name": markup })).and(site.admin.pin(&id)).unwrap();
+    site.admin.create_link(json!({ "destination": "https://example.com/", "code": "code", "label": markup })).unwrap();
+    site.anyone.mutate("reportShortLink", json!({ "code": "code", "reason": markup }), "").unwrap();
+    let browser = sign_in(&site, ADMIN);
+    for page in [
+        "articles",
+        "articles/1/en",
+        "articles/1/fr",
+        "articles/1/en/revisions",
+        "links",
+        "links/code",
+        "moderation",
+        "pins",
+        "accounts?edit=1",
+    ] {
+        let html = browser.get(&format!("/admin/{page}")).body;
+        assert!(html.matches("&#60;i&#62;x").count() > 1 && !html.contains("<i>"), "{page}: {html}");
+    }
+}
+
+#[test]
+fn the_editor_sends_a_slug_only_when_it_was_changed() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
+    let save = |title, shown, slug| {
+        let fields = [("action", "save"), ("title", title), ("body", "a\r\nb"), ("shown_slug", shown), ("slug", slug)];
+        assert_eq!(submit(&browser, &format!("/admin/articles/{id}/en"), &fields).status, 303);
+        text(&site.admin.article(&id)["slug"])
+    };
+    assert_eq!(
+        [save("Two", "one", "one"), save("Three", "two", "own"), save("Four", "own", "own"), save("Five", "own", "")],
+        ["two", "own", "own", "five"]
+    );
+    assert_eq!(site.admin.article(&id)["body"], "a\nb");
+}
