@@ -1,0 +1,89 @@
+"""Makes a site as a backup file, which loads far faster than the API takes articles."""
+
+import base64
+import hashlib
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness import PASSWORD, Database
+
+_TAGS = "en pt de ar be bg bn el es fa fr hi hu id it ja ko ms nl pcm pl ro ru sa sw ta tr zh-Hans zh-Hant"
+LOCALES = _TAGS.split()
+RARE_WORD = "zeppelin"
+START = 1_600_000_000_000
+
+_random = random.Random(1)
+_WORDS = ["".join(_random.choices("abcdefghiklmnoprstuvy", k=_random.randint(3, 9))) for _ in range(5000)]
+_ZIPF = [1 / rank for rank in range(1, len(_WORDS) + 1)]
+BODIES = [" ".join(_random.choices(_WORDS, _ZIPF, k=400))[:2048] for _ in range(997)]
+
+
+@dataclass
+class Site:
+    """Every article has a body of 2 KB in English. One in a hundred has the rare word."""
+
+    articles: int
+    links: int
+    # Whether every article has 29 languages, with one line as the body; else every tenth has two more in full.
+    wide: bool = False
+
+    def locales(self, article: int) -> list[str]:
+        return LOCALES if self.wide else LOCALES[: 3 if article % 10 == 0 else 1]
+
+    def texts(self) -> Iterator[tuple[int, int, int, str, str]]:
+        """Id, article, slot, locale and slug."""
+        pairs = ((n, slot, locale) for n in range(1, self.articles + 1) for slot, locale in enumerate(self.locales(n)))
+        return ((id, n, slot, locale, slug(n, locale)) for id, (n, slot, locale) in enumerate(pairs, 1))
+
+    def body(self, article: int, slot: int) -> str:
+        if slot > 0:
+            return "Short." if self.wide else BODIES[(article + slot) % len(BODIES)]
+        text = BODIES[article % len(BODIES)]
+        return f"{text[:1000]} {RARE_WORD} {text[1010:]}" if article % 100 == 0 else text
+
+    def lines(self) -> Iterator[object]:
+        def table(name: str, columns: str, last_id: int | None = None) -> dict[str, object]:
+            return {"table": name, "columns": columns.split(), "last_id": last_id}
+
+        count = sum(1 for _ in self.texts())
+        yield {"format": "perene-backup", "version": 1, "migration": "0005_imports"}
+        yield table("accounts", "id email email_key name role disabled created_at", 50)
+        for n in range(1, 51):
+            email = "admin@example.com" if n == 1 else f"a{n}@example.com"
+            yield [n, email, email, f"Author {n}", "admin" if n == 1 else "author", False, START]
+        columns = "id author_id status default_locale published_at sort_at created_at updated_at"
+        yield table("articles", columns, self.articles)
+        yield from ([n, 1 + n % 50, "published", "en", *[START + n] * 4] for n in range(1, self.articles + 1))
+        yield table("slugs", "slug article_id public tombstoned")
+        yield from ([name, n, True, False] for _, n, _, _, name in self.texts())
+        columns = "id article_id locale version editor_id created_at slug title body_size metadata_size body"
+        yield table("revisions", columns, count)
+        for id, n, slot, locale, name in self.texts():
+            body = self.body(n, slot)
+            yield [id, n, locale, 1, 1, START, name, f"Title {n} {locale}", len(body), 0, body]
+        columns = "id article_id locale slot slug slug_is_custom revision_id outdated live_at created_at updated_at"
+        yield table("translations", columns, count)
+        for id, n, slot, locale, name in self.texts():
+            yield [id, n, locale, slot, name, True, id, False, *[START + n] * 3]
+        columns = "id code destination active locked earlier_clicks created_by created_at pointed_by pointed_at"
+        yield table("links", columns, self.links)
+        for n in range(1, self.links + 1):
+            yield [n, f"code{n}", f"https://example.com/articles/{n}", True, False, 0, 1, START, 1, START]
+
+    def load_into(self, db: Database) -> None:
+        checksum, path = hashlib.sha256(), db.folder / "site.jsonl"
+        with path.open("wb") as file:
+            for value in self.lines():
+                line = json.dumps(value).encode() + b"\n"
+                checksum.update(line)
+                file.write(line)
+            file.write(json.dumps({"sha256": base64.b64encode(checksum.digest()).decode()}).encode() + b"\n")
+        db.run("restore", str(path))
+        path.unlink()
+        db.run("account", "password", "admin@example.com", given=PASSWORD)
+
+
+def slug(article: int, locale: str) -> str:
+    return f"article-{article}-{locale.lower()}"

@@ -1,0 +1,70 @@
+"""A WordPress import: its time, its memory, and whether a server beside it keeps answering."""
+
+import threading
+import time
+from pathlib import Path
+
+from data import BODIES
+from harness import Server, database, megabytes, report
+
+CREATE = "mutation($t: String!, $b: String!) { createArticle(input: {title: $t, body: $b}) { id } }"
+PUBLISH = "mutation($id: ID!) { publishArticle(id: $id) { id } }"
+API_ARTICLES = 1000
+
+
+def write_wxr(path: Path, posts: int) -> None:
+    with path.open("w") as file:
+        file.write("<rss><channel><language>en</language><wp:wxr_version>1.2</wp:wxr_version>\n")
+        for n in range(1, posts + 1):
+            body = BODIES[n % len(BODIES)]
+            file.write(
+                f"<item><title>Post {n}</title><content:encoded><![CDATA[{body[:1000]}\n\n<b>{body[1000:]}</b>]]>"
+                f"</content:encoded><wp:post_id>{n}</wp:post_id><wp:post_name>post-{n}</wp:post_name>"
+                "<wp:post_date_gmt>2020-01-02 03:04:05</wp:post_date_gmt><wp:status>publish</wp:status>"
+                "<wp:post_type>post</wp:post_type></item>\n"
+            )
+        file.write("</channel></rss>\n")
+
+
+def publish(server: Server, token: str, number: int) -> None:
+    article = server.graphql(CREATE, token, t=f"API {number}", b=BODIES[number % len(BODIES)])
+    server.graphql(PUBLISH, token, id=article["id"])
+
+
+def run() -> None:
+    with database() as db, Server(db) as server:
+        token, started = server.sign_in(), time.monotonic()
+        for number in range(API_ARTICLES):
+            publish(server, token, number)
+        report("API, one client: articles a second", round(API_ARTICLES / (time.monotonic() - started)))
+    for posts in (5000, 50_000):
+        import_beside_a_server(posts)
+
+
+def import_beside_a_server(posts: int) -> None:
+    with database() as db, Server(db) as server:
+        write_wxr(db.folder / "site.xml", posts)
+        token, done, waits, errors = server.sign_in(), threading.Event(), [0.0], []
+
+        def use_the_server() -> None:
+            while not done.wait(0.5):
+                started = time.monotonic()
+                try:
+                    publish(server, token, len(waits))
+                    server.graphql("{ articles { nodes { title } } }")
+                except RuntimeError as error:
+                    errors.append(error)
+                waits.append(time.monotonic() - started)
+
+        user = threading.Thread(target=use_the_server)
+        started, importer, peak = time.monotonic(), db.start("import", "wordpress", "site.xml"), 0
+        user.start()
+        while importer.poll() is None:
+            peak = max(peak, megabytes(importer, peak=True))
+            time.sleep(0.05)
+        seconds = time.monotonic() - started
+        done.set()
+        user.join()
+        assert importer.communicate()[0].startswith(f"{posts} created")
+        report(f"import of {posts}: seconds, a second, peak MB", (round(seconds), round(posts / seconds), peak))
+        report("  a server beside it: errors, longest write and read, s", (len(errors), round(max(waits), 2)))

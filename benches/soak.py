@@ -1,0 +1,44 @@
+"""Five minutes of reads, redirects, sign-ins and writes together: errors, and memory at the start and the end."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from data import RARE_WORD, Site
+from harness import Server, Work, database, megabytes, report, request
+from imports import publish
+from reads import SEARCH, by_slug, page, redirects
+
+SECONDS = 300
+SETTLING_SECONDS = 20
+
+
+def write(server: Server) -> tuple[int, int]:
+    """Rounds, and how many of them failed."""
+    deadline, rounds, errors = time.monotonic() + SECONDS, 0, 0
+    while time.monotonic() < deadline:
+        rounds += 1
+        try:
+            token = server.sign_in()
+            publish(server, token, rounds)
+            server.graphql("mutation { pinArticle(articleId: 1) { created } unpinArticle(articleId: 1) { id } }", token)
+            server.graphql('mutation { createShortLink(input: {destination: "https://example.com/"}) { id } }', token)
+        except RuntimeError:
+            errors += 1
+        time.sleep(0.5)
+    return rounds, errors
+
+
+def run() -> None:
+    site = Site(10_000, 10_000)
+    search = Work([request(SEARCH, q=RARE_WORD)], "<mark>")
+    with database() as db:
+        site.load_into(db)
+        with Server(db) as server, ThreadPoolExecutor(5) as pool:
+            works = by_slug(site, 10_000), redirects(site, 10_000), page("en", ".-"), search
+            loads, writes = [pool.submit(server.load, work, SECONDS, 4) for work in works], pool.submit(write, server)
+            time.sleep(SETTLING_SECONDS)
+            early = megabytes(server.process)
+            results = [load.result() for load in loads]
+            report("soak: reads, errors", (sum(rate for rate, _ in results) * SECONDS, sum(n for _, n in results)))
+            report("soak: rounds of writes, errors", writes.result())
+            report(f"soak: MB after {SETTLING_SECONDS} s, at the end", (early, megabytes(server.process)))
