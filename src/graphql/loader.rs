@@ -1,7 +1,7 @@
 //! A `dataloader` whose batches do not depend on timing.
 //!
 //! The crate starts a batch after a fixed number of yields, which the fields of a long page can miss while they
-//! queue for its mutex. So each id is also noted here at once, and a batch waits until no field is moving.
+//! queue for its mutex. So each id is also noted here at once, and a batch waits for the loaders before it.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,7 +13,10 @@ use std::{
 
 use dataloader::{BatchFn, cached};
 use futures_util::future::BoxFuture;
-use tokio::task::{unconstrained, yield_now};
+use tokio::{
+    sync::Notify,
+    task::{unconstrained, yield_now},
+};
 
 use crate::{
     domain::{Actor, Error, Result},
@@ -27,16 +30,32 @@ const QUIET_YIELDS: usize = 4;
 type Fetch<V> = for<'a> fn(&'a App, Actor, &'a [i64]) -> BoxFuture<'a, Result<HashMap<i64, V>>>;
 type Loaded<V> = Result<Option<Arc<V>>>;
 
+/// What one level loads can lead fields to ask a later one.
+#[derive(Clone, Copy)]
+pub enum Level {
+    First,
+    RevisionIds,
+    Versions,
+    Leaf,
+}
+
 /// What the loaders of one request share.
 pub struct Source {
     app: Arc<App>,
     actor: Actor,
-    /// Rises whenever a field begins or ends a load.
-    moves: AtomicUsize,
+    /// How many loads have begun.
+    asked: AtomicUsize,
+    /// How many are under way, by level.
+    loading: [AtomicUsize; Level::Leaf as usize + 1],
+    level_done: Notify,
 }
+
+/// One load that is under way, until it ends or its field is dropped.
+struct Loading<'a>(&'a Source, Level);
 
 pub struct Loader<V: Send + Sync> {
     batches: cached::Loader<i64, Loaded<V>, Batch<V>>,
+    level: Level,
     source: Arc<Source>,
     ids: Arc<Mutex<Ids>>,
 }
@@ -56,33 +75,58 @@ struct Ids {
 
 impl Source {
     pub fn new(app: Arc<App>, actor: Actor) -> Arc<Self> {
-        Arc::new(Self { app, actor, moves: AtomicUsize::new(0) })
+        Arc::new(Self {
+            app,
+            actor,
+            asked: AtomicUsize::new(0),
+            loading: Default::default(),
+            level_done: Notify::new(),
+        })
     }
 
-    /// Ends early once `is_waiting` no longer holds, or the fields that finish would keep the others waiting.
-    async fn until_quiet(&self, is_waiting: impl Fn() -> bool) {
-        let mut before = self.moves.fetch_add(1, Relaxed) + 1;
+    fn begin(&self, level: Level) -> Loading<'_> {
+        self.asked.fetch_add(1, Relaxed);
+        self.loading[level as usize].fetch_add(1, Relaxed);
+        Loading(self, level)
+    }
+
+    /// Until earlier levels are done and fields have stopped asking, or another field's batch has taken the id.
+    async fn until_gathered(&self, level: Level, is_waiting: impl Fn() -> bool) {
         while is_waiting() {
+            let (before, level_done) = (self.asked.load(Relaxed), self.level_done.notified());
+            if self.loading[..level as usize].iter().any(|count| count.load(Relaxed) > 0) {
+                level_done.await;
+                continue;
+            }
             for _ in 0..QUIET_YIELDS {
                 yield_now().await;
             }
-            if std::mem::replace(&mut before, self.moves.load(Relaxed)) == before {
+            if self.asked.load(Relaxed) == before {
                 return;
             }
         }
     }
 }
 
+impl Drop for Loading<'_> {
+    fn drop(&mut self) {
+        if self.0.loading[self.1 as usize].fetch_sub(1, Relaxed) == 1 {
+            self.0.level_done.notify_waiters();
+        }
+    }
+}
+
 impl<V: Send + Sync> Loader<V> {
-    pub fn new(source: &Arc<Source>, fetch: Fetch<V>) -> Self {
+    pub fn new(source: &Arc<Source>, level: Level, fetch: Fetch<V>) -> Self {
         let ids = Arc::<Mutex<Ids>>::default();
         let batch = Batch { fetch, source: source.clone(), ids: ids.clone() };
-        Self { batches: cached::Loader::new(batch).with_yield_count(0), source: source.clone(), ids }
+        Self { batches: cached::Loader::new(batch).with_yield_count(0), level, source: source.clone(), ids }
     }
 
     pub async fn load(&self, id: i64) -> Loaded<V> {
         lock(&self.ids).note(id);
-        self.source.until_quiet(|| lock(&self.ids).waiting.contains(&id)).await;
+        let _loading = self.source.begin(self.level);
+        self.source.until_gathered(self.level, || lock(&self.ids).waiting.contains(&id)).await;
         // Boxed, because every field of a type is allocated at the size of its largest resolver.
         let load = || unconstrained(Box::pin(self.batches.try_load(id)));
         let loaded = match load().await {
@@ -90,7 +134,7 @@ impl<V: Send + Sync> Loader<V> {
             Err(_) => load().await,
             loaded => loaded,
         };
-        self.source.moves.fetch_add(1, Relaxed);
+
         loaded.map_err(Error::internal)?
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::loader::{Loader, Source};
+use super::loader::{Level, Loader, Source};
 use crate::{
     domain::Actor,
     features::{
@@ -46,23 +46,29 @@ impl Loaders {
     pub fn new(app: &Arc<App>, actor: Actor) -> Self {
         let source = Source::new(app.clone(), actor);
         Self {
-            authors: Loader::new(&source, |app, _, ids| Box::pin(accounts::authors(app, ids))),
-            api_keys: Loader::new(&source, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
-            translations: Loader::new(&source, |app, actor, ids| Box::pin(articles::translations_of(app, actor, ids))),
-            link_days: Loader::new(&source, |app, _, ids| Box::pin(clicks::recent(app, ids))),
-            history: Loader::new(&source, |app, actor, ids| Box::pin(articles::history_of(app, actor, ids))),
-            pinned: Loader::new(&source, |app, actor, ids| {
+            authors: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(accounts::authors(app, ids))),
+            api_keys: Loader::new(&source, Level::First, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
+            translations: Loader::new(&source, Level::First, |app, actor, ids| {
+                Box::pin(articles::translations_of(app, actor, ids))
+            }),
+            link_days: Loader::new(&source, Level::First, |app, _, ids| Box::pin(clicks::recent(app, ids))),
+            history: Loader::new(&source, Level::First, |app, actor, ids| {
+                Box::pin(articles::history_of(app, actor, ids))
+            }),
+            pinned: Loader::new(&source, Level::First, |app, actor, ids| {
                 Box::pin(
                     async move { Ok(pins::among(app, actor, ids).await?.into_iter().map(|id| (id, ())).collect()) },
                 )
             }),
-            tags: Loader::new(&source, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
-            staged: Loader::new(&source, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
-            revision_ids: Loader::new(&source, |app, actor, ids| Box::pin(revisions::ids_of(app, actor, ids))),
-            versions: Loader::new(&source, |app, _, ids| Box::pin(revisions::by_ids(app, ids))),
-            html: Loader::new(&source, |app, _, ids| Box::pin(articles::html(app, ids))),
-            bodies: Loader::new(&source, |app, _, ids| Box::pin(articles::bodies(app, ids))),
-            metadata: Loader::new(&source, |app, _, ids| Box::pin(articles::metadata(app, ids))),
+            tags: Loader::new(&source, Level::First, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
+            staged: Loader::new(&source, Level::First, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
+            revision_ids: Loader::new(&source, Level::RevisionIds, |app, actor, ids| {
+                Box::pin(revisions::ids_of(app, actor, ids))
+            }),
+            versions: Loader::new(&source, Level::Versions, |app, _, ids| Box::pin(revisions::by_ids(app, ids))),
+            html: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::html(app, ids))),
+            bodies: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::bodies(app, ids))),
+            metadata: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::metadata(app, ids))),
         }
     }
 }

@@ -54,6 +54,8 @@ fn bad_rows_are_reported_by_line_and_nothing_is_overwritten() {
         [again, site.anyone.visit("3e")],
         ["0 created, 0 updated, 1 unchanged, 1 skipped, 0 failed\n", "https://example.com/edited"]
     );
+    let unclosed = "code,url,title\nq,https://example.com/,\"Oops\nr,https://example.com/,Next\n";
+    assert!(fails(import(&site, unclosed, &[])).contains("links.csv:2: failed: A quote"));
     assert!(fails(import(&site, "a,b\n1,2\n", &[])).contains("no header row"));
 }
 

@@ -158,6 +158,7 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
         )
         .unwrap();
     site.admin.tombstone("hello-world").unwrap();
+    site.admin.draft("2024-01-31 release notes");
     site.admin.rename("4", "Still a draft");
     site.admin.publish_at(&site.admin.draft("Later"), &after(HOUR)).unwrap();
     site.admin.live_with(json!({ "title": "𠀀".repeat(80), "defaultLocale": "zh" }));
@@ -165,7 +166,7 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     succeeds(site.command(&["export", "markdown", "out"]));
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
-    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 7 unchanged"));
+    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 8 unchanged"));
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \
@@ -184,4 +185,37 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     copy.admin.publish(&text(&article(&copy, "autumn-menu", "id")["id"])).unwrap();
     assert_eq!(copy.anyone.whereabouts("autumn-menu"), "null");
     assert!(tree(&out).keys().all(|path| path.split(['/', '\\']).count() == 2), "{:?}", tree(&out).keys());
+}
+
+#[test]
+fn what_the_old_site_hides_stays_hidden() {
+    let site = Site::new();
+    let files = [
+        ("post.md", "# Post"),
+        ("post.fr.md", "---\ndate: 2999-01-01\n---\n# Plus tard"),
+        ("_drafts/secret_plan.md", "# Plan"),
+        ("themes/dark.md", "{\n\"title\": \"Dark\", \"draft\": true\n}\nText."),
+    ];
+    assert!(succeeds(import(&site, &files)).starts_with("3 created, 0 updated, 0 unchanged, 1 skipped"));
+    assert_eq!(site.anyone.run("{ locales { locale count } }").unwrap(), json!([{ "locale": "en", "count": 1 }]));
+    let id = text(&article(&site, "secret-plan", "id")["id"]);
+    site.admin.update(&id, json!({ "slug": "news" })).and(site.admin.publish(&id)).unwrap();
+    assert_eq!(site.anyone.whereabouts("secret_plan"), "null");
+}
+
+#[test]
+fn a_second_run_makes_an_alias_public_and_a_changed_translation_up_to_date() {
+    let site = Site::new();
+    let theme = [("hugo.toml", ""), ("themes/x/docs.md", "# Not ours")];
+    succeeds(import(
+        &site,
+        &[("a.md", "---\ndraft: true\n---\n# A"), ("a.fr.md", "---\ndraft: true\n---\n# A"), theme[0], theme[1]],
+    ));
+    succeeds(import(
+        &site,
+        &[("a.md", "---\nslug: b\naliases: [/a/]\n---\n# B"), ("a.fr.md", "---\nslug: c\n---\n# C")],
+    ));
+    assert_eq!(site.anyone.whereabouts_in("a", Some("en")), "MOVED b");
+    assert_eq!(article(&site, "c", "translation(locale: \"fr\") { outdated }")["translation"]["outdated"], false);
+    assert_eq!(site.database.count("articles"), 1);
 }

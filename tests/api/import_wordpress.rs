@@ -46,3 +46,28 @@ fn a_file_that_is_cut_off_or_no_export_says_so() {
     assert!(fails(import(&site, cut)).contains(&format!("site.xml:{}: failed", cut.lines().count() - 1)));
     assert_eq!(site.admin.titles(json!({})).len(), 1);
 }
+
+#[test]
+fn reusable_blocks_are_filled_in_and_a_derived_slug_takes_no_other_posts_address() {
+    let site = Site::new();
+    let item = |id, kind, name, content| {
+        format!(
+            "<item><title>Post {id}</title><wp:post_id>{id}</wp:post_id><wp:post_type>{kind}</wp:post_type><wp:status>publish</wp:status>\
+             <wp:post_name>{name}</wp:post_name><content:encoded><![CDATA[{content}]]></content:encoded></item>"
+        )
+    };
+    let items = [
+        item(1, "post", "my_post", r#"<!-- wp:block {"ref":3} /--><!-- wp:acf/quote {"text":"Kept"} /-->"#),
+        item(2, "post", "my-post", "Plain."),
+        item(
+            3,
+            "wp_block",
+            "shared",
+            r#"<!-- wp:paragraph --><p>Shared.</p><!-- /wp:paragraph --><!-- wp:block {"ref":3} /-->"#,
+        ),
+    ];
+    succeeds(import(&site, &format!("<rss><channel>{}</channel></rss>", items.concat())));
+    assert_eq!(["my_post", "my-post"].map(|slug| text(&article(&site, slug, "title")["title"])), ["Post 1", "Post 2"]);
+    let body = text(&article(&site, "my_post", "body")["body"]);
+    assert!(body.starts_with("Shared.") && body.contains("Kept"), "{body}");
+}

@@ -88,8 +88,8 @@ fn a_page_of_100_takes_as_many_statements_as_a_page_of_5() {
         author.rename(&id, &format!("New {number}"));
         author.translate(&id, if number % 2 == 0 { "pt" } else { "pt-BR" }, &format!("Novo {number}"));
     }
-    let selection = "nodes { title author { name } viewerHasPinned slugHistory { oldSlug } \
-                     translation(locale: \"en\") { title } translations { locale body metadata } }";
+    let selection = "nodes { title body tags { name } author { name } viewerHasPinned slugHistory { oldSlug } \
+                     translation(locale: \"en\") { title } translations { locale body metadata revisions { nodes { body editor { name } } } } }";
     let [few, many] = [5, 100].map(|size| {
         site.statements(|| {
             let page = site.admin.query("articles", json!({ "first": size, "locale": "pt" }), selection).unwrap();
@@ -97,7 +97,7 @@ fn a_page_of_100_takes_as_many_statements_as_a_page_of_5() {
         })
     });
     assert_eq!(few, many);
-    assert!(many <= 8, "{many}");
+    assert!(many <= 12, "{many}");
 }
 
 #[test]

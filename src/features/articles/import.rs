@@ -130,10 +130,12 @@ fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<(Locale, TextCh
         if let SlugChange::Given(given) = change.slug {
             let slug = Slug::parse_given(&given, &locale, app.config.slug_style).field("slug").map_err(refusal)?;
             if Slug::parse_old(&given).is_ok_and(|original| original != slug) {
+                // A draft's name is a working title.
+                let public = !incoming.is_draft;
                 incoming.old_slugs.push(IncomingSlug {
                     slug: given,
                     locale: locale.clone(),
-                    public: true,
+                    public,
                     tombstoned: false,
                 });
             }
@@ -183,14 +185,15 @@ async fn add_old_slug(edit: &mut Edit<'_>, old: &IncomingSlug) -> Result<Option<
         .await?
     {
         let claim = sql!(
-            "INSERT INTO slugs (slug, article_id, public, tombstoned) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO slugs (slug, article_id, public, tombstoned) VALUES (?, ?, ?, ?)
+             ON CONFLICT (slug) DO UPDATE SET public = TRUE WHERE excluded.public AND NOT slugs.public",
             &slug,
             id,
             old.public,
             old.tombstoned
         );
-        edit.write.run(claim).await?;
-        if slugs::retire(edit, &slug, &old.locale).await? {
+        let is_news = edit.write.run(claim).await? > 0;
+        if slugs::retire(edit, &slug, &old.locale).await? || is_news {
             edit.touch_addresses();
         }
     }

@@ -76,6 +76,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         None => new_translation(edit, locale).await?,
     };
     if (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body) {
+        row.outdated = Set(false);
         let key = search_index::key(edit.head.id, *row.slot.as_ref());
         if existed {
             search_index::remove(&edit.write, key).await?;

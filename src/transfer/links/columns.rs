@@ -44,8 +44,8 @@ impl Columns {
                 "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
             );
         }
-        if row.len() < self.count && row.iter().any(|cell| cell.contains('\n')) {
-            return Err("A quote in this row is never closed, so the rows after it were not read.".into());
+        if row.iter().any(|cell| cell.split(['\r', '\n']).skip(1).any(|line| line.contains("://"))) {
+            return Err("A quote in this row is not closed, so rows after it were not read.".into());
         }
         let cell = |index: Option<usize>| {
             let cell = index.and_then(|index| row.get(index)).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Splits a file into its YAML or TOML front matter and its body.
+//! Splits a file into its YAML, TOML or JSON front matter and its body.
 
 use serde_json::{Map, Value};
 
@@ -13,6 +13,14 @@ pub struct FrontMatter<'a> {
 
 /// The front matter is empty where there is none.
 pub fn split(text: &str) -> Result<(FrontMatter<'_>, &str), Fault> {
+    // Hugo also takes a JSON object.
+    let mut json = serde_json::Deserializer::from_str(text).into_iter();
+    if text.starts_with('{')
+        && let Some(Ok(rest)) = json.next()
+    {
+        let (source, body) = text.split_at(json.byte_offset());
+        return Ok((FrontMatter { rest, source }, body));
+    }
     let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
         *end += line.len();
         Some((line.trim_end(), *end - line.len(), *end))

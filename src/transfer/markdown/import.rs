@@ -107,8 +107,12 @@ async fn import_article(
     else {
         return Ok(());
     };
-    for page in pages.extract_if(.., |page| page.is_draft != is_draft) {
-        run.report.skip(Place { file: &page.file, line: 1 }, "It is a draft, and would be public with its article.");
+    let public_from = date.max(Some(run.app.clock.now()));
+    for page in pages.extract_if(.., |page| !is_draft && (page.is_draft || page.date > public_from)) {
+        run.report.skip(
+            Place { file: &page.file, line: 1 },
+            "It is a draft or not yet due, and would be public with its article.",
+        );
     }
     let mut old_slugs = old_slugs(&pages);
     for old in old_slugs.extract_if(.., |old| Slug::parse_old(&old.slug).is_ok_and(|slug| is_anothers(&slug))) {
@@ -118,8 +122,11 @@ async fn import_article(
     let texts = pages.iter_mut().map(|page| {
         let mut text = std::mem::take(&mut page.text);
         // Tags belong to the article, so a translation's own are kept beside it.
-        if !page.tags.is_empty() && page.tags != tags {
-            text.metadata.get_or_insert_default().get_or_insert(json!({}))["tags"] = json!(page.tags);
+        if !page.tags.is_empty()
+            && page.tags != tags
+            && let Some(metadata) = text.metadata.get_or_insert_default().get_or_insert(json!({})).as_object_mut()
+        {
+            metadata.insert("tags".into(), json!(page.tags));
         }
         IncomingText {
             locale: page.locale.clone(),

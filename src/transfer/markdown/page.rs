@@ -109,7 +109,8 @@ pub fn read(run: &Import, root: &Path, file: &Path) -> Result<Option<Page>, Faul
         text,
         aliases,
         tags,
-        date: date.or(facts.date),
+        date: // An export says all in its front matter, and its file's name is only a slug.
+        date.or(facts.date.filter(|_| own.is_none())),
         is_draft: is_draft || facts.is_draft,
         own,
         lines,

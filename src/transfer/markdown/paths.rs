@@ -13,6 +13,9 @@ const EXTENSIONS: &[&str] = &["md", "markdown", "mdown", "mkd", "mdx"];
 /// Folders at the top of a site that hold its machinery or its output.
 const NOT_CONTENT: &[&str] = &["_site", "_includes", "_layouts", "archetypes", "dist", "layouts", "themes", "vendor"];
 
+/// What the files that mark the top of a site start with. Elsewhere, `themes` is a folder like any other.
+const SITE_FILES: &[&str] = &["_config.", "hugo.", "config.", "astro.config."];
+
 pub struct PathFacts {
     /// The file's name, or its folder's for `index.md`, without locale, date and extension.
     pub name: String,
@@ -25,17 +28,25 @@ pub struct PathFacts {
 
 /// In the order of their names. Links to folders are not followed.
 pub fn pages_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
-    let wanted = |entry: &walkdir::DirEntry| {
+    let mut top = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_site = top.any(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name == "_layouts" || !is_page(&path) && SITE_FILES.iter().any(|start| name.starts_with(start))
+    });
+    let wanted = move |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
-            || !(name.starts_with('.') || name == "node_modules" || entry.depth() == 1 && NOT_CONTENT.contains(&&*name))
+            || !(name.starts_with('.')
+                || name == "node_modules"
+                || is_site && entry.depth() == 1 && NOT_CONTENT.contains(&&*name))
     };
-    let is_page = |path: &PathBuf| {
-        path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-            && !path.is_dir()
-    };
+
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(wanted);
-    entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).filter(move |path| path.as_ref().map_or(true, is_page))
+    entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).filter(|path| path.as_deref().map_or(true, is_page))
+}
+
+fn is_page(path: &Path) -> bool {
+    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known))) && !path.is_dir()
 }
 
 /// `relative` is the path under the folder that is imported.

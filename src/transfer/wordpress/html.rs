@@ -1,5 +1,7 @@
 //! Turns what WordPress stores into Markdown and plain text.
 
+use std::collections::HashMap;
+
 use htmd::{
     HtmlToMarkdown,
     options::{Options, TranslationMode},
@@ -40,9 +42,15 @@ const BLOCKS: &[&str] = &[
     "ul",
 ];
 
-/// What Markdown cannot say stays HTML. Shortcodes stay as text.
-pub fn to_markdown(content: &str) -> std::io::Result<String> {
-    let html = if content.contains("<!-- wp:") { without_block_comments(content) } else { with_paragraphs(content) };
+const MAX_PATTERN_DEPTH: usize = 3;
+
+/// What Markdown cannot say stays HTML. Shortcodes stay as text. `patterns` are the reusable blocks, by id.
+pub fn to_markdown(content: &str, patterns: &HashMap<String, String>) -> std::io::Result<String> {
+    let html = if content.contains("<!-- wp:") {
+        without_block_comments(content, patterns, 0)
+    } else {
+        with_paragraphs(content)
+    };
     let options = Options { translation_mode: TranslationMode::Faithful, ..Default::default() };
     HtmlToMarkdown::builder().options(options).build().convert(html.as_str())
 }
@@ -58,11 +66,22 @@ pub fn strip_tags(html: &str) -> String {
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", "\u{a0}").replace("&amp;", "&")
 }
 
-fn without_block_comments(content: &str) -> String {
+fn without_block_comments(content: &str, patterns: &HashMap<String, String>, depth: usize) -> String {
+    let pattern = |comment: &str| {
+        let id = comment.trim_start().strip_prefix("wp:block ")?.split_once("\"ref\":")?.1;
+        patterns.get(id.split(|c: char| !c.is_ascii_digit()).next()?).filter(|_| depth < MAX_PATTERN_DEPTH)
+    };
+    // A block that closes itself may hold its text in its attributes.
+    let holds_data = |comment: &str| comment.trim_end().ends_with("} /");
     let mut pieces = content.split("<!--");
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |html, piece| match piece.split_once("-->") {
-        Some((comment, rest)) if comment.trim_start_matches([' ', '/']).starts_with("wp:") => html + rest,
+        Some((comment, rest)) if let Some(pattern) = pattern(comment) => {
+            html + &without_block_comments(pattern, patterns, depth + 1) + rest
+        }
+        Some((comment, rest)) if comment.trim_start_matches([' ', '/']).starts_with("wp:") && !holds_data(comment) => {
+            html + rest
+        }
         _ => html + "<!--" + piece,
     })
 }

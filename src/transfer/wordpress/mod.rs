@@ -15,7 +15,7 @@ use wxr::{Element, Wxr};
 
 use super::{Import, decoded, last_segment, open, report::Place};
 use crate::{
-    domain::Locale,
+    domain::{Locale, Slug},
     features::{accounts::Owner, articles::import},
 };
 
@@ -28,6 +28,18 @@ struct Site {
     authors: HashMap<String, Owner>,
     /// The post that each slug leads to on the old site, and whether that one is public.
     slugs: HashMap<String, (u64, bool)>,
+    /// Reusable blocks, which posts hold only by id.
+    patterns: HashMap<String, String>,
+}
+
+impl Site {
+    /// Whether the slug that a post has, or that it would be given here, is another post's.
+    fn must_give_way(&self, run: &Import, number: u64, item: &Element) -> bool {
+        let own = post::slug(item);
+        let source = if own.is_empty() { item.get("title") } else { &own };
+        let derived = Slug::from_title(source, self.locale.as_ref().unwrap_or(&run.locale), run.app.config.slug_style);
+        [&own, derived.as_str()].iter().any(|&slug| self.slugs.get(slug).is_some_and(|&(owner, _)| owner != number))
+    }
 }
 
 pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
@@ -41,10 +53,12 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
         match wxr.next() {
             Ok(Some(item)) if item.name == "item" => {
                 number += 1;
-                match site.slugs.get(&post::slug(&item)) {
-                    _ if !post::is_article(&item) => run.report.skip_silently(),
-                    Some(&(owner, _)) if owner != number => later.push((number, item)),
-                    _ => import_item(run, &site, file, number, &item).await?,
+                if !post::is_article(&item) {
+                    run.report.skip_silently();
+                } else if site.must_give_way(run, number, &item) {
+                    later.push((number, item));
+                } else {
+                    import_item(run, &site, file, number, &item).await?;
                 }
             }
             Ok(Some(_)) => {}
@@ -97,6 +111,9 @@ fn survey(file: &Path) -> anyhow::Result<Site> {
             "wp:author" => _ = site.authors.insert(element.get("wp:author_login").into(), author(&element)),
             "item" => {
                 number += 1;
+                if element.get("wp:post_type") == "wp_block" {
+                    site.patterns.insert(element.get("wp:post_id").into(), element.get("content:encoded").into());
+                }
                 let (slug, claim) = (post::slug(&element), (number, post::is_public(&element)));
                 if post::is_article(&element) && !slug.is_empty() {
                     site.slugs

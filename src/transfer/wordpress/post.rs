@@ -32,7 +32,7 @@ pub fn slug(item: &Element) -> String {
 /// `number` is the item's place in the file.
 pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element) -> Result<Incoming, String> {
     let (locale, slug) = (site.locale.clone().unwrap_or(run.locale.clone()), slug(item));
-    let body = html::to_markdown(item.get("content:encoded"))
+    let body = html::to_markdown(item.get("content:encoded"), &site.patterns)
         .map_err(|cause| format!("Its text cannot be converted: {cause}."))?;
     let title = [html::decode_entities(item.get("title")), slug.replace('-', " ")]
         .into_iter()
@@ -57,11 +57,8 @@ pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element
         !old.is_empty() && site.slugs.get(old).is_none_or(|&(owner, _)| owner == number)
     });
     // A slug without letters, such as an emoji, cannot be kept; reporting it as an old one says so.
-    let (slug, unusable) = if Slug::check_given(&slug).is_ok() {
-        (Some(slug), None)
-    } else {
-        (None, Some(slug).filter(|slug| !slug.is_empty()))
-    };
+    let is_usable = Slug::check_given(&slug).is_ok();
+    let unusable = (!is_usable && !slug.is_empty() && is_public(item)).then(|| slug.clone());
     let old_slugs = old_slugs
         .chain(unusable)
         .map(|slug| IncomingSlug { slug, locale: locale.clone(), public: true, tombstoned: false })
@@ -70,7 +67,7 @@ pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element
     let text = TextInput {
         title: Some(title.unwrap_or("Untitled".into())),
         body: Some(if body.trim().is_empty() { EMPTY_BODY.into() } else { body }),
-        slug,
+        slug: is_usable.then_some(slug),
         summary: Some(summary),
         metadata: Some(Some(metadata)),
         ..Default::default()
