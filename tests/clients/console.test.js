@@ -134,10 +134,9 @@ test("pins are reordered by keyboard and by dragging", async (t) => {
   await field(page, "Pick an article").fill("summer-sale");
   await press(page, "Pin");
   await page.getByRole("button", { name: "Move up: Summer sale" }).focus();
-  await page.keyboard.press("Enter");
-  await page.keyboard.press("Enter");
-  await page.locator("#announce", { hasText: "Summer sale: 1 / 3" }).waitFor();
-  await page.waitForLoadState("networkidle");
+  for (const place of [2, 1]) {
+    await page.keyboard.press("Enter");
+    await page.locator("#announce", { hasText: `Summer sale: ${place} / 3` }).waitFor();}
   assert.equal(await order(), "3,1,2");
   await page.locator("[data-id='2'] .grip").dragTo(page.locator("[data-id='3']"));
   await page.locator("#announce", { hasText: "coffee: 1 / 3" }).waitFor();
