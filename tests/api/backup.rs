@@ -92,6 +92,7 @@ fn a_bad_backup_or_a_used_database_is_refused_and_nothing_is_left_behind() {
 fn a_backup_taken_under_writes_is_consistent() {
     let (site, done) = (Site::new(), AtomicBool::new(false));
     let file = thread::scope(|scope| {
+        let _done = Raise(&done);
         for _ in 0..3 {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
@@ -100,9 +101,7 @@ fn a_backup_taken_under_writes_is_consistent() {
             });
         }
         eventually(|| site.database.count("articles") > 10, true);
-        let file = backup(&site.database);
-        done.store(true, Ordering::Relaxed);
-        file
+        backup(&site.database)
     });
     let target = Database::new();
     succeeds(restore(&target, &file));

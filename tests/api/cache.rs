@@ -30,6 +30,7 @@ fn a_read_after_a_write_is_never_stale_under_concurrent_readers() {
     let slow = (0..20).map(|n| format!("a{n}: article(id: {id}) {{ body }}")).collect::<String>();
     let read = || (text(&site.anyone.run(&format!("{{ {slow} }}")).unwrap()["body"]), site.anyone.visit(&code));
     let stale = thread::scope(|scope| {
+        let _done = Raise(&done);
         for _ in 0..3 {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
@@ -37,15 +38,13 @@ fn a_read_after_a_write_is_never_stale_under_concurrent_readers() {
                 }
             });
         }
-        let stale = (0..40).map(|number| format!("{SALE}/{number}")).find(|value| {
+        (0..40).map(|number| format!("{SALE}/{number}")).find(|value| {
             for value in ["https://example.com/passing", value] {
                 site.admin.update(&id, json!({ "body": value })).unwrap();
                 site.admin.update_link(&code, json!({ "destination": value })).unwrap();
             }
             read() != (value.clone(), value.clone())
-        });
-        done.store(true, Ordering::Relaxed);
-        stale
+        })
     });
     assert_eq!(stale, None);
 }

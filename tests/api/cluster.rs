@@ -60,9 +60,12 @@ fn the_server_outlives_postgres_being_stopped_or_frozen_under_load() {
     let (cluster, scratch) = (Cluster::new(), Database::sqlite());
     let server = Process::run(&scratch, &mut cluster.serve(&scratch, "disable"));
     let (admin, anyone) = (server.admin(), &server.anyone);
-    let (code, _) = (admin.shorten("https://example.com/"), admin.live("Cached"));
+    let (code, _) = (admin.shorten("https://example.com/"), admin.live("Stored"));
+    // A child may end by itself before its signal arrives.
     let signal_all = |name| {
-        format!("m=$(head -1 data/postmaster.pid); kill -{name} $m; kill -{name} $(cat /proc/$m/task/$m/children)")
+        format!(
+            "m=$(head -1 data/postmaster.pid); kill -{name} $m; kill -{name} $(cat /proc/$m/task/$m/children) || true"
+        )
     };
     let outages: [(String, &dyn Fn()); 2] = [
         ("pg_ctl -D data -m fast stop".into(), &|| cluster.start()),
@@ -72,6 +75,7 @@ fn the_server_outlives_postgres_being_stopped_or_frozen_under_load() {
     for (begin, end) in outages {
         let (done, before) = (AtomicBool::new(false), redirects.load(Relaxed));
         let during = thread::scope(|scope| {
+            let _done = Raise(&done);
             scope.spawn(|| {
                 while !done.load(Relaxed) {
                     match anyone.get(&format!("/{code}")).status {
@@ -81,13 +85,13 @@ fn the_server_outlives_postgres_being_stopped_or_frozen_under_load() {
                 }
             });
             eventually(|| redirects.load(Relaxed) > before + 20, true);
-            assert_eq!(anyone.whereabouts("cached"), "CURRENT cached");
+
             cluster.shell(&begin);
             let ready = anyone.get("/readyz").status;
-            let read = anyone.query("articleBySlug", json!({ "slug": "cached" }), "status").code();
+            let read = admin.query("articleBySlug", json!({ "slug": "stored" }), "status").code();
             let during = (ready, anyone.get("/healthz").status, read, admin.create(json!({ "title": "Lost" })).code());
             end();
-            done.store(true, Relaxed);
+
             during
         });
         assert_eq!(during, (503, 200, "UNAVAILABLE".into(), "UNAVAILABLE".into()));

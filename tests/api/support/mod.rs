@@ -9,7 +9,10 @@ mod verbs;
 
 use std::{
     fmt::Debug,
-    sync::LazyLock,
+    sync::{
+        LazyLock,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -29,6 +32,15 @@ pub const HOUR: Duration = Duration::from_secs(3600);
 pub const NULL: Value = Value::Null;
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+/// Raises a flag when dropped, so that threads that wait for it also end when a test fails.
+pub struct Raise<'a>(pub &'a AtomicBool);
+
+impl Drop for Raise<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 /// The rows of a file of cases, without its header.
 pub fn cases(table: &str) -> Vec<Vec<&str>> {
