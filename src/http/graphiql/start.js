@@ -26,6 +26,16 @@ async function send(operation, options) {
 }
 
 /**
+ * For a moment after a change of tab, GraphiQL still names the last tab's operation.
+ * @param {{query: string, operationName?: string}} operation
+ * @param {{headers?: Record<string, string>}} [options]
+ */
+function fetcher(operation, options) {
+  const isInQuery = new RegExp(`(query|mutation)\\s+${operation.operationName}\\b`).test(operation.query);
+  return send(isInQuery ? operation : { ...operation, operationName: undefined }, options);
+}
+
+/**
  * @param {HTMLDataElement} asset
  * @returns {Promise<unknown>}
  */
@@ -54,7 +64,7 @@ try {
   const defaultTabs = [...example.options].map((option) => ({ query: option.value }));
   element("plain").hidden = true;
   element("graphiql").hidden = false;
-  ReactDOM.createRoot(element("graphiql")).render(React.createElement(GraphiQL, { fetcher: send, defaultTabs }));
+  ReactDOM.createRoot(element("graphiql")).render(React.createElement(GraphiQL, { fetcher, defaultTabs }));
 } catch {
   element("notice").textContent =
     "GraphiQL's scripts could not be loaded, so here is a plain query box with the same examples. " +
