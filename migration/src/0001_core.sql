@@ -140,6 +140,13 @@ CREATE TABLE link_days (
     PRIMARY KEY (link_id, day)
 ) {clustered};
 
+-- The last batch of clicks that each running server wrote.
+CREATE TABLE click_writers (
+    id BIGINT PRIMARY KEY,
+    batch BIGINT NOT NULL,
+    written_at BIGINT NOT NULL
+);
+
 CREATE TABLE quota_spends (
     id {id},
     account_id BIGINT NOT NULL REFERENCES accounts (id),

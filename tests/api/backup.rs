@@ -14,7 +14,7 @@ use perene::Clock;
 use crate::support::*;
 
 /// Tables that are rebuilt, and so not backed up.
-const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index"];
+const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers"];
 
 fn backup(database: &Database) -> PathBuf {
     let file = database.folder.path().join("backup.jsonl");

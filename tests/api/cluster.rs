@@ -105,6 +105,22 @@ fn the_server_outlives_postgres_being_stopped_or_frozen_under_load() {
 
 #[test]
 #[ignore = "needs PostgreSQL's programs in TEST_POSTGRES_BIN"]
+fn a_click_counts_once_where_its_commit_outlasts_the_servers_patience() {
+    let (cluster, scratch) = (Cluster::new(), Database::sqlite());
+    let server = Process::run(&scratch, &mut cluster.serve(&scratch, "disable"));
+    let admin = server.admin();
+    let code = admin.shorten("https://example.com/");
+    let slow_commit = "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(5); RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON link_days INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()";
+    cluster.shell(&format!("psql -h 127.0.0.1 -p {} -U postgres -c \"{slow_commit}\"", cluster.port));
+    server.anyone.visit(&code);
+    eventually(|| admin.get("/metrics").body.contains("perene_unwritten_clicks 0"), true);
+    assert!(server.log().contains("writing clicks"), "{}", server.log());
+    assert_eq!(admin.link(&code)["clicks"], 1);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs in TEST_POSTGRES_BIN"]
 fn connections_use_tls_and_a_certificate_is_checked_when_asked() {
     let (cluster, scratch) = (Cluster::new(), Database::sqlite());
     cluster.shell("echo 'hostssl all all 127.0.0.1/32 trust' > data/pg_hba.conf && pg_ctl -D data reload");

@@ -8,7 +8,7 @@ use crate::{
     store::{Columns, Db, Sql, sql},
 };
 
-/// Each comes after those that it refers to. `state` and `search_index` are left out, and are made anew.
+/// Each comes after those that it refers to. `state`, `click_writers` and `search_index` are left out, and are made anew.
 pub fn all() -> Vec<Table> {
     use entity::*;
     vec![

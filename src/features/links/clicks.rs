@@ -2,13 +2,13 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use crate::{
-    domain::{Problem, Result, Time},
+    domain::{DAY, Problem, Result, Time},
     features::{App, group},
-    store::{Lock, Sql, sql},
+    store::{Lock, Sql, Write, sql},
 };
 
 const MAX_DAYS: i32 = 366;
@@ -20,21 +20,49 @@ pub struct DayRow {
     clicks: i64,
 }
 
-/// Link id and UTC day.
-type Counts = HashMap<(i64, i64), i64>;
+/// Clicks that are not known to be written yet.
+pub(super) struct Tally {
+    /// Names this process in `click_writers`.
+    writer: i64,
+    unwritten: Mutex<Unwritten>,
+}
 
-/// Clicks that are not written yet.
 #[derive(Default)]
-pub(super) struct Tally(Mutex<Counts>);
+struct Unwritten {
+    /// By link id and UTC day.
+    counts: HashMap<(i64, i64), i64>,
+    /// Tried again as it is, because a commit whose answer was lost may have gone through.
+    batch: Option<Arc<Batch>>,
+}
+
+struct Batch {
+    id: i64,
+    /// Link id, UTC day and clicks.
+    rows: Vec<[i64; 3]>,
+}
 
 impl Tally {
-    fn lock(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn new() -> Self {
+        Self { writer: rand::random(), unwritten: Mutex::default() }
+    }
+
+    fn next_batch(&self) -> Option<Arc<Batch>> {
+        let mut unwritten = self.lock();
+        if unwritten.batch.is_none() && !unwritten.counts.is_empty() {
+            let counts = std::mem::take(&mut unwritten.counts).into_iter();
+            let rows = counts.map(|((link_id, day), clicks)| [link_id, day, clicks]).collect();
+            unwritten.batch = Some(Arc::new(Batch { id: rand::random(), rows }));
+        }
+        unwritten.batch.clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Unwritten> {
+        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub fn count(app: &App, link_id: i64) {
-    *app.links.clicks.lock().entry((link_id, app.clock.now().day())).or_default() += 1;
+    *app.links.clicks.lock().counts.entry((link_id, app.clock.now().day())).or_default() += 1;
 }
 
 /// The days with clicks of the last year, for links that the caller was allowed to read.
@@ -58,30 +86,45 @@ pub fn daily(app: &App, rows: &[DayRow], days: i32) -> Result<Vec<(Time, i64)>> 
 }
 
 pub fn unwritten(app: &App) -> i64 {
-    app.links.clicks.lock().values().sum()
+    let unwritten = app.links.clicks.lock();
+    let batched = unwritten.batch.iter().flat_map(|batch| &batch.rows).map(|[_, _, clicks]| clicks);
+    unwritten.counts.values().chain(batched).sum()
 }
 
 /// Writes what was counted. On failure the counts are kept for the next try.
 pub async fn flush(app: &App) -> Result<()> {
-    let counts = std::mem::take(&mut *app.links.clicks.lock());
-    if counts.is_empty() {
-        return Ok(());
+    if app.links.clicks.lock().batch.is_some() {
+        write_next_batch(app).await?;
     }
-    let written = write(app, &counts).await;
-    if written.is_err() {
-        let mut tally = app.links.clicks.lock();
-        for (key, clicks) in counts {
-            *tally.entry(key).or_default() += clicks;
-        }
-    }
-    written
+    write_next_batch(app).await
 }
 
-async fn write(app: &App, counts: &Counts) -> Result<()> {
-    let mut rows: Vec<_> = counts.iter().map(|(&(link_id, day), &clicks)| [link_id, day, clicks]).collect();
+pub async fn forget_old_writers(write: &Write) -> Result<u64> {
+    write.run(sql!("DELETE FROM click_writers WHERE written_at <= ?", write.now - DAY * 30)).await
+}
+
+async fn write_next_batch(app: &App) -> Result<()> {
+    let tally = &app.links.clicks;
+    let Some(batch) = tally.next_batch() else { return Ok(()) };
+    let write = app.store.write(Lock::Nothing).await?;
+    let claim = sql!(
+        "INSERT INTO click_writers (id, batch, written_at) VALUES (?, ?, ?) ON CONFLICT (id)
+         DO UPDATE SET batch = excluded.batch, written_at = excluded.written_at WHERE click_writers.batch <> excluded.batch",
+        tally.writer,
+        batch.id,
+        write.now,
+    );
+    if write.run(claim).await? > 0 {
+        add(&write, batch.rows.clone()).await?;
+    }
+    write.commit().await?;
+    tally.lock().batch = None;
+    Ok(())
+}
+
+async fn add(write: &Write, mut rows: Vec<[i64; 3]>) -> Result<()> {
     // Every server locks the rows in the same order.
     rows.sort_unstable();
-    let write = app.store.write(Lock::Nothing).await?;
     for batch in rows.chunks(10_000) {
         // One JSON value keeps the statement the same, and prepared, whatever the number of rows.
         let batch = serde_json::json!(batch).to_string();
@@ -98,5 +141,5 @@ async fn write(app: &App, counts: &Counts) -> Result<()> {
         );
         write.run(add).await?;
     }
-    write.commit().await
+    Ok(())
 }

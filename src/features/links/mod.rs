@@ -39,7 +39,7 @@ impl Shared {
     pub(super) fn new(config: &Config) -> anyhow::Result<Self> {
         let quarter = config.link_cache_bytes() / 4;
         Ok(Self {
-            clicks: clicks::Tally::default(),
+            clicks: clicks::Tally::new(),
             routes: Cache::new(quarter * 3),
             article_slugs: Cache::new(quarter),
             reporters: Attempts::new(10, HOUR, "This address has sent 10 reports within an hour."),
