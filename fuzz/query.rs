@@ -9,13 +9,23 @@ mod limits;
 
 use async_graphql::parser::parse_query;
 
+/// Enough for the nesting that the scan allows, and too little for a `NEST`.
+const STACK_BYTES: usize = 256 << 10;
+const NEST: usize = 2000;
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // Each ~ stands for a nest that would overflow the parser's stack, should the scan take it for a string.
-    let query = text.replacen('~', &"[".repeat(50_000), 2);
-    if limits::check_text(&query).is_ok()
-        && let Ok(document) = parse_query(&query)
+    // Each ~ stands for a nest that overflows the parser's stack, should the scan take it for a string or a comment.
+    let query = text.replacen('~', &"[".repeat(NEST), 2);
+    if limits::check_text(&query).is_ok() {
+        let parser = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || walk(&query));
+        parser.unwrap().join().unwrap();
+    }
+});
+
+fn walk(query: &str) {
+    if let Ok(document) = parse_query(query)
         && limits::check_shape(&document).is_ok()
     {
         limits::check_cost(&document, &Default::default(), 1 << 21).ok();
     }
-});
+}

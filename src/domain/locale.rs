@@ -36,6 +36,8 @@ impl Locale {
             })
             .filter(|id| !id.language.is_unknown())
             .map(|id| Self(id.to_string()))
+            // Canonical spelling can be the longer one, as `sr-Latn` is for `sh`.
+            .filter(|locale| locale.0.len() <= Self::MAX_BYTES)
             .ok_or_else(|| Problem::invalid("Give a BCP 47 language tag, such as en, pt-BR or zh-Hant."))
     }
 

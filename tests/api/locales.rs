@@ -49,6 +49,15 @@ fn what_is_asked_for_is_forgiven_unless_nothing_can_be_read() {
     assert_eq!(site.anyone.with("accept-language", "fr").article(&id)["locale"], "en");
 }
 
+/// Found by fuzzing.
+#[test]
+fn a_tag_whose_canonical_spelling_is_too_long_is_refused_without_advising_it() {
+    let site = Site::new();
+    let tag = "sh-aanhte-ananht6-ananhte-ananhtea-anhte-anhzhte-anszhhzh-znhzh";
+    let refused = site.admin.upsert(&site.admin.draft("Long"), tag, json!({ "title": "T" }));
+    assert!(refused.message().contains("BCP 47"), "{refused:?}");
+}
+
 #[test]
 fn what_is_stored_must_be_canonical_and_the_message_spells_it() {
     let site = Site::new();
