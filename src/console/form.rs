@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use askama::Template;
 use axum::{
-    extract::{FromRequest, Request},
+    body::Bytes,
+    extract::{FromRequest, Request, rejection::BytesRejection},
     http::StatusCode,
     response::{IntoResponse, Response},
 };
@@ -22,6 +23,15 @@ pub struct Form {
 }
 
 impl Form {
+    pub fn parse(sent: &[u8]) -> Self {
+        // Browsers send every line break as CRLF.
+        let values = url::form_urlencoded::parse(sent).map(|(name, value)| (name.into(), value.replace("\r\n", "\n")));
+        Self { values: values.collect(), ..Self::default() }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
     /// Empty where it is absent.
     pub fn get(&self, name: &str) -> &str {
         self.values.get(name).map_or("", String::as_str)
@@ -89,14 +99,9 @@ impl Form {
 }
 
 impl<S: Send + Sync> FromRequest<S> for Form {
-    type Rejection = Response;
+    type Rejection = BytesRejection;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Response> {
-        let sent = axum::Form::<Vec<(String, String)>>::from_request(request, state)
-            .await
-            .map_err(IntoResponse::into_response)?;
-        // Browsers send every line break as CRLF.
-        let values = sent.0.into_iter().map(|(name, value)| (name, value.replace("\r\n", "\n"))).collect();
-        Ok(Self { values, ..Self::default() })
+    async fn from_request(request: Request, state: &S) -> Result<Self, BytesRejection> {
+        Ok(Self::parse(&Bytes::from_request(request, state).await?))
     }
 }

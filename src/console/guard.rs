@@ -5,13 +5,15 @@ use std::sync::Arc;
 use askama::Template;
 use axum::{
     Extension,
-    extract::{Request, State},
+    body::Bytes,
+    extract::{FromRequest, Request, State},
     http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
 };
 
 use super::{
+    form::Form,
     session,
     ui::{Ui, render},
 };
@@ -29,6 +31,8 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 struct ErrorPage<'a> {
     ui: &'a Ui,
     message: String,
+    /// A form with an article's text in it, which must not be lost with its page.
+    writing: Option<Form>,
 }
 
 pub async fn guard(
@@ -38,10 +42,12 @@ pub async fn guard(
     next: Next,
 ) -> Response {
     let mut ui = Ui::new(app, visit, request.uri(), request.headers());
-    let mut response = admit(&mut ui, request, next).await.unwrap_or_else(IntoResponse::into_response);
+    let mut sent = Bytes::new();
+    let mut response = admit(&mut ui, &mut sent, request, next).await.unwrap_or_else(IntoResponse::into_response);
     if let Some(error) = response.extensions_mut().remove::<Error>() {
         error.log(visit.id);
-        response = (response.status(), render(ErrorPage { ui: &ui, message: ui.describe(&error) })).into_response();
+        let page = ErrorPage { ui: &ui, message: ui.describe(&error), writing: writing(&sent) };
+        response = (response.status(), render(page)).into_response();
     }
     response.headers_mut().extend([
         (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY)),
@@ -51,18 +57,34 @@ pub async fn guard(
     response
 }
 
-async fn admit(ui: &mut Ui, mut request: Request, next: Next) -> Result<Response> {
-    if !request.method().is_safe() && !is_same_origin(request.headers()) {
-        return Err(Error::Forbidden("This form was sent from another site."));
+/// Leaves the form of one of our own pages in `sent`. Another site's is never shown, nor offered to be sent again.
+async fn admit(ui: &mut Ui, sent: &mut Bytes, mut request: Request, next: Next) -> Result<Response> {
+    if !request.method().is_safe() {
+        if !is_same_origin(request.headers()) {
+            return Err(Error::Forbidden("This form was sent from another site."));
+        }
+        let (parts, body) = request.into_parts();
+        match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
+            Ok(bytes) => *sent = bytes,
+            Err(rejection) => return Ok(rejection.into_response()),
+        }
+        request = Request::from_parts(parts, sent.clone().into());
     }
     if let Some(token) = session::cookie(request.headers(), session::COOKIE).map(String::from) {
         ui.sign_in_with(&token).await?;
     }
     if ui.account.is_none() && !matches!(request.uri().path(), "/admin/sign-in" | "/admin/language") {
-        return Ok(Redirect::to("/admin/sign-in").into_response());
+        return match writing(sent) {
+            Some(_) => Err(Error::Unauthenticated("Your session has ended.")),
+            None => Ok(Redirect::to("/admin/sign-in").into_response()),
+        };
     }
     request.extensions_mut().insert(ui.clone());
     Ok(next.run(request).await)
+}
+
+fn writing(sent: &[u8]) -> Option<Form> {
+    Some(Form::parse(sent)).filter(|form| form.given("body").is_some())
 }
 
 /// A request with neither header is not a browser's, and so carries nobody's cookie unasked.

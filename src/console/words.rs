@@ -19,6 +19,15 @@ impl Ui {
         PORTUGUESE.get(english).filter(|_| self.language == "pt").copied().unwrap_or(english)
     }
 
+    /// Like [`Self::t`], for a feature's message, whose key may have one `{placeholder}`.
+    fn message(&self, english: &str) -> String {
+        let filled = PORTUGUESE.iter().filter(|_| self.language == "pt").find_map(|(key, portuguese)| {
+            let (before, after) = (key.split_once('{')?.0, key.split_once('}')?.1);
+            Some(portuguese.replace('#', english.strip_prefix(before)?.strip_suffix(after)?))
+        });
+        filled.unwrap_or_else(|| self.t(english).into())
+    }
+
     pub fn describe(&self, error: &Error) -> String {
         match error {
             Error::Invalid(fields) => {
@@ -37,7 +46,7 @@ impl Ui {
             }
             Error::Unavailable { .. } => self.t("A service is not answering. Try again shortly.").into(),
             Error::Internal { .. } => format!("{} {}", self.t("Something went wrong. Tell the operator this request id:"), self.visit.id),
-            other => self.t(&other.to_string()).into(),
+            other => self.message(&other.to_string()),
         }
     }
 
@@ -46,7 +55,7 @@ impl Ui {
             ProblemKind::TooLong(max) => self.t("Use at most # characters.").replace('#', &max.to_string()),
             ProblemKind::TooShort(min) => self.t("Use at least # characters.").replace('#', &min.to_string()),
             ProblemKind::Limit(max) => self.t("There can be at most #.").replace('#', &max.to_string()),
-            _ => self.t(&problem.message).into(),
+            _ => self.message(&problem.message),
         }
     }
 

@@ -14,6 +14,7 @@ pub enum Status {
 }
 
 impl Status {
+    pub const NOT_DELETED: [Self; 3] = [Self::Draft, Self::Scheduled, Self::Published];
     pub fn as_str(self) -> &'static str {
         self.into()
     }

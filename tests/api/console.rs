@@ -109,3 +109,26 @@ fn the_editor_sends_a_slug_only_when_it_was_changed() {
     );
     assert_eq!(site.admin.article(&id)["body"], "a\nb");
 }
+
+#[test]
+fn a_text_outlives_its_session_and_its_article_but_another_sites_is_not_shown() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
+    let fields = [("action", "save"), ("title", "Two"), ("body", "An hour's <work>")];
+    let save = |client: &Client| {
+        let reply = submit(client, &format!("/admin/articles/{id}/en"), &fields);
+        (reply.status, reply.body.contains("s &#60;work&#62;</textarea>") && reply.body.contains(r#"value="Two""#))
+    };
+    assert_eq!(save(&site.anyone), (401, true));
+    assert_eq!(save(&browser.with("sec-fetch-site", "cross-site")), (403, false));
+    site.admin.delete(&id, None).unwrap();
+    assert_eq!(save(&browser), (404, true));
+}
+
+#[test]
+fn a_refusal_that_quotes_what_was_typed_is_in_portuguese_too() {
+    let site = Site::new();
+    let browser = sign_in(&site, ADMIN).with("accept-language", "pt-BR");
+    let page = submit(&browser, "/admin/links", &[("destination", "https://example.com/"), ("code", "Admin")]).body;
+    assert!(page.contains("`Admin` é reservado."), "{page}");
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use askama::Template;
 use axum::response::Response;
 
-use super::{NOT_DELETED, own_id_unless_editor};
+use super::own_id_unless_editor;
 use crate::{
     console::ui::{Ui, render},
     domain::{Locale, Preference, Result, Status},
@@ -35,7 +35,7 @@ struct Language<'a> {
 
 pub async fn show(ui: Ui) -> Result<Response> {
     let filter = Filter {
-        status: ui.parameter("status").parse().map_or(NOT_DELETED.into(), |status| vec![status]),
+        status: ui.parameter("status").parse().map_or(Status::NOT_DELETED.into(), |status| vec![status]),
         author_id: own_id_unless_editor(&ui)?,
         title: ui.given("q"),
         missing_locale: ui.parameter("work").strip_prefix("missing:").map(String::from),

@@ -9,11 +9,9 @@ pub mod revisions;
 
 use super::{form::Form, ui::Ui};
 use crate::{
-    domain::{Field, PageRequest, Preference, Problem, Result, Role, Status},
+    domain::{Field, PageRequest, Preference, Problem, Result, Role},
     features::articles::{self, Article, Filter, Listing, Lookup, Order, TextInput},
 };
-
-const NOT_DELETED: [Status; 3] = [Status::Draft, Status::Scheduled, Status::Published];
 
 /// Suggestions for a field that names an article by its slug.
 pub async fn recent(ui: &Ui) -> Result<Vec<Article>> {
