@@ -2,22 +2,19 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, BufWriter, Read},
+    io::{BufReader, BufWriter},
     path::Path,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use tempfile::NamedTempFile;
 
+use super::output;
 use crate::features::{App, backup};
 
 /// The file appears whole or not at all, and only its owner can read it.
 pub async fn backup(app: &App, path: &Path) -> anyhow::Result<()> {
-    if let Ok(existing) = File::open(path) {
-        let first_line = BufReader::new(existing.take(4096)).lines().next();
-        let may_replace = first_line.is_none_or(|line| line.is_ok_and(|line| backup::is_backup(&line)));
-        ensure!(may_replace, "{} exists and is not a backup. Choose another name", path.display());
-    }
+    output::ensure_replaceable(path, "a backup", backup::is_backup)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let file = NamedTempFile::new_in(folder).with_context(|| format!("No file can be made in {}", folder.display()))?;
     let rows = backup::dump(app, BufWriter::new(file.as_file())).await?;

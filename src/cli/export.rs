@@ -18,6 +18,7 @@ pub async fn run(app: &App, format: Format) -> anyhow::Result<()> {
             println!("Wrote {} articles to {}.", transfer::markdown::export(app, &dir).await?, dir.display())
         }
         Format::Links { file } => {
+            super::output::ensure_replaceable(&file, "an export of links", transfer::links::is_export)?;
             println!("Wrote {} links to {}.", transfer::links::export(app, &file).await?, file.display())
         }
     }

@@ -5,6 +5,7 @@ mod backup;
 mod export;
 mod import;
 mod key;
+mod output;
 mod serve;
 
 use std::{

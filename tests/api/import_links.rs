@@ -68,6 +68,8 @@ fn an_export_holds_no_formula_and_imports_back() {
         &[],
     ));
     site.admin.switch("b", false).unwrap();
+    assert!(fails(site.command(&["export", "links", "links.csv"])).contains("links.csv exists"));
+    succeeds(site.command(&["export", "links", "out.csv"]));
     succeeds(site.command(&["export", "links", "out.csv"]));
     let csv = fs::read_to_string(site.database.folder.path().join("out.csv")).unwrap();
     let rows: Vec<_> = csv::Reader::from_reader(csv.as_bytes()).into_records().map(Result::unwrap).collect();

@@ -15,12 +15,18 @@ use crate::{
     transfer::report::progress_bar,
 };
 
+const HEADER: [&str; 8] = ["shortCode", "shortUrl", "longUrl", "title", "visits", "createdAt", "expiresAt", "active"];
+
+pub fn is_export(first_line: &str) -> bool {
+    first_line.split(',').map(|name| name.trim_matches('"')).eq(HEADER)
+}
+
 /// Returns the number of links.
 pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     let file = File::create(path).with_context(|| format!("{} cannot be written", path.display()))?;
     // Quotes keep a cell whole where a spreadsheet splits on semicolons.
     let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(file);
-    csv.write_record(["shortCode", "shortUrl", "longUrl", "title", "visits", "createdAt", "expiresAt", "active"])?;
+    csv.write_record(HEADER)?;
     let listing = |after| Listing::new(Actor::OPERATOR, Filter::default(), PageRequest::largest(after));
     let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
     loop {
