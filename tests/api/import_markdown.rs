@@ -15,10 +15,6 @@ fn import(site: &Site, files: &[(&str, &str)]) -> Output {
     site.command(&["import", "markdown", "site"])
 }
 
-fn article(site: &Site, slug: &str, selection: &str) -> Value {
-    site.admin.query("articleBySlug", json!({ "slug": slug }), &format!("article {{ {selection} }}")).unwrap()["article"].clone()
-}
-
 fn tree(root: &Path) -> BTreeMap<String, String> {
     let files = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     files
@@ -59,23 +55,46 @@ fn jekyll_hugo_and_astro_conventions_mean_what_they_do_there() {
     let tags = json!([{ "name": "a" }, { "name": "b" }, { "name": "Big news" }]);
     let expected = json!({ "slug": "old-name", "publishedAt": "2021-05-06T00:00:00.000Z", "tags": tags, "metadata": { "layout": "post" } });
     for slug in ["old_name", "gone.html"] {
-        assert_eq!(article(&site, slug, "slug publishedAt tags { name } metadata"), expected);
+        assert_eq!(site.admin.read_by_slug(slug, "slug publishedAt tags { name } metadata"), expected);
     }
     assert_eq!(
-        article(&site, "timed", "title status publishedAt"),
+        site.admin.read_by_slug("timed", "title status publishedAt"),
         json!({ "title": "1984", "status": "DRAFT", "publishedAt": "2021-05-07T13:30:00.000Z" })
     );
-    assert_eq!(article(&site, "idea", "title status"), json!({ "title": "An idea", "status": "DRAFT" }));
-    let hugo = article(&site, "café", "body publishedAt translations { slug locale }");
+    assert_eq!(site.admin.read_by_slug("idea", "title status"), json!({ "title": "An idea", "status": "DRAFT" }));
+    let hugo = site.admin.read_by_slug("café", "body publishedAt translations { slug locale }");
     assert_eq!([&hugo["body"], &hugo["publishedAt"]], ["H.\n", "2020-01-02T02:04:05.000Z"]);
     assert_eq!(
         [each(&hugo["translations"], "/slug"), each(&hugo["translations"], "/locale")],
         [["bundle", "annet", "pacote"], ["en", "no", "pt-BR"]]
     );
     assert_eq!(
-        article(&site, "astro", "locale summary publishedAt"),
+        site.admin.read_by_slug("astro", "locale summary publishedAt"),
         json!({ "locale": "es", "summary": "D.", "publishedAt": "2022-07-08T00:00:00.000Z" })
     );
+}
+
+#[test]
+fn a_path_says_what_it_does_to_jekyll_and_astro() {
+    let site = Site::new();
+    let files = [
+        ("films/horror/_posts/2014-3-7-short-date.md", "# Jekyll"),
+        ("_posts/2015-01-01-in-html.html", "<p>Text.</p>"),
+        ("src/content/blog/2024-01-31-dated.md", "# Astro"),
+        ("src/content/blog/_paused.md", "# Paused"),
+        ("src/pages/_parts/piece.md", "# Piece"),
+        ("_docs/collected.md", "# Collected"),
+        ("404.html", "<p>No post.</p>"),
+    ];
+    let run = import(&site, &files);
+    assert!(String::from_utf8_lossy(&run.stderr).contains("in-html.html:1: skipped: It is not Markdown"));
+    assert_eq!(succeeds(run), "5 created, 0 updated, 0 unchanged, 1 skipped, 0 failed\n");
+    assert_eq!(
+        site.admin.read_by_slug("short-date", "publishedAt tags { name }"),
+        json!({ "publishedAt": "2014-03-07T00:00:00.000Z", "tags": [{ "name": "films" }, { "name": "horror" }] })
+    );
+    assert_eq!(site.anyone.whereabouts("2024-01-31-dated"), "MOVED dated");
+    assert_eq!(site.anyone.titles(json!({})), ["Collected", "Astro", "Jekyll"]);
 }
 
 #[test]
@@ -134,12 +153,12 @@ fn a_second_run_updates_what_changed_and_leaves_what_was_edited_here() {
     assert!(succeeds(site.command(&["import", "markdown", "site", "--dry-run"])).starts_with("3 created"));
     assert_eq!(site.database.count("articles"), 0);
     succeeds(import(&site, &[]));
-    site.admin.update(&text(&article(&site, "c", "id")["id"]), json!({ "body": "Edited here." })).unwrap();
+    site.admin.update(&text(&site.admin.read_by_slug("c", "id")["id"]), json!({ "body": "Edited here." })).unwrap();
     let again = import(&site, &[("b.md", "---\nslug: moved\n---\n# B"), ("c.md", "# C, changed there")]);
     assert!(String::from_utf8_lossy(&again.stderr).contains("c.md:1: skipped: It was edited in Perene"));
     assert_eq!(succeeds(again), "0 created, 1 updated, 1 unchanged, 1 skipped, 0 failed\n");
     assert_eq!(
-        [site.admin.whereabouts("b"), text(&article(&site, "c", "body")["body"])],
+        [site.admin.whereabouts("b"), text(&site.admin.read_by_slug("c", "body")["body"])],
         ["MOVED moved", "Edited here."]
     );
 }
@@ -162,11 +181,12 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     site.admin.rename("4", "Still a draft");
     site.admin.publish_at(&site.admin.draft("Later"), &after(HOUR)).unwrap();
     site.admin.live_with(json!({ "title": "𠀀".repeat(80), "defaultLocale": "zh" }));
+    site.admin.unpublish(&site.admin.live("Withdrawn")).unwrap();
 
     succeeds(site.command(&["export", "markdown", "out"]));
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
-    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 8 unchanged"));
+    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 9 unchanged"));
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \
@@ -182,8 +202,12 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
         all
     };
     assert_eq!(everything(&copy), everything(&site));
-    copy.admin.publish(&text(&article(&copy, "autumn-menu", "id")["id"])).unwrap();
+    copy.admin.publish(&text(&copy.admin.read_by_slug("autumn-menu", "id")["id"])).unwrap();
     assert_eq!(copy.anyone.whereabouts("autumn-menu"), "null");
+    for (slug, answer) in [("withdrawn", "GONE"), ("later", "null")] {
+        copy.admin.delete(&text(&copy.admin.read_by_slug(slug, "id")["id"]), None).unwrap();
+        assert_eq!(copy.anyone.whereabouts(slug), answer);
+    }
     assert!(tree(&out).keys().all(|path| path.split(['/', '\\']).count() == 2), "{:?}", tree(&out).keys());
 }
 
@@ -198,7 +222,7 @@ fn what_the_old_site_hides_stays_hidden() {
     ];
     assert!(succeeds(import(&site, &files)).starts_with("3 created, 0 updated, 0 unchanged, 1 skipped"));
     assert_eq!(site.anyone.run("{ locales { locale count } }").unwrap(), json!([{ "locale": "en", "count": 1 }]));
-    let id = text(&article(&site, "secret-plan", "id")["id"]);
+    let id = text(&site.admin.read_by_slug("secret-plan", "id")["id"]);
     site.admin.update(&id, json!({ "slug": "news" })).and(site.admin.publish(&id)).unwrap();
     assert_eq!(site.anyone.whereabouts("secret_plan"), "null");
 }
@@ -216,6 +240,9 @@ fn a_second_run_makes_an_alias_public_and_a_changed_translation_up_to_date() {
         &[("a.md", "---\nslug: b\naliases: [/a/]\n---\n# B"), ("a.fr.md", "---\nslug: c\n---\n# C")],
     ));
     assert_eq!(site.anyone.whereabouts_in("a", Some("en")), "MOVED b");
-    assert_eq!(article(&site, "c", "translation(locale: \"fr\") { outdated }")["translation"]["outdated"], false);
+    assert_eq!(
+        site.admin.read_by_slug("c", "translation(locale: \"fr\") { outdated }")["translation"]["outdated"],
+        false
+    );
     assert_eq!(site.database.count("articles"), 1);
 }

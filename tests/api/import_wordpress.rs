@@ -9,15 +9,12 @@ fn import(site: &Site, xml: &str) -> std::process::Output {
     site.command(&["import", "wordpress", "site.xml"])
 }
 
-fn article(site: &Site, slug: &str, selection: &str) -> Value {
-    site.admin.query("articleBySlug", json!({ "slug": slug }), &format!("article {{ {selection} }}")).unwrap()["article"].clone()
-}
-
 #[test]
 fn posts_keep_their_text_state_author_and_every_address() {
     let site = Site::new();
     assert_eq!(succeeds(import(&site, EXPORT)), "7 created, 0 updated, 0 unchanged, 3 skipped, 0 failed\n");
-    let classic = article(&site, "ψωμί", "slug locale title summary publishedAt author { name } tags { name } html");
+    let classic =
+        site.admin.read_by_slug("ψωμί", "slug locale title summary publishedAt author { name } tags { name } html");
     let expected = json!({
         "slug": "pao", "locale": "pt-BR", "title": "Pão & queijo’s <3", "summary": "Curto & bom", "publishedAt": "2020-03-04T05:06:07.000Z",
         "author": { "name": "Ana & Co" }, "tags": [{ "name": "Pães & bolos" }, { "name": "rápido" }],
@@ -25,14 +22,20 @@ fn posts_keep_their_text_state_author_and_every_address() {
                  <pre><code>a\n\n  b\n</code></pre>\n",
     });
     assert_eq!(classic, expected);
-    assert_eq!(article(&site, "сыр", "slug title body"), json!({ "slug": "syr", "title": "сыр", "body": "Bloco." }));
-    assert_eq!(article(&site, "vazio", "status html"), json!({ "status": "SCHEDULED", "html": "\n" }));
-    assert_eq!(article(&site, "rascunho", "status publishedAt"), json!({ "status": "DRAFT", "publishedAt": null }));
+    assert_eq!(
+        site.admin.read_by_slug("сыр", "slug title body"),
+        json!({ "slug": "syr", "title": "сыр", "body": "Bloco." })
+    );
+    assert_eq!(site.admin.read_by_slug("vazio", "status html"), json!({ "status": "SCHEDULED", "html": "\n" }));
+    assert_eq!(
+        site.admin.read_by_slug("rascunho", "status publishedAt"),
+        json!({ "status": "DRAFT", "publishedAt": null })
+    );
     assert_eq!(
         ["senha", "sobre", "sobre-2"].map(|slug| site.anyone.whereabouts(slug)),
         ["null", "CURRENT sobre", "null"]
     );
-    assert_eq!(article(&site, "sobre-2", "title")["title"], "Sobre, privado");
+    assert_eq!(site.admin.read_by_slug("sobre-2", "title")["title"], "Sobre, privado");
     let sign_in = site.anyone.mutate("signIn", json!({ "email": "ana@example.com", "password": "" }), "token");
     assert_eq!(sign_in.code(), "UNAUTHENTICATED");
     assert!(succeeds(import(&site, &EXPORT.replace('\n', "\r\n"))).starts_with("0 created, 0 updated, 7 unchanged"));
@@ -67,7 +70,10 @@ fn reusable_blocks_are_filled_in_and_a_derived_slug_takes_no_other_posts_address
         ),
     ];
     succeeds(import(&site, &format!("<rss><channel>{}</channel></rss>", items.concat())));
-    assert_eq!(["my_post", "my-post"].map(|slug| text(&article(&site, slug, "title")["title"])), ["Post 1", "Post 2"]);
-    let body = text(&article(&site, "my_post", "body")["body"]);
+    assert_eq!(
+        ["my_post", "my-post"].map(|slug| text(&site.admin.read_by_slug(slug, "title")["title"])),
+        ["Post 1", "Post 2"]
+    );
+    let body = text(&site.admin.read_by_slug("my_post", "body")["body"]);
     assert!(body.starts_with("Shared.") && body.contains("Kept"), "{body}");
 }

@@ -41,6 +41,16 @@ pub async fn history_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<
     Ok(group(app.store.read().all(select(chosen)).await?, |old: &OldSlug| old.article_id))
 }
 
+/// The present and old slugs that readers have seen, of an article that `actor` may edit.
+pub async fn once_public_slugs(app: &App, actor: Actor, article_id: i64) -> Result<Vec<Slug>> {
+    let select = sql!(
+        "SELECT s.slug FROM slugs s JOIN articles a ON a.id = s.article_id WHERE a.id = ? AND s.public AND ?",
+        article_id,
+        visibility::editable(actor),
+    );
+    app.store.read().values(select).await
+}
+
 /// The public history of published articles, newest first.
 pub async fn redirects(app: &App, page: PageRequest) -> Result<Page<Redirect>> {
     let window = page.parse("redirects")?;

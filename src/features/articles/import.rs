@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{Actor, Error, Field, Locale, Result, Slug, Status, Tag, Time},
     features::{App, Imported, accounts::Owner},
-    store::{Db, Lock, Write, sql},
+    store::{Db, Lock, Sql, Write, sql},
 };
 
 pub struct Incoming {
@@ -37,6 +37,8 @@ pub struct IncomingText {
     pub locale: Locale,
     pub text: TextInput,
     pub slug_is_custom: bool,
+    /// Whether readers know its slug, even where the article is a draft now.
+    pub slug_was_public: bool,
 }
 
 #[derive(Clone)]
@@ -67,6 +69,8 @@ impl From<Error> for Refusal {
 
 /// A dry run does all the same, and rolls back.
 pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<Arrival, Refusal> {
+    let once_public = incoming.texts.iter().filter(|text| text.slug_was_public);
+    let once_public: Vec<_> = once_public.map(|text| text.locale.clone()).collect();
     let texts = parse_texts(app, &mut incoming)?;
     let tags = Tag::parse_list(&incoming.tags).field("tags")?;
     let (default_locale, first_slug) = match texts.first() {
@@ -99,6 +103,7 @@ pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<
         edit.touch();
     }
     let mut notes = save_texts(&mut edit, texts, incoming.may_suffix).await?;
+    make_slugs_public(&mut edit, &once_public).await?;
     for old in &incoming.old_slugs {
         notes.extend(add_old_slug(&mut edit, old).await?);
     }
@@ -124,7 +129,7 @@ pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<
 /// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
 fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<(Locale, TextChange)>, Refusal> {
     let texts = std::mem::take(&mut incoming.texts).into_iter().enumerate();
-    let parsed = texts.map(|(index, IncomingText { locale, text, slug_is_custom })| {
+    let parsed = texts.map(|(index, IncomingText { locale, text, slug_is_custom, .. })| {
         let refusal = |error| Refusal { text: index, error };
         let mut change = text.whole().parse(app).map_err(refusal)?;
         if let SlugChange::Given(given) = change.slug {
@@ -167,6 +172,19 @@ async fn save_texts(
         save(edit, &locale, change).await.map_err(|error| Refusal { text: index, error })?;
     }
     Ok(notes)
+}
+
+async fn make_slugs_public(edit: &mut Edit<'_>, locales: &[Locale]) -> Result<()> {
+    let update = sql!(
+        "UPDATE slugs SET public = TRUE
+         WHERE NOT public AND slug IN (SELECT slug FROM translations WHERE article_id = ? AND locale IN ?)",
+        edit.head.id,
+        Sql::list(locales),
+    );
+    if !locales.is_empty() && edit.write.run(update).await? > 0 {
+        edit.touch_addresses();
+    }
+    Ok(())
 }
 
 /// Unlike `addOldSlug`, it takes no address from another article. Returns why a slug was left out.

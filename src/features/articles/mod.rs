@@ -25,7 +25,7 @@ pub(super) mod visibility;
 mod writing;
 
 pub use deletion::{delete, restore};
-pub use history::{OldSlug, Redirect, history_of, redirects};
+pub use history::{OldSlug, Redirect, history_of, once_public_slugs, redirects};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use list::{Filter, Listing, Order, locales};
 pub use lookup::{Lookup, by_slug};

@@ -27,7 +27,7 @@ pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
     // Files from before would be imported with the new ones, and a link among them could lead out of the folder.
     ensure!(root.read_dir()?.next().is_none(), "{} is not empty. Export into a new folder", root.display());
     let listing = |after| {
-        let filter = Filter { status: vec![Status::Draft, Status::Scheduled, Status::Published], ..Default::default() };
+        let filter = Filter { status: Status::NOT_DELETED.into(), ..Default::default() };
         Listing::new(Actor::OPERATOR, Ok(Preference::default()), filter, Order::Oldest, PageRequest::largest(after))
     };
     let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
@@ -48,6 +48,7 @@ async fn write_article(app: &App, root: &Path, Article { head, text }: &Article)
     let (actor, ids) = (Actor::OPERATOR, &[head.id]);
     let history = articles::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
     let tags = articles::tags_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
+    let once_public = articles::once_public_slugs(app, actor, head.id).await?;
     let slug = text.slug.as_str();
     let is_safe = slug.len() <= MAX_NAME_BYTES
         && slug != "index"
@@ -56,7 +57,8 @@ async fn write_article(app: &App, root: &Path, Article { head, text }: &Article)
     let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
     for text in articles::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
         let (body, metadata) = articles::long_parts(app, &text.revision).await?;
-        let front = serde_saphyr::to_string(&front_matter(head, &text, &name, &tags, &history, metadata))?;
+        let was_public = head.status != Status::Published && once_public.contains(&text.slug);
+        let front = serde_saphyr::to_string(&front_matter(head, &text, &name, &tags, &history, was_public, metadata))?;
         let folder = root.join(text.locale.as_str());
         fs::create_dir_all(&folder)?;
         let path = folder.join(format!("{name}.md"));
@@ -72,6 +74,7 @@ fn front_matter(
     name: &str,
     tags: &[String],
     history: &[OldSlug],
+    was_public: bool,
     metadata: Option<Value>,
 ) -> Map<String, Value> {
     let is_default = text.locale == head.default_locale;
@@ -95,7 +98,13 @@ fn front_matter(
         public: old.public,
         tombstoned: old.tombstoned,
     });
-    let mut own = Own { is_default, custom_slug: text.slug_is_custom, old_slugs: old_slugs.collect(), metadata: None };
+    let mut own = Own {
+        is_default,
+        custom_slug: text.slug_is_custom,
+        was_public,
+        old_slugs: old_slugs.collect(),
+        metadata: None,
+    };
     let is_ours = |key: &String| KEYS.iter().any(|ours| ours.eq_ignore_ascii_case(key));
     match metadata {
         Some(Value::Object(entries)) if !entries.is_empty() && !entries.keys().any(is_ours) => front.extend(entries),

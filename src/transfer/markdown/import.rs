@@ -69,8 +69,13 @@ fn read(run: &mut Import, root: &Path, file: &Path) -> Option<Page> {
 fn list(run: &mut Import, root: &Path) -> anyhow::Result<BTreeMap<String, Vec<Listed>>> {
     let (mut by_name, mut files) = (BTreeMap::<_, Vec<_>>::new(), 0);
     for file in paths::pages_under(root) {
+        let file = file?;
+        if !paths::is_markdown(&file) {
+            run.report.skip(Place { file: &file, line: 1 }, "It is not Markdown. Convert it to keep its address.");
+            continue;
+        }
         files += 1;
-        if let Some(Page { file, name, place, locale, slug, .. }) = read(run, root, &file?) {
+        if let Some(Page { file, name, place, locale, slug, .. }) = read(run, root, &file) {
             let slug = Slug::from_title(&slug, &locale, run.app.config.slug_style);
             by_name.entry(name).or_default().push(Listed { file, place, locale, slug });
         }
@@ -132,6 +137,7 @@ async fn import_article(
             locale: page.locale.clone(),
             text,
             slug_is_custom: page.own.as_ref().is_none_or(|own| own.custom_slug),
+            slug_was_public: page.own.as_ref().is_some_and(|own| own.was_public),
         }
     });
     let incoming = Incoming {

@@ -16,6 +16,9 @@ use serde::{Deserialize, Serialize};
 struct Own {
     is_default: bool,
     custom_slug: bool,
+    /// For an article that is not published: whether readers know this slug from before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    was_public: bool,
     /// Of all locales, oldest first. Only the default translation's file has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     old_slugs: Vec<OwnSlug>,

@@ -89,7 +89,9 @@ pub fn read(run: &Import, root: &Path, file: &Path) -> Result<Option<Page>, Faul
     let mut plain = |keys: &[&str]| front.text(keys).map(|found| found.map(|(text, _)| text));
     let title = plain(&["title"])?.or_else(|| markdown::first_heading(&body)).filter(|title| !title.trim().is_empty());
     let (slug, summary, key) = (plain(&["slug"])?, plain(&["summary", "description"])?, plain(&["translationKey"])?);
-    let (tags, aliases) = (tags(&mut front)?, aliases(&mut front)?);
+    let (tags, mut aliases) = ([tags(&mut front)?, facts.categories].concat(), aliases(&mut front)?);
+    let is_draft = is_draft || facts.is_draft;
+    aliases.extend(facts.dated_slug.filter(|_| slug.is_none() && !is_draft));
     let metadata = own.as_mut().and_then(|own| own.metadata.take());
     let slug = slug.map_or(facts.name.clone(), |slug| last_segment(&slug));
     let text = TextInput {
@@ -111,7 +113,7 @@ pub fn read(run: &Import, root: &Path, file: &Path) -> Result<Option<Page>, Faul
         tags,
         date: // An export says all in its front matter, and its file's name is only a slug.
         date.or(facts.date.filter(|_| own.is_none())),
-        is_draft: is_draft || facts.is_draft,
+        is_draft,
         own,
         lines,
     }))

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::{Datelike, NaiveDate, NaiveTime};
 use walkdir::WalkDir;
 
-use crate::{
-    domain::{Locale, Time},
-    transfer::dates,
-};
+use crate::domain::{Locale, Time};
 
-const EXTENSIONS: &[&str] = &["md", "markdown", "mdown", "mkd", "mdx"];
+const MARKDOWN: &[&str] = &["md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mdx", "mdoc"];
+/// What else these generators take as a post.
+const OTHER_MARKUP: &[&str] = &["html", "htm", "textile", "adoc", "asciidoc", "org", "rst"];
+const CONTENT_FOLDERS: &[&str] = &["_posts", "_drafts", "content"];
 /// Folders at the top of a site that hold its machinery or its output.
 const NOT_CONTENT: &[&str] = &["_site", "_includes", "_layouts", "archetypes", "dist", "layouts", "themes", "vendor"];
 
@@ -21,17 +22,21 @@ pub struct PathFacts {
     pub name: String,
     pub locale: Option<Locale>,
     pub date: Option<Time>,
+    /// The name with its date, which Hugo and Astro keep in the address.
+    pub dated_slug: Option<String>,
+    /// For Jekyll, the folders above `_posts`.
+    pub categories: Vec<String>,
     pub is_draft: bool,
     /// The whole path without its locale, which tells apart pages of one name.
     pub place: String,
 }
 
-/// In the order of their names. Links to folders are not followed.
+/// Markdown files, and posts in other markup, in the order of their names. Links to folders are not followed.
 pub fn pages_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
     let mut top = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_site = top.any(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name == "_layouts" || !is_page(&path) && SITE_FILES.iter().any(|start| name.starts_with(start))
+        name == "_layouts" || !is_markdown(&path) && SITE_FILES.iter().any(|start| name.starts_with(start))
     });
     let wanted = move |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -41,12 +46,25 @@ pub fn pages_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir:
                 || is_site && entry.depth() == 1 && NOT_CONTENT.contains(&&*name))
     };
 
+    let is_page = |entry: &walkdir::DirEntry| {
+        // The folder that is imported counts, and those above it do not.
+        let mut folders = entry.path().iter().rev().skip(1).take(entry.depth());
+        is_markdown(entry.path())
+            || is_file_in(entry.path(), OTHER_MARKUP)
+                && folders.any(|name| CONTENT_FOLDERS.iter().any(|own| name == *own))
+    };
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(wanted);
-    entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).filter(|path| path.as_deref().map_or(true, is_page))
+    entries
+        .filter(move |entry| entry.as_ref().map_or(true, is_page))
+        .map(|entry| entry.map(walkdir::DirEntry::into_path))
 }
 
-fn is_page(path: &Path) -> bool {
-    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known))) && !path.is_dir()
+pub fn is_markdown(path: &Path) -> bool {
+    is_file_in(path, MARKDOWN)
+}
+
+fn is_file_in(path: &Path, formats: &[&str]) -> bool {
+    path.extension().is_some_and(|own| formats.iter().any(|known| own.eq_ignore_ascii_case(known))) && !path.is_dir()
 }
 
 /// `relative` is the path under the folder that is imported.
@@ -75,19 +93,32 @@ pub fn facts(relative: &Path) -> PathFacts {
     if folder_locale.is_some() {
         parts.remove(top);
     }
-    let is_draft = parts.iter().any(|part| part == "_drafts");
+    // Jekyll and Astro build no file whose name starts with an underscore, and Astro no such folder.
+    let is_astro = relative.starts_with("src");
+    let is_draft =
+        stem.starts_with('_') || parts.iter().any(|part| part == "_drafts" || is_astro && part.starts_with('_'));
+    let posts_at = parts.iter().position(|part| part == "_posts" || part == "_drafts");
+    let categories = parts[..posts_at.unwrap_or(0)].to_vec();
+    let keeps_date = posts_at.is_none() && (is_astro || relative.starts_with("content"));
     if !is_index || parts.is_empty() {
         parts.push(stem.into());
     }
     let whole_name = parts.last().map_or("", String::as_str);
-    let dated = whole_name.split_at_checked(10).and_then(|(day, rest)| {
-        Some((dates::parse(day, None).ok().filter(|_| day.as_bytes()[4] == b'-')?, rest.strip_prefix(['-', '_', ' '])?))
-    });
+    let dated = without_date(whole_name);
     PathFacts {
         name: dated.map_or(whole_name, |(_, name)| name).into(),
         locale: suffix_locale.or(folder_locale),
         date: dated.map(|(date, _)| date),
+        dated_slug: dated.filter(|_| keeps_date).map(|_| whole_name.into()),
+        categories,
         is_draft,
         place: parts.join("/"),
     }
+}
+
+/// Jekyll also takes a month or a day of one digit.
+fn without_date(name: &str) -> Option<(Time, &str)> {
+    let (day, rest) = NaiveDate::parse_and_remainder(name, "%Y-%m-%d").ok().filter(|(day, _)| day.year() >= 1000)?;
+    let midnight = Time(day.and_time(NaiveTime::MIN).and_utc().timestamp_millis());
+    Some((midnight, rest.strip_prefix(['-', '_', ' '])?))
 }

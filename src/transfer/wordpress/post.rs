@@ -75,7 +75,7 @@ pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element
     Ok(Incoming {
         source: format!("wordpress {} {}", site.address, id.map_or(format!("#{number}"), String::from)),
         author: author(run, site, item.get("dc:creator")),
-        texts: vec![IncomingText { locale, text, slug_is_custom: true }],
+        texts: vec![IncomingText { locale, text, slug_is_custom: true, slug_was_public: false }],
         old_slugs,
         tags,
         is_draft: !is_public(item),

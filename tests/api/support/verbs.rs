@@ -86,6 +86,11 @@ impl Client {
         self.query("article", json!({ "id": id }), selection).unwrap()
     }
 
+    pub fn read_by_slug(&self, slug: &str, selection: &str) -> Value {
+        self.query("articleBySlug", json!({ "slug": slug }), &format!("article {{ {selection} }}")).unwrap()["article"]
+            .take()
+    }
+
     pub fn lookup(&self, slug: &str, locale: Option<&str>) -> Value {
         let selection = format!("status redirect permanent canonicalSlug article {{ {ARTICLE} }}");
         self.query("articleBySlug", json!({ "slug": slug, "locale": locale }), &selection).unwrap()
