@@ -75,6 +75,27 @@ fn titles_rank_first_across_pages() {
 }
 
 #[test]
+fn pages_hold_whole_articles_however_many_of_their_languages_match() {
+    let site = Site::new();
+    for title in ["Tux one", "Tux two", "Tux three"] {
+        let id = site.admin.live(title);
+        for locale in ["de", "es", "fr", "it", "nl", "pl", "sv"] {
+            site.admin.translate(&id, locale, "Tux");
+        }
+    }
+    site.admin.draft("Tux hidden");
+    let (mut pages, mut after) = (Vec::new(), NULL);
+    for first in [0, 1, 2] {
+        let arguments = json!({ "query": "tux", "first": first, "after": after });
+        let selection = "nodes { article { id } } pageInfo { endCursor hasNextPage }";
+        let page = site.anyone.query("search", arguments, selection).unwrap();
+        pages.push(format!("{} {}", each(&page["nodes"], "/article/id").concat(), page["pageInfo"]["hasNextPage"]));
+        after = page["pageInfo"]["endCursor"].clone();
+    }
+    assert_eq!(pages, [" true", "3 true", "21 false"]);
+}
+
+#[test]
 fn operators_are_plain_text_and_snippets_are_escaped() {
     let site = Site::new();
     let body = format!(

@@ -12,6 +12,10 @@ use crate::{
     store::{Columns, Db, Sql, sql},
 };
 
+/// The ranks of a match, as its cursor has them.
+const IN_TITLE: i64 = 1;
+const ELSEWHERE: i64 = 0;
+
 /// A parsed search, from which a page and the count are read separately.
 pub struct Search {
     query: Arc<Query>,
@@ -69,33 +73,55 @@ impl Search {
 
     pub async fn count(&self, app: &App) -> Result<i64> {
         let db = app.store.read();
-        let articles = sql!("SELECT DISTINCT rowid / ? AS id ?", KEYS_PER_ARTICLE, self.matching(db, Part::Anywhere));
+        let articles = sql!("SELECT DISTINCT ? AS id ?", article_id(), self.matching(db, Part::Anywhere));
         db.count(sql!("FROM (?) hit WHERE ?", articles, is_public())).await
     }
 
+    /// The page's matches, and at least one more where the list goes on.
     async fn matches(&self, db: &Db) -> Result<Vec<Match>> {
-        let after = self.window.after.unwrap_or(Cursor { key: 2, id: 0 });
-        // The inner LIMIT keeps both planners from checking visibility before the sort, for every match.
-        let select = sql!(
-            "SELECT id, titled, keys FROM (
-               SELECT key / ? AS id, CAST(MAX(in_title) AS BIGINT) AS titled,
-                 string_agg(CAST(key * 2 + in_title AS TEXT), ' ') AS keys
-               FROM (SELECT rowid AS key, 1 AS in_title ? UNION ALL SELECT rowid, 0 ?) found
-               GROUP BY 1 ORDER BY 2 DESC, 1 DESC LIMIT 1000000000
-             ) hit WHERE (titled, id) < (?, ?) AND ? LIMIT ?",
-            KEYS_PER_ARTICLE,
-            self.matching(db, Part::Title),
-            self.matching(db, Part::Anywhere),
-            after.key,
-            after.id,
-            is_public(),
-            Sql::number(self.window.size + 1),
-        );
-        let found = db.values::<(i64, i64, String)>(select).await?.into_iter().map(|(id, titled, keys)| {
-            let keys = keys.split(' ').filter_map(|key| key.parse::<i64>().ok()).filter(|key| key % 2 == titled);
-            Match { place: Cursor { key: titled, id }, keys: keys.map(|key| key / 2).collect() }
-        });
-        Ok(found.collect())
+        let after = self.window.after.unwrap_or(Cursor { key: IN_TITLE, id: i64::MAX });
+        let mut found = Vec::new();
+        for rank in [IN_TITLE, ELSEWHERE] {
+            if rank <= after.key && found.len() <= self.window.size {
+                let before_id = if rank == after.key { after.id } else { i64::MAX };
+                self.gather(db, rank, before_id.saturating_mul(KEYS_PER_ARTICLE), &mut found).await?;
+            }
+        }
+        Ok(found)
+    }
+
+    /// An article has a key for each translation that matches, so how many fill a page is found by trying.
+    async fn gather(&self, db: &Db, rank: i64, mut before_key: i64, found: &mut Vec<Match>) -> Result<()> {
+        let (part, is_of_rank) = match rank {
+            IN_TITLE => (Part::Title, sql!("TRUE")),
+            _ => (Part::Anywhere, sql!("id NOT IN (SELECT ? ?)", article_id(), self.matching(db, Part::Title))),
+        };
+        let mut limit = (self.window.size + 1) * 2;
+        loop {
+            // The inner LIMIT keeps both planners from checking visibility for every match.
+            let select = sql!(
+                "SELECT key FROM (SELECT rowid AS key, ? AS id ? ? LIMIT 1000000000) hit WHERE ? AND ? LIMIT ?",
+                article_id(),
+                self.matching(db, part),
+                search_index::descending_from(db, before_key),
+                is_of_rank.clone(),
+                is_public(),
+                Sql::number(limit),
+            );
+            let keys = db.values::<i64>(select).await?;
+            for &key in &keys {
+                let place = Cursor { key: rank, id: key / KEYS_PER_ARTICLE };
+                match found.last_mut().filter(|last| last.place == place) {
+                    Some(last) => last.keys.push(key),
+                    None => found.push(Match { place, keys: vec![key] }),
+                }
+                before_key = key;
+            }
+            if keys.len() < limit || found.len() > self.window.size {
+                return Ok(());
+            }
+            limit *= 16;
+        }
     }
 
     fn matching(&self, db: &Db, part: Part) -> Sql {
@@ -109,6 +135,11 @@ impl Hit {
         let Translation { locale, revision, .. } = &self.article.text;
         search::snippet_html(&self.query, locale, &revision.title, revision.summary.as_deref(), body)
     }
+}
+
+/// Of a row of the index.
+fn article_id() -> Sql {
+    sql!("rowid / ?", KEYS_PER_ARTICLE)
 }
 
 fn is_public() -> Sql {

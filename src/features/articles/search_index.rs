@@ -54,6 +54,13 @@ pub fn matching(db: &Db, groups: Vec<Vec<String>>) -> Sql {
     }
 }
 
+/// Goes on from [`matching`]: the keys below `before`, highest first. SQLite then reads no more than are taken.
+pub fn descending_from(db: &Db, before: i64) -> Sql {
+    // The sum keeps PostgreSQL from walking the primary key, and with it every row that does not match.
+    let key = sql!(if db.is_postgres() { "rowid + 0" } else { "rowid" });
+    sql!("AND ? < ? ORDER BY ? DESC", key.clone(), before, key)
+}
+
 /// Fills an empty index, after a restore.
 pub async fn rebuild(db: &Db) -> Result<()> {
     let mut last_id = 0_i64;
