@@ -72,6 +72,11 @@ impl Sql {
         Self { text: number.to_string(), values: Vec::new() }
     }
 
+    /// A value that the planner cannot weigh. Where it could, PostgreSQL may plan the statement anew each time.
+    pub fn unweighed(value: impl Into<Value>) -> Self {
+        sql!("(SELECT ?)", value.into())
+    }
+
     /// One of our own words as a string literal, which lets the planner use its statistics.
     pub fn word(word: &'static str) -> Self {
         Self { text: format!("'{word}'"), values: Vec::new() }

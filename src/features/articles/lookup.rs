@@ -66,7 +66,7 @@ fn select(actor: Actor, slug: &Slug, wanted: &Preference, with_body: bool) -> Sq
         Head::columns(),
         Translation::columns(),
         sql!(if with_body { ", r.body" } else { "" }),
-        read::joins(wanted.first().map_or_else(present_holder, Sql::from)),
+        read::joins(wanted.first().map_or_else(present_holder, Sql::unweighed)),
         slug,
         visibility::editable(actor),
     )

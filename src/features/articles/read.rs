@@ -65,7 +65,7 @@ pub async fn public_slugs(app: &App, id: i64) -> Result<Vec<(Locale, Slug)>> {
 
 /// `articles` is the table or a subquery on it, and `rest` is the statement from `WHERE` on.
 pub(super) async fn guesses(db: &Db, articles: Sql, wanted: &Preference, rest: Sql) -> Result<Vec<Guess>> {
-    let locale = wanted.first().map_or_else(|| sql!("a.default_locale"), Sql::from);
+    let locale = wanted.first().map_or_else(|| sql!("a.default_locale"), Sql::unweighed);
     let select =
         sql!("SELECT ?, ? FROM ? a ? ?", Head::columns(), Translation::columns(), articles, joins(locale), rest);
     db.rows(select).await?.iter().map(|row| read_guess(&mut Columns::of(row))).collect()
