@@ -108,8 +108,13 @@ class Server:
         rate, wrong = printed.split("RESULT")[1].split()
         return int(rate), int(wrong)
 
-    def rate(self, work: Work, connections: int = 32, warm_up: int = 1) -> int:
-        self.load(work, warm_up, connections)
+    def fill_cache(self, work: Work) -> Work:
+        for one in work.requests:
+            self.send(one) if one.startswith("/") else self.send("/graphql", one)
+        return work
+
+    def rate(self, work: Work, connections: int = 32) -> int:
+        self.load(work, 1, connections)
         rate, wrong = self.load(work, int(os.environ.get("BENCH_SECONDS", "3")), connections)
         assert wrong == 0, f"{wrong} wrong replies to {work.requests[0]}"
         return rate
@@ -127,4 +132,4 @@ def megabytes(process: "subprocess.Popen[str]", peak: bool = False) -> int:
 
 
 def report(label: str, figure: object) -> None:
-    print(f"{time.strftime('%T')}  {label:<58} {figure}", flush=True)
+    print(f"{time.strftime('%T')}  {label:<52} {figure}", flush=True)

@@ -2,7 +2,8 @@
 
 import random
 import re
-import time
+from contextlib import ExitStack
+from statistics import median_low
 
 from data import RARE_WORD, Site, slug
 from harness import Server, Work, database, megabytes, report, request
@@ -11,6 +12,7 @@ BY_SLUG = "query($s: String!) { articleBySlug(slug: $s) { article { title body l
 LIST = """query($l: String, $strict: Boolean!, $after: String) {
     articles(first: 20, locale: $l, strict: $strict, after: $after) { nodes { title slug author { name } } } }"""
 SEARCH = "query($q: String!) { search(query: $q) { nodes { snippetHtml article { title slug } } } }"
+ROUNDS = 3
 SITES = {
     "10,000 articles, 10,000 links": Site(10_000, 10_000),
     "100,000 articles, 1,000,000 links": Site(100_000, 1_000_000),
@@ -33,39 +35,56 @@ def page(locale: str, first_title: str, strict: bool = False, after: str | None 
 
 
 def run() -> None:
-    for name, site in SITES.items():
-        with database() as db:
-            site.load_into(db)
-            print(f"== {name}")
-            started = time.monotonic()
-            with Server(db, PERENE_CACHE_MB="0") as server:
-                server.graphql(BY_SLUG, s=slug(7, "en"))
-                report("start to first reply, ms", round((time.monotonic() - started) * 1000))
-                uncached(server, site)
-            with Server(db) as server:
-                report("cache on: 3,000 hot slugs, a second", server.rate(by_slug(site, 3000), warm_up=2))
-                report("cache on: 10,000 hot links, a second", server.rate(redirects(site, 10_000), warm_up=3))
-                report("cache on: memory, MB", megabytes(server.process))
+    with ExitStack() as stack:
+        databases = {name: stack.enter_context(database()) for name in SITES}
+        for name, db in databases.items():
+            SITES[name].load_into(db)
+        print("Each line has a figure for each site:", "; ".join(SITES))
+        with ExitStack() as running:
+            uncached({running.enter_context(Server(db, PERENE_CACHE_MB="0")): SITES[n] for n, db in databases.items()})
+        with ExitStack() as running:
+            cached({running.enter_context(Server(db)): SITES[name] for name, db in databases.items()})
 
 
-def uncached(server: Server, site: Site) -> None:
-    near_the_end = server.graphql("{ articles(last: 100) { pageInfo { startCursor } } }")["pageInfo"]["startCursor"]
+def uncached(servers: dict[Server, Site]) -> None:
+    works = {server: uncached_works(server, site) for server, site in servers.items()}
+    for label in next(iter(works.values())):
+        report(f"cache off: {label}, a second", rates({server: own[label] for server, own in works.items()}))
+    report("cache off: memory, MB", [megabytes(server.process) for server in servers])
+    search = Work([request(SEARCH, q=RARE_WORD)], f"<mark>{RARE_WORD}</mark>")
     for label, work in {
+        "look-up": {s: works[s]["by slug"] for s in servers},
+        "search": dict.fromkeys(servers, search),
+    }.items():
+        report(f"one client: {label}, ms", [round(1000 / rate, 2) for rate in rates(work, connections=1)])
+    for server, site in servers.items():
+        if site.wide:
+            sitemap(server, site)
+
+
+def cached(servers: dict[Server, Site]) -> None:
+    for label, work, count in [("3,000 hot slugs", by_slug, 3000), ("10,000 hot links", redirects, 10_000)]:
+        filled = {server: server.fill_cache(work(site, count)) for server, site in servers.items()}
+        report(f"cache on: {label}, a second", rates(filled))
+    report("cache on: memory, MB", [megabytes(server.process) for server in servers])
+
+
+def uncached_works(server: Server, site: Site) -> dict[str, Work]:
+    near_the_end = server.graphql("{ articles(last: 100) { pageInfo { startCursor } } }")["pageInfo"]["startCursor"]
+    return {
         "by slug": by_slug(site, 100_000),
         "first page": page("en", f"Title {site.articles} en"),
         "deep page": page("en", "Title 99 en", after=near_the_end),
         "page by fallback": page("sv", f"Title {site.articles} en"),
         "strict page": page("pt", f"Title {site.articles} pt", strict=True),
         "redirects": redirects(site, 100_000),
-    }.items():
-        report(f"cache off: {label}, a second", server.rate(work))
-    report("cache off: memory, MB", megabytes(server.process))
-    if site.wide:
-        sitemap(server, site)
-    else:
-        search = Work([request(SEARCH, q=RARE_WORD)], f"<mark>{RARE_WORD}</mark>")
-        look_ups, searches = server.rate(by_slug(site, 100_000), connections=1), server.rate(search, connections=1)
-        report("one client: look-up, search, ms", f"{1000 / look_ups:.2f}, {1000 / searches:.2f}")
+    }
+
+
+def rates(works: dict[Server, Work], connections: int = 32) -> list[int]:
+    """The median of each. The sites take turns, so that a slow minute of the machine is slow for all."""
+    rounds = [[server.rate(work, connections) for server, work in works.items()] for _ in range(ROUNDS)]
+    return [median_low(column) for column in zip(*rounds, strict=True)]
 
 
 def sitemap(server: Server, site: Site) -> None:
