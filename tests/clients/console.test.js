@@ -3,15 +3,19 @@ import { test } from "node:test";
 import axe from "axe-core";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
-async function open(browser, address, { email, password } = DEMO, options = {}) {
+async function open(browser, address, account = DEMO, options = {}) {
   const page = await browser.newPage({ baseURL: address, permissions: ["clipboard-read", "clipboard-write"], locale: "en", ...options });
   page.on("dialog", (dialog) => dialog.accept());
   await page.goto("/admin");
-  await page.locator("#email").fill(email);
+  await enter(page, account);
+  return page;
+}
+
+async function enter(page, { email, password }) {
+await page.locator("#email").fill(email);
   await page.locator("#password").fill(password);
   await page.keyboard.press("Enter");
   await page.waitForURL("**/admin/articles");
-  return page;
 }
 
 const field = (page, label) => page.getByLabel(label, { exact: true });
@@ -105,6 +109,21 @@ test("when two editors collide, or a field is wrong, what was typed stays", asyn
   assert.deepEqual(await graphql(address, "{ article(id: 2) { slug body } }"), { slug: "coffee", body: "\nSlow words." });
 });
 
+test("a text whose session ended is sent again after signing in in another tab", async (t) => {
+  const address = await serve(t);
+  const page = await open(await launch(t), address);
+  await page.goto("/admin/articles/2/en");
+  await field(page, "Text").fill("\nLate words.");
+  await page.context().clearCookies();
+  await press(page, "Save");
+  assert.equal(await page.getByRole("alert").textContent(), "Your session has ended.");
+  const opened = page.waitForEvent("popup");
+  await page.getByRole("link", { name: "Sign in in another tab" }).click();
+  await enter(await opened, DEMO);
+  await press(page, "Send it again");
+  assert.deepEqual(await graphql(address, "{ article(id: 2) { slug body } }"), { slug: "brewing-better-coffee", body: "\nLate words." });
+});
+
 test("a link is made, copied, followed, reported and switched off", async (t) => {
   const address = await serve(t);
   const page = await open(await launch(t), address);
@@ -136,7 +155,8 @@ test("pins are reordered by keyboard and by dragging", async (t) => {
   await page.getByRole("button", { name: "Move up: Summer sale" }).focus();
   for (const place of [2, 1]) {
     await page.keyboard.press("Enter");
-    await page.locator("#announce", { hasText: `Summer sale: ${place} / 3` }).waitFor();}
+    await page.locator("#announce", { hasText: `Summer sale: ${place} / 3` }).waitFor();
+  }
   assert.equal(await order(), "3,1,2");
   await page.locator("[data-id='2'] .grip").dragTo(page.locator("[data-id='3']"));
   await page.locator("#announce", { hasText: "coffee: 1 / 3" }).waitFor();
