@@ -232,3 +232,22 @@ fn an_independent_reader_finds_the_short_url_in_the_qr_code() {
     let mut image = rqrr::PreparedImage::prepare_from_bitmap(size * 4, size * 4, |x, y| dark.contains(&(x / 4, y / 4)));
     assert_eq!(image.detect_grids()[0].decode().unwrap().1, link["shortUrl"]);
 }
+
+#[test]
+fn a_link_can_be_pointed_at_an_article_under_the_rules_of_a_new_destination() {
+    let site = Site::with(&["--links-per-hour", "3"]);
+    let (author, id, hidden) = (site.account("AUTHOR"), site.admin.live("One"), site.admin.draft("Hidden"));
+    let code = author.shorten("https://example.com/");
+    let point = |input| author.update_link(&code, input);
+    assert_eq!(point(json!({ "articleId": hidden })).code(), "NOT_FOUND");
+    assert_eq!(
+        point(json!({ "articleId": id, "destination": "https://example.com/" })).fields(),
+        ["articleId:invalid"]
+    );
+    assert_eq!(point(json!({ "query": "a=1" })).fields(), ["query:invalid"]);
+    point(json!({ "articleId": id, "query": "a=1" })).and(point(json!({ "articleId": id }))).unwrap();
+    site.admin.rename(&id, "Two");
+    assert!(site.anyone.visit(&code).ends_with("/en/two?a=1"));
+    point(json!({ "articleId": id, "query": null })).unwrap();
+    assert_eq!(point(json!({ "articleId": id, "query": "b=2" })).code(), "RATE_LIMITED");
+}

@@ -31,6 +31,8 @@ pub struct Stored {
     pub id: i64,
     pub code: String,
     pub(super) destination: Option<String>,
+    pub(super) article_id: Option<i64>,
+    pub(super) query: Option<String>,
     /// The link's article, or that one's heir.
     pub target_id: Option<i64>,
 

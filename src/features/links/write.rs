@@ -39,6 +39,9 @@ pub struct NewLink {
 
 #[derive(Default)]
 pub struct LinkChanges {
+    pub article_id: Option<String>,
+    /// Only beside `article_id`.
+    pub query: Patch<String>,
     pub destination: Option<String>,
     pub label: Patch<String>,
     pub expires_at: Patch<String>,
@@ -48,8 +51,7 @@ pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
     let caller = actor.require(if new.code.is_some() { Role::Editor } else { Role::Author })?;
     let article_id = match (&new.destination, &new.article_id) {
         (None, None) => Err(Problem::required().at("destination")),
-        (Some(_), Some(_)) => Err(Problem::invalid("Give `destination` or `articleId`, not both.").at("articleId")),
-        (_, id) => id.as_deref().map(parse_article_id).field("articleId"),
+        (destination, id) => parse_article(id.as_deref(), destination.is_some()),
     };
     parse_all! {
         destination = destination::check_if_given(app, new.destination.as_deref()).await,
@@ -86,10 +88,12 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
     // Before the check, so that only those who may re-point a link can have an outside service called.
     find(app.store.read(), actor, code).await?;
     parse_all! {
-        destination = destination::check_if_given(app, changes.destination.as_deref()).await,
-        label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
-        expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
-    }
+            destination = destination::check_if_given(app, changes.destination.as_deref()).await,
+            article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
+            query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.article_id.is_some())).field("query"),
+    label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
+            expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
+        }
     let (write, link) = open(app, actor, code).await?;
     let mut row = link::ActiveModel {
         id: Unchanged(link.id),
@@ -97,17 +101,32 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
         expires_at: expires_at.map_or(NotSet, |time| Set(time.map(|time| time.0))),
         ..Default::default()
     };
-    if let Some(destination) =
-        destination.filter(|destination| Some(destination.as_str()) != link.destination.as_deref())
-    {
+    let present = (link.destination, link.article_id, link.query.clone());
+    let target = match (destination, article_id) {
+        (Some(destination), _) => (Some(destination.as_str().into()), None, None),
+        (None, Some(id)) => {
+            articles::ensure_visible(&write, actor, id).await?;
+            (None, Some(id), query.unwrap_or(link.query))
+        }
+        (None, None) => present.clone(),
+    };
+    if target != present {
         quota::spend(&write, caller, Quota::Links, app.config.links_per_hour).await?;
-        row.destination = Set(Some(destination.as_str().into()));
-        (row.article_id, row.query) = (Set(None), Set(None));
+        (row.destination, row.article_id, row.query) = (Set(target.0), Set(target.1), Set(target.2));
         row.pointed_by = Set(caller.id);
         row.pointed_at = Set(write.now.0);
     }
     row.update(&*write).await?;
     commit(app, write, actor, code).await
+}
+
+fn parse_article(id: Option<&str>, has_destination: bool) -> Result<Option<i64>> {
+    match id {
+        Some(_) if has_destination => {
+            Err(Problem::invalid("Give a destination or an article, not both.").at("articleId"))
+        }
+        _ => id.map(parse_article_id).field("articleId"),
+    }
 }
 
 fn parse_query(query: &str, is_for_article: bool) -> Result<Option<String>, Problem> {

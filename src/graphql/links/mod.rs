@@ -39,6 +39,10 @@ struct CreateShortLinkInput {
 struct UpdateShortLinkInput {
     /// A new destination, which counts against the hourly limit.
     destination: MaybeUndefined<String>,
+    /// An article to follow from now on, in place of a destination. It counts against the hourly limit too.
+    article_id: Option<ID>,
+    /// With `articleId`: joined to the article's address; `null` clears it.
+    query: MaybeUndefined<String>,
     /// `null` clears it.
     label: MaybeUndefined<String>,
     /// `null` clears it.
@@ -113,6 +117,8 @@ impl Mutations {
         let Scope { app, actor, .. } = Scope::for_write(context);
         let changes = LinkChanges {
             destination: unclearable(input.destination),
+            article_id: input.article_id.map(|id| id.0),
+            query: patch(input.query, identity),
             label: patch(input.label, identity),
             expires_at: patch(input.expires_at, |time| time.0),
         };
