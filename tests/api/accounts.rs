@@ -108,6 +108,16 @@ fn guessing_is_cut_off_for_one_account_from_one_address_whether_or_not_it_exists
 }
 
 #[test]
+fn a_new_password_lifts_the_lock_that_a_forgotten_one_caused() {
+    let site = Site::new();
+    let forgetful = site.account("AUTHOR");
+    together(0..10, |_| try_sign_in(&site.anyone, &forgetful.email, "a wrong guess"));
+    assert_eq!(try_sign_in(&site.anyone, &forgetful.email, PASSWORD).code(), "RATE_LIMITED");
+    site.admin.update_account(&forgetful.id, json!({ "password": "a passphrase to remember" })).unwrap();
+    try_sign_in(&site.anyone, &forgetful.email, "a passphrase to remember").unwrap();
+}
+
+#[test]
 fn the_last_admin_stays_even_under_a_race() {
     let site = Site::new();
     assert_eq!(

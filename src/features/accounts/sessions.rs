@@ -76,7 +76,8 @@ async fn prove(app: &App, client: Client, email: &str, password: String) -> Resu
     // Counted before the check, so that simultaneous guesses cannot overrun the limit,
     // and after the queue, so that simultaneous right passwords do not fill it.
     let turn = app.accounts.hasher.turn().await?;
-    let attempt = (key, client);
+    // With the hash, so that a new password lifts the lock on every server.
+    let attempt = (key + stored.as_ref().map_or("", |(_, hash)| hash), client);
     app.accounts.failures.spend(attempt.clone(), app.clock.now())?;
     let is_right = turn.verify(password, stored.as_ref().map(|(_, hash)| hash.clone())).await?;
     let (account_id, hash) = stored.filter(|_| is_right).ok_or(WRONG)?;
