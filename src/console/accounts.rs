@@ -1,7 +1,7 @@
 //! Everyone's accounts, for admins. `?edit=ID` opens one.
 
 use askama::Template;
-use axum::response::Response;
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::{form::Form, ui::Ui};
 use crate::{
@@ -31,32 +31,34 @@ pub async fn show(ui: Ui) -> Result<Response> {
 
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
     match perform(&ui, &form).await {
-        Ok(()) => Ok(ui.done()),
+        Ok(response) => Ok(response),
         Err(error) => page(&ui, form.failed(&ui, &error)).await,
     }
 }
 
-async fn perform(ui: &Ui, form: &Form) -> Result<()> {
+async fn perform(ui: &Ui, form: &Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
     match (form.get("action"), ui.given("edit")) {
-        ("revoke", _) => keys::revoke(app, actor, form.get("id")).await.map(drop),
+        ("revoke", _) => keys::revoke(app, actor, form.get("id")).await.map(|_| ui.done()),
         ("links-off", Some(id)) => {
-            links::deactivate_all_of(app, actor, &id, form.time("since").as_deref()).await.map(drop)
+            let count = links::deactivate_all_of(app, actor, &id, form.time("since").as_deref()).await?;
+            Ok(Redirect::to(&format!("{}?done=1&switched_off={count}", ui.path)).into_response())
         }
         (_, Some(id)) => {
+            // Only what was changed, or a page that was left open would undo another admin's work.
             let changes = AccountChanges {
-                email: Some(form.text("email")),
-                name: Some(form.text("name")),
-                role: Some(form.role()?),
-                disabled: Some(form.given("disabled").is_some()),
+                email: form.changed("email"),
+                name: form.changed("name"),
+                role: form.changed("role").map(|_| form.role()).transpose()?,
+                disabled: form.changed("disabled").map(|ticked| !ticked.is_empty()),
                 password: form.given("password"),
             };
-            accounts::update(app, actor, &id, changes).await.map(drop)
+            accounts::update(app, actor, &id, changes).await.map(|_| ui.done())
         }
         (_, None) => {
             let new =
                 NewAccount { email: form.text("email"), name: form.text("name"), password: form.text("password") };
-            accounts::create(app, actor, new, form.role()?).await.map(drop)
+            accounts::create(app, actor, new, form.role()?).await.map(|_| ui.done())
         }
     }
 }
@@ -66,12 +68,13 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     let mut open = None;
     if let Some(id) = ui.given("edit") {
         let account = accounts::by_id(&ui.app, ui.actor, &id).await?;
-        if form.given("role").is_none() && account.disabled {
-            form.set("disabled", "on");
+        // A browser sends nothing for a box that is not ticked.
+        if form.given("role").is_none() {
+            form.fill_shown("disabled", if account.disabled { "on" } else { "" });
         }
-        form.fill("email", &account.email);
-        form.fill("name", &account.name);
-        form.fill("role", account.role.as_str());
+        form.fill_shown("email", &account.email);
+        form.fill_shown("name", &account.name);
+        form.fill_shown("role", account.role.as_str());
         let keys = keys::of_accounts(&ui.app, &[account.id]).await?.remove(&account.id).unwrap_or_default();
         open = Some((account, keys));
     }

@@ -46,12 +46,15 @@ for (const button of all("button", "[data-confirm]")) {
   button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
 }
 
-for (const form of all("form", "[data-guarded]")) {
-  let isUnsaved = all("p", "[role=alert]").length > 0;
-  form.addEventListener("input", () => (isUnsaved = true));
-  form.addEventListener("submit", () => (isUnsaved = false));
-  addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
-}
+// A page has several forms, and sending one loses what was typed in the others.
+const guarded = all("form", "[data-guarded]");
+const unsaved = new Set(guarded.filter((form) => "unsaved" in form.dataset));
+for (const form of guarded) form.addEventListener("input", () => unsaved.add(form));
+addEventListener("submit", (event) => {
+  if ([...unsaved].some((form) => form !== event.target) && !confirm(document.body.dataset.unsaved)) event.preventDefault();
+  else unsaved.clear();
+});
+addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
 
 for (const toggle of all("button", "#toggle-preview")) {
   const [[body], [preview]] = [all("textarea", "#body"), all("div", "#preview")];
@@ -59,9 +62,9 @@ for (const toggle of all("button", "#toggle-preview")) {
   toggle.addEventListener("click", async () => {
     if (preview.hidden) {
       const reply = await post("/admin/preview", { body: body.value });
-      if (!reply.ok || reply.redirected) return;
       // The server has sanitised it.
-      preview.innerHTML = await reply.text();
+      if (reply.ok && !reply.redirected) preview.innerHTML = await reply.text();
+      else preview.textContent = preview.dataset.failed ?? "";
     }
     [body.hidden, preview.hidden] = [preview.hidden, body.hidden];
     toggle.ariaPressed = String(body.hidden);

@@ -71,6 +71,12 @@ impl Form {
         self.values.entry(name.into()).or_insert_with(|| value.to_string());
     }
 
+    /// [`Self::fill`], for a field that is sent on only where it was [`Self::changed`].
+    pub fn fill_shown(&mut self, name: &str, value: &str) {
+        self.fill(name, value);
+        self.fill(&format!("shown_{name}"), value);
+    }
+
     pub fn error(&self, name: &str) -> Option<&str> {
         self.errors.iter().find(|(field, _)| *field == name).map(|(_, message)| message.as_str())
     }

@@ -9,7 +9,7 @@ use axum::{
     extract::{FromRequest, Request, State},
     http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::Next,
-    response::{IntoResponse, Redirect, Response},
+    response::{IntoResponse, Response},
 };
 
 use super::{
@@ -31,6 +31,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 struct ErrorPage<'a> {
     ui: &'a Ui,
     message: String,
+    is_missing: bool,
     /// A form with an article's text in it, which must not be lost with its page.
     writing: Option<Form>,
 }
@@ -46,7 +47,12 @@ pub async fn guard(
     let mut response = admit(&mut ui, &mut sent, request, next).await.unwrap_or_else(IntoResponse::into_response);
     if let Some(error) = response.extensions_mut().remove::<Error>() {
         error.log(visit.id);
-        let page = ErrorPage { ui: &ui, message: ui.describe(&error), writing: writing(&sent) };
+        let page = ErrorPage {
+            ui: &ui,
+            message: ui.describe(&error),
+            is_missing: matches!(error, Error::NotFound(_)),
+            writing: writing(&sent),
+        };
         response = (response.status(), render(page)).into_response();
     }
     response.headers_mut().extend([
@@ -76,7 +82,7 @@ async fn admit(ui: &mut Ui, sent: &mut Bytes, mut request: Request, next: Next) 
     if ui.account.is_none() && !matches!(request.uri().path(), "/admin/sign-in" | "/admin/language") {
         return match writing(sent) {
             Some(_) => Err(Error::Unauthenticated("Your session has ended.")),
-            None => Ok(Redirect::to("/admin/sign-in").into_response()),
+            None => Ok(session::to_sign_in(&request).into_response()),
         };
     }
     request.extensions_mut().insert(ui.clone());

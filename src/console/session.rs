@@ -23,14 +23,25 @@ struct SignIn<'a> {
     form: &'a Form,
 }
 
+/// Someone who followed a link to one article or short link comes back to it.
+pub fn to_sign_in(request: &axum::extract::Request) -> Redirect {
+    let path = request.uri().path();
+    if request.method().is_safe() && path.matches('/').count() > 2 {
+        let back: String = url::form_urlencoded::byte_serialize(path.as_bytes()).collect();
+        return Redirect::to(&format!("/admin/sign-in?back={back}"));
+    }
+    Redirect::to("/admin/sign-in")
+}
+
 pub async fn show(ui: Ui) -> Response {
-    let form = Form::default();
+    let mut form = Form::default();
+    form.set("back", ui.parameter("back"));
     form.show(SignIn { ui: &ui, form: &form })
 }
 
 pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     match sessions::sign_in(&ui.app, ui.visit.client, form.get("email"), form.text("password")).await {
-        Ok(session) => with_session(&ui, &session, Redirect::to("/admin")),
+        Ok(session) => with_session(&ui, &session, back(&form)),
         Err(error) => {
             form.fail(&ui, &error);
             form.show(SignIn { ui: &ui, form: &form })
@@ -45,10 +56,15 @@ pub async fn sign_out(ui: Ui) -> Result<Response> {
 
 pub async fn set_language(ui: Ui, form: Form) -> Response {
     let language = LANGUAGES.into_iter().find(|&language| language == form.get("language")).unwrap_or(ui.language);
-    let back = form
-        .given("back")
-        .filter(|path| path.starts_with("/admin/") && path.bytes().all(|byte| byte.is_ascii_graphic()));
-    with_cookie(&ui, LANGUAGE_COOKIE, language, YEAR_IN_SECONDS, Redirect::to(&back.unwrap_or("/admin".into())))
+    with_cookie(&ui, LANGUAGE_COOKIE, language, YEAR_IN_SECONDS, back(&form))
+}
+
+/// To the page that the form names, if that is the console's.
+fn back(form: &Form) -> Redirect {
+    let path = form.get("back");
+    let is_ours =
+        path.starts_with("/admin/") && !path.contains("..") && path.bytes().all(|byte| byte.is_ascii_graphic());
+    Redirect::to(if is_ours { path } else { "/admin" })
 }
 
 pub fn with_session(ui: &Ui, session: &Session, response: impl IntoResponse) -> Response {

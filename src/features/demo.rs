@@ -89,7 +89,7 @@ pub async fn fill(app: &App) -> Result<bool> {
         body: Some("Every coffee is **20% off** for another week.".into()),
         ..Default::default()
     };
-    articles::staging::stage(app, actor, &published[2], "en", next_sale).await?;
+    articles::staging::stage(app, actor, &published[2], "en", next_sale, articles::staging::Seen::Anything).await?;
     links::create(
         app,
         actor,

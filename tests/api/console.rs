@@ -132,3 +132,76 @@ fn a_refusal_that_quotes_what_was_typed_is_in_portuguese_too() {
     let page = submit(&browser, "/admin/links", &[("destination", "https://example.com/"), ("code", "Admin")]).body;
     assert!(page.contains("`Admin` é reservado."), "{page}");
 }
+
+fn hidden_field(page: &str, name: &str) -> String {
+    page.split(&format!("name=\"{name}\" value=\"")).nth(1).unwrap().split('"').next().unwrap().into()
+}
+
+#[test]
+fn a_staged_text_is_not_replaced_or_discarded_unseen() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
+    let press = |action, body, staged_at: &str| {
+        let fields = [("action", action), ("title", "One"), ("body", body), ("version", "1"), ("staged_at", staged_at)];
+        submit(&browser, &format!("/admin/articles/{id}/en"), &fields)
+    };
+    assert_eq!(press("stage", "Ana's", "").status, 303);
+    for action in ["stage", "restage", "apply", "discard"] {
+        assert_eq!(press(action, "Bob's", "").status, 409, "{action}");
+    }
+    let page = press("stage", "Bob's", "").body;
+    assert!(page.contains("<del>Ana&#39;s</del><ins>Bob&#39;s</ins>"), "{page}");
+    assert_eq!(press("apply", "Bob's", &hidden_field(&page, "staged_at")).status, 303);
+    assert_eq!(site.admin.article(&id)["body"], "Bob's");
+}
+
+#[test]
+fn an_accounts_page_that_was_left_open_undoes_nothing() {
+    let site = Site::new();
+    let (eve, browser) = (site.account("EDITOR"), sign_in(&site, ADMIN));
+    let path = format!("/admin/accounts?edit={}", eve.id);
+    let page = browser.get(&path).body;
+    let shown =
+        ["shown_name", "shown_email", "shown_role", "shown_disabled"].map(|name| (name, hidden_field(&page, name)));
+    site.admin.update_account(&eve.id, json!({ "role": "READER", "disabled": true })).unwrap();
+    let typed = [("name", "Eve"), ("email", &eve.email), ("role", "editor")];
+    let fields: Vec<_> = shown.iter().map(|(name, value)| (*name, value.as_str())).chain(typed).collect();
+    assert_eq!(submit(&browser, &path, &fields).status, 303);
+    assert_eq!(
+        site.admin.update_account(&eve.id, json!({})).unwrap(),
+        json!({ "email": eve.email, "name": "Eve", "role": "READER", "disabled": true })
+    );
+}
+
+#[test]
+fn a_tag_with_a_comma_stays_one_tag() {
+    let site = Site::new();
+    let id = site.admin.live_with(json!({ "title": "One", "tags": ["Paris, France", "Food"] }));
+    let (browser, path) = (sign_in(&site, ADMIN), format!("/admin/articles/{id}/en"));
+    assert!(browser.get(&path).body.contains(r#"value="Paris\, France, Food""#));
+    submit(&browser, &path, &[("action", "tags"), ("tags", r"Paris\, France, Food, New")]);
+    assert_eq!(each(&site.admin.read(&id, "tags { name }")["tags"], "/name"), ["Paris, France", "Food", "New"]);
+}
+
+#[test]
+fn signing_in_leads_back_to_a_page_of_the_console_and_nowhere_else() {
+    let site = Site::new();
+    let sign_in_page = site.anyone.get(&site.anyone.get("/admin/articles/1/en").header("location")).body;
+    let asked = hidden_field(&sign_in_page, "back");
+    for (back, expected) in
+        [(&*asked, "/admin/articles/1/en"), ("//example.com/", "/admin"), ("/admin/../code", "/admin")]
+    {
+        let reply = submit(&site.anyone, "/admin/sign-in", &[("email", ADMIN), ("password", PASSWORD), ("back", back)]);
+        assert_eq!(reply.header("location"), expected);
+    }
+}
+
+#[test]
+fn a_link_is_found_by_its_short_address_and_pointed_back_at_its_article() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
+    let link = site.admin.create_link(json!({ "destination": "https://example.com/", "code": "poster" })).unwrap();
+    assert!(browser.get(&format!("/admin/links?q={}", text(&link["shortUrl"]))).body.contains("/admin/links/poster"));
+    submit(&browser, "/admin/links/poster", &[("action", "follow"), ("articleId", "one")]);
+    assert_eq!(site.anyone.visit("poster"), site.admin.article(&id)["url"]);
+}

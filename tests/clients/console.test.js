@@ -109,6 +109,20 @@ test("when two editors collide, or a field is wrong, what was typed stays", asyn
   assert.deepEqual(await graphql(address, "{ article(id: 2) { slug body } }"), { slug: "coffee", body: "\nSlow words." });
 });
 
+test("a button that would lose what was typed elsewhere on the page asks first", async (t) => {
+  const page = await open(await launch(t), await serve(t));
+  await page.goto("/admin/articles/4/en");
+  const asked = [];
+  page.removeAllListeners("dialog");
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await field(page, "Text").fill("Newer words.");
+  await page.getByRole("button", { name: "Publish now" }).click();
+  await press(page, "Save");
+  assert.equal(asked.length, 1);
+  assert.match(asked[0], /does not save what you typed/);
+  assert.deepEqual([await page.locator(".line .status").textContent(), await field(page, "Text").inputValue()], ["Draft", "Newer words."]);
+});
+
 test("a text whose session ended is sent again after signing in in another tab", async (t) => {
   const address = await serve(t);
   const page = await open(await launch(t), address);

@@ -11,31 +11,34 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Error, Problem, Result, Role},
+    domain::{Error, Problem, Result, Role, Time},
     features::articles::{self, ArticleChanges, TextInput, staging},
 };
 
-pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
-    match perform(&ui, &id, &locale, &form).await {
+pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: Form) -> Result<Response> {
+    match perform(&ui, &id, &locale, &mut form).await {
         Ok(response) => Ok(response),
         Err(error) => editor::page(&ui, &id, &locale, form.failed(&ui, &error)).await,
     }
 }
 
-async fn perform(ui: &Ui, id: &str, locale: &str, form: &Form) -> Result<Response> {
+async fn perform(ui: &Ui, id: &str, locale: &str, form: &mut Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
     // A staged text is checked against the live version when it is applied, not each time it is saved.
     let staged_text = || text_input(form).map(|text| TextInput { expected_version: None, ..text });
+    let seen = staging::Seen::StagedAt(Time::parse(form.get("staged_at")).ok());
     let change = |changes| articles::update(app, actor, id, changes);
     match form.get("action") {
         "save" => _ = articles::upsert_translation(app, actor, id, locale, text_input(form)?).await?,
-        "stage" => _ = staging::stage(app, actor, id, locale, text_input(form)?).await?,
-        "restage" => _ = staging::stage(app, actor, id, locale, staged_text()?).await?,
+        "stage" => _ = staging::stage(app, actor, id, locale, text_input(form)?, seen).await?,
+        "restage" => _ = staging::stage(app, actor, id, locale, staged_text()?, seen).await?,
         "apply" => {
-            staging::stage(app, actor, id, locale, staged_text()?).await?;
+            let staged = staging::stage(app, actor, id, locale, staged_text()?, seen).await?;
+            // Should applying fail, the page must not take this for someone else's text.
+            form.set("staged_at", staged.updated_at);
             staging::apply(app, actor, id, locale, form.get("version").parse().ok()).await?;
         }
-        "discard" => _ = staging::discard(app, actor, id, locale).await?,
+        "discard" => _ = staging::discard(app, actor, id, locale, seen).await?,
         "publish" => _ = articles::publish(app, actor, id, None).await?,
         "schedule" => {
             _ = articles::publish(app, actor, id, Some(&form.time("at").ok_or(Problem::required().at("at"))?)).await?

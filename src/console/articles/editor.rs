@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 
-use super::{diff::Diff, recent};
+use super::{diff::Diff, recent, tags_text};
 use crate::{
     console::{form::Form, ui::Ui},
     domain::{Field, Locale, Result, Status},
@@ -28,7 +28,10 @@ struct Editor<'a> {
     /// The default text, beside a translation.
     source: Option<Text>,
     is_staged: bool,
-    /// From the live text to the one in the form, where that is staged or has met a newer save.
+    /// Whether the form holds a text that was sent, and refused.
+    has_typed: bool,
+    has_collided: bool,
+    /// To the text in the form, from the one that it collided with, or else from the live one where it is staged.
     changes: Option<Diff>,
     history: Vec<OldSlug>,
     others: Vec<Article>,
@@ -72,15 +75,24 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         None => Default::default(),
     };
 
+    let has_typed = form.given("title").is_some() || form.given("body").is_some();
     let slug = staged.and_then(|staged| staged.slug.as_ref()).or(live.as_ref().map(|live| &live.slug));
     fill_text(&mut form, staged.map_or(&live_text, |staged| &staged.text), slug.map_or("", |slug| slug.as_str()))?;
     form.fill("version", staged.map_or(live_version, |staged| staged.base_version));
-    form.fill("tags", articles::tags_of(app, actor, ids).await?.remove(&id).unwrap_or_default().join(", "));
-    let has_collided = form.error("expectedVersion").is_some();
-    if has_collided {
-        // The page now shows what saving again would replace.
+    let staged_at = staged.map(|staged| staged.updated_at.to_string()).unwrap_or_default();
+    form.fill("staged_at", &staged_at);
+    form.fill("tags", tags_text(&articles::tags_of(app, actor, ids).await?.remove(&id).unwrap_or_default()));
+    // After a collision the page shows what saving again would replace, and so lets it.
+    let rival = if form.error("expectedVersion").is_some() {
         form.set("version", live_version);
-    }
+        Some(&live_text)
+    } else if form.error("staged").is_some() {
+        form.set("staged_at", staged_at);
+        form.set("version", staged.map_or(live_version, |staged| staged.base_version));
+        Some(staged.map_or(&live_text, |staged| &staged.text))
+    } else {
+        None
+    };
     let typed = Text {
         title: form.text("title"),
         summary: form.given("summary"),
@@ -105,7 +117,9 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         tabs,
         source,
         is_staged: staged.is_some(),
-        changes: (has_collided || staged.is_some()).then(|| Diff::between(&live_text, &typed)),
+        has_typed,
+        has_collided: rival.is_some(),
+        changes: rival.or(staged.map(|_| &live_text)).map(|before| Diff::between(before, &typed)),
         history: articles::history_of(app, actor, ids).await?.remove(&id).unwrap_or_default(),
         others: recent(ui).await?.into_iter().filter(|other| other.head.id != id).collect(),
         article,
@@ -118,7 +132,6 @@ fn fill_text(form: &mut Form, text: &Text, slug: &str) -> Result<()> {
     form.fill("summary", text.summary.as_deref().unwrap_or_default());
     form.fill("body", &text.body);
     form.fill("metadata", text.parsed_metadata()?.map(|json| format!("{json:#}")).unwrap_or_default());
-    form.fill("slug", slug);
-    form.fill("shown_slug", slug);
+    form.fill_shown("slug", slug);
     Ok(())
 }

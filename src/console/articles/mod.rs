@@ -51,8 +51,15 @@ fn text_input(form: &Form) -> Result<TextInput> {
     })
 }
 
+/// A comma within a tag has a backslash before it.
+fn tags_text(tags: &[String]) -> String {
+    tags.iter().map(|tag| tag.replace(',', "\\,")).collect::<Vec<_>>().join(", ")
+}
+
 fn tags(form: &Form) -> Vec<String> {
-    form.get("tags").split(',').filter(|tag| !tag.trim().is_empty()).map(String::from).collect()
+    // No tag can hold U+0000.
+    let text = form.get("tags").replace("\\,", "\0");
+    text.split(',').filter(|tag| !tag.trim().is_empty()).map(|tag| tag.replace('\0', ",")).collect()
 }
 
 /// Authors work on their own articles, and editors on everyone's.

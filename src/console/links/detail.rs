@@ -8,9 +8,16 @@ use axum::{
 };
 
 use crate::{
-    console::{form::Form, ui::Ui},
-    domain::{Error, Result, Time},
-    features::links::{self, Link, LinkChanges, LinkStatus, clicks},
+    console::{
+        articles::{picked, recent},
+        form::Form,
+        ui::Ui,
+    },
+    domain::{Error, Problem, Result, Time},
+    features::{
+        articles::Article,
+        links::{self, Link, LinkChanges, LinkStatus, clicks},
+    },
 };
 
 const CHART_DAYS: i32 = 30;
@@ -25,6 +32,7 @@ struct Detail<'a> {
     link: Link,
     bars: Vec<Bar>,
     most: i64,
+    articles: Vec<Article>,
 }
 
 struct Bar {
@@ -39,6 +47,7 @@ pub async fn show(ui: Ui, Path(code): Path<String>) -> Result<Response> {
 
 pub async fn act(ui: Ui, Path(code): Path<String>, form: Form) -> Result<Response> {
     let outcome = match form.get("action") {
+        "follow" => follow_article(&ui, &code, &form).await,
         switch @ ("on" | "off") => links::set_active(&ui.app, ui.actor, &code, switch == "on").await,
         "never-expire" => {
             links::update(&ui.app, ui.actor, &code, LinkChanges { expires_at: Some(None), ..Default::default() }).await
@@ -48,6 +57,7 @@ pub async fn act(ui: Ui, Path(code): Path<String>, form: Form) -> Result<Respons
                 destination: form.changed("destination"),
                 label: Some(form.given("label")),
                 expires_at: form.time("expiresAt").map(Some),
+                ..Default::default()
             };
             links::update(&ui.app, ui.actor, &code, changes).await
         }
@@ -58,14 +68,18 @@ pub async fn act(ui: Ui, Path(code): Path<String>, form: Form) -> Result<Respons
     }
 }
 
+async fn follow_article(ui: &Ui, code: &str, form: &Form) -> Result<Link> {
+    let id = picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
+    links::update(&ui.app, ui.actor, code, LinkChanges { article_id: Some(id), ..Default::default() }).await
+}
+
 pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
     Ok(([(CONTENT_TYPE, "image/svg+xml")], links::qr_svg(&ui.app, &find(&ui, &code).await?)?).into_response())
 }
 
 async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     let link = find(ui, code).await?;
-    form.fill("destination", &link.destination);
-    form.fill("shown_destination", &link.destination);
+    form.fill_shown("destination", &link.destination);
     form.fill("label", link.stored.label.as_deref().unwrap_or_default());
     let rows = clicks::recent(&ui.app, &[link.stored.id]).await?.remove(&link.stored.id).unwrap_or_default();
     let days = clicks::daily(&ui.app, &rows, CHART_DAYS)?;
@@ -77,7 +91,7 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
         height: 1 + clicks * (CHART_HEIGHT - 1) / most.max(1),
     };
     let (short_url, bars) = (ui.app.addresses.short_link(&link.stored.code), days.into_iter().map(bar).collect());
-    Ok(form.show(Detail { ui, form: &form, short_url, link, bars, most }))
+    Ok(form.show(Detail { ui, form: &form, short_url, link, bars, most, articles: recent(ui).await? }))
 }
 
 async fn find(ui: &Ui, code: &str) -> Result<Link> {

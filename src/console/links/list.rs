@@ -9,7 +9,7 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Page, Result, Role},
+    domain::{Error, Page, Problem, ProblemKind, Result, Role},
     features::{
         articles::Article,
         links::{self, Filter, Link, LinkStatus, Listing, NewLink},
@@ -45,14 +45,23 @@ pub async fn create(ui: Ui, form: Form) -> Result<Response> {
     };
     match create.await {
         Ok(link) => Ok(done_at(&format!("/admin/links/{}", link.stored.code))),
-        Err(error) => page(&ui, form.failed(&ui, &error)).await,
+        Err(error) => page(&ui, form.failed(&ui, &in_the_forms_words(error))).await,
+    }
+}
+
+fn in_the_forms_words(error: Error) -> Error {
+    match &error {
+        Error::Invalid(fields) if matches!(&fields[..], [bad] if bad.problem.kind == ProblemKind::Required) => {
+            Problem::invalid("Paste a destination, or pick an article.").at("destination")
+        }
+        _ => error,
     }
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
     ui.actor.require(Role::Author)?;
-    let page = Listing::new(ui.actor, Filter { text: ui.given("q"), ..Default::default() }, ui.page("after"))?
-        .page(&ui.app)
-        .await?;
+    // People paste the whole short address.
+    let text = ui.given("q").map(|text| text.trim_start_matches(&ui.app.addresses.short_link("")).into());
+    let page = Listing::new(ui.actor, Filter { text, ..Default::default() }, ui.page("after"))?.page(&ui.app).await?;
     Ok(form.show(List { ui, form: &form, page, articles: recent(ui).await? }))
 }

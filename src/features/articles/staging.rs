@@ -33,14 +33,24 @@ pub struct Staged {
     pub text: Text,
 }
 
+/// What a writer takes to be staged already. A staged text is in no revision, so one that is replaced unseen is lost.
+#[derive(Clone, Copy)]
+pub enum Seen {
+    /// The last write wins.
+    Anything,
+    /// The text that was staged at this time, or none.
+    StagedAt(Option<Time>),
+}
+
 /// What is omitted comes from the earlier staged text, or else the live one.
-pub async fn stage(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput) -> Result<Staged> {
+pub async fn stage(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput, seen: Seen) -> Result<Staged> {
     actor.signed_in()?;
     parse_all! { place = parse_place(id, locale), change = text.whole().parse(app) }
     let ((id, locale), mut change) = (place, change);
     let edit = Edit::open(app, actor, id).await?;
     let (live, earlier) = (Saved::find(&edit.write, id, &locale).await?, find(&edit.write, id, &locale).await?);
     ensure_version(live.as_ref(), change.expected_version)?;
+    seen.ensure(earlier.as_ref())?;
     let (slug, reset_slug) = match std::mem::take(&mut change.slug) {
         SlugChange::Follow => {
             earlier.as_ref().map_or((None, false), |earlier| (earlier.slug.clone(), earlier.reset_slug))
@@ -96,10 +106,11 @@ pub async fn apply(
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }
 
-pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
+pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str, seen: Seen) -> Result<Article> {
     actor.signed_in()?;
     let (id, locale) = parse_place(id, locale)?;
     let edit = Edit::open(app, actor, id).await?;
+    seen.ensure(find(&edit.write, id, &locale).await?.as_ref())?;
     if !remove(&edit.write, id, &locale).await? {
         return Err(Error::NotFound("staged text"));
     }
@@ -114,6 +125,19 @@ pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<H
         visibility::editable(actor),
     );
     Ok(group(app.store.read().all(select).await?, |staged: &Staged| staged.article_id))
+}
+
+impl Seen {
+    fn ensure(self, staged: Option<&Staged>) -> Result<()> {
+        match self {
+            Self::StagedAt(time) if time != staged.map(|staged| staged.updated_at) => Err(Error::Conflict {
+                field: "staged",
+                message: "Someone else changed the staged text. Yours is still here: saving again replaces theirs."
+                    .into(),
+            }),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Staged {

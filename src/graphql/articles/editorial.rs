@@ -46,7 +46,9 @@ impl Mutations {
         input: TranslationInput,
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::stage(app, *actor, &article_id, &locale, input.into()).await.map(StagedTranslation)
+        staging::stage(app, *actor, &article_id, &locale, input.into(), staging::Seen::Anything)
+            .await
+            .map(StagedTranslation)
     }
 
     /// Makes the staged text the live one. `CONFLICT` where that has changed since staging began, unless
@@ -70,7 +72,7 @@ impl Mutations {
         locale: String,
     ) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::discard(app, *actor, &article_id, &locale).await.map(Into::into)
+        staging::discard(app, *actor, &article_id, &locale, staging::Seen::Anything).await.map(Into::into)
     }
 
     /// Saves an earlier title, summary, body and metadata as a new version, under the usual slug rules.
