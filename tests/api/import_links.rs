@@ -77,3 +77,23 @@ fn an_export_holds_no_formula_and_imports_back() {
     succeeds(import(&copy, csv, &[]));
     assert_eq!(["-a", "b"].map(|code| copy.admin.link(code)), ["-a", "b"].map(|code| site.admin.link(code)));
 }
+
+#[test]
+fn a_second_run_raises_the_clicks_to_the_sources_count_and_never_adds_them_twice() {
+    let site = Site::new();
+    let run = |clicks: u32| succeeds(import(&site, format!("code,url,clicks\na,https://example.com/,{clicks}\n"), &[]));
+    run(5);
+    site.anyone.visit("a");
+    eventually(|| site.admin.link("a")["clicks"].clone(), 6);
+    assert!(run(6).contains("1 unchanged") && run(9).contains("1 updated") && run(2).contains("1 unchanged"));
+    assert_eq!(site.admin.link("a")["clicks"], 9);
+}
+
+#[test]
+fn a_code_that_loses_its_folder_is_noted() {
+    let site = Site::new();
+    let csv =
+        "code,url\nshop/a,https://example.com/\nbit.ly/b,https://example.com/\nhttps://go/c,https://example.com/\n";
+    let notes = String::from_utf8(import(&site, csv, &[]).stderr).unwrap();
+    assert_eq!(notes, "links.csv:2: note: A code has no slash, so this link is at `/a`.\n");
+}

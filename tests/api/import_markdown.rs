@@ -85,10 +85,13 @@ fn a_path_says_what_it_does_to_jekyll_and_astro() {
         ("src/pages/_parts/piece.md", "# Piece"),
         ("_docs/collected.md", "# Collected"),
         ("404.html", "<p>No post.</p>"),
+        ("index.markdown", "---\nlayout: home\n---\n"),
+        ("CHANGELOG.md", "# Changes"),
+        ("content/over.md", "---\nexpiryDate: 2020-01-01\n---\n# Over"),
     ];
     let run = import(&site, &files);
     assert!(String::from_utf8_lossy(&run.stderr).contains("in-html.html:1: skipped: It is not Markdown"));
-    assert_eq!(succeeds(run), "5 created, 0 updated, 0 unchanged, 1 skipped, 0 failed\n");
+    assert_eq!(succeeds(run), "6 created, 0 updated, 0 unchanged, 3 skipped, 0 failed\n");
     assert_eq!(
         site.admin.read_by_slug("short-date", "publishedAt tags { name }"),
         json!({ "publishedAt": "2014-03-07T00:00:00.000Z", "tags": [{ "name": "films" }, { "name": "horror" }] })

@@ -69,7 +69,9 @@ async fn store(
         read::matching(code)
     );
     match write.value::<(Option<String>, bool)>(holder).await? {
-        Some((Some(stored), _)) if stored == destination.as_str() => return Ok(Ok(Imported::Unchanged)),
+        Some((Some(stored), _)) if stored == destination.as_str() => {
+            return catch_up(write, code, link.clicks).await.map(Ok);
+        }
         Some((_, true)) => return Ok(Ok(Imported::EditedSince)),
         Some(_) => return Ok(Err(write::taken(code))),
         None => {}
@@ -87,4 +89,18 @@ async fn store(
     };
     link::Entity::insert(row).exec_without_returning(&**write).await?;
     Ok(Ok(Imported::Created))
+}
+
+/// Raises the total to the source's count. Adding the difference would count twice what an export from here holds.
+async fn catch_up(write: &Write, code: &ShortCode, clicks: i64) -> Result<Imported> {
+    let counted_here = sql!("(SELECT COALESCE(SUM(clicks), 0) FROM link_days WHERE link_id = l.id)");
+    let raise = sql!(
+        "UPDATE links AS l SET earlier_clicks = ? - ? WHERE ? AND earlier_clicks + ? < ?",
+        clicks,
+        counted_here.clone(),
+        read::matching(code),
+        counted_here,
+        clicks,
+    );
+    Ok(if write.run(raise).await? > 0 { Imported::Updated } else { Imported::Unchanged })
 }

@@ -37,8 +37,8 @@ impl Columns {
         })
     }
 
-    /// Returns the link, and whether its label had to be cut.
-    pub fn read(&self, row: &StringRecord, order: Option<DateOrder>) -> Result<(IncomingLink, bool), String> {
+    /// Returns the link, and what of it had to be cut.
+    pub fn read(&self, row: &StringRecord, order: Option<DateOrder>) -> Result<(IncomingLink, Vec<String>), String> {
         if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
             return Err(
                 "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
@@ -64,8 +64,23 @@ impl Columns {
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };
-        let was_cut = link.label.len() < cell(self.label).len();
-        Ok((link, was_cut))
+        let cuts = [
+            (link.label.len() < cell(self.label).len())
+                .then(|| format!("The title was cut to {MAX_LABEL_CHARS} characters.")),
+            has_folder(cell(Some(self.code)))
+                .then(|| format!("A code has no slash, so this link is at `/{}`.", link.code)),
+        ];
+        Ok((link, cuts.into_iter().flatten().collect()))
+    }
+}
+
+/// Whether more than a host stands before the code.
+fn has_folder(address: &str) -> bool {
+    let (has_scheme, rest) = address.split_once("://").map_or((false, address), |(_, rest)| (true, rest));
+    match rest.trim_matches('/').split('/').collect::<Vec<_>>()[..] {
+        [_] => false,
+        [first, _] => !has_scheme && !first.contains('.'),
+        _ => true,
     }
 }
 

@@ -9,7 +9,7 @@ use super::columns::Columns;
 use crate::{
     features::{
         Imported,
-        links::{self, IncomingLink, MAX_LABEL_CHARS},
+        links::{self, IncomingLink},
     },
     transfer::{Import, decoded, open, report::Place},
 };
@@ -34,14 +34,12 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
         };
         match row.and_then(|row| columns.read(&row, run.date_order)) {
             Err(cause) => run.report.fail(place, cause),
-            Ok((link, was_cut)) => {
+            Ok((link, cuts)) => {
                 match taken.as_mut().and_then(|taken| taken.insert(link.code.clone(), link.destination.clone())) {
                     Some(earlier) if earlier == link.destination => run.report.imported(place, Imported::Unchanged),
                     Some(_) => run.report.fail(place, format!("An earlier row has the code `{}`.", link.code)),
                     None => {
-                        if was_cut {
-                            run.report.note(place, format!("The title was cut to {MAX_LABEL_CHARS} characters."));
-                        }
+                        cuts.iter().for_each(|cut| run.report.note(place, cut));
                         batch.push((place, link));
                     }
                 }

@@ -44,8 +44,11 @@ pub async fn import(run: &mut Import<'_>, root: &Path, site: Option<String>) -> 
         if let Some((page, (_, other))) =
             listed.iter().map(|page| (page, owners[&page.slug])).find(|(_, (owner, _))| *owner != key)
         {
-            let cause =
-                format!("{} has the slug `{}` too. Give one of them another `slug`.", other.display(), page.slug);
+            let cause = format!(
+                "{} has the slug `{}` too. Give one of them another `slug`, or a `lang` if it is a translation.",
+                other.display(),
+                page.slug
+            );
             run.report.fail(Place { file: &page.file, line: 1 }, cause);
             continue;
         }
@@ -59,7 +62,9 @@ pub async fn import(run: &mut Import<'_>, root: &Path, site: Option<String>) -> 
 fn read(run: &mut Import, root: &Path, file: &Path) -> Option<Page> {
     match page::read(run, root, file) {
         Ok(Some(page)) => return Some(page),
-        Ok(None) => run.report.skip(Place { file, line: 1 }, "It describes a folder, and is no article."),
+        Ok(None) => {
+            run.report.skip(Place { file, line: 1 }, "It describes a folder or the project, and is no article.")
+        }
         Err(Fault(line, cause)) => run.report.fail(Place { file, line }, cause),
     }
     None

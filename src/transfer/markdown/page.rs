@@ -18,8 +18,9 @@ use crate::{
     transfer::{EMPTY_BODY, Import, dates, decoded, last_segment},
 };
 
-/// The keys that mean something here, and so never go to the metadata.
+/// The keys that mean something here, and so cannot stand for metadata in an export.
 pub const KEYS: &[&str] = &[
+    "expiryDate",
     "title",
     "slug",
     "lang",
@@ -43,6 +44,7 @@ pub const KEYS: &[&str] = &[
     "url",
     "perene",
 ];
+const PROJECT_FILES: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING", "CODE_OF_CONDUCT", "LICENSE"];
 /// For front matter, on top of the longest body.
 const SPARE_BYTES: u64 = 1 << 20;
 
@@ -68,7 +70,8 @@ pub fn read(run: &Import, root: &Path, file: &Path) -> Result<Option<Page>, Faul
     let facts = paths::facts(file.strip_prefix(root).unwrap_or(file));
     let source = read_text(run, file)?;
     let (mut front, body) = front_matter::split(&source)?;
-    if facts.name == "_index" || !front.is_present() && facts.name == "README" {
+    let is_empty_home = facts.place == "index" && body.trim().is_empty();
+    if facts.name == "_index" || is_empty_home || !front.is_present() && PROJECT_FILES.contains(&&*facts.name) {
         return Ok(None);
     }
     let body_line = source[..source.len() - body.len()].matches('\n').count() as u64 + 1;
@@ -152,7 +155,11 @@ fn publication(run: &Import, front: &mut FrontMatter) -> Result<(Option<Time>, b
     let is_published = published.as_ref().and_then(|(text, _)| switch(text));
     let date = front.text(&["publishDate", "pubDate", "date"])?.or(published.filter(|_| is_published.is_none()));
     let date = date.map(|(text, line)| dates::parse(&text, run.date_order).map_err(|cause| Fault(line, cause)));
-    Ok((date.transpose()?, draft.transpose()? == Some(true) || is_published == Some(false)))
+    // It stays in the metadata, since nothing here expires.
+    let expiry = front.rest.iter().find(|(key, _)| key.eq_ignore_ascii_case("expiryDate"));
+    let expiry = expiry.and_then(|(_, text)| dates::parse(text.as_str()?, run.date_order).ok());
+    let has_expired = expiry.is_some_and(|time| time <= run.app.clock.now());
+    Ok((date.transpose()?, draft.transpose()? == Some(true) || is_published == Some(false) || has_expired))
 }
 
 /// Jekyll splits a plural key's text at spaces, and takes a singular one whole.

@@ -50,10 +50,12 @@ impl<R: BufRead> Wxr<R> {
     pub fn next(&mut self) -> Result<Option<Element>, String> {
         loop {
             self.buffer.clear();
-            let event = self
-                .reader
-                .read_event_into(&mut self.buffer)
-                .map_err(|cause| format!("The XML cannot be read: {cause}."))?;
+            let event = self.reader.read_event_into(&mut self.buffer).map_err(|cause| match cause {
+                quick_xml::Error::Syntax(_) => {
+                    format!("The file is cut off or damaged here ({cause}). Export it again.")
+                }
+                _ => format!("The XML cannot be read: {cause}."),
+            })?;
             let line = self.line;
             self.line += event.matches('\n').count() as u64;
             let text = match event {
