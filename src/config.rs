@@ -9,6 +9,7 @@ use std::{
 
 use clap::{ArgAction, Args, value_parser};
 use ipnet::IpNet;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use url::Url;
 
 use crate::domain::{Addresses, ArticleUrls, BaseUrl, Host, SlugStyle};
@@ -132,7 +133,8 @@ pub struct Config {
 
     /// What to log: a level, or a filter such as info,perene=debug
     #[arg(long, global = true, env = "PERENE_LOG", value_name = "PERENE_LOG", default_value = "warn,perene=info")]
-    pub log: tracing_subscriber::filter::Targets,
+    #[arg(value_parser = log_filter)]
+    pub log: Targets,
 
     /// How to write the log on standard error
     #[arg(long, global = true, env = "PERENE_LOG_FORMAT", value_name = "PERENE_LOG_FORMAT", default_value = "text")]
@@ -223,6 +225,12 @@ fn switch(text: &str) -> Result<bool, &'static str> {
 
 fn slug_style(text: &str) -> Result<SlugStyle, &'static str> {
     text.parse().or(Err("use auto or ascii"))
+}
+
+/// The crate takes any other bare word for a module, so a misspelt level would silence the log.
+fn log_filter(text: &str) -> Result<Targets, &'static str> {
+    let is_clear = text.split(',').all(|part| part.contains('=') || part.parse::<LevelFilter>().is_ok());
+    text.parse().ok().filter(|_| is_clear).ok_or("use off, error, warn, info, debug or trace, alone or after `MODULE=`")
 }
 
 fn count(text: &str) -> Result<u32, &'static str> {

@@ -43,11 +43,22 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             println!("Made the {} {} (id {}).", role.as_str(), account.email, account.id);
         }
         Command::Password { email } => {
+            ensure_any(app).await?;
             let account = find(app, &email).await?;
             let changes = AccountChanges { password: Some(read_password()?), ..Default::default() };
             accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
             println!("Set the password of {}.", account.email);
+            if let Some(keys) = accounts::keys::of_accounts(app, &[account.id]).await?.get(&account.id) {
+                println!("Its API keys ({}) stay. If it was stolen, revoke them in the console.", keys.len());
+            }
         }
+    }
+    Ok(())
+}
+
+pub async fn ensure_any(app: &App) -> anyhow::Result<()> {
+    if !accounts::any(app).await? {
+        bail!("The database is empty. Check DATABASE_URL, which by default is perene.db in the current folder");
     }
     Ok(())
 }

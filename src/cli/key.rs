@@ -21,8 +21,9 @@ pub enum Command {
 }
 
 pub async fn run(app: &App, Command::Create { email, role, name }: Command) -> anyhow::Result<()> {
-    let owner = Actor::operator(account::find(app, &email).await?.id);
-    let (_, token) = keys::create(app, owner, &name, role).await?;
+    let owner = account::find(app, &email).await?;
+    anyhow::ensure!(!owner.disabled, "{email} is disabled, so its keys do not work. Enable it in the console first");
+    let (_, token) = keys::create(app, Actor::operator(owner.id), &name, role).await?;
     println!("{token}");
     Ok(())
 }

@@ -85,10 +85,10 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
         Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
         Command::Import(options) => return with_app(config, async |app| import::run(app, options).await).await,
-        Command::Export(format) => with_app(config, async |app| export::run(app, format).await).await?,
-        Command::Backup { file } => with_app(config, async |app| backup::backup(app, &file).await).await?,
+        Command::Export(format) => with_filled_app(config, async |app| export::run(app, format).await).await?,
+        Command::Backup { file } => with_filled_app(config, async |app| backup::backup(app, &file).await).await?,
         Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
-        Command::Key(command) => with_app(config, async |app| key::run(app, command).await).await?,
+        Command::Key(command) => with_filled_app(config, async |app| key::run(app, command).await).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -98,6 +98,15 @@ async fn with_app<T>(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Res
     let outcome = work(&app).await;
     app.close().await;
     outcome
+}
+
+/// For a command that makes no sense on an empty database, which is mostly what a wrong folder gives.
+async fn with_filled_app<T>(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    with_app(config, async |app| {
+        account::ensure_any(app).await?;
+        work(app).await
+    })
+    .await
 }
 
 fn start_log(config: &Config) {

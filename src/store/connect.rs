@@ -79,8 +79,12 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
         url.parse().context("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE")?;
     let options = options.application_name("perene").disable_statement_logging();
     // A pool would retry, and then report a time-out in place of the cause.
-    let probe = async { anyhow::Ok(tokio::time::timeout(WAIT * 3, options.connect()).await??.close().await?) };
-    probe.await.context("PostgreSQL cannot be reached; check DATABASE_URL and that the server is running")?;
+    let unreachable = "PostgreSQL cannot be reached; check DATABASE_URL and that the server is running";
+    match tokio::time::timeout(WAIT * 3, options.connect()).await.context(unreachable)? {
+        Ok(probe) => probe.close().await.context(unreachable)?,
+        Err(sqlx::Error::Database(refusal)) => bail!("PostgreSQL refuses DATABASE_URL: {}", refusal.message()),
+        Err(cause) => bail!("{unreachable}: {cause}"),
+    }
     let lazy = |size| pool::<sqlx::Postgres>(size).connect_lazy_with(options.clone()).into();
     Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), writers: lazy(POSTGRES_WRITERS) })
 }

@@ -41,6 +41,24 @@ fn accounts_and_keys_are_made_without_a_server() {
 }
 
 #[test]
+fn commands_say_when_the_database_is_empty_or_the_account_disabled() {
+    let database = Database::new();
+    for words in [
+        &["backup", "out"][..],
+        &["export", "links", "out"],
+        &["key", "create", ADMIN],
+        &["account", "password", ADMIN],
+    ] {
+        assert!(fails(perene(&database).args(words).output().unwrap()).contains("database is empty"), "{words:?}");
+    }
+    assert!(!database.folder.path().join("out").exists());
+    let site = Site::new();
+    let author = site.account("AUTHOR");
+    site.admin.update_account(&author.id, json!({ "disabled": true })).unwrap();
+    assert!(fails(site.command(&["key", "create", &author.email])).contains("is disabled"));
+}
+
+#[test]
 fn a_bad_setting_stops_the_start_and_is_named_without_its_secret() {
     let database = Database::new();
     for (name, value) in [
@@ -52,6 +70,7 @@ fn a_bad_setting_stops_the_start_and_is_named_without_its_secret() {
         ("PERENE_ARTICLE_URL", "pt_br=https://example.com/{slug}"),
         ("PERENE_ADMIN_PASSWORD", "hunter2"),
         ("PERENE_SIGNUP", "maybe"),
+        ("PERENE_LOG", "inof"),
         ("PERENE_SLUG_STYLE", "latin"),
         ("PERENE_RATE_LIMIT", "-1"),
         ("PERENE_TRUSTED_PROXIES", "10.0.0.0/33"),

@@ -58,7 +58,7 @@ pub async fn sign_up(app: &App, new: NewAccount) -> Result<Session> {
 
 /// Does nothing once any account exists.
 pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>> {
-    if app.store.read().exists(sql!("FROM accounts")).await? {
+    if super::any(app).await? {
         return Ok(None);
     }
     let given = app.config.admin_password.as_ref().map(|secret| secret.expose()).filter(|text| !text.is_empty());

@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
 pub use owner::Owner;
 pub(super) use read::find;
-pub use read::{Account, Author, authors, by_email, by_id, first_admin, list, viewer};
+pub use read::{Account, Author, any, authors, by_email, by_id, first_admin, list, viewer};
 pub use update::{AccountChanges, update};
 
 use super::attempts::Attempts;
@@ -25,7 +25,7 @@ const MAX_NAME_CHARS: usize = 100;
 
 pub(super) struct Shared {
     hasher: passwords::Hasher,
-    /// By folded e-mail address, so that an unknown one is answered like a known one.
+    /// By folded e-mail address and any password hash, so that an unknown one is answered like a known one.
     failures: Attempts<(String, Client)>,
 }
 

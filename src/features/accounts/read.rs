@@ -56,6 +56,11 @@ pub async fn authors(app: &App, ids: &[i64]) -> Result<HashMap<i64, Author>> {
     Ok(app.store.read().all::<Author>(select).await?.into_iter().map(|author| (author.id, author)).collect())
 }
 
+/// A database without an account holds nothing else either.
+pub async fn any(app: &App) -> Result<bool> {
+    app.store.read().exists(sql!("FROM accounts")).await
+}
+
 /// For the command line, which needs no token.
 pub async fn by_email(app: &App, email: &str) -> Result<Option<Account>> {
     let Ok(email) = Email::parse(email) else { return Ok(None) };

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use anyhow::ensure;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -26,7 +25,7 @@ struct Output<W> {
 /// Returns the number of rows.
 pub async fn dump(app: &App, file: impl Write) -> anyhow::Result<u64> {
     let snapshot = app.store.snapshot().await?;
-    ensure!(snapshot.exists(sql!("FROM accounts")).await?, "The database is empty. Check DATABASE_URL");
+
     let mut output = Output { file, checksum: Sha256::new() };
     let migration = store::migration_names().pop().unwrap_or_default();
     output.line(&Header { format: FORMAT.into(), version: VERSION, migration })?;
