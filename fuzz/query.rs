@@ -4,6 +4,8 @@
 #[expect(unused)]
 #[path = "../src/domain/mod.rs"]
 mod domain;
+#[path = "../src/graphql/escapes.rs"]
+mod escapes;
 #[path = "../src/graphql/limits/mod.rs"]
 mod limits;
 
@@ -23,7 +25,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn walk(query: &str) {
-    if let Ok(document) = parse_query(query)
+    let respelled = escapes::respell(query);
+    if respelled.as_deref().is_none_or(|respelled| limits::check_text(respelled).is_ok())
+        && let Ok(document) = parse_query(respelled.as_deref().unwrap_or(query))
         && limits::check_shape(&document).is_ok()
     {
         limits::check_cost(&document, &Default::default(), 1 << 21).ok();

@@ -1,12 +1,9 @@
 //! Parsed queries, kept by their text. A site sends the same few again and again.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use async_graphql::{
-    ServerError,
+    Name, ServerError,
     parser::{
         parse_query,
         types::{ExecutableDocument, OperationType},
@@ -14,18 +11,27 @@ use async_graphql::{
 };
 use quick_cache::{Weighter, sync::Cache};
 
-use super::{errors, limits};
+use super::{errors, escapes, limits};
 
 const MAX_BYTES: u64 = 8 << 20;
 /// A parsed field takes a few hundred bytes, and can be written in two.
 const PARSED_BYTES_PER_BYTE: u64 = 128;
+
+const MAX_VALID_USES: usize = 16;
 
 pub struct Documents(Cache<String, Arc<Document>, ByLength>);
 
 /// A document whose text and shape are within the limits.
 pub struct Document {
     pub parsed: ExecutableDocument,
-    is_valid: AtomicBool,
+    /// Validation depends on which operation is run, and which of its variables are omitted.
+    valid_uses: RwLock<Vec<Use>>,
+}
+
+#[derive(PartialEq)]
+pub struct Use {
+    pub operation: Option<String>,
+    pub omitted: Vec<Name>,
 }
 
 #[derive(Clone)]
@@ -47,11 +53,13 @@ impl Documents {
             return Ok(document);
         }
         limits::check_text(query).map_err(errors::whole_request)?;
-        let parsed = parse_query(query).map_err(errors::syntax)?;
+        let respelled = escapes::respell(query);
+        respelled.as_deref().map_or(Ok(()), limits::check_text).map_err(errors::whole_request)?;
+        let parsed = parse_query(respelled.as_deref().unwrap_or(query)).map_err(errors::syntax)?;
         limits::check_shape(&parsed).map_err(errors::whole_request)?;
         // A mutation may have a password in its text, which is not to be kept.
         let is_query = parsed.operations.iter().all(|(_, operation)| operation.node.ty == OperationType::Query);
-        let document = Arc::new(Document { parsed, is_valid: AtomicBool::new(false) });
+        let document = Arc::new(Document { parsed, valid_uses: RwLock::default() });
         if is_query {
             self.0.insert(query.into(), document.clone());
         }
@@ -61,11 +69,14 @@ impl Documents {
 
 impl Document {
     /// Whether it has passed validation before.
-    pub fn is_valid(&self) -> bool {
-        self.is_valid.load(Relaxed)
+    pub fn is_valid(&self, used: &Use) -> bool {
+        self.valid_uses.read().unwrap_or_else(PoisonError::into_inner).contains(used)
     }
 
-    pub fn mark_valid(&self) {
-        self.is_valid.store(true, Relaxed);
+    pub fn mark_valid(&self, used: Use) {
+        let mut uses = self.valid_uses.write().unwrap_or_else(PoisonError::into_inner);
+        if uses.len() < MAX_VALID_USES && !uses.contains(&used) {
+            uses.push(used);
+        }
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use async_graphql::{
-    Request, Response, ServerError, ValidationMode, Value,
+    Name, Positioned, Request, Response, ServerError, ValidationMode, Value,
     parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType},
 };
 
 use super::{
     Schema,
-    documents::{Document, Documents},
-    errors, limits,
+    documents::{Document, Documents, Use},
+    errors, limits, omitted,
     scope::Scope,
 };
 use crate::{
@@ -30,6 +30,7 @@ pub struct Engine {
 pub struct Operation {
     request: Request,
     document: Arc<Document>,
+    used: Use,
     needs_validation: bool,
     pub is_mutation: bool,
 }
@@ -50,14 +51,22 @@ impl Engine {
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<ServerError>> {
         let document = self.documents.get(&request.query)?;
-        let operation = select(&document.parsed, request.operation_name.as_deref()).map_err(errors::whole_request)?;
-        let is_mutation = operation.ty == OperationType::Mutation;
-        complete_variables(&mut request, operation).map_err(errors::whole_request)?;
+        // Some clients send an empty name for none.
+        let name = request.operation_name.take().filter(|name| !name.is_empty());
+        let operation = select(&document.parsed, name.as_deref()).map_err(errors::whole_request)?;
+        let is_mutation = operation.node.ty == OperationType::Mutation;
+        let omitted = complete_variables(&mut request, &operation.node).map_err(errors::whole_request)?;
+        let used = Use { operation: name, omitted };
         limits::check_cost(&document.parsed, &request.variables, self.app.config.max_request_bytes())
             .map_err(errors::whole_request)?;
-        let needs_validation = !document.is_valid() || !has_plain_variables(&request, operation);
-        request.set_parsed_query(document.parsed.clone());
-        Ok(Operation { request, document, needs_validation, is_mutation })
+        let needs_validation = !document.is_valid(&used) || !has_plain_variables(&request, &operation.node);
+        if used.omitted.is_empty() {
+            request.operation_name.clone_from(&used.operation);
+            request.set_parsed_query(document.parsed.clone());
+        } else {
+            request.set_parsed_query(omitted::without(&used.omitted, operation, &document.parsed.fragments));
+        }
+        Ok(Operation { request, document, used, needs_validation, is_mutation })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
@@ -65,7 +74,7 @@ impl Engine {
         let schema = if operation.needs_validation { &self.schema } else { &self.trusting };
         let mut response = schema.execute(operation.request.data(scope.clone())).await;
         if operation.needs_validation && response.is_ok() {
-            operation.document.mark_valid();
+            operation.document.mark_valid(operation.used);
         }
         let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
         errors::present(&mut response.errors, id);
@@ -98,17 +107,18 @@ fn has_plain_variables(request: &Request, operation: &OperationDefinition) -> bo
     })
 }
 
-fn select<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'a OperationDefinition> {
+fn select<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'a Positioned<OperationDefinition>> {
     let mut fitting =
         document.operations.iter().filter(|(own, _)| name.is_none() || own.map(|own| own.as_str()) == name);
     match (fitting.next(), fitting.next()) {
-        (Some((_, operation)), None) => Ok(&operation.node),
+        (Some((_, operation)), None) => Ok(operation),
         _ => Err(Error::Refused("`operationName` must name one of the operations in the query.".into())),
     }
 }
 
-/// async-graphql neither insists on required variables nor lets `@include` see defaults.
-fn complete_variables(request: &mut Request, operation: &OperationDefinition) -> Result<()> {
+/// async-graphql neither insists on required variables nor lets `@include` see defaults. Returns the omitted ones.
+fn complete_variables(request: &mut Request, operation: &OperationDefinition) -> Result<Vec<Name>> {
+    let mut omitted = Vec::new();
     for definition in &operation.variable_definitions {
         let (name, kind) = (&definition.node.name.node, &definition.node.var_type.node);
         if let Some(default) = &definition.node.default_value {
@@ -117,6 +127,9 @@ fn complete_variables(request: &mut Request, operation: &OperationDefinition) ->
         if !kind.nullable && request.variables.get(name).is_none_or(|value| *value == Value::Null) {
             return Err(Error::Refused(format!("Give the variable `${name}` a value of type `{kind}`.")));
         }
+        if !request.variables.contains_key(name) {
+            omitted.push(name.clone());
+        }
     }
-    Ok(())
+    Ok(omitted)
 }

@@ -65,6 +65,80 @@ fn directives_see_the_defaults_of_variables() {
 }
 
 #[test]
+fn an_omitted_variable_is_an_omitted_argument() {
+    let site = Site::new();
+    site.admin.live("One");
+    let query = "query A($o: ArticleOrder, $s: Boolean, $t: String) { ...F } query B($o: ArticleOrder, $s: Boolean, $t: String) { ...F }
+                 fragment F on Query { articles(orderBy: $o, strict: $s, filter: {tag: $t}) { totalCount } }";
+    for (variables, count) in [(json!({}), 1), (json!({ "t": "absent" }), 0), (json!({ "o": "OLDEST", "s": true }), 1)]
+    {
+        let reply = site.admin.post(json!({ "query": query, "operationName": "B", "variables": variables })).json();
+        assert_eq!(reply, json!({ "data": { "articles": { "totalCount": count } } }));
+    }
+    assert!(site.admin.run("query($unused: Int) { locales { count } }").message().contains("not used"));
+}
+
+#[test]
+fn a_misspelt_field_is_refused_whichever_variables_are_given() {
+    let site = Site::new();
+    let id = site.admin.live("One");
+    let update =
+        format!(r#"mutation($s: String) {{ updateArticle(id: {id}, input: {{titel: "Two", summary: $s}}) {{ id }} }}"#);
+    assert!(site.admin.run(&update).message().contains("titel"));
+    let query = r#"query Good { locales { count } } query Bad($t: String) { articles(filter: {tagg: "x", tag: $t}) { totalCount } }"#;
+    let ask = |name, variables| {
+        site.admin.post(json!({ "query": query, "operationName": name, "variables": variables })).body
+    };
+    ask("Good", json!({}));
+    for variables in [json!({}), json!({ "t": "b" })] {
+        assert!(ask("Bad", variables).contains("tagg"));
+    }
+}
+
+#[test]
+fn an_empty_name_or_empty_variables_are_none() {
+    let site = Site::new();
+    let expected = json!({ "data": { "__typename": "Query" } });
+    assert_eq!(site.anyone.post(json!({ "query": "{ __typename }", "operationName": "" })).json(), expected);
+    assert_eq!(
+        site.anyone.get_graphql(&[("query", "{ __typename }"), ("variables", ""), ("operationName", "")]).json(),
+        expected
+    );
+}
+
+#[test]
+fn every_escape_of_a_string_means_what_graphql_says() {
+    let site = Site::new();
+    let id = site.admin.draft("One");
+    let store = |literal| {
+        site.admin
+            .run(&format!("mutation {{ # \"\\u\n updateArticle(id: {id}, input: {{body: {literal}}}) {{ body }} }}"))
+    };
+    for (literal, body) in [
+        (r#""\uD83D\ude00 \u{1F600} \u{22}\u00e9\u00e9""#, "😀 😀 \"éé"),
+        (r#""\\uD83D\\uDE00 \\u{41} # \" \n""#, "\\uD83D\\uDE00 \\u{41} # \" \n"),
+        ("\"\"\"\n  a \\\"\"\" \\u{41}\n    b\n\"\"\"", "a \"\"\" \\u{41}\n  b"),
+        (r#""""\u{41}""""#, r"\u{41}"),
+    ] {
+        assert_eq!(store(literal).unwrap()["body"], body);
+    }
+    for literal in [r#""\uD83D""#, r#""\u{D83D}""#, r#""\u{110000}""#, r#""\u{}""#, r#""\é\u""#] {
+        assert_eq!(store(literal).code(), INVALID, "{literal}");
+    }
+}
+
+#[test]
+fn a_number_in_metadata_comes_back_to_its_last_digit() {
+    let site = Site::new();
+    let metadata = r#"{"lon":-122.41941550000001,"lat":94.95886283158103,"r":0.9999999999999999}"#;
+    let query =
+        r#"mutation($m: JSON) { createArticle(input: {title: \"T\", body: \"B\", metadata: $m}) { metadata } }"#;
+    let request = format!(r#"{{"query": "{query}", "variables": {{"m": {metadata}}}}}"#);
+    let reply = site.admin.with("content-type", "application/json").send(reqwest::Method::POST, "/graphql", &request);
+    assert!(reply.body.contains(metadata), "{}", reply.body);
+}
+
+#[test]
 fn a_repeated_mutation_is_refused_rather_than_run_twice() {
     let site = Site::new();
     let create = r#"createArticle(input: {title: "T", body: "B"})"#;

@@ -7,7 +7,7 @@ mod text;
 
 pub use cost::check_cost;
 pub use shape::check_shape;
-pub use text::check_text;
+pub use text::{check_text, string_length};
 
 use crate::domain::{Error, Result};
 

@@ -44,7 +44,7 @@ fn run_length(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
 }
 
 /// With its quotes. An open string must be refused here: the parser would read on in another way than we do.
-fn string_length(text: &[u8]) -> Option<usize> {
+pub fn string_length(text: &[u8]) -> Option<usize> {
     let is_block = text.starts_with(br#"""""#);
     let quotes = if is_block { 3 } else { 1 };
     let mut at = quotes;

@@ -38,8 +38,14 @@ impl<'a> Source<'a> {
         let unreadable = |cause: String| Refusal::bad(format!("This is not a GraphQL request: {cause}."));
         match self {
             Self::Address(uri) => {
-                let mut request = axum::extract::Request::new(Body::empty());
-                *request.uri_mut() = uri.clone();
+                // The crate takes an empty `variables=` for bad JSON.
+                let given = uri
+                    .query()
+                    .unwrap_or_default()
+                    .split('&')
+                    .filter(|pair| !matches!(*pair, "variables=" | "extensions="));
+                let request = axum::extract::Request::get(format!("/?{}", given.collect::<Vec<_>>().join("&")));
+                let request = request.body(Body::empty()).map_err(|cause| unreadable(cause.to_string()))?;
                 let parsed = GraphQLRequest::<GraphQLRejection>::from_request(request, &()).await;
                 let mut request = parsed.map_err(|rejection| unreadable(rejection.0.to_string()))?.into_inner();
                 // The crate looks for `operation_name`, which no client sends.
