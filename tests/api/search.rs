@@ -18,6 +18,9 @@ fn words_are_found_and_marked_in_every_script() {
     for (locale, body, query, marked) in [
         ("en", "She was running marathons.", "RUN marathon", "running"),
         ("pt", "Uma promoção imperdível.", "IMPERDIVEL", "imperdível"),
+        ("pt", "Mais informações e eleições.", "informação eleição", "informações"),
+        ("es", "Nuevas canciones.", "canción", "canciones"),
+        ("fr", "Pages publiées.", "publié", "publiées"),
         ("de", "Die großen Häuser.", "haus gross", "Häuser"),
         ("tr", "IŞIK ve İstanbul'un kitapları", "ışık istanbul", "İstanbul"),
         ("pl", "Miasto Łódź.", "lodz", "Łódź"),

@@ -31,6 +31,10 @@ const STEMMERS: &[(&str, &str, Algorithm)] = &[
     ("tr", "Latn", Algorithm::Turkish),
 ];
 
+/// Common endings that their stemmer knows only with accents, which are gone by then, and what stands for them.
+const FOLDED_ENDINGS: &[(&str, &str, &str)] =
+    &[("es", "ciones", "cion"), ("fr", "ees", "e"), ("fr", "ee", "e"), ("pt", "oes", "ao")];
+
 /// The languages that share a stemmer, or all that have none.
 #[derive(Clone, Copy)]
 pub struct Family(Option<(&'static str, Algorithm)>);
@@ -64,6 +68,14 @@ impl Family {
 
     pub fn stem(self, word: &str) -> Cow<'_, str> {
         let word = &word[..word.floor_char_boundary(MAX_WORD_BYTES)];
-        self.0.map_or(word.into(), |(_, algorithm)| Stemmer::create(algorithm).stem(word))
+        let Some((language, algorithm)) = self.0 else { return word.into() };
+        let mut endings = FOLDED_ENDINGS.iter().filter(|own| own.0 == language);
+        let respelled = endings.find_map(|(_, ending, plain)| {
+            word.strip_suffix(ending).filter(|start| !start.is_empty()).map(|start| format!("{start}{plain}"))
+        });
+        match respelled {
+            Some(word) => Stemmer::create(algorithm).stem(&word).into_owned().into(),
+            None => Stemmer::create(algorithm).stem(word),
+        }
     }
 }
