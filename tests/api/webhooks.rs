@@ -130,3 +130,12 @@ fn a_private_address_is_refused_at_creation_and_again_at_delivery() {
     site.admin.mutate("deleteWebhook", json!({ "id": id }), "").unwrap();
     assert_eq!(site.database.count("deliveries"), 0);
 }
+
+#[test]
+fn an_article_that_loses_an_old_slug_is_announced_with_it() {
+    let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((204, ""))));
+    site.admin.rename(&site.admin.live("One"), "Two");
+    hook(&site.admin, &receiver.url).unwrap();
+    site.admin.mutate("addOldSlug", json!({ "articleId": site.admin.draft("Hidden"), "slug": "one" }), "id").unwrap();
+    eventually(|| events(&receiver), ["article.updated two one"]);
+}

@@ -129,13 +129,17 @@ impl<'a> Edit<'a> {
             (Status::Published, _) => Event::Unpublished,
             _ => return Ok(()),
         };
+        self.announce_for(self.head.id, event).await
+    }
+
+    pub async fn announce_for(&self, article_id: i64, event: Event) -> Result<()> {
         if !webhooks::any(&self.write).await? {
             return Ok(());
         }
-        match history::public_urls(self.app, &self.write, self.head.id).await? {
+        match history::public_urls(self.app, &self.write, article_id).await? {
             // A draft that the public never saw.
             urls if urls.is_empty() => Ok(()),
-            urls => webhooks::announce(&self.write, event, self.head.id, urls).await,
+            urls => webhooks::announce(&self.write, event, article_id, urls).await,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Article, edit::Edit, slugs, visibility};
 use crate::{
     domain::{Actor, AskedSlug, Error, Field, Locale, Problem, Result, Role, Slug, parse_all, parse_article_id},
-    features::App,
+    features::{App, webhooks::Event},
     store::sql,
 };
 
@@ -34,6 +34,15 @@ async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
     }
     if users.iter().any(|(_, used_by)| used_by == locale) {
         return Ok(());
+    }
+    let loser = sql!(
+        "SELECT a.id FROM slugs s JOIN articles a ON a.id = s.article_id WHERE s.slug = ? AND s.public AND a.id <> ? AND ?",
+        slug,
+        id,
+        visibility::public(),
+    );
+    if let Some(loser) = edit.write.value(loser).await? {
+        edit.announce_for(loser, Event::Updated).await?;
     }
     // Its history with the other article goes with it.
     edit.write.run(sql!("DELETE FROM slugs WHERE slug = ? AND article_id <> ?", slug, id)).await?;
