@@ -21,7 +21,8 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     rules
         .add_generic_attributes(["dir"])
         .add_tags(["input"])
-        .add_tag_attributes("input", ["checked"])
+        // Those that are set are allowed too, so that they keep their places. Added ones come in random order.
+        .add_tag_attributes("input", ["checked", "disabled", "type"])
         .set_tag_attribute_value("input", "type", "checkbox")
         .set_tag_attribute_value("input", "disabled", "")
         .add_tag_attributes("div", ["id"])

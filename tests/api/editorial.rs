@@ -143,7 +143,7 @@ fn html_has_githubs_extensions_and_heading_ids() {
     for part in [
         r#"<h1 id="olá-mundo">"#,
         r#"<h1 id="olá-mundo-1">"#,
-        r#"type="checkbox""#,
+        r#"<input disabled="" type="checkbox""#,
         "<del>done</del>",
         r##"href="#fn-a""##,
         r#"id="fn-a""#,

@@ -70,6 +70,7 @@ fn filters_narrow_the_list_and_its_count() {
         (json!({ "publishedAfter": "2020-01-01T00:00:00Z", "status": ["DRAFT", "PUBLISHED"] }), &["Late"]),
         (json!({ "publishedBefore": "2021-01-01T00:00:00Z" }), &["Early"]),
         (json!({ "missingLocale": "pt_br" }), &["Late"]),
+        (json!({ "missingLocale": "sv, pt-BR;q=0.5" }), &["Late"]),
         (json!({ "status": ["PUBLISHED", "DRAFT"] }), &["Draft", "Late", "Early"]),
     ] {
         let list = site.admin.query("articles", json!({ "filter": filter }), "totalCount nodes { title }").unwrap();

@@ -72,6 +72,15 @@ fn what_is_stored_must_be_canonical_and_the_message_spells_it() {
 }
 
 #[test]
+fn tags_take_the_same_locale_as_a_list() {
+    let site = Site::new();
+    site.admin.live_with(json!({ "title": "T", "tags": ["a"], "defaultLocale": "pt-BR" }));
+    let count =
+        |locale| site.anyone.query("tags", json!({ "locale": locale }), "name").unwrap().as_array().unwrap().len();
+    assert_eq!(["pt_br, en;q=0.5", "*", "", "pt"].map(count), [1, 1, 1, 0]);
+}
+
+#[test]
 fn strict_takes_only_exact_tags() {
     let site = Site::new();
     let (both, _) = (site.admin.live("Both"), site.admin.live("English"));

@@ -5,7 +5,8 @@ use sea_orm::FromQueryResult;
 use super::{Article, Head, read, tags, visibility};
 use crate::{
     domain::{
-        Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id,
+        Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Problem, Result, Status, Time, Window, parse_all,
+        parse_id,
     },
     features::App,
     store::{Direction, Sql, keyset, sql},
@@ -115,8 +116,8 @@ impl Filter {
             author_id = self.author_id.as_deref().map(parse_id).field("authorId"),
             after = self.published_after.as_deref().map(Time::parse).field("publishedAfter"),
             before = self.published_before.as_deref().map(Time::parse).field("publishedBefore"),
-            missing = self.missing_locale.as_deref().map(Locale::parse_leniently).field("missingLocale"),
-            outdated = self.outdated_locale.as_deref().map(Locale::parse_leniently).field("outdatedLocale"),
+            missing = exact_locales(self.missing_locale.as_deref()).field("missingLocale"),
+            outdated = exact_locales(self.outdated_locale.as_deref()).field("outdatedLocale"),
         }
         self.status.sort_by_key(|status| status.as_str());
         self.status.dedup();
@@ -134,8 +135,11 @@ impl Filter {
             after.or(before).map(|_| sql!("a.published_at IS NOT NULL")),
             after.map(|time| sql!("a.sort_at > ?", time)),
             before.map(|time| sql!("a.sort_at < ?", time)),
-            outdated.map(|locale| {
-                sql!("a.id IN (SELECT article_id FROM translations WHERE locale = ? AND outdated)", &locale)
+            outdated.map(|locales| {
+                sql!(
+                    "a.id IN (SELECT article_id FROM translations WHERE locale IN ? AND outdated)",
+                    Sql::list(&locales)
+                )
             }),
             self.title.map(|part| {
                 let texts = sql!("translations t JOIN revisions r ON r.id = t.revision_id");
@@ -146,7 +150,7 @@ impl Filter {
                 )
             }),
             self.tag.as_deref().map(tags::has_tag),
-            missing.map(|locale| sql!("NOT ?", has_translation(&[locale]))),
+            missing.map(|locales| sql!("NOT ?", has_translation(&locales))),
         ];
         Ok(Sql::join(conditions.into_iter().flatten(), " AND "))
     }
@@ -159,6 +163,11 @@ pub async fn locales(app: &App) -> Result<Vec<LocaleCount>> {
          GROUP BY locale ORDER BY count DESC, locale"
     );
     app.store.read().all(select).await
+}
+
+/// The locales that a filter names, forgiven like any that are only asked for. `None` is no filter.
+pub(super) fn exact_locales(text: Option<&str>) -> Result<Option<Vec<Locale>>, Problem> {
+    Ok(Some(Preference::parse(text)?.wanted().to_vec()).filter(|locales| !locales.is_empty()))
 }
 
 /// Whether the article `a` has one of exactly these locales.

@@ -145,7 +145,9 @@ pub fn ensure_version(saved: Option<&Saved>, expected: Option<i32>) -> Result<()
     match expected {
         Some(expected) if expected != present => Err(Error::Conflict {
             field: "expectedVersion",
-            message: format!("This translation is at version {present}, not {expected}. Read it again, then save."),
+            message: format!(
+                "This translation is at version {present}, not {expected}. Read it again, or replace it with `expectedVersion: {present}`."
+            ),
         }),
         _ => Ok(()),
     }

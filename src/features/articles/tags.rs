@@ -4,9 +4,13 @@ use std::collections::HashMap;
 
 use sea_orm::FromQueryResult;
 
-use super::{edit::Edit, list::has_translation, visibility};
+use super::{
+    edit::Edit,
+    list::{exact_locales, has_translation},
+    visibility,
+};
 use crate::{
-    domain::{Actor, Field, Locale, Result, Tag},
+    domain::{Actor, Field, Result, Tag},
     features::{App, group_pairs},
     store::{Sql, sql},
 };
@@ -29,14 +33,14 @@ pub async fn tags_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<Has
 
 /// Over published articles, the most used first, each in its first published spelling.
 pub async fn tag_counts(app: &App, locale: Option<&str>) -> Result<Vec<TagCount>> {
-    let locale = locale.filter(|locale| !locale.is_empty()).map(Locale::parse_leniently).field("locale")?;
+    let locales = exact_locales(locale).field("locale")?;
     let select = sql!(
         "SELECT g.name, used.count FROM (
            SELECT MIN(g.id) AS first_id, COUNT(*) AS count FROM tags g JOIN articles a ON a.id = g.article_id
            WHERE ? AND ? GROUP BY g.folded
          ) used JOIN tags g ON g.id = used.first_id ORDER BY used.count DESC, g.folded",
         visibility::public(),
-        locale.map_or(sql!("TRUE"), |locale| has_translation(&[locale])),
+        locales.map_or(sql!("TRUE"), |locales| has_translation(&locales)),
     );
     app.store.read().all(select).await
 }

@@ -37,7 +37,7 @@ pub struct UpdateArticleInput {
     title: MaybeUndefined<String>,
     /// Markdown, stored exactly as given.
     body: MaybeUndefined<String>,
-    /// A custom slug. Send the present one with a new title to keep the address.
+    /// A custom slug. Send the present one with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
     /// Derives the slug from the title again.
     #[graphql(default)]
@@ -63,7 +63,7 @@ pub struct TranslationInput {
     title: String,
     /// Markdown, stored exactly as given.
     body: String,
-    /// A custom slug. Send the present one with a new title to keep the address.
+    /// A custom slug. Send the present one with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
     /// Derives the slug from the title again.
     #[graphql(default)]
