@@ -26,10 +26,15 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
 fn walk(query: &str) {
     let respelled = escapes::respell(query);
-    if respelled.as_deref().is_none_or(|respelled| limits::check_text(respelled).is_ok())
-        && let Ok(document) = parse_query(respelled.as_deref().unwrap_or(query))
-        && limits::check_shape(&document).is_ok()
-    {
-        limits::check_cost(&document, &Default::default(), 1 << 21).ok();
+    if respelled.as_deref().is_some_and(|respelled| limits::check_text(respelled).is_err()) {
+        return;
+    }
+    match parse_query(respelled.as_deref().unwrap_or(query)) {
+        // Newer releases of the parser's library stop just short of the overflow.
+        Err(error) => assert!(!error.to_string().contains("stack limit reached")),
+        Ok(document) if limits::check_shape(&document).is_ok() => {
+            limits::check_cost(&document, &Default::default(), 1 << 21).ok();
+        }
+        Ok(_) => {}
     }
 }
