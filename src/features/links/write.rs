@@ -88,12 +88,12 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
     // Before the check, so that only those who may re-point a link can have an outside service called.
     find(app.store.read(), actor, code).await?;
     parse_all! {
-            destination = destination::check_if_given(app, changes.destination.as_deref()).await,
-            article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
-            query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.article_id.is_some())).field("query"),
-    label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
-            expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
-        }
+        destination = destination::check_if_given(app, changes.destination.as_deref()).await,
+        article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
+        query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.article_id.is_some())).field("query"),
+        label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
+        expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
+    }
     let (write, link) = open(app, actor, code).await?;
     let mut row = link::ActiveModel {
         id: Unchanged(link.id),
