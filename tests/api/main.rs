@@ -22,6 +22,7 @@ mod locales;
 mod operations;
 mod pins;
 mod properties;
+mod released;
 mod schema;
 mod search;
 mod slugs;
