@@ -244,7 +244,7 @@ fn network(text: &str) -> Result<IpNet, String> {
 }
 
 fn host(text: &str) -> Result<Host, String> {
-    Host::parse(text).map_err(|problem| problem.message)
+    Host::parse(text).map_err(|problem| problem.to_string())
 }
 
 fn origin(text: &str) -> Result<String, String> {

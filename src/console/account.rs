@@ -3,9 +3,9 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{form::Form, session, ui::Ui};
+use super::{cookies, form::Form, ui::Ui};
 use crate::{
-    domain::{Error, Problem, Result},
+    domain::{Error, Problem, Result, message},
     features::accounts::{
         keys::{self, ApiKey},
         sessions,
@@ -29,7 +29,7 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
     match perform(&ui, &form).await {
         Ok(response) => Ok(response),
         Err(Error::Unauthenticated(_)) => {
-            page(&ui, form.failed(&ui, &Problem::invalid("This password is wrong.").at("current")), None).await
+            page(&ui, form.failed(&ui, &Problem::invalid(message!("current-password-wrong")).at("current")), None).await
         }
         Err(error) => page(&ui, form.failed(&ui, &error), None).await,
     }
@@ -41,7 +41,7 @@ async fn perform(ui: &Ui, form: &Form) -> Result<Response> {
         "password" => {
             let session =
                 sessions::change_password(app, actor, ui.visit.client, form.text("current"), form.get("new")).await?;
-            Ok(session::with_session(ui, &session, ui.done()))
+            Ok(cookies::set_session(app, &session, ui.done()))
         }
         "revoke" => keys::revoke(app, actor, form.get("id")).await.map(|_| ui.done()),
         _ => page(ui, Form::default(), Some(keys::create(app, actor, form.get("name"), form.role()?).await?.1)).await,

@@ -87,7 +87,7 @@ impl Form {
         self.status = StatusCode::from_u16(error.http_status()).unwrap_or_default();
         self.failure = Some(ui.describe(error));
         self.errors = match error {
-            Error::Invalid(fields) => fields.iter().map(|bad| (bad.field, ui.describe_problem(bad))).collect(),
+            Error::Invalid(fields) => fields.iter().map(|bad| (bad.field, ui.say(&bad.problem.message))).collect(),
             Error::Conflict { field, .. } => vec![(field, ui.describe(error))],
             _ => Vec::new(),
         };

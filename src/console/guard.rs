@@ -13,12 +13,13 @@ use axum::{
 };
 
 use super::{
+    cookies,
     form::Form,
     session,
     ui::{Ui, render},
 };
 use crate::{
-    domain::{Error, Result, Visit},
+    domain::{Error, Result, Visit, message},
     features::App,
 };
 
@@ -67,7 +68,7 @@ pub async fn guard(
 async fn admit(ui: &mut Ui, sent: &mut Bytes, mut request: Request, next: Next) -> Result<Response> {
     if !request.method().is_safe() {
         if !is_same_origin(request.headers()) {
-            return Err(Error::Forbidden("This form was sent from another site."));
+            return Err(Error::Forbidden(message!("other-origin")));
         }
         let (parts, body) = request.into_parts();
         match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
@@ -76,12 +77,12 @@ async fn admit(ui: &mut Ui, sent: &mut Bytes, mut request: Request, next: Next) 
         }
         request = Request::from_parts(parts, sent.clone().into());
     }
-    if let Some(token) = session::cookie(request.headers(), session::COOKIE).map(String::from) {
+    if let Some(token) = cookies::get(request.headers(), cookies::SESSION).map(String::from) {
         ui.sign_in_with(&token).await?;
     }
     if ui.account.is_none() && !matches!(request.uri().path(), "/admin/sign-in" | "/admin/language") {
         return match writing(sent) {
-            Some(_) => Err(Error::Unauthenticated("Your session has ended.")),
+            Some(_) => Err(Error::Unauthenticated(message!("session-ended"))),
             None => Ok(session::to_sign_in(&request).into_response()),
         };
     }

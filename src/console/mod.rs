@@ -3,6 +3,7 @@
 mod account;
 mod accounts;
 mod articles;
+mod cookies;
 mod form;
 mod guard;
 mod links;

@@ -57,6 +57,6 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
-    let pins = pins::list(&ui.app, ui.actor, Some(ui.language)).await?.pins;
+    let pins = pins::list(&ui.app, ui.actor, Some(ui.language.tag)).await?.pins;
     Ok(form.show(Pins { ui, form: &form, pins, articles: recent(ui).await? }))
 }

@@ -9,9 +9,9 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
 };
 
-use super::{session, words};
+use super::cookies;
 use crate::{
-    domain::{Actor, Page, PageRequest, Preference, Result, Role, Time, Visit},
+    domain::{Actor, Language, Page, PageRequest, Preference, Result, Role, Time, Visit},
     features::{
         App,
         accounts::{
@@ -29,21 +29,21 @@ pub struct Ui {
     pub visit: Visit,
     pub actor: Actor,
     pub account: Option<Account>,
-    pub language: &'static str,
+    pub language: &'static Language,
     pub path: String,
     parameters: HashMap<String, String>,
 }
 
 impl Ui {
     pub fn new(app: Arc<App>, visit: Visit, uri: &Uri, headers: &HeaderMap) -> Self {
-        let chosen = session::cookie(headers, session::LANGUAGE_COOKIE).map(str::as_bytes);
+        let chosen = cookies::get(headers, cookies::LANGUAGE).map(str::as_bytes);
         let wanted = Preference::of_header(chosen.or(headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes)));
         Self {
             app,
             visit,
             actor: Actor::Anyone,
             account: None,
-            language: words::LANGUAGES[wanted.best_of(&words::LANGUAGES)],
+            language: Language::best(Language::of_console(), &wanted),
             path: uri.path().into(),
             parameters: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
         }
@@ -68,6 +68,14 @@ impl Ui {
 
     pub fn is_admin(&self) -> bool {
         self.actor.is(Role::Admin)
+    }
+
+    /// The roles that the viewer can give: their own and those below it.
+    pub fn roles(&self) -> Vec<Role> {
+        [Role::Reader, Role::Author, Role::Editor, Role::Admin]
+            .into_iter()
+            .filter(|&role| self.actor.is(role))
+            .collect()
     }
 
     pub fn is_in(&self, section: &str) -> bool {

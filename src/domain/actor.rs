@@ -1,6 +1,6 @@
 //! Who is asking, and what their role lets them do.
 
-use super::{Error, Result};
+use super::{Error, Result, message};
 
 /// Each role may do all that the ones before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
@@ -61,7 +61,7 @@ impl Actor {
     }
 
     pub fn signed_in(self) -> Result<Caller> {
-        self.caller().ok_or(Error::Unauthenticated("Sign in, and send the token as `Authorization: Bearer TOKEN`."))
+        self.caller().ok_or(Error::Unauthenticated(message!("sign-in-needed")))
     }
 
     pub fn is(self, role: Role) -> bool {
@@ -74,18 +74,16 @@ impl Actor {
             return Ok(caller);
         }
         Err(Error::Forbidden(match role {
-            Role::Reader | Role::Author => "This needs the role AUTHOR or higher. Ask an admin for it.",
-            Role::Editor => "This needs the role EDITOR or higher. Ask an admin for it.",
-            Role::Admin => "This needs the role ADMIN.",
+            Role::Reader | Role::Author => message!("needs-author"),
+            Role::Editor => message!("needs-editor"),
+            Role::Admin => message!("needs-admin"),
         }))
     }
 
     /// Keys end up in build scripts and front ends, so a leaked one must not reach credentials.
     pub fn require_session(self, role: Role) -> Result<Caller> {
         match self.require(role)? {
-            Caller { credential: Credential::Key { .. }, .. } => {
-                Err(Error::Forbidden("An API key cannot do this. Use a session from `signIn`."))
-            }
+            Caller { credential: Credential::Key { .. }, .. } => Err(Error::Forbidden(message!("needs-session"))),
             caller => Ok(caller),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Problem, ProblemKind};
+use super::{Problem, ProblemKind, message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -30,12 +30,15 @@ impl Metadata {
 
     pub fn parse(value: &Value) -> Result<Self, Problem> {
         if !value.is_object() {
-            return Err(Problem::invalid("Give a JSON object, such as {\"cover\": \"/cover.png\"}."));
+            return Err(Problem::invalid(message!("metadata-not-object")));
         }
         check(value, Self::MAX_DEPTH)?;
         let text = value.to_string();
         if text.len() > Self::MAX_BYTES {
-            return Err(Problem { kind: ProblemKind::TooLong(Self::MAX_BYTES), message: "Use at most 16 KiB.".into() });
+            return Err(Problem {
+                kind: ProblemKind::TooLong(Self::MAX_BYTES),
+                message: message!("metadata-too-large"),
+            });
         }
         Ok(Self(text))
     }
@@ -48,7 +51,7 @@ impl Metadata {
 fn check(value: &Value, depth_left: usize) -> Result<(), Problem> {
     match value {
         Value::Array(_) | Value::Object(_) if depth_left == 0 => {
-            Err(Problem::invalid(format!("Nest at most {} levels deep.", Metadata::MAX_DEPTH)))
+            Err(Problem::invalid(message!("metadata-too-deep", max = Metadata::MAX_DEPTH)))
         }
         Value::String(text) => super::text::storable(text),
         Value::Array(items) => items.iter().try_for_each(|item| check(item, depth_left - 1)),

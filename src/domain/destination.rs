@@ -4,7 +4,7 @@ use std::{fmt, iter};
 
 use url::Url;
 
-use super::{Problem, network};
+use super::{Problem, message, network};
 
 /// A public `http` or `https` address in its WHATWG serialisation.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ impl Destination {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let url = Self::parse_any_host(text)?;
         if !url.host().is_some_and(|host| network::is_public_host(&host)) {
-            return Err(Problem::not_allowed("Use a host on the public internet."));
+            return Err(Problem::not_allowed(message!("host-not-public")));
         }
         Ok(Self(url))
     }
@@ -37,17 +37,17 @@ impl Destination {
         }
         // The parser would drop tabs and line breaks without a word.
         if text.contains(char::is_control) {
-            return Err(Problem::invalid("Remove line breaks and other control characters."));
+            return Err(Problem::invalid(message!("url-has-controls")));
         }
         let url = match Url::parse(text) {
             Ok(url) if matches!(url.scheme(), "http" | "https") => url,
             Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
-                return Err(Problem::invalid("Give a whole address that starts with https:// or http://."));
+                return Err(Problem::invalid(message!("url-not-whole")));
             }
-            Err(cause) => return Err(Problem::invalid(format!("This is not a web address: {cause}."))),
+            Err(cause) => return Err(Problem::invalid(message!("url-malformed", cause = cause))),
         };
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(Problem::not_allowed("Remove the user name and password before the @."));
+            return Err(Problem::not_allowed(message!("url-has-user")));
         }
         if url.as_str().len() > Self::MAX_CHARS {
             return Err(Problem::too_long(Self::MAX_CHARS));
@@ -74,7 +74,7 @@ impl Host {
             .ok()
             .map(|host| Self::from_serialised(&host.to_string()))
             .filter(|host| host.0.split('.').all(|label| !label.is_empty() && !label.contains('*')))
-            .ok_or_else(|| Problem::invalid("Give a host alone, such as example.com. Hosts under it are included."))
+            .ok_or_else(|| Problem::invalid(message!("host-malformed")))
     }
 
     pub fn of(url: &Url) -> Self {

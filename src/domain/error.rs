@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::RequestId;
+use super::{Message, RequestId, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,9 +10,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
-    Unauthenticated(&'static str),
+    Unauthenticated(Message),
     #[error("{0}")]
-    Forbidden(&'static str),
+    Forbidden(Message),
     /// Names the kind of thing, such as "article".
     #[error("There is no such {0}. Check what you asked for, and that your token may see it.")]
     NotFound(&'static str),
@@ -22,7 +22,7 @@ pub enum Error {
     #[error("{0}")]
     Refused(String),
     #[error("{message}")]
-    Conflict { field: &'static str, message: String },
+    Conflict { field: &'static str, message: Message },
     #[error("{what} Try again in {retry_after} s.")]
     RateLimited { what: String, retry_after: u64 },
     #[error("{what} is not answering. Try again shortly.")]
@@ -43,7 +43,7 @@ pub struct FieldError {
 #[error("{message}")]
 pub struct Problem {
     pub kind: ProblemKind,
-    pub message: String,
+    pub message: Message,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
@@ -135,27 +135,27 @@ impl Error {
 
 impl Problem {
     pub fn required() -> Self {
-        Self { kind: ProblemKind::Required, message: "This must not be blank.".into() }
+        Self { kind: ProblemKind::Required, message: message!("required") }
     }
 
     pub fn too_long(max: usize) -> Self {
-        Self { kind: ProblemKind::TooLong(max), message: format!("Use at most {max} characters.") }
+        Self { kind: ProblemKind::TooLong(max), message: message!("too-long", max = max) }
     }
 
     pub fn too_short(min: usize) -> Self {
-        Self { kind: ProblemKind::TooShort(min), message: format!("Use at least {min} characters.") }
+        Self { kind: ProblemKind::TooShort(min), message: message!("too-short", min = min) }
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
-        Self { kind: ProblemKind::Invalid, message: message.into() }
+    pub fn invalid(message: Message) -> Self {
+        Self { kind: ProblemKind::Invalid, message }
     }
 
-    pub fn not_allowed(message: impl Into<String>) -> Self {
-        Self { kind: ProblemKind::NotAllowed, message: message.into() }
+    pub fn not_allowed(message: Message) -> Self {
+        Self { kind: ProblemKind::NotAllowed, message }
     }
 
-    pub fn limit(max: usize, message: impl Into<String>) -> Self {
-        Self { kind: ProblemKind::Limit(max), message: message.into() }
+    pub fn limit(max: usize, message: Message) -> Self {
+        Self { kind: ProblemKind::Limit(max), message }
     }
 
     pub fn at(self, field: &'static str) -> Error {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use icu_locale::{LanguageIdentifier, LocaleCanonicalizer, LocaleDirectionality, LocaleExpander, subtags::Script};
 
-use super::Problem;
+use super::{Problem, message};
 
 const CANONICALIZER: LocaleCanonicalizer = LocaleCanonicalizer::new_extended();
 const EXPANDER: LocaleExpander = LocaleExpander::new_extended();
@@ -20,7 +20,7 @@ impl Locale {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let locale = Self::parse_leniently(text)?;
         if locale.0 != text {
-            return Err(Problem::invalid(format!("Spell this locale `{locale}`.")));
+            return Err(Problem::invalid(message!("locale-misspelt", locale = locale)));
         }
         Ok(locale)
     }
@@ -38,7 +38,7 @@ impl Locale {
             .map(|id| Self(id.to_string()))
             // Canonical spelling can be the longer one, as `sr-Latn` is for `sh`.
             .filter(|locale| locale.0.len() <= Self::MAX_BYTES)
-            .ok_or_else(|| Problem::invalid("Give a BCP 47 language tag, such as en, pt-BR or zh-Hant."))
+            .ok_or_else(|| Problem::invalid(message!("locale-malformed")))
     }
 
     /// The language that a folder's name or a file's suffix stands for. Nearly any short word is some language's

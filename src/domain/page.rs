@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 
-use super::{Field, Problem, Result, parse_all};
+use super::{Field, Problem, Result, message, parse_all};
 
 pub const DEFAULT_PAGE_SIZE: usize = 20;
 pub const MAX_PAGE_SIZE: usize = 100;
@@ -54,7 +54,7 @@ impl PageRequest {
     /// `list` names the list and its sort key, so that a cursor from another is refused.
     pub fn parse(&self, list: &'static str) -> Result<Window> {
         let last = self.last.map(|last| match self.first {
-            Some(_) => Err(Problem::invalid("Give `first` or `last`, not both.")),
+            Some(_) => Err(Problem::invalid(message!("first-and-last"))),
             None => parse_size(last),
         });
         parse_all! {
@@ -131,7 +131,7 @@ fn parse_size(size: i32) -> Result<usize, Problem> {
     usize::try_from(size)
         .ok()
         .filter(|&size| size <= MAX_PAGE_SIZE)
-        .ok_or_else(|| Problem::invalid(format!("Ask for 0 to {MAX_PAGE_SIZE} rows.")))
+        .ok_or_else(|| Problem::invalid(message!("page-size", max = MAX_PAGE_SIZE)))
 }
 
 fn parse_cursor(list: &str, text: &str) -> Result<Cursor, Problem> {
@@ -140,5 +140,5 @@ fn parse_cursor(list: &str, text: &str) -> Result<Cursor, Problem> {
         let (key, id) = text.strip_prefix(list)?.strip_prefix(':')?.split_once(':')?;
         Some(Cursor { key: key.parse().ok()?, id: id.parse().ok()? })
     };
-    read().ok_or_else(|| Problem::invalid("Give a cursor from an earlier page of the same list, in the same order."))
+    read().ok_or_else(|| Problem::invalid(message!("cursor-malformed")))
 }

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::OnceLock};
 
 use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 
-use super::{Locale, Problem};
+use super::{Locale, Problem, message};
 
 /// Wanted locales, best first. Empty means no preference.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ impl Preference {
         let entries = text.unwrap_or_default().split(',').map(str::trim).filter(|entry| !entry.is_empty());
         let entries: Vec<_> = entries.take(Self::MAX_ENTRIES).map(read_entry).collect();
         if !entries.is_empty() && entries.iter().all(Option::is_none) {
-            return Err(Problem::invalid("Give a language tag such as pt-BR, or an Accept-Language value."));
+            return Err(Problem::invalid(message!("preference-malformed")));
         }
         let mut weighted: Vec<_> = entries.into_iter().flatten().filter(|&(_, weight)| weight > 0).collect();
         weighted.sort_by_key(|&(_, weight)| Reverse(weight));

@@ -2,7 +2,7 @@
 
 use rand::seq::IndexedRandom;
 
-use super::Problem;
+use super::{Problem, message};
 
 /// Letters and digits without the look-alikes `l I o O 0 1`.
 const ALPHABET: &[u8; 56] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
@@ -35,7 +35,7 @@ impl ShortCode {
     pub fn parse_custom(text: &str) -> Result<Self, Problem> {
         let code = Self::parse_imported(text)?;
         if !text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
-            return Err(Problem::invalid("Start with a letter or a digit."));
+            return Err(Problem::invalid(message!("code-bad-start")));
         }
         if text.len() < MIN_CUSTOM_CHARS {
             return Err(Problem::too_short(MIN_CUSTOM_CHARS));
@@ -46,13 +46,11 @@ impl ShortCode {
     /// Other shorteners hand out shorter codes than we do.
     pub fn parse_imported(text: &str) -> Result<Self, Problem> {
         match Self::asked(text) {
-            Some(code) if code.is_reserved() => {
-                Err(Problem::not_allowed(format!("`{text}` is reserved. Choose another.")))
-            }
+            Some(code) if code.is_reserved() => Err(Problem::not_allowed(message!("code-reserved", code = text))),
             Some(code) => Ok(code),
             None if text.is_empty() => Err(Problem::required()),
             None if text.chars().count() > MAX_CHARS => Err(Problem::too_long(MAX_CHARS)),
-            None => Err(Problem::invalid("Use only the letters A to Z, digits, - and _.")),
+            None => Err(Problem::invalid(message!("code-malformed"))),
         }
     }
 

@@ -7,7 +7,7 @@ use icu_segmenter::GraphemeClusterSegmenter;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::distr::{Alphanumeric, SampleString};
 
-use super::{Locale, Problem, text, transliteration};
+use super::{Locale, Problem, message, text, transliteration};
 
 const MAX_DERIVED_CHARS: usize = 80;
 const MAX_OLD_CHARS: usize = 200;
@@ -54,7 +54,7 @@ impl Slug {
         let slug = text::required(&fold(old), MAX_OLD_CHARS)?;
         let allowed = |c| transliteration::is_word_char(c) || "-_.~".contains(c);
         if !slug.chars().all(allowed) || slug.chars().all(|c| c == '.') {
-            return Err(Problem::invalid("Use letters, digits and - _ . ~, not percent-encoded and not dots alone."));
+            return Err(Problem::invalid(message!("old-slug-malformed")));
         }
         Ok(Self(slug))
     }
@@ -115,7 +115,7 @@ impl fmt::Display for Slug {
 }
 
 fn nothing_left() -> Problem {
-    Problem::invalid("Use at least one letter or digit.")
+    Problem::invalid(message!("slug-without-letters"))
 }
 
 fn fold(text: &str) -> String {

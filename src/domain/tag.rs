@@ -3,7 +3,7 @@
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use unicase::UniCase;
 
-use super::{Problem, text};
+use super::{Problem, message, text};
 
 const MAX_TAGS: usize = 20;
 const MAX_CHARS: usize = 50;
@@ -30,7 +30,7 @@ impl Tag {
                 tags.push(tag);
             }
             if tags.len() > MAX_TAGS {
-                return Err(Problem::limit(MAX_TAGS, format!("Give at most {MAX_TAGS} tags.")));
+                return Err(Problem::limit(MAX_TAGS, message!("too-many-tags", max = MAX_TAGS)));
             }
         }
         Ok(tags)

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Patch, Problem};
+use super::{Patch, Problem, message};
 
 /// Text as it goes into XML or HTML, also inside double quotes. What XML cannot hold at all is left out.
 pub struct Escaped<'a>(pub &'a str);
@@ -48,7 +48,7 @@ pub fn at_most(text: &str, max: usize) -> Result<(), Problem> {
 /// PostgreSQL cannot hold U+0000, so neither engine takes it.
 pub fn storable(text: &str) -> Result<(), Problem> {
     if text.contains('\0') {
-        return Err(Problem::invalid("Remove the character U+0000."));
+        return Err(Problem::invalid(message!("has-nul")));
     }
     Ok(())
 }

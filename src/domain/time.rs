@@ -12,7 +12,7 @@ use std::{
 
 use chrono::{DateTime, Datelike, SecondsFormat, Utc};
 
-use super::Problem;
+use super::{Problem, message};
 
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -33,7 +33,7 @@ impl Time {
             .ok()
             .filter(|time| (1..=9999).contains(&time.to_utc().year()))
             .map(|time| Self(time.timestamp_millis()))
-            .ok_or_else(|| Problem::invalid("Give an RFC 3339 time with its offset, such as 2030-01-31T09:00:00Z."))
+            .ok_or_else(|| Problem::invalid(message!("time-malformed")))
     }
 
     pub fn utc(self) -> DateTime<Utc> {

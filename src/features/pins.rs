@@ -12,7 +12,7 @@ use super::{
     articles::{self, Article, visibility},
 };
 use crate::{
-    domain::{Actor, Error, Field, Preference, Problem, Result, Time, parse_all, parse_article_id},
+    domain::{Actor, Error, Field, Preference, Problem, Result, Time, message, parse_all, parse_article_id},
     store::{Db, Lock, Sql, Write, sql},
 };
 
@@ -60,7 +60,7 @@ pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>
     let created = slots.iter().all(|slot| slot.article_id != id);
     if created {
         if slots.len() == MAX_PINS {
-            let message = format!("You can pin at most {MAX_PINS} articles. Unpin one first.");
+            let message = message!("too-many-pins", max = MAX_PINS);
             let hidden = slots.iter().rposition(|slot| !slot.visible);
             slots.remove(hidden.ok_or_else(|| Problem::limit(MAX_PINS, message).at("articleId"))?);
         }
@@ -92,7 +92,7 @@ pub async fn reorder(app: &App, actor: Actor, article_ids: &[&str], locale: Opti
     let ordered: Option<Vec<_>> = ids.iter().map(|id| listed.remove(id)).collect();
     let ordered = ordered
         .filter(|_| listed.is_empty())
-        .ok_or_else(|| Problem::invalid("List exactly the pinned articles, each once.").at("articleIds"))?;
+        .ok_or_else(|| Problem::invalid(message!("pins-differ")).at("articleIds"))?;
     for (slot, moved) in slots.iter_mut().filter(|slot| slot.visible).zip(ordered) {
         *slot = moved;
     }

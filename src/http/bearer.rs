@@ -9,7 +9,7 @@ use axum::{
 
 use super::{Web, reply::Reply};
 use crate::{
-    domain::{Actor, Error, Result, Visit},
+    domain::{Actor, Error, Result, Visit, message},
     features::{
         App,
         accounts::tokens::{self, Kind},
@@ -53,6 +53,6 @@ fn token(headers: &HeaderMap) -> Result<Option<&str>> {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Some(token.trim())),
         // Meant for a proxy in front of us, as on a staging site.
         Some((scheme, _)) if scheme.eq_ignore_ascii_case("basic") => Ok(None),
-        _ => Err(Error::Unauthenticated("Send the token as `Authorization: Bearer TOKEN`.")),
+        _ => Err(Error::Unauthenticated(message!("token-misplaced"))),
     }
 }

@@ -69,9 +69,7 @@ async fn perform(ui: &Ui, id: &str, locale: &str, form: &mut Form) -> Result<Res
 fn about_old_slug(error: Error) -> Error {
     match error {
         Error::Invalid(mut fields) => fields.remove(0).problem.at("old"),
-        Error::Conflict { .. } => {
-            Problem::not_allowed("Another article has this slug, now or as an old one.").at("old")
-        }
+        Error::Conflict { message, .. } => Problem::not_allowed(message).at("old"),
         other => other,
     }
 }

@@ -1,6 +1,6 @@
 //! The list of articles, with the state of each one's languages.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use askama::Template;
 use axum::response::Response;
@@ -30,7 +30,7 @@ struct Row<'a> {
 struct Language<'a> {
     locale: &'a Locale,
     class: &'static str,
-    state: &'a str,
+    state: Cow<'a, str>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -55,8 +55,8 @@ pub async fn show(ui: Ui) -> Result<Response> {
             let (class, state) =
                 match translations.get(&article.head.id).into_iter().flatten().find(|text| text.locale == *locale) {
                     None => ("missing", ui.t("missing")),
-                    Some(text) if text.outdated => ("outdated", ui.t("out of date")),
-                    Some(_) => ("present", ui.t("up to date")),
+                    Some(text) if text.outdated => ("outdated", ui.t("out-of-date")),
+                    Some(_) => ("present", ui.t("up-to-date")),
                 };
             Language { locale, class, state }
         });

@@ -9,7 +9,7 @@ pub mod revisions;
 
 use super::{form::Form, ui::Ui};
 use crate::{
-    domain::{Field, PageRequest, Preference, Problem, Result, Role},
+    domain::{Field, PageRequest, Preference, Problem, Result, Role, message},
     features::articles::{self, Article, Filter, Listing, Lookup, Order, TextInput},
 };
 
@@ -30,7 +30,7 @@ pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<S
     let Some(slug) = form.given(name) else { return Ok(None) };
     match articles::by_slug(&ui.app, ui.actor, slug.trim(), Preference::default(), false).await? {
         Some(Lookup::Current(article) | Lookup::Moved { article, .. }) => Ok(Some(article.head.id.to_string())),
-        _ => Err(Problem::invalid("No article has this slug.").at(name)),
+        _ => Err(Problem::invalid(message!("slug-unknown")).at(name)),
     }
 }
 
@@ -38,7 +38,7 @@ pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<S
 fn text_input(form: &Form) -> Result<TextInput> {
     let metadata = form
         .given("metadata")
-        .map(|json| serde_json::from_str(&json).map_err(|_| Problem::invalid("This is not valid JSON.")));
+        .map(|json| serde_json::from_str(&json).map_err(|_| Problem::invalid(message!("json-malformed"))));
     let slug = form.changed("slug");
     Ok(TextInput {
         title: Some(form.text("title")),

@@ -24,7 +24,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
     ui.actor.require(Role::Author)?;
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
-    form.set("defaultLocale", most_used.map_or(ui.language.into(), |row| row.locale.to_string()));
+    form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));
     Ok(form.show(New { ui: &ui, form: &form }))
 }
 

@@ -9,7 +9,7 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Error, Page, Problem, ProblemKind, Result, Role},
+    domain::{Error, Page, Problem, ProblemKind, Result, Role, message},
     features::{
         articles::Article,
         links::{self, Filter, Link, LinkStatus, Listing, NewLink},
@@ -52,7 +52,7 @@ pub async fn create(ui: Ui, form: Form) -> Result<Response> {
 fn in_the_forms_words(error: Error) -> Error {
     match &error {
         Error::Invalid(fields) if matches!(&fields[..], [bad] if bad.problem.kind == ProblemKind::Required) => {
-            Problem::invalid("Paste a destination, or pick an article.").at("destination")
+            Problem::invalid(message!("destination-or-article")).at("destination")
         }
         _ => error,
     }

@@ -13,7 +13,7 @@ use super::{
     sessions::{self, Session},
 };
 use crate::{
-    domain::{Actor, Error, Field, Result, Role, parse_all, text},
+    domain::{Actor, Error, Field, Result, Role, message, parse_all, text},
     features::App,
     store::{Lock, Write, sql},
 };
@@ -48,7 +48,7 @@ pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role) -> Res
 
 pub async fn sign_up(app: &App, new: NewAccount) -> Result<Session> {
     if !app.config.signup {
-        return Err(Error::Forbidden("Sign-up is closed. Ask an admin for an account, or set PERENE_SIGNUP=true."));
+        return Err(Error::Forbidden(message!("sign-up-closed")));
     }
     let prepared = new.prepare(app).await?;
     let write = app.store.write(Lock::State).await?;

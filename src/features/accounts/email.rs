@@ -1,7 +1,7 @@
 //! E-mail addresses, which name accounts.
 
 use crate::{
-    domain::{Error, Problem, Result, text},
+    domain::{Error, Problem, Result, message, text},
     store::{Db, sql},
 };
 
@@ -20,7 +20,7 @@ impl Email {
             .split_once('@')
             .is_some_and(|(name, domain)| !name.is_empty() && !domain.is_empty() && !domain.contains('@'));
         if !has_both_parts || spelled.contains(|c: char| c.is_whitespace() || c.is_control()) {
-            return Err(Problem::invalid("Give an e-mail address, such as ana@example.com."));
+            return Err(Problem::invalid(message!("email-malformed")));
         }
         Ok(Self { key: spelled.to_lowercase(), spelled })
     }
@@ -28,9 +28,7 @@ impl Email {
     /// `own_id` is the account that may have it already.
     pub async fn ensure_free(&self, db: &Db, own_id: Option<i64>) -> Result<()> {
         match db.value::<i64>(sql!("SELECT id FROM accounts WHERE email_key = ?", &self.key)).await? {
-            Some(id) if Some(id) != own_id => {
-                Err(Error::Conflict { field: "email", message: "An account with this e-mail address exists.".into() })
-            }
+            Some(id) if Some(id) != own_id => Err(Error::Conflict { field: "email", message: message!("email-taken") }),
             _ => Ok(()),
         }
     }

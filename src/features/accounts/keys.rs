@@ -10,7 +10,7 @@ use super::{
     tokens::{self, Kind},
 };
 use crate::{
-    domain::{Actor, Error, Field, Problem, Result, Role, Time, parse_id, text},
+    domain::{Actor, Error, Field, Problem, Result, Role, Time, message, parse_id, text},
     features::{App, group},
     store::{Lock, Sql, sql},
 };
@@ -32,11 +32,11 @@ pub async fn create(app: &App, actor: Actor, name: &str, role: Role) -> Result<(
     let name = text::required(name, MAX_NAME_CHARS).field("name")?;
     let write = app.store.write(Lock::Account(account_id)).await?;
     if role > find(&write, account_id).await?.role {
-        return Err(Error::Forbidden("A key cannot have a higher role than its account."));
+        return Err(Error::Forbidden(message!("key-above-account")));
     }
     let keys = sql!("FROM tokens WHERE account_id = ? AND kind = ?", account_id, Kind::Key.as_str());
     if write.count(keys).await? >= MAX_KEYS as i64 {
-        return Err(Problem::limit(MAX_KEYS, format!("An account has at most {MAX_KEYS} keys. Revoke one.")).at("name"));
+        return Err(Problem::limit(MAX_KEYS, message!("too-many-keys", max = MAX_KEYS)).at("name"));
     }
     let details = token::ActiveModel {
         name: Set(Some(name.clone())),

@@ -8,13 +8,13 @@ use super::{
     tokens::{self, Kind},
 };
 use crate::{
-    domain::{Actor, Client, Credential, DAY, Error, Field, Result, Role, Time},
+    domain::{Actor, Client, Credential, DAY, Error, Field, Result, Role, Time, message},
     features::App,
     store::{Lock, Write, sql},
 };
 
 const LIFETIME_DAYS: u32 = 30;
-const WRONG: Error = Error::Unauthenticated("The e-mail address or the password is wrong.");
+const WRONG: Error = Error::Unauthenticated(message!("wrong-password"));
 
 pub struct Session {
     pub token: String,

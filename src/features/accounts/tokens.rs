@@ -7,7 +7,7 @@ use sea_orm::{ActiveValue::Set, EntityTrait};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Actor, Caller, Credential, Error, Result, Role, Time},
+    domain::{Actor, Caller, Credential, Error, Result, Role, Time, message},
     features::App,
     store::{Write, sql},
 };
@@ -44,7 +44,7 @@ impl Kind {
 
 pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
     let holder = holder(app, token, &[Kind::Session, Kind::Key]).await?;
-    let invalid = Error::Unauthenticated("This token is unknown, expired or revoked. Sign in again, or send none.");
+    let invalid = Error::Unauthenticated(message!("token-invalid"));
     holder.map(|holder| holder.actor).ok_or(invalid)
 }
 

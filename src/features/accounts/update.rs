@@ -8,7 +8,7 @@ use sea_orm::{
 
 use super::{Account, MAX_NAME_CHARS, email::Email, find, passwords::Password, sessions};
 use crate::{
-    domain::{Actor, Field, Problem, Result, Role, parse_all, parse_id, text},
+    domain::{Actor, Field, Problem, Result, Role, message, parse_all, parse_id, text},
     features::App,
     store::{Change, Lock, Write, sql},
 };
@@ -73,5 +73,5 @@ async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Re
     {
         return Ok(());
     }
-    Err(Problem::not_allowed("This is the last enabled admin. Make another account an admin first.").at(field))
+    Err(Problem::not_allowed(message!("last-admin")).at(field))
 }

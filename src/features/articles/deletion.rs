@@ -9,7 +9,7 @@ use super::{
     slugs, visibility,
 };
 use crate::{
-    domain::{Actor, Error, Field, Problem, Result, Status, parse_all, parse_article_id},
+    domain::{Actor, Error, Field, Problem, Result, Status, message, parse_all, parse_article_id},
     features::App,
     store::sql,
 };
@@ -21,7 +21,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
         heir_id = redirect_to.map(parse_article_id).field("redirectTo"),
     }
     if heir_id == Some(id) {
-        return Err(Problem::invalid("Name another article than the one being deleted.").at("redirectTo"));
+        return Err(Problem::invalid(message!("heir-is-itself")).at("redirectTo"));
     }
     let mut edit = Edit::open(app, actor, id).await?;
     publishing::withdraw(&mut edit, Status::Deleted);
@@ -63,7 +63,7 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     let chosen = sql!("a.id = ? AND ?", id, visibility::visible_or_deleted(actor));
     let mut edit = Edit::open_where(app, actor, chosen, "article").await?;
     if edit.head.status != Status::Deleted {
-        return Err(Problem::not_allowed("This article is not deleted.").at("id"));
+        return Err(Problem::not_allowed(message!("not-deleted")).at("id"));
     }
     edit.write.run(sql!("UPDATE articles SET merged_into = NULL WHERE id = ?", id)).await?;
     publishing::withdraw(&mut edit, Status::Draft);

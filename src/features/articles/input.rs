@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::save::Text;
 use crate::{
-    domain::{Field, Metadata, Patch, Problem, Result, Slug, parse_all, search::BodyWords, text},
+    domain::{Field, Metadata, Patch, Problem, Result, Slug, message, parse_all, search::BodyWords, text},
     features::App,
 };
 
@@ -60,7 +60,7 @@ impl TextInput {
 
     pub(super) fn parse(self, app: &App) -> Result<TextChange> {
         let slug = match (self.slug, self.reset_slug) {
-            (Some(_), true) => Err(Problem::invalid("Give `slug` or `resetSlug`, not both.")),
+            (Some(_), true) => Err(Problem::invalid(message!("slug-and-reset"))),
             (Some(given), false) => Slug::check_given(&given).map(|()| SlugChange::Given(given)),
             (None, true) => Ok(SlugChange::Reset),
             (None, false) => Ok(SlugChange::Follow),
@@ -102,7 +102,7 @@ impl From<Text> for TextChange {
 
 pub(super) fn parse_expected_version(version: Option<i32>) -> Result<Option<i32>> {
     match version {
-        Some(..0) => Err(Problem::invalid("Give a version, or 0 for none yet.").at("expectedVersion")),
+        Some(..0) => Err(Problem::invalid(message!("version-negative")).at("expectedVersion")),
         _ => Ok(version),
     }
 }
@@ -114,9 +114,7 @@ fn parse_body(app: &App, body: String) -> Result<String, Problem> {
     }
     let max = app.config.max_body_chars as usize;
     text::storable(&body)?;
-    text::at_most(&body, max).map_err(|problem| Problem {
-        message: format!("Use at most {max} characters, or raise PERENE_MAX_BODY_CHARS."),
-        ..problem
-    })?;
+    text::at_most(&body, max)
+        .map_err(|problem| Problem { message: message!("body-too-long", max = max), ..problem })?;
     Ok(body)
 }

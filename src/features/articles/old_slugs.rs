@@ -2,7 +2,9 @@
 
 use super::{Article, edit::Edit, slugs, visibility};
 use crate::{
-    domain::{Actor, AskedSlug, Error, Field, Locale, Problem, Result, Role, Slug, parse_all, parse_article_id},
+    domain::{
+        Actor, AskedSlug, Error, Field, Locale, Problem, Result, Role, Slug, message, parse_all, parse_article_id,
+    },
     features::{App, webhooks::Event},
     store::sql,
 };
@@ -76,7 +78,7 @@ pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<A
 /// `slug` is the article's own.
 async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
     if edit.write.exists(sql!("FROM translations WHERE slug = ? AND article_id = ?", slug, edit.head.id)).await? {
-        return Err(Problem::not_allowed("A translation still uses this slug. Give it another first.").at("slug"));
+        return Err(Problem::not_allowed(message!("slug-in-use")).at("slug"));
     }
     if edit.write.run(sql!("UPDATE slugs SET tombstoned = TRUE WHERE slug = ? AND NOT tombstoned", slug)).await? > 0 {
         edit.touch_addresses();

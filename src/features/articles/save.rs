@@ -13,7 +13,7 @@ use super::{
     search_index, slugs,
 };
 use crate::{
-    domain::{Error, Field, Locale, Problem, Result, Slug},
+    domain::{Error, Field, Locale, Problem, Result, Slug, message},
     features::App,
     store::{Db, sql},
 };
@@ -145,9 +145,7 @@ pub fn ensure_version(saved: Option<&Saved>, expected: Option<i32>) -> Result<()
     match expected {
         Some(expected) if expected != present => Err(Error::Conflict {
             field: "expectedVersion",
-            message: format!(
-                "This translation is at version {present}, not {expected}. Read it again, or replace it with `expectedVersion: {present}`."
-            ),
+            message: message!("version-stale", present = present, expected = expected),
         }),
         _ => Ok(()),
     }
@@ -223,7 +221,7 @@ async fn new_translation(edit: &Edit<'_>, locale: &Locale) -> Result<translation
     let used: Vec<i32> =
         edit.write.values(sql!("SELECT slot FROM translations WHERE article_id = ?", edit.head.id)).await?;
     let slot = (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
-        let message = format!("An article has at most {MAX_TRANSLATIONS} translations.");
+        let message = message!("too-many-translations", max = MAX_TRANSLATIONS);
         Problem::limit(MAX_TRANSLATIONS as usize, message).at("locale")
     })?;
     Ok(translation::ActiveModel {

@@ -2,12 +2,12 @@
 
 use super::edit::Edit;
 use crate::{
-    domain::{Error, Locale, Result, Slug},
+    domain::{Error, Locale, Result, Slug, message},
     store::{Sql, Write, sql},
 };
 
 pub fn taken(slug: &Slug) -> Error {
-    let message = format!("The slug `{slug}` belongs to another article, now or as an old slug. Choose another.");
+    let message = message!("slug-taken", slug = slug);
     Error::Conflict { field: "slug", message }
 }
 

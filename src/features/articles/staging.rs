@@ -13,7 +13,7 @@ use super::{
     writing::parse_place,
 };
 use crate::{
-    domain::{Actor, Error, Locale, Result, Slug, Time, parse_all},
+    domain::{Actor, Error, Locale, Result, Slug, Time, message, parse_all},
     features::{App, group},
     store::{Db, Sql, sql},
 };
@@ -130,11 +130,9 @@ pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<H
 impl Seen {
     fn ensure(self, staged: Option<&Staged>) -> Result<()> {
         match self {
-            Self::StagedAt(time) if time != staged.map(|staged| staged.updated_at) => Err(Error::Conflict {
-                field: "staged",
-                message: "Someone else changed the staged text. Yours is still here: saving again replaces theirs."
-                    .into(),
-            }),
+            Self::StagedAt(time) if time != staged.map(|staged| staged.updated_at) => {
+                Err(Error::Conflict { field: "staged", message: message!("staged-stale") })
+            }
             _ => Ok(()),
         }
     }

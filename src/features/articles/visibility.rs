@@ -2,7 +2,7 @@
 
 use super::Head;
 use crate::{
-    domain::{Actor, Error, Result, Role},
+    domain::{Actor, Error, Result, Role, message},
     features::editable_by,
     store::{Sql, sql},
 };
@@ -27,9 +27,5 @@ pub fn editable(actor: Actor) -> Sql {
 
 /// For an article that `actor` can see.
 pub fn ensure_editable(actor: Actor, head: &Head) -> Result<()> {
-    if actor.may_edit(head.author.id) {
-        Ok(())
-    } else {
-        Err(Error::Forbidden("Only its author and editors may change this article."))
-    }
+    if actor.may_edit(head.author.id) { Ok(()) } else { Err(Error::Forbidden(message!("article-not-yours"))) }
 }

@@ -7,7 +7,7 @@ use super::{
     search_index, slugs, tags,
 };
 use crate::{
-    domain::{Actor, Error, Field, Locale, Problem, Result, Role, Tag, parse_all, parse_article_id, parse_id},
+    domain::{Actor, Error, Field, Locale, Problem, Result, Role, Tag, message, parse_all, parse_article_id, parse_id},
     features::{App, accounts},
     store::{
         Lock,
@@ -64,7 +64,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     }
     if let Some(locale) = default_locale.filter(|locale| *locale != edit.head.default_locale) {
         if !edit.write.exists(sql!("FROM translations WHERE article_id = ? AND locale = ?", id, &locale)).await? {
-            return Err(Problem::invalid(format!("Add a translation in `{locale}` first.")).at("defaultLocale"));
+            return Err(Problem::invalid(message!("translation-missing", locale = locale)).at("defaultLocale"));
         }
         edit.head.default_locale = locale;
         edit.touch();
@@ -97,7 +97,7 @@ pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str)
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
     if locale == edit.head.default_locale {
-        let message = "This is the default translation. Move `defaultLocale` to another first.";
+        let message = message!("default-translation-stays");
         return Err(Problem::not_allowed(message).at("locale"));
     }
     let saved = Saved::find(&edit.write, id, &locale).await?.ok_or(Error::NotFound("translation"))?;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    domain::{DAY, Problem, Result, Time},
+    domain::{DAY, Problem, Result, Time, message},
     features::{App, group},
     store::{Lock, Sql, Write, sql},
 };
@@ -78,7 +78,7 @@ pub async fn recent(app: &App, link_ids: &[i64]) -> Result<HashMap<i64, Vec<DayR
 /// The start of each of the last `days` UTC days with its clicks, oldest first. `rows` are one link's from [`recent`].
 pub fn daily(app: &App, rows: &[DayRow], days: i32) -> Result<Vec<(Time, i64)>> {
     if !(1..=MAX_DAYS).contains(&days) {
-        return Err(Problem::invalid(format!("Ask for 1 to {MAX_DAYS} days.")).at("days"));
+        return Err(Problem::invalid(message!("days-out-of-range", max = MAX_DAYS)).at("days"));
     }
     let today = app.clock.now().day();
     let clicks_on = |day| rows.binary_search_by_key(&day, |row| row.day).map_or(0, |at| rows[at].clicks);

@@ -2,25 +2,25 @@
 
 use super::hosts;
 use crate::{
-    domain::{Destination, Field, Problem, Result},
+    domain::{Destination, Field, Problem, Result, message},
     features::App,
 };
 
 /// It may call an outside service, so no transaction may be open.
 pub async fn check(app: &App, text: &str) -> Result<Destination> {
-    let refuse = |message: &str| Err(Problem::not_allowed(message).at("destination"));
+    let refuse = |message| Err(Problem::not_allowed(message).at("destination"));
     let destination = Destination::parse(text).field("destination")?;
     let host = destination.host();
     if host == app.addresses.public.host() {
-        return refuse("A short link cannot lead to this server itself.");
+        return refuse(message!("destination-is-us"));
     }
     if hosts::is_barred(app, &host).await? {
-        return refuse("Links to this host are blocked here, or it is not in PERENE_LINK_HOSTS.");
+        return refuse(message!("destination-barred"));
     }
     if let Some(web_risk) = &app.links.web_risk
         && web_risk.lists(&destination).await?
     {
-        return refuse("Google Web Risk lists this address as unsafe.");
+        return refuse(message!("destination-unsafe"));
     }
     Ok(destination)
 }

@@ -2,7 +2,7 @@
 
 use super::{Link, write};
 use crate::{
-    domain::{Actor, Error, Field, Result, Role, Time, parse_all, parse_id},
+    domain::{Actor, Error, Field, Result, Role, Time, message, parse_all, parse_id},
     features::{App, accounts},
     store::{Change, Lock, Sql, sql},
 };
@@ -11,7 +11,7 @@ pub async fn set_active(app: &App, actor: Actor, code: &str, active: bool) -> Re
     let caller = actor.signed_in()?;
     let (write, link) = write::open(app, actor, code).await?;
     if active && link.locked && !actor.is(Role::Editor) {
-        return Err(Error::Forbidden("An editor switched this link off, so only an editor can switch it on."));
+        return Err(Error::Forbidden(message!("link-locked")));
     }
     let state = if active { sql!("active = TRUE, locked = FALSE") } else { switched_off_by(caller.id) };
     write.run(sql!("UPDATE links SET ? WHERE id = ?", state, link.id)).await?;

@@ -12,7 +12,9 @@ use super::{
     read::{self, Stored},
 };
 use crate::{
-    domain::{Actor, Error, Field, Patch, Problem, Result, Role, ShortCode, Time, parse_all, parse_article_id, text},
+    domain::{
+        Actor, Error, Field, Patch, Problem, Result, Role, ShortCode, Time, message, parse_all, parse_article_id, text,
+    },
     features::{App, articles},
     store::{
         Change, Db, Lock, Write,
@@ -122,21 +124,17 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
 
 fn parse_article(id: Option<&str>, has_destination: bool) -> Result<Option<i64>> {
     match id {
-        Some(_) if has_destination => {
-            Err(Problem::invalid("Give a destination or an article, not both.").at("articleId"))
-        }
+        Some(_) if has_destination => Err(Problem::invalid(message!("destination-and-article")).at("articleId")),
         _ => id.map(parse_article_id).field("articleId"),
     }
 }
 
 fn parse_query(query: &str, is_for_article: bool) -> Result<Option<String>, Problem> {
     if query.contains(|c: char| c.is_control() || c == '#') {
-        return Err(Problem::invalid("Remove # and control characters."));
+        return Err(Problem::invalid(message!("query-malformed")));
     }
     match text::optional(query.trim().trim_start_matches(['?', '&']), MAX_QUERY_CHARS)? {
-        Some(_) if !is_for_article => {
-            Err(Problem::invalid("This goes with `articleId`. Put it in the destination itself."))
-        }
+        Some(_) if !is_for_article => Err(Problem::invalid(message!("query-without-article"))),
         query => Ok(query),
     }
 }
@@ -157,7 +155,7 @@ pub(super) fn new_row(write: &Write, code: &ShortCode, creator: i64) -> link::Ac
 }
 
 pub(super) fn taken(code: &ShortCode) -> Error {
-    let message = format!("The code `{}` is taken, in this or another letter case. Choose another.", code.as_str());
+    let message = message!("code-taken", code = code.as_str());
     Error::Conflict { field: "code", message }
 }
 

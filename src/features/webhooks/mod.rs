@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::App;
 use crate::{
-    domain::{Actor, Error, Field, Problem, Result, Role, Time, parse_id},
+    domain::{Actor, Error, Field, Problem, Result, Role, Time, message, parse_id},
     store::{Db, Lock, Sql, Write, sql},
 };
 
@@ -48,9 +48,7 @@ pub async fn create(app: &App, actor: Actor, url: &str) -> Result<(Webhook, Stri
     let secret = format!("{SECRET_PREFIX}{}", STANDARD.encode(rand::random::<[u8; 32]>()));
     let write = app.store.write(Lock::State).await?;
     if write.count(sql!("FROM webhooks")).await? >= MAX_WEBHOOKS as i64 {
-        return Err(
-            Problem::limit(MAX_WEBHOOKS, format!("There are at most {MAX_WEBHOOKS} webhooks. Delete one.")).at("url")
-        );
+        return Err(Problem::limit(MAX_WEBHOOKS, message!("too-many-webhooks", max = MAX_WEBHOOKS)).at("url"));
     }
     write.run(sql!("INSERT INTO webhooks (url, secret, created_at) VALUES (?, ?, ?)", url, &secret, write.now)).await?;
     let webhook = write.one(select(sql!("ORDER BY id DESC LIMIT 1"))).await?.ok_or(Error::NotFound("webhook"))?;

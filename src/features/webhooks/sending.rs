@@ -9,7 +9,7 @@ use sha2::Sha256;
 
 use super::{SECRET_PREFIX, delivery::Leased};
 use crate::{
-    domain::{Destination, Problem, ProblemKind, network},
+    domain::{Destination, Problem, ProblemKind, message, network},
     features::{App, outbound},
 };
 
@@ -26,7 +26,7 @@ pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
     let url = Destination::parse_any_host(text)?;
     match Destination::parse(text) {
         Err(Problem { kind: ProblemKind::NotAllowed, .. }) if !app.config.webhook_allow_private => {
-            Err(Problem::not_allowed("This address is not public. To allow it, set PERENE_WEBHOOK_ALLOW_PRIVATE=true."))
+            Err(Problem::not_allowed(message!("webhook-not-public")))
         }
         _ => Ok(url.into()),
     }
@@ -35,7 +35,7 @@ pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
 /// The error is for an admin to read.
 pub(super) async fn send(app: &App, event: &Leased) -> Result<(), String> {
     // Checked again, because the setting may have changed, and no resolver sees a literal address.
-    let url = check_address(app, &event.url).map_err(|problem| problem.message)?;
+    let url = check_address(app, &event.url).map_err(|problem| problem.to_string())?;
     let client = app.webhooks.0.get_or_init(|| {
         let builder = outbound::client().no_proxy().timeout(PATIENCE);
         let builder = if app.config.webhook_allow_private { builder } else { builder.dns_resolver(PublicOnly) };

@@ -2,7 +2,6 @@
 
 mod pages;
 mod visitors;
-mod words;
 
 use std::sync::Arc;
 

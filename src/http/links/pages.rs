@@ -1,14 +1,15 @@
 //! The two pages that visitors see. Neither has a script.
 
+use std::borrow::Cow;
+
 use askama::Template;
 use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
 
-use super::words::Words;
 use crate::{
-    domain::{Error, Host, Preference, Result},
+    domain::{Error, Host, Language, Preference, Result},
     features::links::{Way, reports::MAX_REASON_CHARS},
 };
 
@@ -24,39 +25,49 @@ pub struct Sent {
 #[derive(Template)]
 #[template(path = "http/links/preview.html")]
 struct Preview<'a> {
-    words: &'static Words,
+    language: &'static Language,
     host: String,
     destination: &'a str,
     reported: bool,
     /// What went wrong with a report, and what was typed.
-    problem: Option<(&'static str, String)>,
+    problem: Option<(Cow<'static, str>, String)>,
     max_reason_chars: usize,
 }
 
 #[derive(Template)]
 #[template(path = "http/links/not_found.html")]
 struct NotFound {
-    words: &'static Words,
+    language: &'static Language,
 }
 
 pub fn preview(wanted: &Preference, way: &Way, sent: Option<Sent>) -> Response {
-    let words = Words::best(wanted);
+    let language = best_language(wanted);
     let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
     let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
     let status = failure.as_ref().map_or(200, |(error, _)| error.http_status());
     let problem = failure.map(|(error, reason)| match error {
-        Error::Invalid(_) => (words.bad_reason, reason),
-        _ => (words.try_later, reason),
+        Error::Invalid(_) => (language.t("visitor-bad-reason"), reason),
+        _ => (language.t("visitor-try-later"), reason),
     });
     let host = Host::of_stored(&way.destination).map(|host| host.to_string()).unwrap_or_default();
-    let preview =
-        Preview { words, host, destination: &way.destination, reported, problem, max_reason_chars: MAX_REASON_CHARS };
+    let preview = Preview {
+        language,
+        host,
+        destination: &way.destination,
+        reported,
+        problem,
+        max_reason_chars: MAX_REASON_CHARS,
+    };
     page(StatusCode::from_u16(status).unwrap_or_default(), preview.to_string())
 }
 
 /// The same for every link that does not work, whatever the reason.
 pub fn not_found(wanted: &Preference) -> Response {
-    page(StatusCode::NOT_FOUND, NotFound { words: Words::best(wanted) }.to_string())
+    page(StatusCode::NOT_FOUND, NotFound { language: best_language(wanted) }.to_string())
+}
+
+fn best_language(wanted: &Preference) -> &'static Language {
+    Language::best(Language::all(), wanted)
 }
 
 fn page(status: StatusCode, html: String) -> Response {
