@@ -6,6 +6,7 @@
 mod domain;
 #[path = "../src/graphql/escapes.rs"]
 mod escapes;
+#[expect(unused)]
 #[path = "../src/graphql/limits/mod.rs"]
 mod limits;
 
@@ -33,7 +34,7 @@ fn walk(query: &str) {
         // Newer releases of the parser's library stop just short of the overflow.
         Err(error) => assert!(!error.to_string().contains("stack limit reached")),
         Ok(document) if limits::check_shape(&document).is_ok() => {
-            limits::check_cost(&document, &Default::default(), 1 << 21).ok();
+            limits::check_cost(&Default::default(), &document, &Default::default(), 1 << 21).ok();
         }
         Ok(_) => {}
     }

@@ -1,6 +1,7 @@
 //! Visitors' reports of short links, with nothing about the reporter.
 
 use sea_orm::entity::prelude::*;
+use values::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "abuse_reports")]
@@ -9,8 +10,8 @@ pub struct Model {
     pub id: i64,
     pub link_id: i64,
     pub reason: String,
-    pub created_at: i64,
-    pub resolved_at: Option<i64>,
+    pub created_at: Time,
+    pub resolved_at: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

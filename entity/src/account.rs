@@ -1,6 +1,7 @@
 //! People and programs that can sign in.
 
 use sea_orm::entity::prelude::*;
+use values::{Role, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "accounts")]
@@ -11,11 +12,11 @@ pub struct Model {
     /// The address without case, which is what must be unique.
     pub email_key: String,
     pub name: String,
-    pub role: String,
+    pub role: Role,
     /// Absent for imported authors, who cannot sign in until they get one.
     pub password_hash: Option<String>,
     pub disabled: bool,
-    pub created_at: i64,
+    pub created_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

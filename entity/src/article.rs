@@ -1,6 +1,7 @@
 //! What the translations of an article have in common.
 
 use sea_orm::entity::prelude::*;
+use values::{Locale, Status, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "articles")]
@@ -8,21 +9,28 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub author_id: i64,
-    pub status: String,
-    pub default_locale: String,
-    pub published_at: Option<i64>,
+    pub status: Status,
+    pub default_locale: Locale,
+    pub published_at: Option<Time>,
     /// `published_at`, or `created_at` where there is none.
-    pub sort_at: i64,
+    pub sort_at: Time,
     /// The heir of a deleted article.
     pub merged_into: Option<i64>,
-    pub created_at: i64,
-    pub updated_at: i64,
+    pub created_at: Time,
+    pub updated_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::AuthorId", to = "super::account::Column::Id")]
     Author,
+    #[sea_orm(belongs_to = "Entity", from = "Column::MergedInto", to = "Column::Id")]
+    Heir,
+    #[sea_orm(has_many = "super::translation::Entity")]
+    Translations,
 }
+
+related!(Author => account);
+related!(Translations => translation);
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -8,7 +8,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub source: String,
     pub article_id: i64,
-    /// Of the article as the import left it, by which later edits are noticed.
+    /// Of the article as the import left it, by which later edits are noticed. Empty while it waits to be made anew.
     pub fingerprint: String,
 }
 

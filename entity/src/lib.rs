@@ -1,12 +1,26 @@
-//! Perene's tables, without rules. Times are milliseconds since 1970, UTC.
+//! Perene's tables, without rules.
 //!
 //! This crate is internal to Perene: its items follow the tables and are no stable interface.
+
+/// Lets a query join the entity in `$module` by naming it.
+macro_rules! related {
+    ($relation:ident => $module:ident) => {
+        impl Related<super::$module::Entity> for Entity {
+            fn to() -> RelationDef {
+                Relation::$relation.def()
+            }
+        }
+    };
+}
 
 pub mod abuse_report;
 pub mod account;
 pub mod article;
 pub mod blocked_host;
+pub mod click_writer;
 pub mod delivery;
+pub mod derived_version;
+pub mod event;
 pub mod import;
 pub mod link;
 pub mod link_day;
@@ -21,3 +35,34 @@ pub mod tag;
 pub mod token;
 pub mod translation;
 pub mod webhook;
+
+/// An array of what a generic function gives for each entity. Each comes after those that it refers to.
+#[macro_export]
+macro_rules! each {
+    ($function:path) => {
+        [
+            $function($crate::state::Entity),
+            $function($crate::derived_version::Entity),
+            $function($crate::click_writer::Entity),
+            $function($crate::account::Entity),
+            $function($crate::article::Entity),
+            $function($crate::token::Entity),
+            $function($crate::slug::Entity),
+            $function($crate::slug_history::Entity),
+            $function($crate::revision::Entity),
+            $function($crate::translation::Entity),
+            $function($crate::pin::Entity),
+            $function($crate::link::Entity),
+            $function($crate::link_day::Entity),
+            $function($crate::quota_spend::Entity),
+            $function($crate::blocked_host::Entity),
+            $function($crate::abuse_report::Entity),
+            $function($crate::tag::Entity),
+            $function($crate::staged_translation::Entity),
+            $function($crate::webhook::Entity),
+            $function($crate::delivery::Entity),
+            $function($crate::import::Entity),
+            $function($crate::event::Entity),
+        ]
+    };
+}

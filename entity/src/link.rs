@@ -1,6 +1,7 @@
 //! Short links. Each has a destination or an article, never both.
 
 use sea_orm::entity::prelude::*;
+use values::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "links")]
@@ -17,19 +18,25 @@ pub struct Model {
     pub active: bool,
     /// Switched off by an editor, so that only an editor switches it on.
     pub locked: bool,
-    pub expires_at: Option<i64>,
+    pub expires_at: Option<Time>,
     /// Clicks that another shortener counted before an import.
     pub earlier_clicks: i64,
     pub created_by: i64,
-    pub created_at: i64,
+    pub created_at: Time,
     pub pointed_by: i64,
-    pub pointed_at: i64,
+    pub pointed_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::CreatedBy", to = "super::account::Column::Id")]
     Creator,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::PointedBy", to = "super::account::Column::Id")]
+    Pointer,
+    #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
+    Article,
 }
+
+related!(Article => article);
 
 impl ActiveModelBehavior for ActiveModel {}

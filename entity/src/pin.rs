@@ -1,6 +1,7 @@
 //! Each account's pins. Ten slots exist, so an eleventh pin cannot.
 
 use sea_orm::entity::prelude::*;
+use values::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "pins")]
@@ -10,7 +11,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub slot: i32,
     pub article_id: i64,
-    pub created_at: i64,
+    pub created_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
@@ -20,5 +21,7 @@ pub enum Relation {
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
 }
+
+related!(Article => article);
 
 impl ActiveModelBehavior for ActiveModel {}

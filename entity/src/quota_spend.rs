@@ -1,6 +1,7 @@
 //! The ledger behind the hourly limits.
 
 use sea_orm::entity::prelude::*;
+use values::{Quota, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "quota_spends")]
@@ -8,8 +9,8 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub account_id: i64,
-    pub kind: String,
-    pub spent_at: i64,
+    pub kind: Quota,
+    pub spent_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -1,6 +1,7 @@
 //! Every saved version of a translation. Rows never change.
 
 use sea_orm::entity::prelude::*;
+use values::{Locale, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "revisions")]
@@ -8,10 +9,10 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub article_id: i64,
-    pub locale: String,
+    pub locale: Locale,
     pub version: i32,
     pub editor_id: i64,
-    pub created_at: i64,
+    pub created_at: Time,
     pub slug: String,
     pub title: String,
     pub summary: Option<String>,
@@ -30,5 +31,7 @@ pub enum Relation {
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::EditorId", to = "super::account::Column::Id")]
     Editor,
 }
+
+related!(Article => article);
 
 impl ActiveModelBehavior for ActiveModel {}

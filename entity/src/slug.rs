@@ -19,4 +19,6 @@ pub enum Relation {
     Article,
 }
 
+related!(Article => article);
+
 impl ActiveModelBehavior for ActiveModel {}

@@ -1,6 +1,7 @@
 //! One pending text for each article and locale.
 
 use sea_orm::entity::prelude::*;
+use values::{Locale, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "staged_translations")]
@@ -8,10 +9,10 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub article_id: i64,
     #[sea_orm(primary_key, auto_increment = false)]
-    pub locale: String,
+    pub locale: Locale,
     pub base_version: i32,
     pub editor_id: i64,
-    pub updated_at: i64,
+    pub updated_at: Time,
     pub slug: Option<String>,
     pub reset_slug: bool,
     pub title: String,
@@ -24,6 +25,10 @@ pub struct Model {
 pub enum Relation {
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::EditorId", to = "super::account::Column::Id")]
+    Editor,
 }
+
+related!(Article => article);
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -1,4 +1,4 @@
-//! The single row that staff writes lock, with the counters that tell caches about changes.
+//! The single row that staff writes lock, which says for each cache the last event that concerns it.
 
 use sea_orm::entity::prelude::*;
 
@@ -7,9 +7,9 @@ use sea_orm::entity::prelude::*;
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i64,
-    /// Rises with each write that public replies can show.
+    /// The last event that public replies can show.
     pub content: i64,
-    /// Rises with each write that can change where a short link leads.
+    /// The last event that can change where a short link leads.
     pub links: i64,
 }
 

@@ -1,6 +1,7 @@
 //! The locales of an article, each pointing at its present revision.
 
 use sea_orm::entity::prelude::*;
+use values::{Locale, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "translations")]
@@ -8,7 +9,7 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub article_id: i64,
-    pub locale: String,
+    pub locale: Locale,
     /// Tells the translations of one article apart in the search index.
     pub slot: i32,
     pub slug: String,
@@ -16,9 +17,9 @@ pub struct Model {
     pub revision_id: i64,
     pub outdated: bool,
     /// The article's `published_at` while it is published, copied so that lists by locale use an index.
-    pub live_at: Option<i64>,
-    pub created_at: i64,
-    pub updated_at: i64,
+    pub live_at: Option<Time>,
+    pub created_at: Time,
+    pub updated_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
@@ -27,6 +28,13 @@ pub enum Relation {
     Article,
     #[sea_orm(belongs_to = "super::revision::Entity", from = "Column::RevisionId", to = "super::revision::Column::Id")]
     Revision,
+    /// No foreign key: a deleted article remembers slugs that it has given up.
+    #[sea_orm(belongs_to = "super::slug::Entity", from = "Column::Slug", to = "super::slug::Column::Slug", skip_fk)]
+    Slug,
 }
+
+related!(Article => article);
+related!(Revision => revision);
+related!(Slug => slug);
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -1,6 +1,7 @@
 //! Endpoints that are told of changes.
 
 use sea_orm::entity::prelude::*;
+use values::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "webhooks")]
@@ -11,7 +12,7 @@ pub struct Model {
     /// In the clear, because it signs.
     pub secret: String,
     pub last_error: Option<String>,
-    pub created_at: i64,
+    pub created_at: Time,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

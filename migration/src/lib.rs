@@ -2,26 +2,33 @@
 //!
 //! This crate is internal to Perene: its items are no stable interface.
 
+mod fingerprints;
+mod rebuild;
 mod script;
 
-use sea_orm_migration::MigrationTrait;
-pub use sea_orm_migration::MigratorTrait;
+pub use sea_orm_migration::{MigrationTrait, MigratorTrait, SchemaManager, seaql_migrations::Entity as Applied};
 
-use script::Script;
+pub use script::Script;
 
-const SCRIPTS: &[Script] = &[
-    Script { name: "0001_core", sql: include_str!("0001_core.sql") },
-    Script { name: "0002_moderation", sql: include_str!("0002_moderation.sql") },
-    Script { name: "0003_editorial", sql: include_str!("0003_editorial.sql") },
-    Script { name: "0004_delivery", sql: include_str!("0004_delivery.sql") },
-    Script { name: "0005_imports", sql: include_str!("0005_imports.sql") },
-    Script { name: "0006_plans", sql: include_str!("0006_plans.sql") },
-];
+macro_rules! script {
+    ($name:literal) => {
+        Box::new(Script { name: $name, sql: include_str!(concat!($name, ".sql")) })
+    };
+}
 
 pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        SCRIPTS.iter().map(|script| Box::new(*script) as _).collect()
+        vec![
+            script!("0001_core"),
+            script!("0002_moderation"),
+            script!("0003_editorial"),
+            script!("0004_delivery"),
+            script!("0005_imports"),
+            script!("0006_plans"),
+            script!("0007_events"),
+            Box::new(fingerprints::Migration),
+        ]
     }
 }

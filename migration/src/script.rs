@@ -1,4 +1,6 @@
 //! A migration written once, in the SQL that both engines share.
+//!
+//! `{rebuild TABLE} (COLUMNS AND CONSTRAINTS);` is for SQLite alone, which can alter little in place.
 
 use sea_orm_migration::{
     DbErr, MigrationName, MigrationTrait, SchemaManager,
@@ -36,6 +38,17 @@ impl MigrationTrait for Script {
         let sql = DIALECT.iter().fold(self.sql.to_owned(), |sql, (placeholder, sqlite, postgres)| {
             sql.replace(placeholder, if on_sqlite { sqlite } else { postgres })
         });
-        manager.get_connection().execute_unprepared(&sql).await.map(drop)
+        let (db, mut rest) = (manager.get_connection(), sql.as_str());
+        while let Some((before, directive)) = rest.split_once("{rebuild ") {
+            db.execute_unprepared(before).await?;
+            let parts = directive.split_once('}').and_then(|(table, rest)| Some((table, rest.split_once(';')?)));
+            let (table, (definition, after)) =
+                parts.ok_or_else(|| DbErr::Migration("a rebuild is not closed".into()))?;
+            if on_sqlite {
+                crate::rebuild::table(db, table, definition).await?;
+            }
+            rest = after;
+        }
+        db.execute_unprepared(rest).await.map(drop)
     }
 }

@@ -76,5 +76,5 @@ async fn owner(app: &App, author: Option<String>, dry_run: bool) -> anyhow::Resu
 }
 
 fn locale(text: &str) -> Result<Locale, Problem> {
-    Locale::parse_leniently(text)
+    Ok(Locale::parse_leniently(text)?)
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::{form::Form, ui::Ui};
+use super::{activity::History, form::Form, ui::Ui};
 use crate::{
     domain::{Page, Result},
     features::{
@@ -21,8 +21,8 @@ struct Accounts<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<Account>,
-    /// The account that is being edited, and its keys.
-    open: Option<(Account, Vec<ApiKey>)>,
+    /// The keys and the history of the account that is being edited.
+    open: Option<(Vec<ApiKey>, History)>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -76,7 +76,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         form.fill_shown("name", &account.name);
         form.fill_shown("role", account.role.as_str());
         let keys = keys::of_accounts(&ui.app, &[account.id]).await?.remove(&account.id).unwrap_or_default();
-        open = Some((account, keys));
+        open = Some((keys, History::of_account(ui, account.id).await?));
     }
     form.fill("role", "author");
     Ok(form.show(Accounts { ui, form: &form, page, open }))

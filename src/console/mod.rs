@@ -2,6 +2,7 @@
 
 mod account;
 mod accounts;
+mod activity;
 mod articles;
 mod cookies;
 mod form;
@@ -26,7 +27,7 @@ use axum::{
 };
 
 use crate::{
-    domain::{Error, Role},
+    domain::{Action, Error},
     features::App,
 };
 
@@ -52,6 +53,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
         .route("/admin/links/{code}/qr.svg", get(links::detail::qr))
         .route("/admin/moderation", get(moderation::show).post(moderation::act))
+        .route("/admin/activity", get(activity::show))
         .route("/admin/pins", get(pins::show).post(pins::act))
         .route("/admin/account", get(account::show).post(account::act))
         .route("/admin/accounts", get(accounts::show).post(accounts::act))
@@ -64,5 +66,5 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
 }
 
 async fn home(ui: ui::Ui) -> Redirect {
-    Redirect::to(if ui.actor.is(Role::Author) { "/admin/articles" } else { "/admin/pins" })
+    Redirect::to(if ui.actor.allows(Action::WriteArticles) { "/admin/articles" } else { "/admin/pins" })
 }

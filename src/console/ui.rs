@@ -11,13 +11,10 @@ use axum::{
 
 use super::cookies;
 use crate::{
-    domain::{Actor, Language, Page, PageRequest, Preference, Result, Role, Time, Visit},
+    domain::{Action, Actor, Language, Page, PageRequest, Preference, Result, Role, Time, TokenKind, Visit},
     features::{
         App,
-        accounts::{
-            self, Account,
-            tokens::{self, Kind},
-        },
+        accounts::{self, Account, tokens},
     },
 };
 
@@ -51,30 +48,23 @@ impl Ui {
 
     /// A token that is no live session signs nobody in.
     pub async fn sign_in_with(&mut self, token: &str) -> Result<()> {
-        if let Some(holder) = tokens::holder(&self.app, token, &[Kind::Session]).await? {
-            self.account = accounts::viewer(&self.app, holder.actor).await?;
-            self.actor = holder.actor;
+        if let Some(holder) = tokens::holder(&self.app, token, &[TokenKind::Session]).await? {
+            self.account = accounts::viewer(&self.app, holder.actor()).await?;
+            self.actor = holder.actor();
         }
         Ok(())
     }
 
-    pub fn is_author(&self) -> bool {
-        self.actor.is(Role::Author)
-    }
-
-    pub fn is_editor(&self) -> bool {
-        self.actor.is(Role::Editor)
-    }
-
-    pub fn is_admin(&self) -> bool {
-        self.actor.is(Role::Admin)
+    /// Which buttons and sections to show.
+    pub fn may(&self, action: Action) -> bool {
+        self.actor.allows(action)
     }
 
     /// The roles that the viewer can give: their own and those below it.
     pub fn roles(&self) -> Vec<Role> {
-        [Role::Reader, Role::Author, Role::Editor, Role::Admin]
+        Role::ALL
             .into_iter()
-            .filter(|&role| self.actor.is(role))
+            .filter(|&role| self.account.as_ref().is_some_and(|account| account.role >= role))
             .collect()
     }
 
@@ -107,7 +97,7 @@ impl Ui {
 
     /// In UTC; the page's script puts it in the reader's own zone.
     pub fn time(&self, time: &Time) -> String {
-        format!(r#"<time datetime="{time}">{}</time>"#, time.to_string()[..16].replace('T', " ") + " UTC")
+        format!(r#"<time datetime="{time}">{}</time>"#, in_utc(*time))
     }
 
     /// Leads back to this page, which then says that all went well.
@@ -122,6 +112,10 @@ impl<S: Sync> FromRequestParts<S> for Ui {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         Ok(parts.extensions.remove().expect("the guard runs before every page"))
     }
+}
+
+pub fn in_utc(time: Time) -> String {
+    time.to_string()[..16].replace('T', " ") + " UTC"
 }
 
 pub fn done_at(path: &str) -> Response {

@@ -1,16 +1,6 @@
-//! Who is asking, and what their role lets them do.
+//! Who is asking. What they may do is the policy's to say.
 
-use super::{Error, Result, message};
-
-/// Each role may do all that the ones before it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Role {
-    Reader,
-    Author,
-    Editor,
-    Admin,
-}
+use super::{Channel, Error, Result, Role, message};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Actor {
@@ -20,6 +10,7 @@ pub enum Actor {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Caller {
+    /// 0 for the operator and the clock, where they act in no account's name.
     pub id: i64,
     /// For a key, the lower of its own role and its account's.
     pub role: Role,
@@ -32,21 +23,19 @@ pub enum Credential {
         token_id: i64,
     },
     Key {
+        token_id: i64,
         account_role: Role,
     },
     /// Someone at the command line, who holds the database itself.
     Operator,
-}
-
-impl Role {
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
+    Clock,
 }
 
 impl Actor {
     /// The operator, for work that is done in no account's name.
     pub const OPERATOR: Self = Self::operator(0);
+    /// For what was set to happen at a time.
+    pub const CLOCK: Self = Self::Account(Caller { id: 0, role: Role::Admin, credential: Credential::Clock });
 
     /// The operator, with an admin's rights, acting in the name of an account.
     pub const fn operator(account_id: i64) -> Self {
@@ -64,37 +53,15 @@ impl Actor {
         self.caller().ok_or(Error::Unauthenticated(message!("sign-in-needed")))
     }
 
-    pub fn is(self, role: Role) -> bool {
-        self.caller().is_some_and(|caller| caller.role >= role)
+    pub fn account_id(self) -> Option<i64> {
+        self.caller().map(|caller| caller.id).filter(|&id| id != 0)
     }
 
-    pub fn require(self, role: Role) -> Result<Caller> {
-        let caller = self.signed_in()?;
-        if caller.role >= role {
-            return Ok(caller);
+    pub fn channel(self) -> Channel {
+        match self.caller().map(|caller| caller.credential) {
+            Some(Credential::Operator) => Channel::Command,
+            Some(Credential::Clock) => Channel::Clock,
+            _ => Channel::Request,
         }
-        Err(Error::Forbidden(match role {
-            Role::Reader | Role::Author => message!("needs-author"),
-            Role::Editor => message!("needs-editor"),
-            Role::Admin => message!("needs-admin"),
-        }))
-    }
-
-    /// Keys end up in build scripts and front ends, so a leaked one must not reach credentials.
-    pub fn require_session(self, role: Role) -> Result<Caller> {
-        match self.require(role)? {
-            Caller { credential: Credential::Key { .. }, .. } => Err(Error::Forbidden(message!("needs-session"))),
-            caller => Ok(caller),
-        }
-    }
-
-    /// Whether this actor may see and change the articles and links of `owner`.
-    pub fn may_edit(self, owner: i64) -> bool {
-        self.is(Role::Editor) || self.caller().is_some_and(|caller| caller.role == Role::Author && caller.id == owner)
-    }
-
-    /// A site build makes many requests with a staff account's key, whatever the key's own role.
-    pub fn is_staff_key(self) -> bool {
-        matches!(self.caller(), Some(Caller { credential: Credential::Key { account_role }, .. }) if account_role >= Role::Author)
     }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use url::Url;
 
-use super::{Host, Locale, Slug};
+use super::{Host, Locale, Problem, Slug};
 
 #[derive(Clone, Debug)]
 pub struct Addresses {
@@ -97,7 +97,7 @@ impl FromStr for ArticleUrls {
         for entry in text.split_whitespace() {
             match entry.split_once('=').filter(|(locale, _)| !locale.contains(':')) {
                 Some((locale, own)) => {
-                    let locale = Locale::parse(locale).map_err(|problem| problem.to_string())?;
+                    let locale = Locale::parse(locale).map_err(|error| Problem::from(error).to_string())?;
                     urls.by_locale.push((locale, template(own)?));
                 }
                 None if urls.general.is_none() => urls.general = Some(template(entry)?),

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use values::{LocaleError, TimeError};
+
 use super::{Message, RequestId, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -163,18 +165,33 @@ impl Problem {
     }
 }
 
+impl From<LocaleError> for Problem {
+    fn from(error: LocaleError) -> Self {
+        Self::invalid(match error {
+            LocaleError::Malformed => message!("locale-malformed"),
+            LocaleError::Misspelt(locale) => message!("locale-misspelt", locale = locale),
+        })
+    }
+}
+
+impl From<TimeError> for Problem {
+    fn from(_: TimeError) -> Self {
+        Self::invalid(message!("time-malformed"))
+    }
+}
+
 /// Names the field that a parsed value came from.
 pub trait Field<T> {
     fn field(self, name: &'static str) -> Result<T>;
 }
 
-impl<T> Field<T> for Result<T, Problem> {
+impl<T, E: Into<Problem>> Field<T> for Result<T, E> {
     fn field(self, name: &'static str) -> Result<T> {
-        self.map_err(|problem| problem.at(name))
+        self.map_err(|problem| problem.into().at(name))
     }
 }
 
-impl<T> Field<Option<T>> for Option<Result<T, Problem>> {
+impl<T, E: Into<Problem>> Field<Option<T>> for Option<Result<T, E>> {
     fn field(self, name: &'static str) -> Result<Option<T>> {
         self.transpose().field(name)
     }

@@ -2,42 +2,47 @@
 
 mod actor;
 mod addresses;
-mod article;
 mod client;
+mod clock;
 mod destination;
 mod error;
+mod event;
 mod id;
-mod locale;
 pub mod markdown;
 mod message;
+mod metadata;
 pub mod network;
 mod page;
+mod policy;
 mod preference;
 pub mod search;
+mod section;
 mod short_code;
 mod slug;
 mod tag;
 pub mod text;
-mod time;
 mod transliteration;
 
-pub use actor::{Actor, Caller, Credential, Role};
+pub use actor::{Actor, Caller, Credential};
 pub use addresses::{Addresses, ArticleUrls, BaseUrl};
-pub use article::{Metadata, Status};
 pub use client::{Client, RequestId, Visit};
+pub use clock::Clock;
 pub use destination::{Destination, Host};
 pub(crate) use error::parse_all;
 pub use error::{Error, Field, FieldError, Problem, ProblemKind, Result};
+pub use event::{Cached, Details, Event, PublicChange};
 pub use id::{parse_article_id, parse_id};
-pub use locale::Locale;
 pub(crate) use message::message;
 pub use message::{Language, Message};
+pub use metadata::Metadata;
 pub use page::{Cursor, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, PageRequest, Window};
+pub use policy::{Action, Reach};
 pub use preference::Preference;
+pub use section::Section;
 pub use short_code::ShortCode;
 pub use slug::{AskedSlug, Slug, SlugStyle};
 pub use tag::Tag;
-pub use time::{Clock, DAY, HOUR, Time};
+pub use values::{ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, Role, Status, Time, TokenKind};
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).
 pub type Patch<T> = Option<Option<T>>;

@@ -38,6 +38,8 @@ pub struct Window {
 pub struct Page<T> {
     list: &'static str,
     pub rows: Vec<(Cursor, T)>,
+    /// Of the last row that was read, which may have been left out since.
+    end: Option<Cursor>,
     pub has_previous: bool,
     pub has_next: bool,
 }
@@ -81,6 +83,7 @@ impl Window {
         };
         Page {
             list: self.list,
+            end: rows.last().map(&cursor),
             rows: rows.into_iter().map(|row| (cursor(&row), row)).collect(),
             has_previous,
             has_next,
@@ -102,11 +105,16 @@ impl<T> Page<T> {
 
     pub fn filter_map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Page<U> {
         let rows = self.rows.into_iter().filter_map(|(cursor, item)| Some((cursor, convert(item)?))).collect();
-        Page { list: self.list, rows, has_previous: self.has_previous, has_next: self.has_next }
+        Page { list: self.list, rows, end: self.end, has_previous: self.has_previous, has_next: self.has_next }
     }
 
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Page<U> {
         self.filter_map(|item| Some(convert(item)))
+    }
+
+    /// For a list that grows at its end, whose reader must be able to go on from an empty page.
+    pub fn ending_no_earlier_than(self, start: Cursor) -> Self {
+        Self { end: self.end.or(Some(start)), ..self }
     }
 
     pub fn encode(&self, cursor: Cursor) -> String {
@@ -123,7 +131,7 @@ impl<T> Page<T> {
     }
 
     pub fn end_cursor(&self) -> Option<String> {
-        self.rows.last().map(|&(cursor, _)| self.encode(cursor))
+        self.end.map(|cursor| self.encode(cursor))
     }
 }
 
@@ -141,4 +149,18 @@ fn parse_cursor(list: &str, text: &str) -> Result<Cursor, Problem> {
         Some(Cursor { key: key.parse().ok()?, id: id.parse().ok()? })
     };
     read().ok_or_else(|| Problem::invalid(message!("cursor-malformed")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_whose_rows_were_all_left_out_still_leads_on() {
+        let window = PageRequest::forward(Some(2), None).parse("list").unwrap();
+        let page = window.page(vec![9, 8, 7], |&id| Cursor::by_id(id)).filter_map(|_| None::<()>);
+        let next = PageRequest::forward(None, page.next_cursor());
+        assert_eq!(next.parse("list").unwrap().after, Some(Cursor::by_id(8)));
+        assert!(next.parse("another").is_err());
+    }
 }

@@ -2,19 +2,13 @@
 
 use rand::seq::IndexedRandom;
 
-use super::{Problem, message};
+use super::{Problem, Section, message};
 
 /// Letters and digits without the look-alikes `l I o O 0 1`.
 const ALPHABET: &[u8; 56] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 const RANDOM_CHARS: usize = 7;
 const MIN_CUSTOM_CHARS: usize = 4;
 const MAX_CHARS: usize = 32;
-
-/// Routes go under these names or have a dot, so that no code ever hides one.
-const RESERVED: &[&str] = &[
-    "graphql", "graphiql", "admin", "api", "articles", "assets", "feeds", "media", "auth", "healthz", "readyz",
-    "metrics",
-];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ShortCode(String);
@@ -74,6 +68,19 @@ impl ShortCode {
     }
 
     fn is_reserved(&self) -> bool {
-        RESERVED.iter().any(|name| name.eq_ignore_ascii_case(&self.0))
+        self.folded().parse::<Section>().is_ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_code_hides_a_section_in_any_case() {
+        for code in ["GraphQL", "api", "READYZ", "sitemap.xml"] {
+            assert!(ShortCode::parse_imported(code).is_err(), "{code}");
+        }
+        assert!(ShortCode::parse_imported("sitemap").is_ok());
     }
 }

@@ -132,3 +132,23 @@ fn cut(text: &str, max: usize) -> &str {
     };
     text[..end].trim_matches('-')
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suffix_stays_within_the_length_and_never_follows_a_hyphen() {
+        let title = format!("{} bcd", "a".repeat(77));
+        let slug = Slug::from_title(&title, &Locale::from_stored("en".into()), SlugStyle::Auto);
+        assert_eq!(slug.numbered().next().unwrap().as_str(), format!("{}-2", "a".repeat(77)));
+        assert_eq!(slug.with_random_suffix().as_str().len(), MAX_DERIVED_CHARS);
+    }
+
+    #[test]
+    fn an_asked_slug_is_decoded_once_and_composed() {
+        let asked = AskedSlug::parse("CAFE%CC%81%2520").unwrap();
+        assert_eq!([asked.spelled.as_str(), asked.slug.as_str()], ["CAFÉ%20", "café%20"]);
+        assert!(AskedSlug::parse("a%00").is_none() && AskedSlug::parse("%FF").is_none());
+    }
+}

@@ -1,5 +1,8 @@
 //! The content of `serve --demo`, made through the same functions as anyone else's.
 
+use entity::{article, link};
+use sea_orm::{EntityTrait, PaginatorTrait};
+
 use super::{
     App, accounts,
     accounts::NewAccount,
@@ -7,10 +10,7 @@ use super::{
     links::{self, NewLink},
     pins,
 };
-use crate::{
-    domain::{Actor, Result, Role},
-    store::sql,
-};
+use crate::domain::{Actor, Result, Role};
 
 pub const EMAIL: &str = "demo@example.com";
 pub const PASSWORD: &str = "explore the perene demo";
@@ -69,7 +69,7 @@ const DRAFT: Texts = &[["en", "Autumn menu", "Not public yet.", "Only its author
 pub async fn fill(app: &App) -> Result<bool> {
     let db = app.store.read();
     let has_account = accounts::by_email(app, EMAIL).await?.is_some();
-    if has_account || db.exists(sql!("FROM articles")).await? || db.exists(sql!("FROM links")).await? {
+    if has_account || article::Entity::find().count(db).await? + link::Entity::find().count(db).await? > 0 {
         return Ok(has_account);
     }
     let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: PASSWORD.into() };
@@ -89,7 +89,8 @@ pub async fn fill(app: &App) -> Result<bool> {
         body: Some("Every coffee is **20% off** for another week.".into()),
         ..Default::default()
     };
-    articles::staging::stage(app, actor, &published[2], "en", next_sale, articles::staging::Seen::Anything).await?;
+    articles::staging::stage(app, actor, &published[2], "en", next_sale, articles::staging::ExpectedStaged::Anything)
+        .await?;
     links::create(
         app,
         actor,

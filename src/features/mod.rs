@@ -1,11 +1,16 @@
 //! Every rule and every query. The API, the console, the importers and the command line all call these.
 
 pub mod accounts;
+mod announcements;
 pub mod articles;
 mod attempts;
 pub mod backup;
+mod callers;
+mod conditions;
 pub mod demo;
+mod derived;
 pub mod links;
+pub mod log;
 mod outbound;
 pub mod pins;
 pub mod upkeep;
@@ -17,8 +22,8 @@ use tokio::sync::Semaphore;
 
 use crate::{
     config::Config,
-    domain::{Actor, Addresses, Clock, Role},
-    store::{Change, Sql, Store, sql},
+    domain::{Addresses, Cached, Clock},
+    store::Store,
 };
 
 /// What features work with. One is shared by all requests.
@@ -46,8 +51,10 @@ pub enum Imported {
 
 impl App {
     pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
+        let store = Store::open(config.database_url.expose(), clock.clone()).await?;
+        derived::bring_up_to_date(&store).await?;
         Ok(Self {
-            store: Store::open(config.database_url.expose(), clock.clone()).await?,
+            store,
             addresses: config.addresses(),
             accounts: accounts::Shared::new(),
             links: links::Shared::new(&config)?,
@@ -60,7 +67,7 @@ impl App {
 
     /// Rises with each change to public content; `None` while this server cannot tell.
     pub fn content_generation(&self) -> Option<u64> {
-        self.store.changes().generation(Change::Content)
+        self.store.freshness().generation(Cached::Content)
     }
 
     pub fn sql_statements(&self) -> u64 {
@@ -74,23 +81,14 @@ impl App {
 
 /// Rows by the id that they hang on, each group in its first order.
 fn group<T>(rows: Vec<T>, id: impl Fn(&T) -> i64) -> HashMap<i64, Vec<T>> {
-    group_pairs(rows.into_iter().map(|row| (id(&row), row)).collect())
+    group_pairs(rows.into_iter().map(|row| (id(&row), row)))
 }
 
-/// The second column's values by the id in the first, each group in its first order.
-fn group_pairs<T>(rows: Vec<(i64, T)>) -> HashMap<i64, Vec<T>> {
+/// Values by the id that is paired with them, each group in its first order.
+fn group_pairs<T>(pairs: impl IntoIterator<Item = (i64, T)>) -> HashMap<i64, Vec<T>> {
     let mut groups = HashMap::<_, Vec<_>>::new();
-    for (id, value) in rows {
+    for (id, value) in pairs {
         groups.entry(id).or_default().push(value);
     }
     groups
-}
-
-/// [`Actor::may_edit`] in SQL, for the rows whose owner is in the column `owner`.
-fn editable_by(actor: Actor, owner: &'static str) -> Sql {
-    match actor.caller() {
-        Some(caller) if caller.role >= Role::Editor => sql!("TRUE"),
-        Some(caller) if caller.role == Role::Author => sql!("? = ?", sql!(owner), caller.id),
-        _ => sql!("FALSE"),
-    }
 }

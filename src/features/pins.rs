@@ -4,16 +4,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use entity::pin;
-use sea_orm::{ActiveValue::Set, EntityTrait, FromQueryResult};
+use entity::{article, pin};
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select,
+};
 
 use super::{
     App,
-    articles::{self, Article, visibility},
+    articles::{self, Article},
+    conditions,
 };
 use crate::{
-    domain::{Actor, Error, Field, Preference, Problem, Result, Time, message, parse_all, parse_article_id},
-    store::{Db, Lock, Sql, Write, sql},
+    domain::{Action, Actor, Error, Field, Preference, Problem, Result, Time, message, parse_all, parse_article_id},
+    store::{Db, Lock, Write},
 };
 
 pub const MAX_PINS: usize = 10;
@@ -47,16 +50,16 @@ struct Slot {
 }
 
 pub async fn list(app: &App, actor: Actor, locale: Option<&str>) -> Result<PinList> {
-    let account_id = actor.signed_in()?.id;
+    actor.require(Action::KeepPins)?;
     let wanted = articles::wanted(locale, false)?;
-    present(app, actor, slots(app.store.read(), actor, account_id).await?, wanted).await
+    present(app, actor, slots(app.store.read(), actor).await?, wanted).await
 }
 
 pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<Pinned> {
-    actor.signed_in()?;
+    actor.require(Action::KeepPins)?;
     parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
     let (write, mut slots) = open(app, actor).await?;
-    articles::ensure_visible(&write, actor, id).await?;
+    articles::ensure_visible(&write, id).await?;
     let created = slots.iter().all(|slot| slot.article_id != id);
     if created {
         if slots.len() == MAX_PINS {
@@ -66,22 +69,22 @@ pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>
         }
         slots.push(Slot { article_id: id, created_at: write.now, visible: true });
     }
-    let list = commit(app, actor, write, slots, wanted).await?;
+    let list = commit(app, write, slots, wanted).await?;
     let pin = list.pins.iter().find(|pin| pin.article.head.id == id).cloned().ok_or(Error::NotFound("article"))?;
     Ok(Pinned { pin, created, list })
 }
 
 pub async fn unpin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<PinList> {
-    actor.signed_in()?;
+    actor.require(Action::KeepPins)?;
     parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
     let (write, mut slots) = open(app, actor).await?;
     let at = slots.iter().position(|slot| slot.article_id == id && slot.visible);
     slots.remove(at.ok_or(Error::NotFound("pin"))?);
-    commit(app, actor, write, slots, wanted).await
+    commit(app, write, slots, wanted).await
 }
 
 pub async fn reorder(app: &App, actor: Actor, article_ids: &[&str], locale: Option<&str>) -> Result<PinList> {
-    actor.signed_in()?;
+    actor.require(Action::KeepPins)?;
     parse_all! {
         ids = article_ids.iter().map(|id| parse_article_id(id)).collect::<Result<Vec<_>, _>>().field("articleIds"),
         wanted = articles::wanted(locale, false),
@@ -96,48 +99,43 @@ pub async fn reorder(app: &App, actor: Actor, article_ids: &[&str], locale: Opti
     for (slot, moved) in slots.iter_mut().filter(|slot| slot.visible).zip(ordered) {
         *slot = moved;
     }
-    commit(app, actor, write, slots, wanted).await
+    commit(app, write, slots, wanted).await
 }
 
 /// Those of `article_ids` that the caller has pinned.
 pub async fn among(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashSet<i64>> {
-    let select = sql!(
-        "SELECT a.id FROM pins p JOIN articles a ON a.id = p.article_id WHERE p.account_id = ? AND a.id IN ? AND ?",
-        actor.signed_in()?.id,
-        Sql::list(article_ids.iter().copied()),
-        visibility::visible(actor),
-    );
-    Ok(app.store.read().values(select).await?.into_iter().collect())
+    let pinned =
+        of(actor)?.filter(article::Column::Id.is_in(article_ids.iter().copied())).filter(conditions::visible(actor));
+    Ok(app.store.read().column(pinned, article::Column::Id).await?.into_iter().collect())
+}
+
+fn of(actor: Actor) -> Result<Select<pin::Entity>> {
+    Ok(pin::Entity::find().inner_join(article::Entity).filter(pin::Column::AccountId.eq(actor.signed_in()?.id)))
 }
 
 async fn open(app: &App, actor: Actor) -> Result<(Write, Vec<Slot>)> {
-    let account_id = actor.signed_in()?.id;
-    let write = app.store.write(Lock::Account(account_id)).await?;
-    let slots = slots(&write, actor, account_id).await?;
+    let write = app.write_as(actor, Lock::Account(actor.signed_in()?.id)).await?;
+    let slots = slots(write.db(), write.actor()).await?;
     Ok((write, slots))
 }
 
-async fn slots(db: &Db, actor: Actor, account_id: i64) -> Result<Vec<Slot>> {
-    let select = sql!(
-        "SELECT p.article_id, p.created_at, ? AS visible FROM pins p JOIN articles a ON a.id = p.article_id
-         WHERE p.account_id = ? ORDER BY p.slot",
-        visibility::visible(actor),
-        account_id,
-    );
-    db.all(select).await
+async fn slots(db: &Db, actor: Actor) -> Result<Vec<Slot>> {
+    let select = of(actor)?.expr_as(conditions::visible(actor), "visible").order_by_asc(pin::Column::Slot);
+    Ok(select.into_model().all(db).await?)
 }
 
 /// Writes the whole list anew, which is simpler than shifting ten rows past a primary key.
-async fn commit(app: &App, actor: Actor, write: Write, slots: Vec<Slot>, wanted: Preference) -> Result<PinList> {
+async fn commit(app: &App, write: Write, slots: Vec<Slot>, wanted: Preference) -> Result<PinList> {
+    let actor = write.actor();
     let account_id = actor.signed_in()?.id;
-    write.run(sql!("DELETE FROM pins WHERE account_id = ?", account_id)).await?;
+    pin::Entity::delete_many().filter(pin::Column::AccountId.eq(account_id)).exec(write.db()).await?;
     let rows = slots.iter().zip(1..).map(|(slot, number)| pin::ActiveModel {
         account_id: Set(account_id),
         slot: Set(number),
         article_id: Set(slot.article_id),
-        created_at: Set(slot.created_at.0),
+        created_at: Set(slot.created_at),
     });
-    pin::Entity::insert_many(rows).exec_without_returning(&*write).await?;
+    pin::Entity::insert_many(rows).exec_without_returning(write.db()).await?;
     write.commit().await?;
     present(app, actor, slots, wanted).await
 }

@@ -12,7 +12,7 @@ pub async fn ping(app: &App) -> Result<()> {
 
 /// Learns of writes by other processes.
 pub async fn poll_changes(app: &App) -> Result<()> {
-    app.store.changes().poll(app.store.watch()).await
+    app.store.freshness().poll(app.store.watch()).await
 }
 
 pub async fn clean_up(app: &App) -> Result<()> {

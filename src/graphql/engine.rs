@@ -8,7 +8,7 @@ use async_graphql::{
 };
 
 use super::{
-    Schema,
+    Mutation, Query, Schema,
     documents::{Document, Documents, Use},
     errors, limits, omitted,
     scope::Scope,
@@ -24,6 +24,7 @@ pub struct Engine {
     /// The same schema without validation, for documents that have passed it.
     trusting: Schema,
     documents: Documents,
+    prices: limits::Prices,
 }
 
 /// A request that is parsed and within the limits.
@@ -46,7 +47,13 @@ pub struct Outcome {
 impl Engine {
     pub fn new(app: Arc<App>) -> Self {
         let trusting = super::schema().validation_mode(ValidationMode::Fast).finish();
-        Self { app, schema: super::schema().finish(), trusting, documents: Documents::new() }
+        Self {
+            app,
+            schema: super::schema().finish(),
+            trusting,
+            documents: Documents::new(),
+            prices: limits::Prices::of::<Query, Mutation>(),
+        }
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<ServerError>> {
@@ -57,7 +64,7 @@ impl Engine {
         let is_mutation = operation.node.ty == OperationType::Mutation;
         let omitted = complete_variables(&mut request, &operation.node).map_err(errors::whole_request)?;
         let used = Use { operation: name, omitted };
-        limits::check_cost(&document.parsed, &request.variables, self.app.config.max_request_bytes())
+        limits::check_cost(&self.prices, &document.parsed, &request.variables, self.app.config.max_request_bytes())
             .map_err(errors::whole_request)?;
         let needs_validation = !document.is_valid(&used) || !has_plain_variables(&request, &operation.node);
         if used.omitted.is_empty() {

@@ -33,7 +33,8 @@ type Loaded<V> = Result<Option<Arc<V>>>;
 /// What one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
 pub enum Level {
-    First,
+    Articles,
+    Parts,
     RevisionIds,
     Versions,
     Leaf,

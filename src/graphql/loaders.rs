@@ -14,7 +14,7 @@ use crate::{
             keys::{self, ApiKey},
         },
         articles::{
-            self, OldSlug, Translation,
+            self, InEveryLanguage, OldSlug, Translation,
             revisions::{self, Version},
             staging::{self, Staged},
         },
@@ -28,6 +28,7 @@ pub struct Loaders {
     pub api_keys: Loader<Vec<ApiKey>>,
     pub link_days: Loader<Vec<DayRow>>,
     /// By article.
+    pub published: Loader<InEveryLanguage>,
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
     pub pinned: Loader<()>,
@@ -47,21 +48,24 @@ impl Loaders {
         let source = Source::new(app.clone(), actor);
         Self {
             authors: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(accounts::authors(app, ids))),
-            api_keys: Loader::new(&source, Level::First, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
-            translations: Loader::new(&source, Level::First, |app, actor, ids| {
+            published: Loader::new(&source, Level::Articles, |app, _, ids| {
+                Box::pin(articles::published_by_ids(app, ids))
+            }),
+            api_keys: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
+            translations: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::translations_of(app, actor, ids))
             }),
-            link_days: Loader::new(&source, Level::First, |app, _, ids| Box::pin(clicks::recent(app, ids))),
-            history: Loader::new(&source, Level::First, |app, actor, ids| {
+            link_days: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(clicks::recent(app, ids))),
+            history: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::history_of(app, actor, ids))
             }),
-            pinned: Loader::new(&source, Level::First, |app, actor, ids| {
+            pinned: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(
                     async move { Ok(pins::among(app, actor, ids).await?.into_iter().map(|id| (id, ())).collect()) },
                 )
             }),
-            tags: Loader::new(&source, Level::First, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
-            staged: Loader::new(&source, Level::First, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
+            tags: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
+            staged: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
             revision_ids: Loader::new(&source, Level::RevisionIds, |app, actor, ids| {
                 Box::pin(revisions::ids_of(app, actor, ids))
             }),

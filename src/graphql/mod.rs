@@ -6,6 +6,7 @@ mod documents;
 mod engine;
 mod errors;
 mod escapes;
+mod events;
 mod limits;
 mod links;
 mod loader;
@@ -32,6 +33,7 @@ struct Query(
     links::Queries,
     links::moderation::Queries,
     accounts::Queries,
+    events::Queries,
     webhooks::Queries,
 );
 

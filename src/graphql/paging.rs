@@ -33,7 +33,7 @@ impl<T> From<&Page<T>> for PageInfo {
 pub struct Lazy<L, T> {
     pub listing: L,
     pub page: OnceCell<Page<T>>,
-    pub count: OnceCell<i64>,
+    pub count: OnceCell<u64>,
 }
 
 impl<L, T> Lazy<L, T> {
@@ -109,6 +109,7 @@ macro_rules! counted_connection {
             }
 
             /// How many rows the whole list has. They are counted only when this is asked for.
+            #[graphql(directive = crate::graphql::limits::cost::apply(2000))]
             async fn total_count(&self, context: &Context<'_>) -> Result<i32> {
                 let count = self.0.count.get_or_try_init(|| self.0.listing.count(&Scope::of(context).app)).await?;
                 Ok($crate::graphql::scalars::int(*count))

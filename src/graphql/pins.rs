@@ -4,6 +4,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::{
     articles::Article,
+    limits::list_size,
     scalars::{DateTime, Nullable, id, int},
     scope::Scope,
 };
@@ -28,6 +29,7 @@ struct PinList {
     /// Differs by account and `locale`, so that client caches follow a reorder.
     id: ID,
     /// In their order.
+    #[graphql(directive = list_size::apply(10))]
     pins: Vec<Pin>,
     /// How many there are.
     count: i32,

@@ -2,7 +2,7 @@
 
 use async_graphql::{ID, InputValueError, InputValueResult, MaybeUndefined, Scalar, ScalarType, Value};
 
-use crate::domain::{Patch, Result, Time};
+use crate::domain::{Patch, Problem, Result, Time};
 
 /// Left as text on the way in, so that a bad time is reported together with the other bad fields.
 pub struct DateTime(pub String);
@@ -35,7 +35,7 @@ pub struct NaiveDate(pub Time);
 impl ScalarType for NaiveDate {
     fn parse(value: Value) -> InputValueResult<Self> {
         let Value::String(day) = value else { return Err(InputValueError::expected_type(value)) };
-        Ok(Self(Time::parse(&format!("{day}T00:00:00Z"))?))
+        Ok(Self(Time::parse(&format!("{day}T00:00:00Z")).map_err(Problem::from)?))
     }
 
     fn to_value(&self) -> Value {

@@ -3,6 +3,7 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::{
+    limits::list_size,
     scalars::{self, DateTime, Nullable, int},
     scope::Scope,
 };
@@ -44,6 +45,7 @@ pub struct Queries;
 #[Object(name = "WebhookQueries")]
 impl Queries {
     /// All webhooks, newest first. For admins.
+    #[graphql(directive = list_size::apply(5))]
     async fn webhooks(&self, context: &Context<'_>) -> Nullable<Vec<Webhook>> {
         let Scope { app, actor, .. } = Scope::of(context);
         Some(webhooks::list(app, *actor).await.map(|all| all.into_iter().map(Into::into).collect()))

@@ -9,21 +9,18 @@ use axum::{
 
 use super::{Web, reply::Reply};
 use crate::{
-    domain::{Actor, Error, Result, Visit, message},
-    features::{
-        App,
-        accounts::tokens::{self, Kind},
-    },
+    domain::{Actor, Error, Result, TokenKind, Visit, message},
+    features::{App, accounts::tokens},
 };
 
 /// Who is asking. A token that is present but not valid fails the whole request.
 #[derive(Clone, Copy)]
-pub struct Asker {
+pub struct Requester {
     pub actor: Actor,
     pub visit: Visit,
 }
 
-impl FromRequestParts<Arc<Web>> for Asker {
+impl FromRequestParts<Arc<Web>> for Requester {
     type Rejection = Reply;
 
     async fn from_request_parts(parts: &mut Parts, web: &Arc<Web>) -> Result<Self, Reply> {
@@ -44,7 +41,7 @@ pub async fn authenticate(app: &App, headers: &HeaderMap) -> Result<Actor> {
 }
 
 pub fn is_key(headers: &HeaderMap) -> bool {
-    token(headers).is_ok_and(|token| token.is_some_and(|token| Kind::Key.is_kind_of(token)))
+    token(headers).is_ok_and(|token| token.is_some_and(|token| tokens::is_of_kind(token, TokenKind::Key)))
 }
 
 fn token(headers: &HeaderMap) -> Result<Option<&str>> {

@@ -11,7 +11,7 @@ use url::form_urlencoded;
 
 use super::{
     Web,
-    bearer::Asker,
+    bearer::Requester,
     reply::{JSON, Reply},
 };
 use crate::{
@@ -25,15 +25,15 @@ use crate::{
 
 const PREFIX: &str = "/articles/by-slug/";
 
-pub async fn get(State(web): State<Arc<Web>>, asker: Asker, request: Request) -> Reply {
+pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Request) -> Reply {
     let (parts, _) = request.into_parts();
-    let is_public = asker.actor.caller().is_none();
+    let is_public = requester.actor.caller().is_none();
     let compute = || async {
-        match look_up(&web.app, asker.actor, &parts.uri).await {
+        match look_up(&web.app, requester.actor, &parts.uri).await {
             Ok(reply) if !is_public => Fresh::Private(reply),
             Ok(reply) if reply.status == StatusCode::OK => Fresh::Keep(reply.public(&web)),
             Ok(reply) => Fresh::Keep(reply),
-            Err(error) => Fresh::Once(Reply::failure(error, asker.visit.id)),
+            Err(error) => Fresh::Once(Reply::failure(error, requester.visit.id)),
         }
     };
     let address = parts.uri.path_and_query().map_or("", |address| address.as_str());

@@ -15,7 +15,7 @@ use prometheus_client::{
 };
 
 use crate::{
-    domain::{Error, Result},
+    domain::{Error, Result, Section},
     features::{App, links::clicks},
 };
 
@@ -37,13 +37,13 @@ pub struct Metrics {
 
 impl Route {
     pub fn of(path: &str) -> Self {
-        let route = match path.split('/').nth(1).unwrap_or_default() {
-            "graphql" => "graphql",
-            "articles" => "by_slug",
-            "admin" => "console",
-            "feeds" | "sitemap.xml" => "feeds",
-            "" | "graphiql" | "healthz" | "readyz" | "metrics" => "other",
-            _ => "link",
+        let route = match Section::of_path(path) {
+            Some(Section::Graphql) => "graphql",
+            Some(Section::Articles) => "by_slug",
+            Some(Section::Admin) => "console",
+            Some(Section::Feeds | Section::Sitemap) => "feeds",
+            None if path != "/" => "link",
+            _ => "other",
         };
         Self { route }
     }

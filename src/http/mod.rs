@@ -1,4 +1,4 @@
-//! The routes, and all that is particular to HTTP.
+//! All that is particular to HTTP.
 
 mod bearer;
 mod body;
@@ -13,6 +13,7 @@ mod metrics;
 mod operations;
 mod rate_limit;
 mod reply;
+mod routes;
 mod sitemap;
 
 use std::{
@@ -24,24 +25,20 @@ use std::{
 use axum::{
     Router,
     extract::Request,
-    http::{HeaderName, HeaderValue, Method, header},
-    response::{IntoResponse, Redirect, Response},
-    routing::get,
+    http::{HeaderValue, header},
+    response::{IntoResponse, Response},
 };
 pub use listener::serve;
 use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
-use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use crate::{
-    console,
     domain::{Error, RequestId, Visit},
     features::App,
     graphql::Engine,
     store::Cache,
 };
 
-const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const REQUEST_TIME: Duration = Duration::from_secs(30);
 
 /// What handlers share.
@@ -78,8 +75,8 @@ impl Site {
             app,
         });
         let refusals =
-            Router::new().fallback(rate_limit::refuse).layer(cors(&web.app.config.cors_origins)).with_state(());
-        Self { router: router(&web), refusals, web }
+            Router::new().fallback(rate_limit::refuse).layer(routes::cors(&web.app.config.cors_origins)).with_state(());
+        Self { router: routes::all(&web), refusals, web }
     }
 
     /// What every request goes through: it gets a client and an id, meets the limits of rate and time, and is counted.
@@ -95,44 +92,11 @@ impl Site {
             Err(_) => reply::Reply::failure(out_of_time(), visit.id).into_response(),
         };
         response.headers_mut().entry(header::CACHE_CONTROL).or_insert(reply::PRIVATE);
-        response.headers_mut().extend(HeaderValue::try_from(visit.id.to_string()).map(|id| (REQUEST_ID, id)));
+        response.headers_mut().extend(HeaderValue::try_from(visit.id.to_string()).map(|id| (routes::REQUEST_ID, id)));
         let (status, elapsed) = (response.status(), started.elapsed());
         web.metrics.record(route, status, elapsed);
         tracing::debug!(request_id = %visit.id, ?route, status = status.as_u16(), ?elapsed, "answered");
         response
-    }
-}
-
-fn router(web: &Arc<Web>) -> Router {
-    let home = Redirect::temporary(&web.app.config.home_url);
-    Router::new()
-        .route("/graphql", get(graphql::get).post(graphql::post))
-        .route("/articles/by-slug/{slug}", get(by_slug::get))
-        .route_layer(cors(&web.app.config.cors_origins))
-        .route("/", get(|| async { home }))
-        .route("/sitemap.xml", get(sitemap::get))
-        .route("/feeds/{file}", get(feed::get))
-        .route("/metrics", get(operations::metrics))
-        .route("/graphiql/{*file}", get(graphiql::asset))
-        .route("/{*code}", get(links::get).post(links::post))
-        .route("/healthz", get(operations::health))
-        .route("/readyz", get(operations::ready))
-        .merge(console::router(&web.app))
-        .with_state(web.clone())
-}
-
-fn cors(origins: &[String]) -> CorsLayer {
-    let layer = CorsLayer::new()
-        .allow_methods([Method::GET, Method::POST])
-        .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([header::ETAG, header::RETRY_AFTER, REQUEST_ID])
-        .max_age(Duration::from_secs(2 * 60 * 60));
-    if origins.iter().any(|origin| origin == "*") {
-        layer.allow_origin(AllowOrigin::any()).vary([])
-    } else {
-        layer
-            .allow_origin(AllowOrigin::list(origins.iter().filter_map(|origin| origin.parse().ok())))
-            .vary([header::ORIGIN])
     }
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
 
-use super::{Web, bearer::Asker, reply::Reply};
-use crate::{domain::Role, features::upkeep};
+use super::{Web, bearer::Requester, reply::Reply};
+use crate::{domain::Action, features::upkeep};
 
 pub async fn health() -> &'static str {
     "ok\n"
@@ -18,10 +18,10 @@ pub async fn ready(State(web): State<Arc<Web>>) -> (StatusCode, &'static str) {
     }
 }
 
-pub async fn metrics(State(web): State<Arc<Web>>, asker: Asker) -> Reply {
+pub async fn metrics(State(web): State<Arc<Web>>, requester: Requester) -> Reply {
     const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    match asker.actor.require(Role::Admin).and_then(|_| web.metrics.render(&web.app)) {
+    match requester.actor.require(Action::ReadMetrics).and_then(|_| web.metrics.render(&web.app)) {
         Ok(text) => Reply::new(StatusCode::OK, OPEN_METRICS, text.into_bytes()),
-        Err(error) => Reply::failure(error, asker.visit.id),
+        Err(error) => Reply::failure(error, requester.visit.id),
     }
 }

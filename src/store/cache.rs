@@ -84,3 +84,38 @@ impl<V: Clone + Weigh> Cache<V> {
         fresh.into_value()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    impl Weigh for u32 {
+        fn bytes(&self) -> usize {
+            4
+        }
+    }
+
+    /// What five callers get who all ask while the first is still computing.
+    async fn five_at_once(cache: &Cache<u32>, computed: &Cell<u32>, fresh: fn(u32) -> Fresh<u32>) -> Vec<u32> {
+        let compute = || async {
+            tokio::task::yield_now().await;
+            fresh(computed.replace(computed.get() + 1))
+        };
+        join_all((0..5).map(|_| cache.get(Some(1), &[b"key"], compute))).await
+    }
+
+    #[tokio::test]
+    async fn callers_that_miss_together_share_one_value_unless_it_is_private() {
+        let (cache, computed) = (Cache::new(1 << 20), Cell::new(0));
+        assert_eq!(five_at_once(&cache, &computed, Fresh::Once).await, [0; 5]);
+        let mut private = five_at_once(&cache, &computed, Fresh::Private).await;
+        private.sort_unstable();
+        assert_eq!(private, [1, 2, 3, 4, 5]);
+        assert_eq!(five_at_once(&cache, &computed, Fresh::Keep).await, [6; 5]);
+        assert_eq!(five_at_once(&cache, &computed, Fresh::Keep).await, [6; 5]);
+    }
+}

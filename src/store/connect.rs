@@ -14,6 +14,7 @@ use sea_orm::{
 };
 
 use super::sqlite_tuning;
+use crate::domain::DAY;
 
 /// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
 const WAIT: Duration = Duration::from_millis(3500);
@@ -25,6 +26,8 @@ pub struct Pools {
     pub readers: DatabaseConnection,
     pub watcher: DatabaseConnection,
     pub writers: DatabaseConnection,
+    /// For changes to the tables themselves, which wait for each other however long that takes.
+    pub maintainer: DatabaseConnection,
 }
 
 pub async fn pools(url: &str) -> anyhow::Result<Pools> {
@@ -71,6 +74,8 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
         readers: pool(readers).connect_lazy_with(reading.clone()).into(),
         watcher: pool(1).connect_lazy_with(reading).into(),
         writers: writers.into(),
+        // With foreign keys on, dropping a table to rebuild it deletes the rows that refer to it.
+        maintainer: pool(1).idle_timeout(WAIT).connect_lazy_with(writing.foreign_keys(false).busy_timeout(DAY)).into(),
     })
 }
 
@@ -86,7 +91,8 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
         Err(cause) => bail!("{unreachable}: {cause}"),
     }
     let lazy = |size| pool::<sqlx::Postgres>(size).connect_lazy_with(options.clone()).into();
-    Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), writers: lazy(POSTGRES_WRITERS) })
+    let writers: DatabaseConnection = lazy(POSTGRES_WRITERS);
+    Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), maintainer: writers.clone(), writers })
 }
 
 fn pool<Engine: sqlx::Database>(size: u32) -> PoolOptions<Engine> {

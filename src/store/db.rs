@@ -9,11 +9,12 @@ use std::{
 };
 
 use sea_orm::{
-    ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult,
-    FromQueryResult, QueryResult, Statement, TryGetableMany,
+    ColumnAsExpr, ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
+    EntityTrait, ExecResult, FromQueryResult, QueryResult, QuerySelect, QueryTrait, Select, Statement, TryGetable,
+    sea_query::SelectStatement,
 };
 
-use super::Sql;
+use super::planning::with_plain_limits;
 use crate::domain::Result;
 
 /// A database that hangs must fail a request as quickly as one that is down.
@@ -43,40 +44,35 @@ impl Db {
         self.get_database_backend() == DbBackend::Postgres
     }
 
-    /// Rows as structs, by column name.
-    pub async fn all<T: FromQueryResult>(&self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(|row| Ok(T::from_query_result(row, "")?)).collect()
+    /// One column of each row that `select` chooses.
+    pub async fn column<T: TryGetable>(
+        &self,
+        select: Select<impl EntityTrait>,
+        column: impl ColumnAsExpr,
+    ) -> Result<Vec<T>> {
+        let rows = self.query_all(select.select_only().column_as(column, "value").as_query()).await?;
+        rows.iter().map(|row| Ok(row.try_get("", "value")?)).collect()
     }
 
-    pub async fn one<T: FromQueryResult>(&self, sql: Sql) -> Result<Option<T>> {
-        Ok(self.all(sql).await?.into_iter().next())
+    /// One column of the first row that `select` chooses.
+    pub async fn value<T: TryGetable>(
+        &self,
+        select: Select<impl EntityTrait>,
+        column: impl ColumnAsExpr,
+    ) -> Result<Option<T>> {
+        Ok(self.column(select.limit(1), column).await?.pop())
     }
 
-    /// Rows as single values or tuples, by position.
-    pub async fn values<T: TryGetableMany>(&self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.iter().map(|row| Ok(row.try_get_many_by_index()?)).collect()
+    /// For a statement that no one entity's `Select` can say.
+    pub async fn all<T: FromQueryResult>(&self, select: &SelectStatement) -> Result<Vec<T>> {
+        Ok(T::find_by_statement(self.get_database_backend().build(select)).all(self).await?)
     }
 
-    pub async fn value<T: TryGetableMany>(&self, sql: Sql) -> Result<Option<T>> {
-        Ok(self.values(sql).await?.into_iter().next())
-    }
-
-    /// `from` is a statement from its `FROM` on.
-    pub async fn count(&self, from: Sql) -> Result<i64> {
-        Ok(self.value(super::sql!("SELECT COUNT(*) ?", from)).await?.unwrap_or(0))
-    }
-
-    pub async fn exists(&self, from: Sql) -> Result<bool> {
-        Ok(!self.rows(super::sql!("SELECT 1 ? LIMIT 1", from)).await?.is_empty())
-    }
-
-    /// Returns how many rows were changed.
-    pub async fn run(&self, sql: Sql) -> Result<u64> {
-        Ok(self.execute_raw(sql.statement(self.get_database_backend())).await?.rows_affected())
-    }
-
-    pub async fn rows(&self, sql: Sql) -> Result<Vec<QueryResult>> {
-        Ok(self.query_all_raw(sql.statement(self.get_database_backend())).await?)
+    pub(super) fn transaction(&self) -> Option<&DatabaseTransaction> {
+        match &self.target {
+            Target::Transaction(transaction) => Some(transaction),
+            Target::Pool(_) => None,
+        }
     }
 
     pub(super) async fn commit(self) -> Result<(), DbErr> {
@@ -98,7 +94,7 @@ pub(super) async fn in_time<T>(patience: Duration, work: impl Future<Output = Re
 }
 
 macro_rules! forward {
-    ($db:ident.$method:ident($argument:ident)) => {{
+    ($db:ident.$method:ident($argument:expr)) => {{
         $db.statements.fetch_add(1, Ordering::Relaxed);
         in_time(
             $db.patience,
@@ -129,10 +125,10 @@ impl ConnectionTrait for Db {
     }
 
     async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
-        forward!(self.query_one_raw(statement))
+        forward!(self.query_one_raw(with_plain_limits(statement)))
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        forward!(self.query_all_raw(statement))
+        forward!(self.query_all_raw(with_plain_limits(statement)))
     }
 }

@@ -1,6 +1,10 @@
-//! The end of a statement that reads one page.
+//! Narrows a query to one page.
 
-use super::{Sql, sql};
+use sea_orm::{
+    ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::{Expr, ExprTrait},
+};
+
 use crate::domain::Window;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -9,22 +13,28 @@ pub enum Direction {
     Descending,
 }
 
-/// Further `AND` conditions, the order and the limit for `window`. `key` and `id` are the columns of its cursors,
-/// and are the same where a list is sorted by id alone.
-pub fn keyset(window: &Window, key: &'static str, id: &'static str, direction: Direction) -> Sql {
+/// `key` and `id` are the columns of the window's cursors. A list that is sorted by id alone has no `key`.
+pub fn keyset<E: EntityTrait>(
+    mut select: Select<E>,
+    window: &Window,
+    key: Option<Expr>,
+    id: Expr,
+    direction: Direction,
+) -> Select<E> {
     let descending = direction == Direction::Descending;
-    let mut clause = Sql::default();
     for (cursor, lower) in [(window.after, descending), (window.before, !descending)] {
         let Some(cursor) = cursor else { continue };
-        let compared = sql!(if lower { "<" } else { ">" });
-        clause.push(if key == id {
-            sql!(" AND ? ? ?", sql!(id), compared, cursor.id)
-        } else {
-            sql!(" AND (?, ?) ? (?, ?)", sql!(key), sql!(id), compared, cursor.key, cursor.id)
-        });
+        let (columns, place) = match &key {
+            Some(key) => (Expr::tuple([key.clone(), id.clone()]), Expr::tuple([cursor.key.into(), cursor.id.into()])),
+            None => (id.clone(), cursor.id.into()),
+        };
+        select = select.filter(if lower { columns.lt(place) } else { columns.gt(place) });
     }
-    let order = sql!(if descending != window.backward { "DESC" } else { "ASC" });
-    let columns = if key == id { &[id][..] } else { &[key, id] };
-    let order = Sql::join(columns.iter().map(|column| sql!("? ?", sql!(column), order.clone())), ", ");
-    sql!("? ORDER BY ? LIMIT ?", clause, order, Sql::number(window.size + 1))
+    let order = if descending != window.backward { Order::Desc } else { Order::Asc };
+    let ordered = key.into_iter().chain([id]).fold(select, |select, column| select.order_by(column, order.clone()));
+    ordered.limit(window.size as u64 + 1)
+}
+
+pub fn newest_first<E: EntityTrait>(select: Select<E>, window: &Window, id: impl ColumnTrait) -> Select<E> {
+    keyset(select, window, None, id.into_expr(), Direction::Descending)
 }

@@ -1,15 +1,16 @@
-//! The database: its connections, the write transaction and the change counters.
+//! The database: its connections, the write transaction and its events.
 
 mod cache;
-mod changes;
-mod columns;
 mod connect;
 mod db;
 mod failure;
+mod freshness;
 mod keyset;
-mod migrate;
+mod log;
+mod maintenance;
+mod planning;
 pub mod quota;
-mod sql;
+mod slug_column;
 mod sqlite_tuning;
 mod write;
 
@@ -19,17 +20,15 @@ use std::sync::{
 };
 
 use anyhow::Context;
-use sea_orm::{DatabaseConnection, IsolationLevel, TransactionTrait};
+use sea_orm::{DatabaseConnection, EntityTrait, IsolationLevel, TransactionTrait};
 use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
-pub use changes::{Change, Changes};
-pub use columns::Columns;
 pub use db::Db;
-pub use keyset::{Direction, keyset};
-pub use migrate::migration_names;
-pub use sql::Sql;
-pub(crate) use sql::sql;
+pub use freshness::Freshness;
+pub use keyset::{Direction, keyset, newest_first};
+pub use maintenance::{Maintenance, migration_names};
+pub use planning::{constant, unweighed};
 pub use write::{Lock, Write};
 
 use crate::domain::{Clock, DAY, Result};
@@ -39,8 +38,9 @@ pub struct Store {
     /// For background polls, so that they neither wait behind requests nor count as their statements.
     watcher: Db,
     writers: DatabaseConnection,
+    maintainer: DatabaseConnection,
     statements: Arc<AtomicU64>,
-    changes: Arc<Changes>,
+    freshness: Arc<Freshness>,
     clock: Clock,
     /// When [`Store::bulk_write`] last made room for other processes.
     last_pause: Mutex<Instant>,
@@ -50,14 +50,15 @@ impl Store {
     /// Connects, and brings the tables up to date.
     pub async fn open(url: &str, clock: Clock) -> anyhow::Result<Self> {
         let pools = connect::pools(url).await?;
-        migrate::run(&pools.writers).await.context("The database at DATABASE_URL could not be prepared")?;
+        maintenance::migrate(&pools).await.context("The database at DATABASE_URL could not be prepared")?;
         let statements = Arc::<AtomicU64>::default();
         Ok(Self {
             readers: Db::on_pool(pools.readers, statements.clone()),
             watcher: Db::on_pool(pools.watcher, Arc::default()),
             writers: pools.writers,
+            maintainer: pools.maintainer,
             statements,
-            changes: Arc::default(),
+            freshness: Arc::default(),
             clock,
             last_pause: Mutex::new(Instant::now()),
         })
@@ -79,8 +80,8 @@ impl Store {
         Ok(db)
     }
 
-    pub fn changes(&self) -> &Changes {
-        &self.changes
+    pub fn freshness(&self) -> &Freshness {
+        &self.freshness
     }
 
     /// How many statements were run, background polls aside.
@@ -89,7 +90,7 @@ impl Store {
     }
 
     pub async fn ping(&self) -> Result<()> {
-        self.watcher.value::<i64>(sql!("SELECT id FROM state")).await.map(drop)
+        Ok(entity::state::Entity::find().one(&self.watcher).await.map(drop)?)
     }
 
     /// The writer closes last: it then folds SQLite's log into the database file.
@@ -97,6 +98,7 @@ impl Store {
         let closing = async {
             self.readers.close().await;
             self.watcher.close().await;
+            self.maintainer.close_by_ref().await?;
             self.writers.close_by_ref().await
         };
         if let Err(cause) = db::in_time(db::PATIENCE, closing).await {

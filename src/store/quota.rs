@@ -1,46 +1,41 @@
 //! Hourly limits, counted in the database so that they hold across servers and restarts.
 
 use entity::quota_spend;
-use sea_orm::{ActiveValue::Set, EntityTrait};
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
+};
 
-use super::{Write, sql};
-use crate::domain::{Caller, Credential, Error, HOUR, Result, Time};
+use super::Write;
+use crate::domain::{Channel, Error, HOUR, Quota, Result, Time};
 
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Quota {
-    Articles,
-    Links,
-}
-
-/// Spends one of `limit` an hour, under the state lock. A limit of 0 is none, and operators have none.
-pub async fn spend(write: &Write, caller: Caller, quota: Quota, limit: u32) -> Result<()> {
-    if limit == 0 || caller.credential == Credential::Operator {
+/// Spends one of `limit` an hour, under the state lock. A limit of 0 is none, and commands have none.
+pub async fn spend(write: &Write, quota: Quota, limit: u32) -> Result<()> {
+    if limit == 0 || write.actor().channel() != Channel::Request {
         return Ok(());
     }
-    let kind: &str = quota.into();
-    let oldest_that_counts = sql!(
-        "SELECT spent_at FROM quota_spends WHERE account_id = ? AND kind = ? AND spent_at > ?
-         ORDER BY spent_at DESC LIMIT 1 OFFSET ?",
-        caller.id,
-        kind,
-        write.now - HOUR,
-        i64::from(limit - 1),
-    );
-    if let Some(spent_at) = write.value::<Time>(oldest_that_counts).await? {
-        let what = format!("This account has reached its limit of {limit} {kind} an hour.");
+    let account_id = write.actor().signed_in()?.id;
+    let oldest_that_counts = quota_spend::Entity::find()
+        .filter(quota_spend::Column::AccountId.eq(account_id))
+        .filter(quota_spend::Column::Kind.eq(quota))
+        .filter(quota_spend::Column::SpentAt.gt(write.now - HOUR))
+        .order_by_desc(quota_spend::Column::SpentAt)
+        .offset(u64::from(limit - 1));
+    if let Some(spent_at) = write.db().value::<Time>(oldest_that_counts, quota_spend::Column::SpentAt).await? {
+        let what = format!("This account has reached its limit of {limit} {quota} an hour.");
         return Err(Error::RateLimited { what, retry_after: write.now.seconds_until(spent_at + HOUR) });
     }
     let spend = quota_spend::ActiveModel {
-        account_id: Set(caller.id),
-        kind: Set(kind.into()),
-        spent_at: Set(write.now.0),
-        ..Default::default()
+        id: NotSet,
+        account_id: Set(account_id),
+        kind: Set(quota),
+        spent_at: Set(write.now),
     };
-    quota_spend::Entity::insert(spend).exec_without_returning(&**write).await?;
+    quota_spend::Entity::insert(spend).exec_without_returning(write.db()).await?;
     Ok(())
 }
 
 pub async fn forget_old(write: &Write) -> Result<u64> {
-    write.run(sql!("DELETE FROM quota_spends WHERE spent_at <= ?", write.now - HOUR)).await
+    let old = quota_spend::Entity::delete_many().filter(quota_spend::Column::SpentAt.lte(write.now - HOUR));
+    Ok(old.exec(write.db()).await?.rows_affected)
 }

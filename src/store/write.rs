@@ -1,24 +1,25 @@
 //! The write transaction, which takes one lock, first.
 
-use std::{ops::Deref, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use sea_orm::{
-    DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions,
+    TransactionTrait, raw_sql,
 };
 
 use super::{
-    Change, Changes, Db, Store,
+    Db, Freshness, Store,
     db::{PATIENCE, in_time},
-    sql,
+    log::{self, Entry},
 };
-use crate::domain::{DAY, Error, Result, Time};
+use crate::domain::{Actor, Error, Event, Result, Time};
 
 /// What a transaction locks on PostgreSQL. SQLite has one writer anyway.
 ///
 /// Finer locks deadlock on crossed slugs and on pins against edits, and let two admins demote each other.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Lock {
-    /// Everything that staff change.
+    /// Everything that staff change. Whatever emits an event holds it, so that ids of events commit in order.
     State,
     /// What belongs to one account: its pins and tokens.
     Account(i64),
@@ -31,8 +32,11 @@ pub struct Write {
     db: Db,
     /// Read after the lock was taken, so that times follow the order of commits.
     pub now: Time,
-    recorded: Vec<Change>,
-    changes: Arc<Changes>,
+    lock: Lock,
+    actor: Actor,
+    key_name: Option<String>,
+    emitted: Vec<Entry>,
+    freshness: Arc<Freshness>,
 }
 
 /// Longer than the 100 ms that SQLite sleeps between tries for a lock.
@@ -54,57 +58,64 @@ impl Store {
     pub async fn write(&self, lock: Lock) -> Result<Write> {
         let db = Db::in_transaction(in_time(PATIENCE, begin(&self.writers)).await?, self.statements.clone());
         // The timeout frees the lock if this server vanishes while holding it.
-        let locking = |row| {
-            sql!("SELECT set_config('idle_in_transaction_session_timeout', '30s', true) ? FOR NO KEY UPDATE", row)
+        let locking = match lock {
+            Lock::State if db.is_postgres() => Some(raw_sql!(
+                Postgres,
+                "SELECT set_config('idle_in_transaction_session_timeout', '30s', true) FROM state FOR NO KEY UPDATE"
+            )),
+            Lock::Account(id) if db.is_postgres() => Some(raw_sql!(
+                Postgres,
+                "SELECT set_config('idle_in_transaction_session_timeout', '30s', true)
+                 FROM accounts WHERE id = {id} FOR NO KEY UPDATE"
+            )),
+            _ => None,
         };
-        match lock {
-            Lock::State if db.is_postgres() => db.run(locking(sql!("FROM state"))).await?,
-            Lock::Account(id) if db.is_postgres() => db.run(locking(sql!("FROM accounts WHERE id = ?", id))).await?,
-            _ => 0,
-        };
-        Ok(Write { db, now: self.clock.now(), recorded: Vec::new(), changes: self.changes.clone() })
+        if let Some(locking) = locking {
+            db.execute_raw(locking).await?;
+        }
+        let (now, freshness) = (self.clock.now(), self.freshness.clone());
+        Ok(Write { db, now, lock, actor: Actor::Anyone, key_name: None, emitted: Vec::new(), freshness })
     }
 }
 
 impl Write {
-    /// Notes that the public can notice this write. It needs [`Lock::State`].
-    pub fn record(&mut self, change: Change) {
-        if !self.recorded.contains(&change) {
-            self.recorded.push(change);
-        }
+    pub fn db(&self) -> &Db {
+        &self.db
     }
 
-    /// For a command that writes a whole database, and that no client waits for.
-    pub fn patient(mut self) -> Self {
-        self.db.patience = DAY;
-        self
+    /// Whose write it is, with the rights that they have under its lock.
+    pub fn actor(&self) -> Actor {
+        self.actor
+    }
+
+    pub fn act_as(&mut self, actor: Actor, key_name: Option<String>) {
+        (self.actor, self.key_name) = (actor, key_name);
+    }
+
+    pub fn may_emit(&self) -> bool {
+        self.lock == Lock::State
+    }
+
+    /// Says what happened. It is all that a write does about its consequences.
+    pub fn emit(&mut self, event: Event) {
+        assert!(self.may_emit(), "{} is emitted without the state lock", event.kind);
+        self.emitted.push(Entry { event, actor: self.actor, key_name: self.key_name.clone() });
     }
 
     pub async fn commit(self) -> Result<()> {
-        let Self { db, recorded, changes, .. } = self;
-        for change in &recorded {
-            change.raise(&db).await?;
-        }
-        let patience = db.patience;
+        let Self { db, now, emitted, freshness, .. } = self;
+        let stale = log::store(&db, &emitted, now).await?;
         // A task of its own, so that caches learn of the commit even when the caller has gone.
         let commit = tokio::spawn(async move {
             let outcome = db.commit().await;
-            for change in recorded {
-                changes.note_own(change);
+            for cached in stale {
+                freshness.note_own(cached);
             }
             outcome
         });
-        in_time(patience, async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? })
+        in_time(PATIENCE, async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? })
             .await
             .map_err(Error::from)
-    }
-}
-
-impl Deref for Write {
-    type Target = Db;
-
-    fn deref(&self) -> &Db {
-        &self.db
     }
 }
 

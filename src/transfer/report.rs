@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     domain::Error,
-    features::{Imported, articles::import::Arrival},
+    features::{Imported, articles::import::ImportResult},
 };
 
 pub struct Report {
@@ -41,9 +41,9 @@ impl Report {
         }
     }
 
-    pub fn arrived(&mut self, place: Place, arrival: Arrival) {
-        arrival.notes.iter().for_each(|note| self.note(place, note));
-        self.imported(place, arrival.outcome);
+    pub fn article_imported(&mut self, place: Place, result: ImportResult) {
+        result.notes.iter().for_each(|note| self.note(place, note));
+        self.imported(place, result.outcome);
     }
 
     pub fn skip(&mut self, place: Place, why: impl fmt::Display) {

@@ -14,7 +14,7 @@ use perene::Clock;
 use crate::support::*;
 
 /// Tables that are rebuilt, and so not backed up.
-const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers"];
+const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers", "derived_versions"];
 
 fn backup(database: &Database) -> PathBuf {
     let file = database.folder.path().join("backup.jsonl");
@@ -47,6 +47,17 @@ fn a_backup_goes_to_sqlite_and_back_unchanged_and_never_reuses_an_id() {
     assert_eq!(restored.anyone.whereabouts("hello-world"), site.anyone.whereabouts("hello-world"));
     let next = old_session.upsert(&id, "de", json!({ "title": "Neu" })).unwrap()["id"].clone();
     assert!(text(&next).parse::<i64>().unwrap() > text(&deleted).parse().unwrap());
+}
+
+#[test]
+fn a_backup_is_loaded_at_its_own_migration_so_that_later_ones_can_move_its_data() {
+    let target = Database::new();
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/api/released/563ecd0/sqlite.backup");
+    succeeds(restore(&target, &released.into()));
+    let fingerprints = target.column("SELECT fingerprint FROM imports");
+    let file = fs::read_to_string(released).unwrap();
+    // The article that was edited since keeps its own, and the other's was made anew.
+    assert_eq!([fingerprints.len(), fingerprints.iter().filter(|kept| file.contains(*kept)).count()], [2, 1]);
 }
 
 #[test]

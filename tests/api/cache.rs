@@ -113,18 +113,6 @@ fn another_process_follows_and_bypasses_its_cache_when_it_cannot_tell() {
 }
 
 #[test]
-fn callers_that_miss_the_same_entry_cause_one_read() {
-    let site = Site::new();
-    let id = site.admin.live("Popular");
-    warm(&site, || drop(site.anyone.article(&id)));
-    let misses = || {
-        let selection = format!("a{}: title", rand::random::<u32>());
-        site.statements(|| drop(together(0..20, |_| site.anyone.read(&id, &selection))))
-    };
-    eventually(misses, 1);
-}
-
-#[test]
 fn a_flood_of_distinct_queries_and_unknown_codes_leaves_hot_entries() {
     let site = Site::with(&["--cache-mb=1"]);
     let (id, code) =

@@ -205,3 +205,31 @@ fn a_link_is_found_by_its_short_address_and_pointed_back_at_its_article() {
     submit(&browser, "/admin/links/poster", &[("action", "follow"), ("articleId", "one")]);
     assert_eq!(site.anyone.visit("poster"), site.admin.article(&id)["url"]);
 }
+
+#[test]
+fn the_log_is_told_in_sentences_in_the_viewers_language_beside_what_it_is_about() {
+    let site = Site::new();
+    let (author, browser) = (site.account("AUTHOR"), sign_in(&site, ADMIN));
+    site.admin.create_link(json!({ "code": "sale", "destination": "https://example.com/a" })).unwrap();
+    site.admin.key("ADMIN").update_link("sale", json!({ "destination": "https://example.com/b" })).unwrap();
+    let id = author.draft("<b>Old");
+    author.rename(&id, "New");
+    site.admin.update_account(&author.id, json!({ "role": "EDITOR" })).unwrap();
+    for (path, sentence) in [
+        ("/admin/links/sale".into(), "re-pointed /sale from https://example.com/a to https://example.com/b"),
+        ("/admin/links/sale".into(), "with the key “test”"),
+        (
+            format!("/admin/articles/{id}/en"),
+            "changed its title from “&#60;b&#62;Old” to “New”; moved it from b-old to new",
+        ),
+        (format!("/admin/accounts?edit={}", author.id), "changed the role of AUTHOR from Author to Editor"),
+    ] {
+        assert!(
+            [path, "/admin/activity".into()].iter().all(|path| browser.get(path).body.contains(sentence)),
+            "{sentence}"
+        );
+    }
+    let portuguese = browser.with("accept-language", "pt").get("/admin/activity?link=1").body;
+    assert!(portuguese.contains("redirecionou /sale de") && !portuguese.contains("New") && !portuguese.contains("{$"));
+    assert!(!sign_in(&site, &author.email).get("/admin/activity").body.contains("changed the role"));
+}

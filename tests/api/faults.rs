@@ -1,20 +1,16 @@
 #![cfg(unix)]
 
-use std::{io::Write, net::TcpStream, process::Command, sync::Mutex, thread, time::Duration};
+use std::{
+    io::Read,
+    net::{Shutdown, TcpStream},
+    process::Command,
+    sync::{Arc, Barrier, Mutex},
+    thread,
+};
 
 use crate::support::*;
 
 const SALE: &str = "https://example.com/sale";
-
-/// Sends a request without waiting for its reply, and gives the server time to begin on it.
-fn begin(client: &Client, query: &str) -> TcpStream {
-    let (body, token) = (json!({ "query": query }).to_string(), &client.headers[0].1);
-    let mut stream = TcpStream::connect(client.address).unwrap();
-    let head = format!("POST /graphql HTTP/1.1\r\nHost: a\r\nAuthorization: {token}\r\nContent-Type: application/json");
-    write!(stream, "{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
-    thread::sleep(Duration::from_millis(700));
-    stream
-}
 
 #[test]
 fn acknowledged_writes_survive_kill_9() {
@@ -49,7 +45,7 @@ fn sigterm_finishes_the_request_in_flight_writes_the_clicks_and_exits_0() {
     let admin = server.admin();
     let code = admin.shorten(SALE);
     let held = database.block_writers();
-    let stream = begin(&admin, r#"mutation { createArticle(input: {title: "Last", body: "B"}) { slug } }"#);
+    let stream = admin.begin(r#"mutation { createArticle(input: {title: "Last", body: "B"}) { slug } }"#).finish();
     together(0..10, |_| server.anyone.visit(&code));
     server.signal("TERM");
     eventually(|| TcpStream::connect(server.anyone.address).is_err(), true);
@@ -61,16 +57,26 @@ fn sigterm_finishes_the_request_in_flight_writes_the_clicks_and_exits_0() {
 
 #[test]
 fn a_client_that_hangs_up_does_not_leave_a_mutation_half_done() {
-    let site = Site::new();
+    // The look-up of the destination holds the mutation between its fields, from one meeting to the next.
+    let meeting = Arc::new(Barrier::new(2));
+    let theirs = meeting.clone();
+    let web_risk = StandIn::new(move |_| {
+        tokio::task::block_in_place(|| [theirs.wait(), theirs.wait()]);
+        Some((200, "{}"))
+    });
+    let site = Site::with(&["--web-risk-key=k", &format!("--web-risk-url={}", web_risk.url)]);
     let id = site.admin.live("Before");
     assert_eq!(site.anyone.whereabouts("before"), "CURRENT before");
-    let held = site.database.block_writers();
-    let both = format!(
-        r#"mutation {{ updateArticle(id: {id}, input: {{title: "After"}}) {{ id }} pinArticle(articleId: {id}) {{ created }} }}"#
-    );
-    drop(begin(&site.admin, &both));
-    thread::sleep(Duration::from_millis(100));
-    drop(held);
+    let fields = [
+        format!(r#"updateArticle(id: {id}, input: {{title: "After"}}) {{ id }}"#),
+        format!(r#"createShortLink(input: {{destination: "{SALE}"}}) {{ id }}"#),
+        format!("pinArticle(articleId: {id}) {{ created }}"),
+    ];
+    let mut stream = site.admin.begin(&format!("mutation {{ {} }}", fields.join(" "))).finish();
+    meeting.wait();
+    let closed = stream.shutdown(Shutdown::Write).and_then(|()| stream.read(&mut [0]));
+    meeting.wait();
+    assert_eq!(closed.unwrap(), 0, "the server lets the connection go, unanswered");
     eventually(|| site.admin.pins(), [id]);
     assert_eq!(site.anyone.whereabouts("before"), "MOVED after");
 }

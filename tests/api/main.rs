@@ -8,6 +8,8 @@ mod cluster;
 mod command_line;
 mod console;
 mod editorial;
+mod entities;
+mod events;
 mod faults;
 mod feeds;
 mod http;

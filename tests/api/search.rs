@@ -139,3 +139,17 @@ fn the_index_follows_edits_and_comes_back_with_a_restore() {
     succeeds(perene(&copy).arg("restore").arg(file).output().unwrap());
     assert_eq!(hits(&Site::on(copy.into(), Default::default(), &[])), [0, 0, 1, 1]);
 }
+
+#[test]
+fn an_index_that_was_made_by_another_recipe_is_rebuilt_on_start() {
+    let site = Site::new();
+    site.admin.live("Lighthouse");
+    let found = |site: &Site| {
+        site.anyone.run(r#"{ search(query: "lighthouse") { totalCount } }"#).unwrap()["totalCount"].take()
+    };
+    site.database.execute("DELETE FROM search_index");
+    let site = site.restart(&[], |_| {});
+    assert_eq!(found(&site), 0);
+    site.database.execute("UPDATE derived_versions SET version = 0");
+    assert_eq!(found(&site.restart(&[], |_| {})), 1);
+}

@@ -1,3 +1,7 @@
+use std::collections::BTreeSet;
+
+use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
 use crate::support::*;
 
 /// All that a client can read by any path, as one text.
@@ -56,4 +60,34 @@ fn no_read_path_shows_a_draft_a_scheduled_a_deleted_or_a_staged_text() {
         assert_eq!([seen.matches("\"totalcount\":1").count(), seen.matches("\"totalcount\":0").count()], [1, 3]);
     }
     assert!(everything(admin, &ids, &codes).contains("secret 4"));
+}
+
+/// `stagedTranslations` asks the policy itself, and a list of drafts asks its twin in SQL.
+#[test]
+fn the_policy_and_its_conditions_agree_on_who_may_edit() {
+    let site = Site::new();
+    let roles = ["READER", "AUTHOR", "EDITOR", "ADMIN"];
+    let people: Vec<_> = (0..4).map(|_| site.account("ADMIN")).collect();
+    let keys: Vec<_> = people.iter().zip(roles).map(|(person, role)| person.key(role)).collect();
+    for person in &people {
+        person.live(&person.id);
+        person.draft(&person.id);
+    }
+    let mut random = StdRng::seed_from_u64(16);
+    let mut sizes = BTreeSet::new();
+    for round in 0..6 {
+        for person in &people {
+            let role = roles.choose(&mut random);
+            site.admin.update_account(&person.id, json!({ "role": role })).unwrap();
+        }
+        for client in people.iter().chain(&keys).chain([&site.anyone]) {
+            let published = client.run("{ articles { nodes { title stagedTranslations { title } } } }").unwrap();
+            let editable =
+                published["nodes"].as_array().unwrap().iter().filter(|one| one["stagedTranslations"] != NULL);
+            let by_policy: Vec<_> = editable.map(|one| text(&one["title"])).collect();
+            assert_eq!(client.titles(json!({ "filter": { "status": ["DRAFT"] } })), by_policy, "round {round}");
+            sizes.insert(by_policy.len());
+        }
+    }
+    assert_eq!(Vec::from_iter(sizes), [0, 1, 4]);
 }

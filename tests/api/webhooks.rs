@@ -4,6 +4,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use crate::support::*;
@@ -61,23 +62,24 @@ fn a_failure_is_retried_ever_slower_for_a_day_and_a_redirect_is_a_failure() {
     let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((307, ""))));
     hook(&site.admin, &receiver.url).unwrap();
     site.admin.live("News");
-    let waits = || site.database.column("SELECT CAST(attempts AS TEXT) FROM deliveries WHERE attempts > 0");
-    eventually(
-        || state(&site.admin),
-        json!({ "pending": 1, "lastError": "The endpoint answered 307 Temporary Redirect." }),
-    );
-    site.clock.advance(HOUR / 360);
-    eventually(waits, ["2"]);
-    eventually(|| receiver.received().len(), 2);
-    eventually(
-        || {
-            site.clock.advance(HOUR);
-            state(&site.admin)["pending"].clone()
-        },
-        0,
-    );
+    let (mut waits, failed) = (Vec::new(), json!("The endpoint answered 307 Temporary Redirect."));
+    loop {
+        eventually(|| state(&site.admin)["lastError"].take(), failed.clone());
+        let Some(next) = site.database.column("SELECT CAST(next_attempt_at / 1000 AS TEXT) FROM deliveries").pop()
+        else {
+            break;
+        };
+        let sent_at: u64 =
+            receiver.received().last().unwrap().headers["webhook-timestamp"].to_str().unwrap().parse().unwrap();
+        let wait = next.parse::<u64>().unwrap() - sent_at;
+        // The attempt's own duration is the remainder.
+        waits.push(wait - wait % 5);
+        site.database.execute("UPDATE webhooks SET last_error = NULL");
+        site.clock.advance(Duration::from_secs(wait + 1));
+    }
+    assert_eq!(waits, (0..15).map(|failures| 5 << failures).collect::<Vec<u64>>());
     let received = receiver.received();
-    assert!((3..=26).contains(&received.len()), "{}", received.len());
+    assert_eq!(received.len(), 16);
     assert!(
         received
             .iter()

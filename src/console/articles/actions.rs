@@ -11,7 +11,7 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Error, Problem, Result, Role, Time},
+    domain::{Action, Error, Problem, Result, Time},
     features::articles::{self, ArticleChanges, TextInput, staging},
 };
 
@@ -26,19 +26,19 @@ async fn perform(ui: &Ui, id: &str, locale: &str, form: &mut Form) -> Result<Res
     let (app, actor) = (&*ui.app, ui.actor);
     // A staged text is checked against the live version when it is applied, not each time it is saved.
     let staged_text = || text_input(form).map(|text| TextInput { expected_version: None, ..text });
-    let seen = staging::Seen::StagedAt(Time::parse(form.get("staged_at")).ok());
+    let expected = staging::ExpectedStaged::StagedAt(Time::parse(form.get("staged_at")).ok());
     let change = |changes| articles::update(app, actor, id, changes);
     match form.get("action") {
         "save" => _ = articles::upsert_translation(app, actor, id, locale, text_input(form)?).await?,
-        "stage" => _ = staging::stage(app, actor, id, locale, text_input(form)?, seen).await?,
-        "restage" => _ = staging::stage(app, actor, id, locale, staged_text()?, seen).await?,
+        "stage" => _ = staging::stage(app, actor, id, locale, text_input(form)?, expected).await?,
+        "restage" => _ = staging::stage(app, actor, id, locale, staged_text()?, expected).await?,
         "apply" => {
-            let staged = staging::stage(app, actor, id, locale, staged_text()?, seen).await?;
+            let staged = staging::stage(app, actor, id, locale, staged_text()?, expected).await?;
             // Should applying fail, the page must not take this for someone else's text.
             form.set("staged_at", staged.updated_at);
-            staging::apply(app, actor, id, locale, form.get("version").parse().ok()).await?;
+            articles::apply_staged(app, actor, id, locale, form.get("version").parse().ok()).await?;
         }
-        "discard" => _ = staging::discard(app, actor, id, locale, seen).await?,
+        "discard" => _ = staging::discard(app, actor, id, locale, expected).await?,
         "publish" => _ = articles::publish(app, actor, id, None).await?,
         "schedule" => {
             _ = articles::publish(app, actor, id, Some(&form.time("at").ok_or(Problem::required().at("at"))?)).await?
@@ -81,6 +81,6 @@ pub async fn restore(ui: Ui, Path(id): Path<String>) -> Result<Response> {
 
 /// The body as readers would get it.
 pub async fn preview(ui: Ui, form: Form) -> Result<Html<String>> {
-    ui.actor.require(Role::Author)?;
+    ui.actor.require(Action::WriteArticles)?;
     articles::render(&ui.app, form.text("body")).await.map(Html)
 }

@@ -8,7 +8,7 @@ use axum::{
 
 use super::{diff::Diff, recent, tags_text};
 use crate::{
-    console::{form::Form, ui::Ui},
+    console::{activity::History, form::Form, ui::Ui},
     domain::{Field, Locale, Result, Status},
     features::articles::{self, Article, OldSlug, Text, Translation, staging},
 };
@@ -33,7 +33,8 @@ struct Editor<'a> {
     has_collided: bool,
     /// To the text in the form, from the one that it collided with, or else from the live one where it is staged.
     changes: Option<Diff>,
-    history: Vec<OldSlug>,
+    old_slugs: Vec<OldSlug>,
+    history: History,
     others: Vec<Article>,
 }
 
@@ -120,7 +121,8 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         has_typed,
         has_collided: rival.is_some(),
         changes: rival.or(staged.map(|_| &live_text)).map(|before| Diff::between(before, &typed)),
-        history: articles::history_of(app, actor, ids).await?.remove(&id).unwrap_or_default(),
+        history: History::of_article(ui, id).await?,
+        old_slugs: articles::history_of(app, actor, ids).await?.remove(&id).unwrap_or_default(),
         others: recent(ui).await?.into_iter().filter(|other| other.head.id != id).collect(),
         article,
         locale,

@@ -9,7 +9,7 @@ pub mod revisions;
 
 use super::{form::Form, ui::Ui};
 use crate::{
-    domain::{Field, PageRequest, Preference, Problem, Result, Role, message},
+    domain::{Action, Field, PageRequest, Preference, Problem, Reach, Result, message},
     features::articles::{self, Article, Filter, Listing, Lookup, Order, TextInput},
 };
 
@@ -64,6 +64,6 @@ fn tags(form: &Form) -> Vec<String> {
 
 /// Authors work on their own articles, and editors on everyone's.
 fn own_id_unless_editor(ui: &Ui) -> Result<Option<String>> {
-    let caller = ui.actor.require(Role::Author)?;
-    Ok((!ui.is_editor()).then(|| caller.id.to_string()))
+    ui.actor.require(Action::WriteArticles)?;
+    Ok(if let Reach::Own(id) = ui.actor.reach() { Some(id.to_string()) } else { None })
 }

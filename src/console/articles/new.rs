@@ -9,7 +9,7 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Field, Locale, Result, Role},
+    domain::{Action, Field, Locale, Result},
     features::articles::{self, NewArticle},
 };
 
@@ -21,7 +21,7 @@ struct New<'a> {
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
-    ui.actor.require(Role::Author)?;
+    ui.actor.require(Action::WriteArticles)?;
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
     form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));

@@ -62,6 +62,7 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 }
 
 pub async fn restore(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
-    let text = revisions::restore(&ui.app, ui.actor, &id, &locale, form.get("version").parse().unwrap_or(0)).await?;
+    let text =
+        articles::restore_revision(&ui.app, ui.actor, &id, &locale, form.get("version").parse().unwrap_or(0)).await?;
     Ok(done_at(&format!("/admin/articles/{}/{}", text.article_id, text.locale)))
 }

@@ -9,6 +9,7 @@ use axum::{
 
 use crate::{
     console::{
+        activity::History,
         articles::{picked, recent},
         form::Form,
         ui::Ui,
@@ -32,6 +33,7 @@ struct Detail<'a> {
     link: Link,
     bars: Vec<Bar>,
     most: i64,
+    history: History,
     articles: Vec<Article>,
 }
 
@@ -91,7 +93,8 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
         height: 1 + clicks * (CHART_HEIGHT - 1) / most.max(1),
     };
     let (short_url, bars) = (ui.app.addresses.short_link(&link.stored.code), days.into_iter().map(bar).collect());
-    Ok(form.show(Detail { ui, form: &form, short_url, link, bars, most, articles: recent(ui).await? }))
+    let history = History::of_link(ui, link.stored.id).await?;
+    Ok(form.show(Detail { ui, form: &form, history, short_url, link, bars, most, articles: recent(ui).await? }))
 }
 
 async fn find(ui: &Ui, code: &str) -> Result<Link> {

@@ -9,7 +9,7 @@ use crate::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Error, Page, Problem, ProblemKind, Result, Role, message},
+    domain::{Action, Error, Page, Problem, ProblemKind, Result, message},
     features::{
         articles::Article,
         links::{self, Filter, Link, LinkStatus, Listing, NewLink},
@@ -59,7 +59,7 @@ fn in_the_forms_words(error: Error) -> Error {
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
-    ui.actor.require(Role::Author)?;
+    ui.actor.require(Action::MakeLinks)?;
     // People paste the whole short address.
     let text = ui.given("q").map(|text| text.trim_start_matches(&ui.app.addresses.short_link("")).into());
     let page = Listing::new(ui.actor, Filter { text, ..Default::default() }, ui.page("after"))?.page(&ui.app).await?;

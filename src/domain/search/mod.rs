@@ -11,6 +11,8 @@ use stemming::Family;
 
 use super::{Locale, Problem, markdown};
 
+/// Raise it with any change to the terms that a text gets. The index is then rebuilt on the next start.
+pub const TERMS_VERSION: i32 = 1;
 const MAX_QUERY_CHARS: usize = 200;
 /// PostgreSQL holds at most a megabyte of terms for one text, with 4 bytes on top of each.
 const MAX_INDEXED_BYTES: usize = 900_000;

@@ -3,19 +3,22 @@
 use anyhow::Context;
 use entity::account;
 use rand::distr::{Alphanumeric, SampleString};
-use sea_orm::{ActiveValue::Set, EntityTrait};
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    EntityTrait,
+};
 
 use super::{
     Account, MAX_NAME_CHARS,
     email::Email,
-    find,
     passwords::Password,
+    read,
     sessions::{self, Session},
 };
 use crate::{
-    domain::{Actor, Error, Field, Result, Role, message, parse_all, text},
+    domain::{Action, Actor, Details, Error, Event, EventType, Field, Result, Role, message, parse_all, text},
     features::App,
-    store::{Lock, Write, sql},
+    store::{Lock, Write},
 };
 
 pub struct NewAccount {
@@ -38,10 +41,10 @@ pub(super) struct Prepared {
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role) -> Result<Account> {
-    actor.require_session(Role::Admin)?;
+    actor.require(Action::ManageAccounts)?;
     let prepared = new.prepare(app).await?;
-    let write = app.store.write(Lock::State).await?;
-    let account = insert(&write, prepared, role).await?;
+    let mut write = app.write_for(actor, Action::ManageAccounts).await?;
+    let account = insert(&mut write, prepared, role).await?;
     write.commit().await?;
     Ok(account)
 }
@@ -51,8 +54,8 @@ pub async fn sign_up(app: &App, new: NewAccount) -> Result<Session> {
         return Err(Error::Forbidden(message!("sign-up-closed")));
     }
     let prepared = new.prepare(app).await?;
-    let write = app.store.write(Lock::State).await?;
-    let account = insert(&write, prepared, Role::Reader).await?;
+    let mut write = app.store.write(Lock::State).await?;
+    let account = insert(&mut write, prepared, Role::Reader).await?;
     sessions::begin(write, account).await
 }
 
@@ -65,11 +68,11 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
     let password = given.map_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24), str::to_owned);
     let new = NewAccount { email: app.config.admin_email.clone(), name: "Admin".into(), password: password.clone() };
     let prepared = new.prepare(app).await.context("PERENE_ADMIN_EMAIL or PERENE_ADMIN_PASSWORD cannot be used")?;
-    let write = app.store.write(Lock::State).await?;
-    if write.exists(sql!("FROM accounts")).await? {
+    let mut write = app.write_as(Actor::OPERATOR, Lock::State).await?;
+    if read::any_in(write.db()).await? {
         return Ok(None);
     }
-    let email = insert(&write, prepared, Role::Admin).await?.email;
+    let email = insert(&mut write, prepared, Role::Admin).await?.email;
     write.commit().await?;
     Ok(Some(FirstAdmin { email, generated_password: given.is_none().then_some(password) }))
 }
@@ -85,17 +88,19 @@ impl NewAccount {
     }
 }
 
-pub(super) async fn insert(write: &Write, prepared: Prepared, role: Role) -> Result<Account> {
-    prepared.email.ensure_free(write, None).await?;
+pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) -> Result<Account> {
+    prepared.email.ensure_free(write.db(), None).await?;
     let row = account::ActiveModel {
+        id: NotSet,
         email: Set(prepared.email.spelled),
         email_key: Set(prepared.email.key),
         name: Set(prepared.name),
-        role: Set(role.as_str().into()),
+        role: Set(role),
         password_hash: Set(prepared.password_hash),
         disabled: Set(false),
-        created_at: Set(write.now.0),
-        ..Default::default()
+        created_at: Set(write.now),
     };
-    find(write, account::Entity::insert(row).exec(&**write).await?.last_insert_id).await
+    let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
+    write.emit(Event::account(EventType::AccountCreated, id).with(Details::new().added("role", role)));
+    read::find(write.db(), id).await
 }

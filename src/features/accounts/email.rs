@@ -1,8 +1,11 @@
 //! E-mail addresses, which name accounts.
 
+use entity::account;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Select};
+
 use crate::{
     domain::{Error, Problem, Result, message, text},
-    store::{Db, sql},
+    store::Db,
 };
 
 const MAX_CHARS: usize = 254;
@@ -25,9 +28,17 @@ impl Email {
         Ok(Self { key: spelled.to_lowercase(), spelled })
     }
 
+    pub fn holder(&self) -> Select<account::Entity> {
+        account::Entity::find().filter(account::Column::EmailKey.eq(&self.key))
+    }
+
+    pub async fn holder_id(&self, db: &Db) -> Result<Option<i64>> {
+        db.value(self.holder(), account::Column::Id).await
+    }
+
     /// `own_id` is the account that may have it already.
     pub async fn ensure_free(&self, db: &Db, own_id: Option<i64>) -> Result<()> {
-        match db.value::<i64>(sql!("SELECT id FROM accounts WHERE email_key = ?", &self.key)).await? {
+        match self.holder_id(db).await? {
             Some(id) if Some(id) != own_id => Err(Error::Conflict { field: "email", message: message!("email-taken") }),
             _ => Ok(()),
         }

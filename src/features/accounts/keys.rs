@@ -3,21 +3,23 @@
 use std::collections::HashMap;
 
 use entity::token;
-use sea_orm::{ActiveValue::Set, FromQueryResult};
-
-use super::{
-    MAX_NAME_CHARS, find,
-    tokens::{self, Kind},
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, Select,
 };
+
+use super::{MAX_NAME_CHARS, credentials, find, tokens};
 use crate::{
-    domain::{Actor, Error, Field, Problem, Result, Role, Time, message, parse_id, text},
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Field, Problem, Result, Role, Time, TokenKind, message,
+        parse_id, text,
+    },
     features::{App, group},
-    store::{Lock, Sql, sql},
 };
 
 const MAX_KEYS: usize = 100;
 
-#[derive(Clone, Debug, FromQueryResult)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "token::Entity")]
 pub struct ApiKey {
     pub id: i64,
     pub account_id: i64,
@@ -28,51 +30,46 @@ pub struct ApiKey {
 
 /// Returns the key and its token, which is never shown again.
 pub async fn create(app: &App, actor: Actor, name: &str, role: Role) -> Result<(ApiKey, String)> {
-    let account_id = actor.require_session(Role::Reader)?.id;
+    let account_id = actor.require(Action::ManageCredentials)?.id;
     let name = text::required(name, MAX_NAME_CHARS).field("name")?;
-    let write = app.store.write(Lock::Account(account_id)).await?;
-    if role > find(&write, account_id).await?.role {
+    let mut write = credentials::write(app, actor).await?;
+    if role > find(write.db(), account_id).await?.role {
         return Err(Error::Forbidden(message!("key-above-account")));
     }
-    let keys = sql!("FROM tokens WHERE account_id = ? AND kind = ?", account_id, Kind::Key.as_str());
-    if write.count(keys).await? >= MAX_KEYS as i64 {
+    if all().filter(token::Column::AccountId.eq(account_id)).count(write.db()).await? >= MAX_KEYS as u64 {
         return Err(Problem::limit(MAX_KEYS, message!("too-many-keys", max = MAX_KEYS)).at("name"));
     }
-    let details = token::ActiveModel {
-        name: Set(Some(name.clone())),
-        role: Set(Some(role.as_str().into())),
-        ..Default::default()
-    };
-    let (id, token) = tokens::issue(&write, Kind::Key, account_id, None, details).await?;
+    let columns = token::ActiveModel { name: Set(Some(name.clone())), role: Set(Some(role)), ..Default::default() };
+    let (id, token) = tokens::issue(&write, TokenKind::Key, account_id, None, columns).await?;
+    let details = Details::new().added("name", &name).added("role", role);
+    credentials::emit(&mut write, Event::account(EventType::KeyCreated, account_id).with(details));
     let key = ApiKey { id, account_id, name, role, created_at: write.now };
     write.commit().await?;
     Ok((key, token))
 }
 
+/// The preview tokens that the key made end with it.
 pub async fn revoke(app: &App, actor: Actor, id: &str) -> Result<i64> {
-    let caller = actor.require_session(Role::Reader)?;
+    let caller = actor.require(Action::ManageCredentials)?;
     let id = parse_id(id).field("id")?;
-    let write = app.store.write(Lock::Nothing).await?;
-    let delete = sql!(
-        "DELETE FROM tokens WHERE id = ? AND kind = ? AND (account_id = ? OR ?)",
-        id,
-        Kind::Key.as_str(),
-        caller.id,
-        actor.is(Role::Admin),
-    );
-    if write.run(delete).await? == 0 {
-        return Err(Error::NotFound("API key"));
-    }
+    let mut write = credentials::write(app, actor).await?;
+    let key = all().filter(token::Column::Id.eq(id)).into_partial_model::<ApiKey>().one(write.db()).await?;
+    let key = key.filter(|key| key.account_id == caller.id || write.actor().allows(Action::ManageAccounts));
+    let key = key.ok_or(Error::NotFound("API key"))?;
+    token::Entity::delete_by_id(id).exec(write.db()).await?;
+    let details = Details::new().removed("name", key.name).removed("role", key.role);
+    credentials::emit(&mut write, Event::account(EventType::KeyRevoked, key.account_id).with(details));
     write.commit().await?;
     Ok(id)
 }
 
 /// The keys of accounts that the caller was allowed to read, newest first.
 pub async fn of_accounts(app: &App, account_ids: &[i64]) -> Result<HashMap<i64, Vec<ApiKey>>> {
-    let select = sql!(
-        "SELECT id, account_id, name, role, created_at FROM tokens WHERE account_id IN ? AND kind = ? ORDER BY id DESC",
-        Sql::list(account_ids.iter().copied()),
-        Kind::Key.as_str(),
-    );
-    Ok(group(app.store.read().all(select).await?, |key: &ApiKey| key.account_id))
+    let select = all().filter(token::Column::AccountId.is_in(account_ids.iter().copied()));
+    let keys = select.order_by_desc(token::Column::Id).into_partial_model().all(app.store.read()).await?;
+    Ok(group(keys, |key: &ApiKey| key.account_id))
+}
+
+fn all() -> Select<token::Entity> {
+    token::Entity::find().filter(token::Column::Kind.eq(TokenKind::Key))
 }

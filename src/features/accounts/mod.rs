@@ -1,6 +1,7 @@
 //! Accounts, their roles, and the tokens that stand for them.
 
 mod create;
+mod credentials;
 mod email;
 pub mod keys;
 mod owner;

@@ -6,8 +6,8 @@ use super::{
     email::Email,
 };
 use crate::{
-    domain::{Field, Result, Role, text},
-    store::{Write, sql},
+    domain::{Actor, Field, Result, Role, text},
+    store::Write,
 };
 
 /// An account by its address. Where there is none, an author without a password is made.
@@ -18,10 +18,18 @@ pub struct Owner {
 }
 
 impl Owner {
-    /// In the record's own transaction, so that a failed record or a dry run leaves no account behind.
-    pub(in crate::features) async fn id(&self, write: &Write) -> Result<i64> {
+    /// Makes `write` a command's in this account's name, and returns its id.
+    /// It is the record's own transaction, so a failed record or a dry run leaves no account behind.
+    pub(in crate::features) async fn take_over(&self, write: &mut Write) -> Result<i64> {
+        write.act_as(Actor::OPERATOR, None);
+        let id = self.find_or_create(write).await?;
+        write.act_as(Actor::operator(id), None);
+        Ok(id)
+    }
+
+    async fn find_or_create(&self, write: &mut Write) -> Result<i64> {
         let email = Email::parse(&self.email).field("author")?;
-        if let Some(id) = write.value(sql!("SELECT id FROM accounts WHERE email_key = ?", &email.key)).await? {
+        if let Some(id) = email.holder_id(write.db()).await? {
             return Ok(id);
         }
         let name = text::required(&self.name, MAX_NAME_CHARS).field("author")?;

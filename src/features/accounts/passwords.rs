@@ -17,7 +17,7 @@ pub struct Password(String);
 pub struct Hasher(Arc<Semaphore>);
 
 /// The right to compute one hash.
-pub struct Turn(OwnedSemaphorePermit);
+pub struct HashPermit(OwnedSemaphorePermit);
 
 impl Password {
     pub fn parse(text: &str) -> Result<Self, Problem> {
@@ -36,19 +36,19 @@ impl Hasher {
         Self(Arc::new(Semaphore::new(half_the_cores.clamp(1, 4))))
     }
 
-    pub async fn turn(&self) -> Result<Turn> {
+    pub async fn permit(&self) -> Result<HashPermit> {
         match tokio::time::timeout(LONGEST_QUEUE, self.0.clone().acquire_owned()).await {
-            Ok(Ok(permit)) => Ok(Turn(permit)),
+            Ok(Ok(permit)) => Ok(HashPermit(permit)),
             _ => Err(Error::RateLimited { what: "The server is busy with sign-ins.".into(), retry_after: 5 }),
         }
     }
 
     pub async fn hash(&self, password: Password) -> Result<String> {
-        self.turn().await?.run(move || hash(&password.0)).await?
+        self.permit().await?.run(move || hash(&password.0)).await?
     }
 }
 
-impl Turn {
+impl HashPermit {
     /// Takes as long without a stored hash as with one, so that timing does not tell which accounts exist.
     pub async fn verify(self, password: String, stored: Option<String>) -> Result<bool> {
         self.run(move || match stored.and_then(|stored| PasswordHash::new(&stored).ok()) {

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use sea_orm::FromQueryResult;
+use entity::account;
+use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, Select};
 
 use super::email::Email;
 use crate::{
-    domain::{Actor, Cursor, Error, Field, Page, PageRequest, Result, Role, Time, parse_id},
+    domain::{Action, Actor, Cursor, Error, Field, Page, PageRequest, Result, Role, Time, parse_id},
     features::App,
-    store::{Db, Direction, Sql, keyset, sql},
+    store::{Db, newest_first},
 };
 
-#[derive(Clone, Debug, FromQueryResult)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "account::Entity")]
 pub struct Account {
     pub id: i64,
     pub email: String,
@@ -22,7 +24,8 @@ pub struct Account {
 }
 
 /// What anyone may know of an account.
-#[derive(Clone, Debug, FromQueryResult)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "account::Entity")]
 pub struct Author {
     pub id: i64,
     pub name: String,
@@ -40,43 +43,48 @@ pub async fn viewer(app: &App, actor: Actor) -> Result<Option<Account>> {
 }
 
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Account>> {
-    actor.require(Role::Admin)?;
+    actor.require(Action::ReadAccounts)?;
     let window = page.parse("accounts")?;
-    let rows = app.store.read().all(select(sql!("TRUE ?", keyset(&window, "id", "id", Direction::Descending)))).await?;
+    let select = newest_first(account::Entity::find(), &window, account::Column::Id);
+    let rows = select.into_partial_model().all(app.store.read()).await?;
     Ok(window.page(rows, |account: &Account| Cursor::by_id(account.id)))
 }
 
 pub async fn by_id(app: &App, actor: Actor, id: &str) -> Result<Account> {
-    actor.require(Role::Admin)?;
+    actor.require(Action::ReadAccounts)?;
     find(app.store.read(), parse_id(id).field("id")?).await
 }
 
 pub async fn authors(app: &App, ids: &[i64]) -> Result<HashMap<i64, Author>> {
-    let select = sql!("SELECT id, name FROM accounts WHERE id IN ?", Sql::list(ids.iter().copied()));
-    Ok(app.store.read().all::<Author>(select).await?.into_iter().map(|author| (author.id, author)).collect())
+    let select = account::Entity::find().filter(account::Column::Id.is_in(ids.iter().copied()));
+    let authors = select.into_partial_model::<Author>().all(app.store.read()).await?;
+    Ok(authors.into_iter().map(|author| (author.id, author)).collect())
 }
 
 /// A database without an account holds nothing else either.
 pub async fn any(app: &App) -> Result<bool> {
-    app.store.read().exists(sql!("FROM accounts")).await
+    any_in(app.store.read()).await
+}
+
+pub(super) async fn any_in(db: &Db) -> Result<bool> {
+    Ok(db.value::<i64>(account::Entity::find(), account::Column::Id).await?.is_some())
 }
 
 /// For the command line, which needs no token.
 pub async fn by_email(app: &App, email: &str) -> Result<Option<Account>> {
     let Ok(email) = Email::parse(email) else { return Ok(None) };
-    app.store.read().one(select(sql!("email_key = ?", email.key))).await
+    Ok(email.holder().into_partial_model().one(app.store.read()).await?)
 }
 
 /// For the command line, which needs no token.
 pub async fn first_admin(app: &App) -> Result<Option<Account>> {
-    let admins = sql!("role = ? AND NOT disabled ORDER BY id LIMIT 1", Role::Admin.as_str());
-    app.store.read().one(select(admins)).await
+    Ok(enabled_admins().order_by_asc(account::Column::Id).into_partial_model().one(app.store.read()).await?)
 }
 
 pub async fn find(db: &Db, id: i64) -> Result<Account> {
-    db.one(select(sql!("id = ?", id))).await?.ok_or(Error::NotFound("account"))
+    account::Entity::find_by_id(id).into_partial_model().one(db).await?.ok_or(Error::NotFound("account"))
 }
 
-fn select(condition: Sql) -> Sql {
-    sql!("SELECT id, email, name, role, disabled, created_at FROM accounts WHERE ?", condition)
+pub(super) fn enabled_admins() -> Select<account::Entity> {
+    account::Entity::find().filter(account::Column::Role.eq(Role::Admin)).filter(account::Column::Disabled.eq(false))
 }

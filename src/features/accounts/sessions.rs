@@ -1,16 +1,20 @@
 //! Signing in and out, and changing one's own password.
 
-use super::{
-    Account,
-    email::Email,
-    find,
-    passwords::Password,
-    tokens::{self, Kind},
+use entity::{account, token};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{Set, Unchanged},
+    ColumnTrait, EntityTrait, QueryFilter,
 };
+
+use super::{Account, credentials, email::Email, find, passwords::Password, tokens};
 use crate::{
-    domain::{Actor, Client, Credential, DAY, Error, Field, Result, Role, Time, message},
+    domain::{
+        Action, Actor, Caller, Client, Credential, DAY, Error, Event, EventType, Field, Result, Role, Time, TokenKind,
+        message,
+    },
     features::App,
-    store::{Lock, Write, sql},
+    store::Write,
 };
 
 const LIFETIME_DAYS: u32 = 30;
@@ -22,79 +26,79 @@ pub struct Session {
     pub account: Account,
 }
 
-/// A password that was right when it was checked.
-struct Proof {
-    account_id: i64,
-    hash: String,
-}
+/// An account as it was when its password was found to be right.
+struct Proof(account::Model);
 
 pub async fn sign_in(app: &App, client: Client, email: &str, password: String) -> Result<Session> {
-    let (write, account) = prove(app, client, email, password).await?.lock(app).await?;
+    let proof = prove(app, client, email, password).await?;
+    let write = app.store.write(credentials::lock(in_session(proof.0.id, proof.0.role, 0))?).await?;
+    let account = proof.confirm(&write).await?;
     begin(write, account).await
 }
 
 pub async fn sign_out(app: &App, actor: Actor) -> Result<()> {
-    let caller = actor.require_session(Role::Reader)?;
+    let caller = actor.require(Action::ManageCredentials)?;
     let Credential::Session { token_id } = caller.credential else { return Ok(()) };
-    let write = app.store.write(Lock::Account(caller.id)).await?;
-    write.run(sql!("DELETE FROM tokens WHERE id = ?", token_id)).await?;
+    let mut write = credentials::write(app, actor).await?;
+    token::Entity::delete_by_id(token_id).exec(write.db()).await?;
+    credentials::emit(&mut write, Event::account(EventType::SessionEnded, caller.id));
     write.commit().await
 }
 
 pub async fn change_password(app: &App, actor: Actor, client: Client, current: String, new: &str) -> Result<Session> {
-    let caller = actor.require_session(Role::Reader)?;
+    let id = actor.require(Action::ManageCredentials)?.id;
     let new = Password::parse(new).field("new")?;
-    let email = find(app.store.read(), caller.id).await?.email;
+    let email = find(app.store.read(), id).await?.email;
     let proof = prove(app, client, &email, current).await?;
     let hash = app.accounts.hasher.hash(new).await?;
-    let (write, account) = proof.lock(app).await?;
-    write.run(sql!("UPDATE accounts SET password_hash = ? WHERE id = ?", hash, account.id)).await?;
-    end_all(&write, account.id).await?;
+    let mut write = credentials::write(app, actor).await?;
+    let account = proof.confirm(&write).await?;
+    account::ActiveModel { id: Unchanged(id), password_hash: Set(Some(hash)), ..Default::default() }
+        .update(write.db())
+        .await?;
+    tokens::end_sessions_and_previews(&write, id).await?;
+    credentials::emit(&mut write, Event::account(EventType::PasswordChanged, id));
     begin(write, account).await
 }
 
 /// Issues a session and commits.
-pub(super) async fn begin(write: Write, account: Account) -> Result<Session> {
+pub(super) async fn begin(mut write: Write, account: Account) -> Result<Session> {
     let expires_at = write.now + DAY * LIFETIME_DAYS;
-    let (_, token) = tokens::issue(&write, Kind::Session, account.id, Some(expires_at), Default::default()).await?;
+    let (id, token) =
+        tokens::issue(&write, TokenKind::Session, account.id, Some(expires_at), Default::default()).await?;
+    write.act_as(in_session(account.id, account.role, id), None);
+    credentials::emit(&mut write, Event::account(EventType::SessionStarted, account.id));
     write.commit().await?;
     Ok(Session { token, expires_at, account })
 }
 
-pub(super) async fn end_all(write: &Write, account_id: i64) -> Result<()> {
-    let sessions = sql!("DELETE FROM tokens WHERE account_id = ? AND kind = ?", account_id, Kind::Session.as_str());
-    write.run(sessions).await.map(drop)
+fn in_session(id: i64, role: Role, token_id: i64) -> Actor {
+    Actor::Account(Caller { id, role, credential: Credential::Session { token_id } })
 }
 
 async fn prove(app: &App, client: Client, email: &str, password: String) -> Result<Proof> {
     let key = Email::parse(email).map(|email| email.key).unwrap_or_default();
-    let select = sql!(
-        "SELECT id, password_hash FROM accounts WHERE email_key = ? AND NOT disabled AND password_hash IS NOT NULL",
-        &key
-    );
-    let stored = app.store.read().value::<(i64, String)>(select).await?;
+    let holder = account::Entity::find().filter(account::Column::EmailKey.eq(&key)).one(app.store.read()).await?;
+    let holder = holder.filter(|account| !account.disabled);
+    let stored = holder.as_ref().and_then(|account| account.password_hash.clone());
     // Counted before the check, so that simultaneous guesses cannot overrun the limit,
     // and after the queue, so that simultaneous right passwords do not fill it.
-    let turn = app.accounts.hasher.turn().await?;
+    let permit = app.accounts.hasher.permit().await?;
     // With the hash, so that a new password lifts the lock on every server.
-    let attempt = (key + stored.as_ref().map_or("", |(_, hash)| hash), client);
+    let attempt = (key + stored.as_deref().unwrap_or(""), client);
     app.accounts.failures.spend(attempt.clone(), app.clock.now())?;
-    let is_right = turn.verify(password, stored.as_ref().map(|(_, hash)| hash.clone())).await?;
-    let (account_id, hash) = stored.filter(|_| is_right).ok_or(WRONG)?;
+    let is_right = permit.verify(password, stored).await?;
+    let account = holder.filter(|_| is_right).ok_or(WRONG)?;
     app.accounts.failures.refund(&attempt);
-    Ok(Proof { account_id, hash })
+    Ok(Proof(account))
 }
 
 impl Proof {
     /// Fails where the password changed, or the account was disabled, while it was being checked.
-    async fn lock(self, app: &App) -> Result<(Write, Account)> {
-        let write = app.store.write(Lock::Account(self.account_id)).await?;
-        let unchanged =
-            sql!("FROM accounts WHERE id = ? AND password_hash = ? AND NOT disabled", self.account_id, self.hash);
-        if !write.exists(unchanged).await? {
-            return Err(WRONG);
-        }
-        let account = find(&write, self.account_id).await?;
-        Ok((write, account))
+    async fn confirm(self, write: &Write) -> Result<Account> {
+        let unchanged = account::Entity::find_by_id(self.0.id)
+            .filter(account::Column::PasswordHash.eq(self.0.password_hash))
+            .filter(account::Column::Disabled.eq(false));
+        unchanged.into_partial_model().one(write.db()).await?.ok_or(WRONG)
     }
 }

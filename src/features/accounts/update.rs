@@ -1,16 +1,20 @@
 //! An admin's changes to an account.
 
-use entity::account;
+use entity::{account, article};
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set, Unchanged},
+    ColumnTrait, QueryFilter, SelectExt,
+    sea_query::IntoCondition,
 };
 
-use super::{Account, MAX_NAME_CHARS, email::Email, find, passwords::Password, sessions};
+use super::{Account, MAX_NAME_CHARS, email::Email, find, passwords::Password, read, tokens};
 use crate::{
-    domain::{Actor, Field, Problem, Result, Role, message, parse_all, parse_id, text},
-    features::App,
-    store::{Change, Lock, Write, sql},
+    domain::{
+        Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, message, parse_all, parse_id, text,
+    },
+    features::{App, announcements},
+    store::Write,
 };
 
 #[derive(Default)]
@@ -23,7 +27,7 @@ pub struct AccountChanges {
 }
 
 pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) -> Result<Account> {
-    actor.require_session(Role::Admin)?;
+    actor.require(Action::ManageAccounts)?;
     parse_all! {
         id = parse_id(id).field("id"),
         email = changes.email.as_deref().map(Email::parse).field("email"),
@@ -35,42 +39,58 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         None => None,
     };
 
-    let mut write = app.store.write(Lock::State).await?;
-    let before = find(&write, id).await?;
+    let mut write = app.write_for(actor, Action::ManageAccounts).await?;
+    let before = find(write.db(), id).await?;
     let (role, disabled) = (changes.role.unwrap_or(before.role), changes.disabled.unwrap_or(before.disabled));
     if before.role == Role::Admin && !before.disabled && (role != Role::Admin || disabled) {
         ensure_another_admin(&write, id, if role == Role::Admin { "disabled" } else { "role" }).await?;
     }
     if let Some(email) = &email {
-        email.ensure_free(&write, Some(id)).await?;
+        email.ensure_free(write.db(), Some(id)).await?;
     }
-    if name.as_ref().is_some_and(|name| *name != before.name) {
-        write.record(Change::Content);
-    }
-    let ends_sessions = disabled || password_hash.is_some();
+    let has_new_password = password_hash.is_some();
     let (email, email_key) = email.map_or((NotSet, NotSet), |email| (Set(email.spelled), Set(email.key)));
     let row = account::ActiveModel {
         id: Unchanged(id),
         email,
         email_key,
         name: name.map_or(NotSet, Set),
-        role: Set(role.as_str().into()),
+        role: Set(role),
         password_hash: password_hash.map_or(NotSet, |hash| Set(Some(hash))),
         disabled: Set(disabled),
         created_at: NotSet,
     };
-    row.update(&*write).await?;
-    if ends_sessions {
-        sessions::end_all(&write, id).await?;
+    row.update(write.db()).await?;
+    if disabled || has_new_password {
+        tokens::end_sessions_and_previews(&write, id).await?;
     }
-    let account = find(&write, id).await?;
+    if has_new_password {
+        write.emit(Event::account(EventType::PasswordChanged, id));
+    }
+    let account = find(write.db(), id).await?;
+    emit_changes(app, &mut write, &before, &account).await?;
     write.commit().await?;
     Ok(account)
 }
 
+async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Account) -> Result<()> {
+    if before.name != after.name {
+        let theirs = article::Column::AuthorId.eq(after.id).into_condition();
+        announcements::emit_updated(app, write, theirs, Details::new().withheld("author", true)).await?;
+    }
+    let details = Details::new()
+        .changed("role", before.role, after.role)
+        .changed("disabled", before.disabled, after.disabled)
+        .withheld("name", before.name != after.name)
+        .withheld("email", before.email != after.email);
+    if !details.is_empty() {
+        write.emit(Event::account(EventType::AccountUpdated, after.id).with(details));
+    }
+    Ok(())
+}
+
 async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
-    if write.exists(sql!("FROM accounts WHERE role = ? AND NOT disabled AND id <> ?", Role::Admin.as_str(), id)).await?
-    {
+    if read::enabled_admins().filter(account::Column::Id.ne(id)).exists(write.db()).await? {
         return Ok(());
     }
     Err(Problem::not_allowed(message!("last-admin")).at(field))

@@ -1,50 +1,60 @@
-//! One write to one article: who may make it, and all that follows from it.
+//! One write to one article: who may make it, and what it says of itself.
 
-use entity::article;
-use sea_orm::{ActiveValue::Set, EntityTrait};
+use std::mem;
 
-use super::{Article, Head, history, read, visibility};
+use entity::{account, article, slug, translation};
+use sea_orm::{
+    ActiveValue::Set,
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
+    sea_query::{Expr, IntoCondition},
+};
+
+use super::rows::Head;
 use crate::{
-    domain::{Actor, Error, Locale, Preference, Result, Status},
-    features::{
-        App, accounts,
-        webhooks::{self, Event},
-    },
-    store::{Change, Columns, Db, Lock, Sql, Write, sql},
+    domain::{Action, Actor, ChangeType, Details, Error, Event, EventType, Locale, PublicChange, Result, Status, Time},
+    features::{App, accounts, announcements, conditions},
+    store::{Db, Lock, Write},
 };
 
 pub struct Edit<'a> {
     pub app: &'a App,
     pub write: Write,
-    pub editor_id: i64,
-    /// The article as it will be stored.
+    /// The article as it will be stored. What is changed here becomes an event by itself.
     pub head: Head,
-    actor: Actor,
-    was: Status,
-    changed: bool,
+    /// What changed beside the head, for the same event.
+    pub details: Details,
+    stored: Head,
+    is_new: bool,
+    events: Vec<Event>,
 }
 
 impl<'a> Edit<'a> {
     /// Takes the lock, and the article if `actor` may edit it.
     pub async fn open(app: &'a App, actor: Actor, id: i64) -> Result<Self> {
-        Self::open_where(app, actor, sql!("a.id = ? AND ?", id, visibility::visible(actor)), "article").await
+        Self::open_where(app, actor, |actor| conditions::visible(actor).add(article::Column::Id.eq(id)), "article")
+            .await
     }
 
-    /// `chosen` is a condition on `articles a` that includes the visibility rule, and names a `what`.
-    pub async fn open_where(app: &'a App, actor: Actor, chosen: Sql, what: &'static str) -> Result<Self> {
-        let write = app.store.write(Lock::State).await?;
-        let head = editable(&write, actor, chosen).await?.ok_or(Error::NotFound(what))?;
-        Self::of(app, actor, write, head)
+    /// `chosen` gives a condition on articles that includes a visibility rule, and names a `what`.
+    pub async fn open_where(
+        app: &'a App,
+        actor: Actor,
+        chosen: impl FnOnce(Actor) -> Condition,
+        what: &'static str,
+    ) -> Result<Self> {
+        let write = app.write_as(actor, Lock::State).await?;
+        let head = editable(write.db(), write.actor(), chosen(write.actor())).await?.ok_or(Error::NotFound(what))?;
+        Ok(Self::of(app, write, head))
     }
 
     /// For an article that was read under the lock that `write` holds.
-    pub fn of(app: &'a App, actor: Actor, write: Write, head: Head) -> Result<Self> {
-        Ok(Self { app, write, editor_id: actor.signed_in()?.id, was: head.status, head, actor, changed: false })
+    pub fn of(app: &'a App, write: Write, head: Head) -> Self {
+        Self { app, write, stored: head.clone(), head, details: Details::new(), is_new: false, events: Vec::new() }
     }
 
     /// Begins a draft, which needs its default translation before the commit.
-    pub async fn create(app: &'a App, actor: Actor, write: Write, default_locale: Locale) -> Result<Self> {
-        let (author, now) = (accounts::find(&write, actor.signed_in()?.id).await?.into(), write.now);
+    pub async fn create(app: &'a App, write: Write, default_locale: Locale) -> Result<Self> {
+        let (author, now) = (accounts::find(write.db(), write.actor().signed_in()?.id).await?.into(), write.now);
         let mut head = Head {
             id: 0,
             status: Status::Draft,
@@ -54,113 +64,140 @@ impl<'a> Edit<'a> {
             created_at: now,
             updated_at: now,
         };
-        head.id = article::Entity::insert(row(&head)).exec(&*write).await?.last_insert_id;
-        Self::of(app, actor, write, head)
+        head.id = article::Entity::insert(row(&head)).exec(write.db()).await?.last_insert_id;
+        Ok(Self { is_new: true, ..Self::of(app, write, head) })
     }
 
-    /// Notes a real change. Without one, the commit leaves no trace.
-    pub fn touch(&mut self) {
-        self.changed = true;
+    pub fn db(&self) -> &Db {
+        self.write.db()
     }
 
-    pub fn is_touched(&self) -> bool {
-        self.changed
+    /// Says what happened to a translation or a slug. Without an event or a changed head, the commit leaves no trace.
+    pub fn emit(&mut self, kind: EventType, locale: Option<&Locale>, details: Details) {
+        self.events.push(Event { locale: locale.cloned(), details, ..Event::article(kind, self.head.id) });
     }
 
-    /// Notes a change to where an old or gone slug leads, which the public sees whatever the article's status.
-    pub fn touch_addresses(&mut self) {
-        self.touch();
-        self.write.record(Change::Content);
+    pub fn has_changes(&self) -> bool {
+        self.is_new || !self.events.is_empty() || !self.attributes().is_empty() || !self.timing().is_empty()
     }
 
-    pub async fn commit(mut self) -> Result<()> {
-        self.settle().await?;
-        self.write.commit().await
+    pub async fn commit(self) -> Result<()> {
+        self.finish().await?.commit().await
     }
 
-    /// Commits, and returns the article as this write left it: in `locale`, or else its default one.
-    pub async fn commit_and_read(mut self, locale: Option<Locale>) -> Result<Article> {
-        self.settle().await?;
-        let (id, wanted) = (self.head.id, locale.map(Preference::of).unwrap_or_default());
-        let guesses = read::guesses(&self.write, sql!("articles"), &wanted, sql!("WHERE a.id = ?", id)).await?;
-        let article = read::serve(&self.write, self.actor, guesses, &wanted).await?.remove(&id);
-        self.write.commit().await?;
-        article.ok_or(Error::NotFound("article"))
-    }
-
-    /// Stores the head, and brings everything that depends on the article's state in line with it.
-    pub async fn settle(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.changed) {
-            return Ok(());
+    /// Stores the head, brings what copies it in line, and emits the events. The write can go on to another article.
+    pub async fn finish(mut self) -> Result<Write> {
+        if !self.has_changes() {
+            return Ok(self.write);
         }
-        let id = self.head.id;
         self.head.updated_at = self.write.now;
-        article::Entity::update(article::ActiveModel { id: Set(id), ..row(&self.head) }).exec(&*self.write).await?;
+        let head = article::ActiveModel { id: Set(self.head.id), ..row(&self.head) };
+        article::Entity::update(head).exec_without_returning(self.db()).await?;
         let is_published = self.head.status == Status::Published;
-        if is_published || self.was == Status::Published {
-            self.write.record(Change::Content);
-            let live_at = self.head.published_at.filter(|_| is_published).map(|time| time.0);
-            let copy = sql!(
-                "UPDATE translations SET live_at = ? WHERE article_id = ? AND live_at IS DISTINCT FROM ?",
-                live_at,
-                id,
-                live_at
-            );
-            self.write.run(copy).await?;
+        if is_published || self.stored.status == Status::Published {
+            self.copy_date(self.head.published_at.filter(|_| is_published)).await?;
         }
         if is_published {
-            let make_public = sql!(
-                "UPDATE slugs SET public = TRUE
-                 WHERE NOT public AND slug IN (SELECT slug FROM translations WHERE article_id = ?)",
-                id
-            );
-            self.write.run(make_public).await?;
+            self.make_slugs_public(Condition::all()).await?;
         }
-        self.announce().await?;
-        self.was = self.head.status;
+        let (mut events, public) = (self.all_events(), self.public_change().await?);
+        if let Some(last) = events.last_mut() {
+            last.public = public;
+        }
+        events.into_iter().for_each(|event| self.write.emit(event));
+        Ok(self.write)
+    }
+
+    /// The present slugs of the `chosen` translations. Returns whether any was not public yet.
+    pub async fn make_slugs_public(&self, chosen: impl IntoCondition) -> Result<bool> {
+        let present = self.translations().filter(chosen).select_only().column(translation::Column::Slug);
+        let update = slug::Entity::update_many()
+            .col_expr(slug::Column::Public, true.into())
+            .filter(slug::Column::Public.eq(false))
+            .filter(slug::Column::Slug.in_subquery(present.into_query()));
+        Ok(update.exec(self.db()).await?.rows_affected > 0)
+    }
+
+    pub fn translations(&self) -> Select<translation::Entity> {
+        translation::Entity::find().filter(translation::Column::ArticleId.eq(self.head.id))
+    }
+
+    async fn copy_date(&self, live_at: Option<Time>) -> Result<()> {
+        let column = translation::Column::LiveAt;
+        let differs = Condition::any().add(column.ne(live_at)).add_option(live_at.map(|_| column.is_null()));
+        let copy = translation::Entity::update_many().col_expr(column, Expr::val(live_at));
+        copy.filter(translation::Column::ArticleId.eq(self.head.id)).filter(differs).exec(self.db()).await?;
         Ok(())
     }
 
-    async fn announce(&self) -> Result<()> {
-        let event = match (self.was, self.head.status) {
-            (Status::Published, Status::Published) => Event::Updated,
-            (_, Status::Published) => Event::Published,
-            (_, Status::Deleted) => Event::Deleted,
-            (Status::Published, _) => Event::Unpublished,
-            _ => return Ok(()),
-        };
-        self.announce_for(self.head.id, event).await
+    fn attributes(&self) -> Details {
+        let Self { stored, head, details, .. } = self;
+        let details = details.clone().changed("defaultLocale", &stored.default_locale, &head.default_locale);
+        details.changed("authorId", stored.author.id, head.author.id)
     }
 
-    pub async fn announce_for(&self, article_id: i64, event: Event) -> Result<()> {
-        if !webhooks::any(&self.write).await? {
-            return Ok(());
-        }
-        match history::public_urls(self.app, &self.write, article_id).await? {
-            // A draft that the public never saw.
-            urls if urls.is_empty() => Ok(()),
-            urls => webhooks::announce(&self.write, event, article_id, urls).await,
-        }
+    fn timing(&self) -> Details {
+        let Self { stored, head, .. } = self;
+        Details::new().changed("status", stored.status, head.status).changed(
+            "publishedAt",
+            stored.published_at,
+            head.published_at,
+        )
+    }
+
+    fn all_events(&mut self) -> Vec<Event> {
+        let (attributes, timing, id) = (self.attributes(), self.timing(), self.head.id);
+        let event = |kind, details| Event::article(kind, id).with(details);
+        let kind = match (self.stored.status, self.head.status) {
+            (_, Status::Deleted) => return vec![event(EventType::ArticleDeleted, timing.and(attributes))],
+            (Status::Deleted, _) => EventType::ArticleRestored,
+            (_, Status::Scheduled) => EventType::ArticleScheduled,
+            (was, is) if was == is => EventType::ArticleUpdated,
+            (_, Status::Published) => EventType::ArticlePublished,
+            (_, Status::Draft) => EventType::ArticleUnpublished,
+        };
+        let first = match self.is_new {
+            true => Some(event(EventType::ArticleCreated, attributes)),
+            false => (!attributes.is_empty()).then(|| event(EventType::ArticleUpdated, attributes)),
+        };
+        let last = (!timing.is_empty()).then(|| event(kind, timing));
+        first.into_iter().chain(mem::take(&mut self.events)).chain(last).collect()
+    }
+
+    async fn public_change(&self) -> Result<Option<PublicChange>> {
+        let kind = match (self.stored.status, self.head.status) {
+            (Status::Published, Status::Published) => ChangeType::Updated,
+            (_, Status::Published) => ChangeType::Published,
+            (_, Status::Deleted) if self.was_ever_public().await? => ChangeType::Deleted,
+            (Status::Published, _) => ChangeType::Unpublished,
+            _ => return Ok(None),
+        };
+        let urls = announcements::public_urls(self.app, self.db(), &[self.head.id]).await?.remove(&self.head.id);
+        Ok(urls.map(|urls| PublicChange { kind, urls }))
+    }
+
+    async fn was_ever_public(&self) -> Result<bool> {
+        let known = self.translations().inner_join(slug::Entity).filter(slug::Column::Public.eq(true));
+        Ok(self.head.published_at.is_some() || known.exists(self.db()).await?)
     }
 }
 
 /// The article that `chosen` names, if any, and an error if `actor` may see it but not edit it.
-pub async fn editable(db: &Db, actor: Actor, chosen: Sql) -> Result<Option<Head>> {
-    let select =
-        sql!("SELECT ? FROM articles a JOIN accounts u ON u.id = a.author_id WHERE ?", Head::columns(), chosen);
-    let head = db.rows(select).await?.first().map(|row| Head::read(&mut Columns::of(row))).transpose()?;
-    head.map(|head| visibility::ensure_editable(actor, &head).map(|()| head)).transpose()
+pub async fn editable(db: &Db, actor: Actor, chosen: impl IntoCondition) -> Result<Option<Head>> {
+    let select = article::Entity::find().inner_join(account::Entity).filter(chosen);
+    let head = select.into_partial_model::<Head>().one(db).await?;
+    head.map(|head| actor.require(Action::Edit { owner: head.author.id }).map(|_| head)).transpose()
 }
 
 fn row(head: &Head) -> article::ActiveModel {
     article::ActiveModel {
         author_id: Set(head.author.id),
-        status: Set(head.status.as_str().into()),
-        default_locale: Set(head.default_locale.to_string()),
-        published_at: Set(head.published_at.map(|time| time.0)),
-        sort_at: Set(head.sort_time().0),
-        created_at: Set(head.created_at.0),
-        updated_at: Set(head.updated_at.0),
+        status: Set(head.status),
+        default_locale: Set(head.default_locale.clone()),
+        published_at: Set(head.published_at),
+        sort_at: Set(head.sort_time()),
+        created_at: Set(head.created_at),
+        updated_at: Set(head.updated_at),
         ..Default::default()
     }
 }

@@ -1,10 +1,13 @@
-//! The text of a translation, as given and as checked.
+//! The arguments of reads and writes, as given and as checked.
 
 use serde_json::Value;
 
-use super::save::Text;
+use super::text::Text;
 use crate::{
-    domain::{Field, Metadata, Patch, Problem, Result, Slug, message, parse_all, search::BodyWords, text},
+    domain::{
+        Field, Locale, Metadata, Patch, Preference, Problem, Result, Slug, message, parse_all, parse_article_id,
+        search::BodyWords, text,
+    },
     features::App,
 };
 
@@ -25,7 +28,7 @@ pub struct TextInput {
 }
 
 #[derive(Default)]
-pub(super) struct TextChange {
+pub struct TextChange {
     pub title: Option<String>,
     pub body: Option<String>,
     /// Found while parsing, and so before the lock is taken.
@@ -38,7 +41,7 @@ pub(super) struct TextChange {
 }
 
 #[derive(Default)]
-pub(super) enum SlugChange {
+pub enum SlugChange {
     /// A slug that is not custom follows the title.
     #[default]
     Follow,
@@ -66,7 +69,7 @@ impl TextInput {
             (None, false) => Ok(SlugChange::Follow),
         };
         let metadata =
-            self.metadata.map(|value| value.map(|value| Ok(Metadata::parse(&value)?.into_text())).transpose());
+            self.metadata.map(|value| value.map(|value| Metadata::parse(&value).map(Metadata::into_text)).transpose());
         parse_all! {
             title = self.title.map(|title| text::required(&title, MAX_TITLE_CHARS)).field("title"),
             body = self.body.map(|body| parse_body(app, body)).field("body"),
@@ -88,6 +91,17 @@ impl TextInput {
     }
 }
 
+impl TextChange {
+    pub fn applied_to(self, text: Text) -> Text {
+        Text {
+            title: self.title.unwrap_or(text.title),
+            summary: self.summary.unwrap_or(text.summary),
+            body: self.body.unwrap_or(text.body),
+            metadata: self.metadata.unwrap_or(text.metadata),
+        }
+    }
+}
+
 impl From<Text> for TextChange {
     fn from(Text { title, summary, body, metadata }: Text) -> Self {
         Self {
@@ -100,7 +114,23 @@ impl From<Text> for TextChange {
     }
 }
 
-pub(super) fn parse_expected_version(version: Option<i32>) -> Result<Option<i32>> {
+/// Parses the `locale` and `strict` arguments of a read.
+pub fn wanted(locale: Option<&str>, strict: bool) -> Result<Preference> {
+    Ok(Preference::parse(locale).field("locale")?.strict(strict))
+}
+
+/// The locales that a filter names, forgiven like any that are only asked for. `None` is no filter.
+pub fn exact_locales(text: Option<&str>) -> Result<Option<Vec<Locale>>, Problem> {
+    Ok(Some(Preference::parse(text)?.wanted().to_vec()).filter(|locales| !locales.is_empty()))
+}
+
+/// The `articleId` and `locale` arguments that name a translation.
+pub fn parse_place(id: &str, locale: &str) -> Result<(i64, Locale)> {
+    parse_all! { id = parse_article_id(id).field("articleId"), locale = Locale::parse(locale).field("locale") }
+    Ok((id, locale))
+}
+
+pub fn parse_expected_version(version: Option<i32>) -> Result<Option<i32>> {
     match version {
         Some(..0) => Err(Problem::invalid(message!("version-negative")).at("expectedVersion")),
         _ => Ok(version),

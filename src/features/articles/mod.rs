@@ -1,42 +1,44 @@
 //! Articles, with their translations and slugs.
+//!
+//! Imports run down this list: `writing`, `review`, `reading`, `search` and `tags`, `addresses`, and then the files
+//! beside this one, which hold what they share.
 
-mod deletion;
+mod addresses;
 mod edit;
-mod history;
-pub mod import;
 mod input;
-mod list;
-mod lookup;
-mod old_slugs;
-pub mod preview;
-mod publishing;
-mod read;
-pub mod revisions;
+mod reading;
+mod review;
 mod rows;
-mod save;
 mod search;
-mod search_index;
-pub mod sitemap;
-mod slugs;
-pub mod staging;
 mod tags;
-mod texts;
-pub(super) mod visibility;
+mod text;
+mod translations;
 mod writing;
 
-pub use deletion::{delete, restore};
-pub use history::{OldSlug, Redirect, history_of, once_public_slugs, redirects};
-pub use input::{MAX_SUMMARY_CHARS, TextInput};
-pub use list::{Filter, Listing, Order, locales};
-pub use lookup::{Lookup, by_slug};
-pub use old_slugs::{add_old_slug, tombstone_slug};
-pub use publishing::{publish, publish_due, unpublish};
-pub use read::{by_id, by_ids, to_edit, wanted};
-pub(super) use read::{ensure_visible, public_slugs, self_or_heir};
+pub use addresses::history::{OldSlug, Redirect, history_of, once_public_slugs, redirects};
+pub(super) use addresses::slugs::public_slugs;
+pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
+pub(super) use reading::lookup::{by_ids_in, ensure_visible};
+pub use reading::{
+    list::{Filter, Listing, Order, locales},
+    lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids, to_edit},
+    sitemap,
+};
+pub use review::{preview, revisions, staging};
 pub use rows::{Article, Head, Revision, Translation};
-pub use save::Text;
+pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search};
-pub(super) use search_index::rebuild as rebuild_search_index;
 pub use tags::{tag_counts, tags_of};
-pub use texts::{bodies, html, long_parts, metadata, render, translations_of, whole_text};
-pub use writing::{ArticleChanges, NewArticle, create, delete_translation, update, upsert_translation};
+pub use text::Text;
+pub use translations::{bodies, html, long_parts, metadata, render, translations_of, whole_text};
+pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
+pub use writing::{
+    deletion::{delete, restore},
+    editing::{
+        ArticleChanges, NewArticle, apply_staged, create, delete_translation, restore_revision, update,
+        upsert_translation,
+    },
+    import,
+    old_slugs::{add_old_slug, tombstone_slug},
+    publishing::{publish, publish_due, unpublish},
+};

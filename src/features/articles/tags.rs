@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use sea_orm::FromQueryResult;
-
-use super::{
-    edit::Edit,
-    list::{exact_locales, has_translation},
-    visibility,
+use entity::{article, tag};
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, FromQueryResult, JoinType, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    sea_query::{ExprTrait, Query},
 };
+
+use super::{edit::Edit, input::exact_locales};
 use crate::{
     domain::{Actor, Field, Result, Tag},
-    features::{App, group_pairs},
-    store::{Sql, sql},
+    features::{App, conditions, group_pairs},
 };
 
 #[derive(Clone, Debug, FromQueryResult)]
@@ -23,46 +23,45 @@ pub struct TagCount {
 
 /// In the order in which they were given.
 pub async fn tags_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<String>>> {
-    let select = sql!(
-        "SELECT a.id, g.name FROM articles a JOIN tags g ON g.article_id = a.id WHERE a.id IN ? AND ? ORDER BY g.id",
-        Sql::list(article_ids.iter().copied()),
-        visibility::visible_or_deleted(actor),
-    );
-    Ok(group_pairs(app.store.read().values(select).await?))
+    let select = tag::Entity::find()
+        .inner_join(article::Entity)
+        .filter(article::Column::Id.is_in(article_ids.iter().copied()))
+        .filter(conditions::visible_or_deleted(actor))
+        .order_by_asc(tag::Column::Id);
+    Ok(group_pairs(select.all(app.store.read()).await?.into_iter().map(|tag| (tag.article_id, tag.name))))
 }
 
 /// Over published articles, the most used first, each in its first published spelling.
 pub async fn tag_counts(app: &App, locale: Option<&str>) -> Result<Vec<TagCount>> {
     let locales = exact_locales(locale).field("locale")?;
-    let select = sql!(
-        "SELECT g.name, used.count FROM (
-           SELECT MIN(g.id) AS first_id, COUNT(*) AS count FROM tags g JOIN articles a ON a.id = g.article_id
-           WHERE ? AND ? GROUP BY g.folded
-         ) used JOIN tags g ON g.id = used.first_id ORDER BY used.count DESC, g.folded",
-        visibility::public(),
-        locales.map_or(sql!("TRUE"), |locales| has_translation(&locales)),
-    );
-    app.store.read().all(select).await
+    let used = tag::Entity::find()
+        .inner_join(article::Entity)
+        .filter(conditions::published().add_option(locales.as_deref().map(conditions::has_translation)))
+        .group_by(tag::Column::Folded)
+        .select_only()
+        .column_as(tag::Column::Id.min(), "first_id")
+        .column_as(tag::Column::Id.count(), "count");
+    let select = Query::select()
+        .column(tag::Column::Name)
+        .column("count")
+        .from_subquery(used.into_query(), "used")
+        .join(JoinType::InnerJoin, tag::Entity, tag::Column::Id.into_expr().equals("first_id"))
+        .order_by("count", Order::Desc)
+        .order_by(tag::Column::Folded, Order::Asc)
+        .take();
+    app.store.read().all(&select).await
 }
 
-/// Whether the article `a` has this tag.
-pub(super) fn has_tag(name: &str) -> Sql {
-    Tag::parse(name)
-        .map_or(sql!("FALSE"), |tag| sql!("a.id IN (SELECT article_id FROM tags WHERE folded = ?)", tag.folded))
-}
-
-pub(super) async fn set(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
-    let id = edit.head.id;
-    let present: Vec<String> =
-        edit.write.values(sql!("SELECT name FROM tags WHERE article_id = ? ORDER BY id", id)).await?;
-    if present.iter().eq(tags.iter().map(|tag| &tag.name)) {
+pub async fn set(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
+    let (id, names): (_, Vec<_>) = (edit.head.id, tags.iter().map(|tag| tag.name.clone()).collect());
+    let present = tag::Entity::find().filter(tag::Column::ArticleId.eq(id)).order_by_asc(tag::Column::Id);
+    let present: Vec<String> = edit.db().column(present, tag::Column::Name).await?;
+    if present == names {
         return Ok(());
     }
-    edit.touch();
-    edit.write.run(sql!("DELETE FROM tags WHERE article_id = ?", id)).await?;
-    if !tags.is_empty() {
-        let rows = Sql::join(tags.into_iter().map(|tag| sql!("(?, ?, ?)", id, tag.folded, tag.name)), ", ");
-        edit.write.run(sql!("INSERT INTO tags (article_id, folded, name) VALUES ?", rows)).await?;
-    }
-    Ok(())
+    edit.details = edit.details.clone().changed("tags", present, names);
+    tag::Entity::delete_many().filter(tag::Column::ArticleId.eq(id)).exec(edit.db()).await?;
+    let row =
+        |tag: Tag| tag::ActiveModel { id: NotSet, article_id: Set(id), folded: Set(tag.folded), name: Set(tag.name) };
+    Ok(tag::Entity::insert_many(tags.into_iter().map(row)).exec_without_returning(edit.db()).await.map(drop)?)
 }

@@ -3,19 +3,23 @@
 use std::io::Write;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use sea_orm::{
+    ConnectionTrait, Order,
+    sea_query::{Expr, ExprTrait, Query},
+};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{
     FORMAT, Header, Line, VERSION,
-    tables::{self, Column, Table},
+    tables::{self, Table},
 };
 use crate::{
     features::App,
-    store::{self, Columns, Db, Sql, sql},
+    store::{self, Db},
 };
 
-const BATCH: usize = 200;
+const BATCH: u64 = 200;
 
 struct Output<W> {
     file: W,
@@ -41,29 +45,27 @@ pub async fn dump(app: &App, file: impl Write) -> anyhow::Result<u64> {
 async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> anyhow::Result<u64> {
     let columns = table.columns.iter().map(|column| column.name.into()).collect();
     output.line(&Line::Heading { table: table.name.into(), columns, last_id: table.last_id(db).await? })?;
-    let key = Sql::join(table.key.iter().map(|name| sql!(name)), ", ");
-    let (mut past_last, mut count) = (sql!("TRUE"), 0);
+    let (mut past_last, mut count) = (None, 0);
     loop {
-        let select = sql!(
-            "SELECT ? FROM ? WHERE ? ORDER BY ? LIMIT ?",
-            Column::names(&table.columns),
-            sql!(table.name),
-            past_last,
-            key.clone(),
-            Sql::number(BATCH),
-        );
+        let select = Query::select()
+            .columns(table.columns.iter().map(|column| column.name))
+            .from(table.name)
+            .and_where_option(past_last)
+            .order_by_columns(table.key.iter().map(|&name| (name, Order::Asc)))
+            .limit(BATCH)
+            .take();
         let mut values = Vec::new();
-        for row in db.rows(select).await? {
-            let mut row = Columns::of(&row);
-            values = table.columns.iter().map(|column| column.read(&mut row)).collect::<Result<_, _>>()?;
+        for row in db.query_all(&select).await? {
+            values = table.columns.iter().map(|column| column.read(&row)).collect::<Result<_, _>>()?;
             output.line(&values)?;
             count += 1;
         }
         if values.is_empty() {
             return Ok(count);
         }
-        let last_key = table.columns.iter().zip(&values).filter(|(column, _)| table.key.contains(&column.name));
-        past_last = sql!("(?) > ?", key.clone(), Sql::list(last_key.map(|(column, value)| column.bind(value))));
+        let last_key = table.columns.iter().zip(values).filter(|(column, _)| table.key.contains(&column.name));
+        let last_key = Expr::tuple(last_key.map(|(_, value)| tables::bind(value)));
+        past_last = Some(Expr::tuple(table.key.iter().map(|&name| Expr::col(name))).gt(last_key));
     }
 }
 

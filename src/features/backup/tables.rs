@@ -1,36 +1,21 @@
 //! The tables that a backup holds, described by their entities.
+//! Hand-written SQL: each engine keeps a table's last id in a place of its own.
 
-use sea_orm::{ColumnTrait, ColumnType, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait};
+use sea_orm::{
+    ColumnTrait, ColumnType, ConnectionTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait,
+    QueryResult, raw_sql,
+    sea_query::{Expr, Keyword},
+};
 use serde_json::Value;
 
-use crate::{
-    domain::Result,
-    store::{Columns, Db, Sql, sql},
-};
+use crate::{domain::Result, store::Db};
 
-/// Each comes after those that it refers to. `state`, `click_writers` and `search_index` are left out, and are made anew.
-pub fn all() -> Vec<Table> {
-    use entity::*;
-    vec![
-        Table::of(account::Entity),
-        Table::of(article::Entity),
-        Table::of(token::Entity),
-        Table::of(slug::Entity),
-        Table::of(slug_history::Entity),
-        Table::of(revision::Entity),
-        Table::of(translation::Entity),
-        Table::of(pin::Entity),
-        Table::of(link::Entity),
-        Table::of(link_day::Entity),
-        Table::of(quota_spend::Entity),
-        Table::of(blocked_host::Entity),
-        Table::of(abuse_report::Entity),
-        Table::of(tag::Entity),
-        Table::of(staged_translation::Entity),
-        Table::of(webhook::Entity),
-        Table::of(delivery::Entity),
-        Table::of(import::Entity),
-    ]
+/// They are made anew, like the search index.
+const LEFT_OUT: &[&str] = &["state", "derived_versions", "click_writers"];
+
+/// Each comes after those that it refers to.
+pub fn all() -> impl Iterator<Item = Table> {
+    entity::each!(Table::of).into_iter().filter(|table| !LEFT_OUT.contains(&table.name))
 }
 
 pub struct Table {
@@ -40,78 +25,63 @@ pub struct Table {
     counts_ids: bool,
 }
 
-#[derive(Clone, Copy)]
 pub struct Column {
     pub name: &'static str,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Big,
-    Small,
-    Flag,
-    Text,
+    kind: ColumnType,
 }
 
 impl Table {
     fn of<E: EntityTrait>(entity: E) -> Self {
-        let columns = E::Column::iter().map(|column| {
-            let kind = match column.def().get_column_type() {
-                ColumnType::BigInteger => Kind::Big,
-                ColumnType::Integer => Kind::Small,
-                ColumnType::Boolean => Kind::Flag,
-                _ => Kind::Text,
-            };
-            Column { name: column.as_str(), kind }
-        });
+        let column = |column: E::Column| Column { name: column.as_str(), kind: column.def().get_column_type().clone() };
         Self {
             name: entity.table_name(),
-            columns: columns.collect(),
+            columns: E::Column::iter().map(column).collect(),
             key: E::PrimaryKey::iter().map(|part| part.into_column().as_str()).collect(),
             counts_ids: E::PrimaryKey::auto_increment(),
         }
     }
 
     pub async fn last_id(&self, db: &Db) -> Result<Option<i64>> {
+        let table = self.name;
         let select = match db.is_postgres() {
             _ if !self.counts_ids => return Ok(None),
-            true => sql!("SELECT pg_sequence_last_value(CAST(pg_get_serial_sequence(?, 'id') AS REGCLASS))", self.name),
-            false => sql!("SELECT seq FROM sqlite_sequence WHERE name = ?", self.name),
+            true => raw_sql!(
+                Postgres,
+                "SELECT pg_sequence_last_value(CAST(pg_get_serial_sequence({table}, 'id') AS REGCLASS)) AS seq"
+            ),
+            false => raw_sql!(Sqlite, "SELECT seq FROM sqlite_sequence WHERE name = {table}"),
         };
-        Ok(db.value::<Option<i64>>(select).await?.flatten())
-    }
-
-    pub async fn set_last_id(&self, db: &Db, id: i64) -> Result<()> {
-        if db.is_postgres() {
-            db.run(sql!("SELECT setval(pg_get_serial_sequence(?, 'id'), ?)", self.name, id)).await?;
-        } else {
-            db.run(sql!("DELETE FROM sqlite_sequence WHERE name = ?", self.name)).await?;
-            db.run(sql!("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)", self.name, id)).await?;
-        }
-        Ok(())
+        Ok(db.query_one_raw(select).await?.map_or(Ok(None), |row| row.try_get("", "seq"))?)
     }
 }
 
-impl Column {
-    pub fn names(columns: &[Self]) -> Sql {
-        Sql::join(columns.iter().map(|column| sql!(column.name)), ", ")
+pub async fn set_last_id(db: &Db, table: &str, id: i64) -> Result<()> {
+    if db.is_postgres() {
+        db.execute_raw(raw_sql!(Postgres, "SELECT setval(pg_get_serial_sequence({table}, 'id'), {id})")).await?;
+    } else {
+        db.execute_raw(raw_sql!(Sqlite, "DELETE FROM sqlite_sequence WHERE name = {table}")).await?;
+        db.execute_raw(raw_sql!(Sqlite, "INSERT INTO sqlite_sequence (name, seq) VALUES ({table}, {id})")).await?;
     }
+    Ok(())
+}
 
-    pub fn read(self, row: &mut Columns) -> Result<Value> {
+impl Column {
+    pub fn read(&self, row: &QueryResult) -> Result<Value> {
         Ok(match self.kind {
-            Kind::Big => row.next::<Option<i64>>()?.into(),
-            Kind::Small => row.next::<Option<i32>>()?.into(),
-            Kind::Flag => row.next::<Option<bool>>()?.into(),
-            Kind::Text => row.next::<Option<String>>()?.into(),
+            ColumnType::BigInteger => row.try_get::<Option<i64>>("", self.name)?.into(),
+            ColumnType::Integer => row.try_get::<Option<i32>>("", self.name)?.into(),
+            ColumnType::Boolean => row.try_get::<Option<bool>>("", self.name)?.into(),
+            _ => row.try_get::<Option<String>>("", self.name)?.into(),
         })
     }
+}
 
-    pub fn bind(self, value: &Value) -> Sql {
-        match self.kind {
-            Kind::Big | Kind::Small => value.as_i64().into(),
-            Kind::Flag => value.as_bool().into(),
-            Kind::Text => value.as_str().map(str::to_owned).into(),
-        }
+/// By its own type, since an earlier release's column may be one that no entity describes today.
+pub fn bind(value: Value) -> Expr {
+    match value {
+        Value::Bool(flag) => flag.into(),
+        Value::Number(number) => number.as_i64().into(),
+        Value::String(text) => text.into(),
+        _ => Keyword::Null.into(),
     }
 }

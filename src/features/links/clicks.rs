@@ -1,19 +1,29 @@
 //! Clicks: added up in memory, and written in batches. Nothing about a visitor is kept.
+//! Hand-written SQL: a batch is one JSON value, which each engine takes apart in its own way.
 
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use entity::{click_writer, link, link_day};
+use sea_orm::{
+    ActiveValue::Set,
+    ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    raw_sql,
+    sea_query::{Expr, ExprTrait, OnConflict},
+};
+
 use crate::{
     domain::{DAY, Problem, Result, Time, message},
     features::{App, group},
-    store::{Lock, Sql, Write, sql},
+    store::{Lock, Write},
 };
 
 const MAX_DAYS: i32 = 366;
 
-#[derive(Clone, Copy, Debug, sea_orm::FromQueryResult)]
+#[derive(Clone, Copy, Debug, DerivePartialModel)]
+#[sea_orm(entity = "link_day::Entity")]
 pub struct DayRow {
     link_id: i64,
     day: i64,
@@ -67,12 +77,19 @@ pub fn count(app: &App, link_id: i64) {
 
 /// The days with clicks of the last year, for links that the caller was allowed to read.
 pub async fn recent(app: &App, link_ids: &[i64]) -> Result<HashMap<i64, Vec<DayRow>>> {
-    let select = sql!(
-        "SELECT * FROM link_days WHERE link_id IN ? AND day > ? ORDER BY link_id, day",
-        Sql::list(link_ids.iter().copied()),
-        app.clock.now().day() - i64::from(MAX_DAYS),
-    );
-    Ok(group(app.store.read().all(select).await?, |row: &DayRow| row.link_id))
+    let select = link_day::Entity::find()
+        .filter(link_day::Column::LinkId.is_in(link_ids.iter().copied()))
+        .filter(link_day::Column::Day.gt(app.clock.now().day() - i64::from(MAX_DAYS)))
+        .order_by_asc(link_day::Column::LinkId)
+        .order_by_asc(link_day::Column::Day);
+    Ok(group(select.into_partial_model().all(app.store.read()).await?, |row: &DayRow| row.link_id))
+}
+
+/// All clicks of the link in the query around it, those from before an import too.
+pub(super) fn total() -> Expr {
+    let days = link_day::Entity::find().filter(link_day::Column::LinkId.into_expr().eq(link::Column::Id.into_expr()));
+    let sum = days.select_only().expr(link_day::Column::Clicks.sum().if_null(0_i64).cast_as("BIGINT"));
+    link::Column::EarlierClicks.into_expr().add(sum.into_query())
 }
 
 /// The start of each of the last `days` UTC days with its clicks, oldest first. `rows` are one link's from [`recent`].
@@ -100,21 +117,20 @@ pub async fn flush(app: &App) -> Result<()> {
 }
 
 pub async fn forget_old_writers(write: &Write) -> Result<u64> {
-    write.run(sql!("DELETE FROM click_writers WHERE written_at <= ?", write.now - DAY * 30)).await
+    let old = click_writer::Entity::delete_many().filter(click_writer::Column::WrittenAt.lte(write.now - DAY * 30));
+    Ok(old.exec(write.db()).await?.rows_affected)
 }
 
 async fn write_next_batch(app: &App) -> Result<()> {
     let tally = &app.links.clicks;
     let Some(batch) = tally.next_batch() else { return Ok(()) };
     let write = app.store.write(Lock::Nothing).await?;
-    let claim = sql!(
-        "INSERT INTO click_writers (id, batch, written_at) VALUES (?, ?, ?) ON CONFLICT (id)
-         DO UPDATE SET batch = excluded.batch, written_at = excluded.written_at WHERE click_writers.batch <> excluded.batch",
-        tally.writer,
-        batch.id,
-        write.now,
-    );
-    if write.run(claim).await? > 0 {
+    let row = click_writer::ActiveModel { id: Set(tally.writer), batch: Set(batch.id), written_at: Set(write.now) };
+    let unless_written = OnConflict::column(click_writer::Column::Id)
+        .update_columns([click_writer::Column::Batch, click_writer::Column::WrittenAt])
+        .action_and_where(click_writer::Column::Batch.ne(batch.id))
+        .to_owned();
+    if click_writer::Entity::insert(row).on_conflict(unless_written).exec_without_returning(write.db()).await? > 0 {
         add(&write, batch.rows.clone()).await?;
     }
     write.commit().await?;
@@ -128,18 +144,22 @@ async fn add(write: &Write, mut rows: Vec<[i64; 3]>) -> Result<()> {
     for batch in rows.chunks(10_000) {
         // One JSON value keeps the statement the same, and prepared, whatever the number of rows.
         let batch = serde_json::json!(batch).to_string();
-        let items = if write.is_postgres() {
-            sql!("jsonb_array_elements(CAST(? AS JSONB))", batch)
-        } else {
-            sql!("json_each(?)", batch)
+        let add = match write.db().is_postgres() {
+            true => raw_sql!(
+                Postgres,
+                "INSERT INTO link_days (link_id, day, clicks)
+                 SELECT CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), CAST(value ->> 2 AS BIGINT)
+                 FROM jsonb_array_elements(CAST({batch} AS JSONB))
+                 ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks"
+            ),
+            false => raw_sql!(
+                Sqlite,
+                "INSERT INTO link_days (link_id, day, clicks)
+                 SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each({batch}) WHERE TRUE
+                 ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks"
+            ),
         };
-        let add = sql!(
-            "INSERT INTO link_days (link_id, day, clicks)
-             SELECT CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), CAST(value ->> 2 AS BIGINT) FROM ? WHERE TRUE
-             ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks",
-            items
-        );
-        write.run(add).await?;
+        write.db().execute_raw(add).await?;
     }
     Ok(())
 }

@@ -4,15 +4,20 @@
 
 use std::collections::HashSet;
 
-use sea_orm::FromQueryResult;
-
-use crate::{
-    domain::{Actor, Cursor, Error, Field, Host, Page, PageRequest, Result, Role, Time},
-    features::App,
-    store::{Change, Direction, Lock, Sql, keyset, sql},
+use entity::blocked_host;
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter,
 };
 
-#[derive(Clone, Debug, FromQueryResult)]
+use crate::{
+    domain::{Action, Actor, Cursor, Details, Error, Event, EventType, Field, Host, Page, PageRequest, Result, Time},
+    features::App,
+    store::{Db, newest_first},
+};
+
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "blocked_host::Entity")]
 pub struct BlockedHost {
     id: i64,
     pub host: String,
@@ -21,48 +26,54 @@ pub struct BlockedHost {
 
 /// Blocking a host again changes nothing.
 pub async fn block(app: &App, actor: Actor, host: &str) -> Result<BlockedHost> {
-    actor.require(Role::Editor)?;
+    actor.require(Action::Moderate)?;
     let host = Host::parse(host).field("host")?;
-    let mut write = app.store.write(Lock::State).await?;
-    let insert = sql!(
-        "INSERT INTO blocked_hosts (host, created_at) VALUES (?, ?)
-         ON CONFLICT (host) DO UPDATE SET host = excluded.host RETURNING *",
-        host.as_str(),
-        write.now,
-    );
-    let blocked = write.one(insert).await?.ok_or_else(|| Error::internal("an upsert returned no row"))?;
-    write.record(Change::Links);
+    let mut write = app.write_for(actor, Action::Moderate).await?;
+    let present = blocked_host::Entity::find().filter(blocked_host::Column::Host.eq(host.as_str()));
+    if let Some(blocked) = present.into_partial_model().one(write.db()).await? {
+        return Ok(blocked);
+    }
+    let row = blocked_host::ActiveModel { id: NotSet, host: Set(host.to_string()), created_at: Set(write.now) };
+    let id = blocked_host::Entity::insert(row).exec(write.db()).await?.last_insert_id;
+    let blocked = BlockedHost { id, host: host.to_string(), created_at: write.now };
+    write.emit(Event::new(EventType::HostBlocked).with(Details::new().added("host", host.as_str())));
     write.commit().await?;
     Ok(blocked)
 }
 
 pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
-    actor.require(Role::Editor)?;
+    actor.require(Action::Moderate)?;
     let host = Host::parse(host).field("host")?;
-    let mut write = app.store.write(Lock::State).await?;
-    if write.run(sql!("DELETE FROM blocked_hosts WHERE host = ?", host.as_str())).await? == 0 {
+    let mut write = app.write_for(actor, Action::Moderate).await?;
+    if blocked_host::Entity::delete_many()
+        .filter(blocked_host::Column::Host.eq(host.as_str()))
+        .exec(write.db())
+        .await?
+        .rows_affected
+        == 0
+    {
         return Err(Error::NotFound("blocked host"));
     }
-    write.record(Change::Links);
+    write.emit(Event::new(EventType::HostUnblocked).with(Details::new().removed("host", host.as_str())));
     write.commit().await?;
     Ok(host)
 }
 
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BlockedHost>> {
-    actor.require(Role::Editor)?;
+    actor.require(Action::Moderate)?;
     let window = page.parse("hosts")?;
-    let select = sql!("SELECT * FROM blocked_hosts WHERE TRUE ?", keyset(&window, "id", "id", Direction::Descending));
-    Ok(window.page(app.store.read().all(select).await?, |blocked: &BlockedHost| Cursor::by_id(blocked.id)))
+    let select = newest_first(blocked_host::Entity::find(), &window, blocked_host::Column::Id).into_partial_model();
+    Ok(window.page(select.all(app.store.read()).await?, |blocked: &BlockedHost| Cursor::by_id(blocked.id)))
 }
 
 pub(super) async fn is_barred(app: &App, host: &Host) -> Result<bool> {
-    Ok(!barred_among(app, &[host]).await?.is_empty())
+    Ok(!barred_among(app, app.store.read(), &[host]).await?.is_empty())
 }
 
-pub(super) async fn barred_among<'a>(app: &App, hosts: &[&'a Host]) -> Result<HashSet<&'a Host>> {
+pub(super) async fn barred_among<'a>(app: &App, db: &Db, hosts: &[&'a Host]) -> Result<HashSet<&'a Host>> {
     let names: HashSet<_> = hosts.iter().flat_map(|host| host.and_parents()).collect();
-    let blocked: Vec<String> =
-        app.store.read().values(sql!("SELECT host FROM blocked_hosts WHERE host IN ?", Sql::list(names))).await?;
+    let blocked = blocked_host::Entity::find().filter(blocked_host::Column::Host.is_in(names));
+    let blocked: Vec<String> = db.column(blocked, blocked_host::Column::Host).await?;
     let allowed = &app.config.link_hosts;
     let barred = hosts.iter().copied().filter(|host| {
         let is_allowed = allowed.is_empty() || allowed.iter().any(|parent| host.is_within(parent));

@@ -1,13 +1,17 @@
 //! Takes in links from another shortener, with their codes and counts.
 
 use entity::link;
-use sea_orm::{ActiveValue::Set, EntityTrait};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{Set, Unchanged},
+    DerivePartialModel, EntityTrait, QueryFilter,
+};
 
-use super::{destination, read, write};
+use super::{clicks, destination, read, write};
 use crate::{
-    domain::{Destination, Field, Result, ShortCode, Time, parse_all, text},
+    domain::{Destination, Details, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::Owner},
-    store::{Change, Lock, Write, sql},
+    store::{Lock, Write},
 };
 
 pub struct IncomingLink {
@@ -18,6 +22,20 @@ pub struct IncomingLink {
     pub active: bool,
     pub created_at: Option<Time>,
     pub expires_at: Option<Time>,
+}
+
+/// The link that has an incoming one's code.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "link::Entity")]
+struct Present {
+    id: i64,
+    folded_code: Option<String>,
+    destination: Option<String>,
+    created_at: Time,
+    pointed_at: Time,
+    earlier_clicks: i64,
+    #[sea_orm(from_expr = "clicks::total()")]
+    clicks: i64,
 }
 
 /// One outcome for each link. They share a transaction, in which each is one row. A dry run rolls it back.
@@ -32,16 +50,15 @@ pub async fn import(
         checked.push(check(app, link).await);
     }
     let mut write = app.store.bulk_write(Lock::State).await?;
-    let owner = owner.id(&write).await?;
+    let owner = owner.take_over(&mut write).await?;
     let mut outcomes = Vec::new();
     for link in checked {
         outcomes.push(match link {
-            Ok((code, destination, link)) => store(&write, owner, &code, &destination, link).await?,
+            Ok((code, destination, link)) => store(&mut write, owner, &code, &destination, link).await?,
             Err(error) => Err(error),
         });
     }
     if !dry_run {
-        write.record(Change::Links);
         write.commit().await?;
     }
     Ok(outcomes)
@@ -58,49 +75,46 @@ async fn check(app: &App, link: IncomingLink) -> Result<(ShortCode, Destination,
 
 /// The outer error ends the transaction; the inner one is this link's alone.
 async fn store(
-    write: &Write,
+    write: &mut Write,
     owner: i64,
     code: &ShortCode,
     destination: &Destination,
     link: IncomingLink,
 ) -> Result<Result<Imported>> {
-    let holder = sql!(
-        "SELECT destination, folded_code IS NULL AND pointed_at > created_at FROM links l WHERE ?",
-        read::matching(code)
-    );
-    match write.value::<(Option<String>, bool)>(holder).await? {
-        Some((Some(stored), _)) if stored == destination.as_str() => {
-            return catch_up(write, code, link.clicks).await.map(Ok);
+    let present = link::Entity::find().filter(read::matching(code)).into_partial_model::<Present>();
+    match present.one(write.db()).await? {
+        Some(present) if present.destination.as_deref() == Some(destination.as_str()) => {
+            return catch_up(write, present, link.clicks).await.map(Ok);
         }
-        Some((_, true)) => return Ok(Ok(Imported::EditedSince)),
+        Some(present) if present.folded_code.is_none() && present.pointed_at > present.created_at => {
+            return Ok(Ok(Imported::EditedSince));
+        }
         Some(_) => return Ok(Err(write::taken(code))),
         None => {}
     }
-    let created_at = link.created_at.unwrap_or(write.now).min(write.now).0;
+    let created_at = link.created_at.unwrap_or(write.now).min(write.now);
     let row = link::ActiveModel {
         destination: Set(Some(destination.as_str().into())),
         label: Set(Some(link.label).filter(|label| !label.is_empty())),
         active: Set(link.active),
         earlier_clicks: Set(link.clicks),
-        expires_at: Set(link.expires_at.map(|time| time.0)),
+        expires_at: Set(link.expires_at),
         created_at: Set(created_at),
         pointed_at: Set(created_at),
         ..write::new_row(write, code, owner)
     };
-    link::Entity::insert(row).exec_without_returning(&**write).await?;
+    write::insert(write, row).await?;
     Ok(Ok(Imported::Created))
 }
 
 /// Raises the total to the source's count. Adding the difference would count twice what an export from here holds.
-async fn catch_up(write: &Write, code: &ShortCode, clicks: i64) -> Result<Imported> {
-    let counted_here = sql!("(SELECT COALESCE(SUM(clicks), 0) FROM link_days WHERE link_id = l.id)");
-    let raise = sql!(
-        "UPDATE links AS l SET earlier_clicks = ? - ? WHERE ? AND earlier_clicks + ? < ?",
-        clicks,
-        counted_here.clone(),
-        read::matching(code),
-        counted_here,
-        clicks,
-    );
-    Ok(if write.run(raise).await? > 0 { Imported::Updated } else { Imported::Unchanged })
+async fn catch_up(write: &mut Write, link: Present, clicks: i64) -> Result<Imported> {
+    if clicks <= link.clicks {
+        return Ok(Imported::Unchanged);
+    }
+    let earlier_clicks = Set(link.earlier_clicks + (clicks - link.clicks));
+    link::ActiveModel { id: Unchanged(link.id), earlier_clicks, ..Default::default() }.update(write.db()).await?;
+    let [from, to] = [link.clicks, clicks].map(|count| i32::try_from(count).unwrap_or(i32::MAX));
+    write.emit(Event::link(EventType::LinkUpdated, link.id).with(Details::new().changed("clicks", from, to)));
+    Ok(Imported::Updated)
 }

@@ -16,7 +16,7 @@ pub use import::{IncomingLink, import};
 pub use qr::qr_svg;
 pub use read::{Filter, Link, LinkStatus, Listing, by_code};
 pub use switch::{deactivate_all_of, set_active};
-pub use visit::{Way, follow};
+pub use visit::{ResolvedLink, follow};
 pub use write::{LinkChanges, MAX_LABEL_CHARS, NewLink, create, update};
 
 use super::attempts::Attempts;

@@ -1,8 +1,13 @@
 //! Links as their makers and editors see them.
 
-use sea_orm::FromQueryResult;
+use entity::{article, link};
+use sea_orm::{
+    ColumnTrait, Condition, DerivePartialModel, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait,
+    Select,
+    sea_query::{Expr, ExprTrait, Func},
+};
 
-use super::hosts;
+use super::{clicks, hosts};
 use crate::{
     domain::{
         Actor, Cursor, Field, Host, Page, PageRequest, Preference, Result, ShortCode, Status, Time, Window, parse_all,
@@ -11,9 +16,9 @@ use crate::{
     features::{
         App,
         articles::{self, Article},
-        editable_by,
+        conditions,
     },
-    store::{Db, Direction, Sql, keyset, sql},
+    store::{Db, Direction, keyset},
 };
 
 #[derive(Clone, Debug)]
@@ -26,7 +31,8 @@ pub struct Link {
     pub status: LinkStatus,
 }
 
-#[derive(Clone, Debug, FromQueryResult)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "link::Entity")]
 pub struct Stored {
     pub id: i64,
     pub code: String,
@@ -34,12 +40,13 @@ pub struct Stored {
     pub(super) article_id: Option<i64>,
     pub(super) query: Option<String>,
     /// The link's article, or that one's heir.
+    #[sea_orm(from_expr = "conditions::self_or_heir()")]
     pub target_id: Option<i64>,
-
     pub label: Option<String>,
     pub active: bool,
     pub locked: bool,
     pub expires_at: Option<Time>,
+    #[sea_orm(from_expr = "clicks::total()")]
     pub clicks: i64,
     pub created_by: i64,
     pub created_at: Time,
@@ -65,23 +72,24 @@ pub struct Filter {
 /// A parsed request for a list, from which a page and the count are read separately.
 pub struct Listing {
     actor: Actor,
-    conditions: Sql,
+    chosen: Condition,
     window: Window,
 }
 
 pub async fn by_code(app: &App, actor: Actor, code: &str) -> Result<Option<Link>> {
     actor.signed_in()?;
-    Ok(complete(app, actor, find(app.store.read(), actor, code).await?.into_iter().collect()).await?.pop())
+    let db = app.store.read();
+    Ok(complete(app, db, actor, find(db, actor, code).await?.into_iter().collect()).await?.pop())
 }
 
-pub(super) async fn by_ids(app: &App, actor: Actor, ids: Vec<i64>) -> Result<Vec<Link>> {
-    complete(app, actor, app.store.read().all(select(sql!("l.id IN ? AND ?", Sql::list(ids), visible(actor)))).await?)
-        .await
+pub(super) async fn by_ids(app: &App, db: &Db, actor: Actor, ids: Vec<i64>) -> Result<Vec<Link>> {
+    let rows = visible(actor).filter(link::Column::Id.is_in(ids)).into_partial_model().all(db).await?;
+    complete(app, db, actor, rows).await
 }
 
 pub(super) async fn find(db: &Db, actor: Actor, code: &str) -> Result<Option<Stored>> {
     let Some(code) = ShortCode::asked(code) else { return Ok(None) };
-    db.one(select(sql!("? AND ?", matching(&code), visible(actor)))).await
+    Ok(visible(actor).filter(matching(&code)).into_partial_model().one(db).await?)
 }
 
 impl Listing {
@@ -91,33 +99,36 @@ impl Listing {
             created_by = filter.created_by.as_deref().map(parse_id).field("createdBy"),
             window = page.parse("links"),
         }
-        let conditions = [
-            Some(visible(actor)),
-            created_by.map(|id| sql!("l.created_by = ?", id)),
-            filter.active.map(|active| sql!("l.active = ?", active)),
-            filter.text.map(|text| Sql::contains(&["l.code", "l.label", "l.destination"], &text)),
-        ];
-        Ok(Self { actor, conditions: Sql::join(conditions.into_iter().flatten(), " AND "), window })
+        let texts = [link::Column::Code, link::Column::Label, link::Column::Destination];
+        let chosen = Condition::all()
+            .add_option(created_by.map(|id| link::Column::CreatedBy.eq(id)))
+            .add_option(filter.active.map(|active| link::Column::Active.eq(active)))
+            .add_option(filter.text.map(|text| conditions::contains(&texts, &text)));
+        Ok(Self { actor, chosen, window })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Link>> {
-        let rest =
-            sql!("? ?", self.conditions.clone(), keyset(&self.window, "l.created_at", "l.id", Direction::Descending));
-        let links = complete(app, self.actor, app.store.read().all(select(rest)).await?).await?;
+        let (db, key, id) = (app.store.read(), link::Column::CreatedAt.into_expr(), link::Column::Id.into_expr());
+        let select = keyset(self.select(), &self.window, Some(key), id, Direction::Descending);
+        let links = complete(app, db, self.actor, select.into_partial_model().all(db).await?).await?;
         Ok(self.window.page(links, |link| Cursor { key: link.stored.created_at.0, id: link.stored.id }))
     }
 
-    pub async fn count(&self, app: &App) -> Result<i64> {
-        app.store.read().count(sql!("FROM links l WHERE ?", self.conditions.clone())).await
+    pub async fn count(&self, app: &App) -> Result<u64> {
+        Ok(PaginatorTrait::count(self.select(), app.store.read()).await?)
+    }
+
+    fn select(&self) -> Select<link::Entity> {
+        visible(self.actor).filter(self.chosen.clone())
     }
 }
 
 /// Adds what a link's row does not say: whether its host is barred, and where its article is.
-pub(super) async fn complete(app: &App, actor: Actor, rows: Vec<Stored>) -> Result<Vec<Link>> {
+pub(super) async fn complete(app: &App, db: &Db, actor: Actor, rows: Vec<Stored>) -> Result<Vec<Link>> {
     let hosts: Vec<_> = rows.iter().map(|row| row.destination.as_deref().and_then(Host::of_stored)).collect();
-    let barred = hosts::barred_among(app, &hosts.iter().flatten().collect::<Vec<_>>()).await?;
+    let barred = hosts::barred_among(app, db, &hosts.iter().flatten().collect::<Vec<_>>()).await?;
     let article_ids: Vec<_> = rows.iter().filter_map(|row| row.target_id).collect();
-    let articles = articles::by_ids(app, actor, &article_ids, &Preference::default()).await?;
+    let articles = articles::by_ids_in(db, actor, &article_ids, &Preference::default()).await?;
     let now = app.clock.now();
     let links = rows.into_iter().zip(&hosts).map(|(stored, host)| {
         let article = stored.target_id.and_then(|id| articles.get(&id).cloned());
@@ -143,25 +154,15 @@ pub(super) fn has_expired(expires_at: Option<Time>, now: Time) -> bool {
     expires_at.is_some_and(|expiry| expiry <= now)
 }
 
-/// The link `l` with exactly this code, or else with this custom code in another case.
-pub(super) fn matching(code: &ShortCode) -> Sql {
-    sql!(
-        "l.id = COALESCE((SELECT id FROM links WHERE code = ?), (SELECT id FROM links WHERE folded_code = ?))",
-        code.as_str(),
-        code.folded()
-    )
+/// The link with exactly this code, or else with this custom code in another case.
+pub(super) fn matching(code: &ShortCode) -> Expr {
+    let id_where = |chosen: Expr| -> Expr {
+        link::Entity::find().filter(chosen).select_only().column(link::Column::Id).into_query().into()
+    };
+    let candidates = [link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded())];
+    link::Column::Id.into_expr().eq(Func::coalesce(candidates.map(id_where)))
 }
 
-fn visible(actor: Actor) -> Sql {
-    editable_by(actor, "l.created_by")
-}
-
-fn select(rest: Sql) -> Sql {
-    sql!(
-        "SELECT l.*, (SELECT ? FROM articles a WHERE a.id = l.article_id) AS target_id,
-           l.earlier_clicks + (SELECT CAST(COALESCE(SUM(clicks), 0) AS BIGINT) FROM link_days WHERE link_id = l.id) AS clicks
-         FROM links l WHERE ?",
-        articles::self_or_heir(),
-        rest
-    )
+fn visible(actor: Actor) -> Select<link::Entity> {
+    link::Entity::find().left_join(article::Entity).filter(conditions::within_reach(actor, link::Column::CreatedBy))
 }

@@ -1,45 +1,74 @@
 //! Switching links off and on.
 
-use super::{Link, write};
-use crate::{
-    domain::{Actor, Error, Field, Result, Role, Time, message, parse_all, parse_id},
-    features::{App, accounts},
-    store::{Change, Lock, Sql, sql},
+use entity::link;
+use sea_orm::{
+    ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, sea_query::IntoCondition,
 };
 
+use super::{Link, write};
+use crate::{
+    domain::{Action, Actor, Details, Error, Event, EventType, Field, Result, Time, message, parse_all, parse_id},
+    features::{App, accounts},
+    store::Write,
+};
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "link::Entity")]
+struct Switch {
+    id: i64,
+    active: bool,
+    locked: bool,
+    created_by: i64,
+}
+
 pub async fn set_active(app: &App, actor: Actor, code: &str, active: bool) -> Result<Link> {
-    let caller = actor.signed_in()?;
-    let (write, link) = write::open(app, actor, code).await?;
-    if active && link.locked && !actor.is(Role::Editor) {
+    let (mut write, link) = write::open(app, actor, code).await?;
+    if active && link.locked && !write.actor().allows(Action::Moderate) {
         return Err(Error::Forbidden(message!("link-locked")));
     }
-    let state = if active { sql!("active = TRUE, locked = FALSE") } else { switched_off_by(caller.id) };
-    write.run(sql!("UPDATE links SET ? WHERE id = ?", state, link.id)).await?;
-    write::commit(app, write, actor, code).await
+    switch(&mut write, link::Column::Id.eq(link.id).into_condition(), active).await?;
+    write::commit(app, write, link.id).await
 }
 
 /// Switches off what an account created or re-pointed since a time, and returns how many of those were on.
-pub async fn deactivate_all_of(app: &App, actor: Actor, account_id: &str, since: Option<&str>) -> Result<i64> {
-    let caller = actor.require(Role::Editor)?;
+pub async fn deactivate_all_of(app: &App, actor: Actor, account_id: &str, since: Option<&str>) -> Result<usize> {
+    actor.require(Action::Moderate)?;
     parse_all! { account_id = parse_id(account_id).field("accountId"), since = since.map(Time::parse).field("since") }
-    let since = since.unwrap_or(Time(i64::MIN));
-    let theirs = sql!(
-        "((created_by = ? AND created_at >= ?) OR (pointed_by = ? AND pointed_at >= ?))",
-        account_id,
-        since,
-        account_id,
-        since
-    );
-    let mut write = app.store.write(Lock::State).await?;
-    accounts::find(&write, account_id).await?;
-    let count = write.count(sql!("FROM links WHERE active AND ?", theirs.clone())).await?;
-    write.run(sql!("UPDATE links SET ? WHERE ?", switched_off_by(caller.id), theirs)).await?;
-    write.record(Change::Links);
+    let done_by = |by: link::Column, at: link::Column| {
+        Condition::all().add(by.eq(account_id)).add_option(since.map(|since| at.gte(since)))
+    };
+    let theirs = Condition::any()
+        .add(done_by(link::Column::CreatedBy, link::Column::CreatedAt))
+        .add(done_by(link::Column::PointedBy, link::Column::PointedAt));
+    let mut write = app.write_for(actor, Action::Moderate).await?;
+    accounts::find(write.db(), account_id).await?;
+    let count = switch(&mut write, theirs, false).await?;
     write.commit().await?;
     Ok(count)
 }
 
-/// Only an editor can reach someone else's link, and what an editor switches off stays off.
-fn switched_off_by(account_id: i64) -> Sql {
-    sql!("active = FALSE, locked = (locked OR created_by <> ?)", account_id)
+/// Returns how many of the chosen links were the other way.
+async fn switch(write: &mut Write, chosen: Condition, active: bool) -> Result<usize> {
+    let caller = write.actor().signed_in()?;
+    let select = link::Entity::find().filter(chosen).order_by_asc(link::Column::Id);
+    let links = select.into_partial_model::<Switch>().all(write.db()).await?;
+    let kind = if active { EventType::LinkActivated } else { EventType::LinkDeactivated };
+    // Only an editor can reach someone else's link, and what an editor switches off stays off.
+    let is_locked = |link: &Switch| !active && (link.locked || link.created_by != caller.id);
+    for locked in [false, true] {
+        let changing =
+            links.iter().filter(|link| is_locked(link) == locked && (link.active, link.locked) != (active, locked));
+        for links in changing.collect::<Vec<_>>().chunks(5000) {
+            let update = link::Entity::update_many()
+                .col_expr(link::Column::Active, active.into())
+                .col_expr(link::Column::Locked, locked.into());
+            update.filter(link::Column::Id.is_in(links.iter().map(|link| link.id))).exec(write.db()).await?;
+            for link in links {
+                let details =
+                    Details::new().changed("active", link.active, active).changed("locked", link.locked, locked);
+                write.emit(Event::link(kind, link.id).with(details));
+            }
+        }
+    }
+    Ok(links.iter().filter(|link| link.active != active).count())
 }

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use entity::link;
+use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
+
 use super::{hosts, read};
 use crate::{
-    domain::{Host, Locale, Preference, Result, ShortCode, Slug, Time},
+    domain::{Cached, Host, Locale, Preference, Result, ShortCode, Slug, Time},
     features::{App, articles},
-    store::{Change, Fresh, Weigh, sql},
+    store::{Fresh, Weigh},
 };
 
 /// Where a visitor is sent.
-pub struct Way {
+pub struct ResolvedLink {
     pub link_id: i64,
     pub destination: String,
 }
@@ -20,6 +23,16 @@ pub(super) struct Route {
     link_id: i64,
     expires_at: Option<Time>,
     target: Target,
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "link::Entity")]
+struct Row {
+    id: i64,
+    expires_at: Option<Time>,
+    destination: Option<String>,
+    article_id: Option<i64>,
+    query: Option<String>,
 }
 
 enum Target {
@@ -32,8 +45,8 @@ pub(super) type CachedRoute = Result<Option<Arc<Route>>>;
 pub(super) type CachedSlugs = Result<Arc<[(Locale, Slug)]>>;
 
 /// `None` for a code that is unknown, or whose link is not active. `wanted` is asked only for a link to an article.
-pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Preference) -> Result<Option<Way>> {
-    let generation = app.store.changes().generation(Change::Links);
+pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Preference) -> Result<Option<ResolvedLink>> {
+    let generation = app.store.freshness().generation(Cached::Links);
     let read = || async {
         let route = read_route(app, code).await;
         // Unknown codes are endless, and are not kept.
@@ -51,16 +64,13 @@ pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Prefer
             served.map(|(locale, slug)| app.addresses.article_with_query(locale, slug, query.as_deref()))
         }
     };
-    Ok(destination.map(|destination| Way { link_id: route.link_id, destination }))
+    Ok(destination.map(|destination| ResolvedLink { link_id: route.link_id, destination }))
 }
 
 async fn read_route(app: &App, code: &ShortCode) -> CachedRoute {
-    let select = sql!(
-        "SELECT id, expires_at, destination, article_id, query FROM links l WHERE ? AND active",
-        read::matching(code)
-    );
-    let row = app.store.read().value::<(_, _, Option<String>, _, _)>(select).await?;
-    let Some((link_id, expires_at, destination, article_id, query)) = row else { return Ok(None) };
+    let select = link::Entity::find().filter(read::matching(code)).filter(link::Column::Active.into_expr());
+    let row = select.into_partial_model().one(app.store.read()).await?;
+    let Some(Row { id: link_id, expires_at, destination, article_id, query }) = row else { return Ok(None) };
     let target = match (destination.as_deref().and_then(Host::of_stored), destination, article_id) {
         (Some(host), Some(address), _) if !hosts::is_barred(app, &host).await? => Target::Address(address),
         (_, _, Some(id)) => Target::Article { id, query },

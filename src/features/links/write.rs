@@ -3,8 +3,8 @@
 use entity::link;
 use sea_orm::{
     ActiveModelTrait,
-    ActiveValue::{NotSet, Set, Unchanged},
-    EntityTrait,
+    ActiveValue::{Set, Unchanged},
+    EntityTrait, QueryFilter, SelectExt,
 };
 
 use super::{
@@ -13,14 +13,11 @@ use super::{
 };
 use crate::{
     domain::{
-        Actor, Error, Field, Patch, Problem, Result, Role, ShortCode, Time, message, parse_all, parse_article_id, text,
+        Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, ShortCode, Time,
+        message, parse_all, parse_article_id, text,
     },
     features::{App, articles},
-    store::{
-        Change, Db, Lock, Write,
-        quota::{self, Quota},
-        sql,
-    },
+    store::{Db, Lock, Write, quota},
 };
 
 pub const MAX_LABEL_CHARS: usize = 200;
@@ -50,7 +47,8 @@ pub struct LinkChanges {
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
-    let caller = actor.require(if new.code.is_some() { Role::Editor } else { Role::Author })?;
+    let action = if new.code.is_some() { Action::ChooseCode } else { Action::MakeLinks };
+    let caller = actor.require(action)?;
     let article_id = match (&new.destination, &new.article_id) {
         (None, None) => Err(Problem::required().at("destination")),
         (destination, id) => parse_article(id.as_deref(), destination.is_some()),
@@ -63,10 +61,10 @@ pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
         label = text::optional(&new.label.unwrap_or_default(), MAX_LABEL_CHARS).field("label"),
         expires_at = new.expires_at.as_deref().map(Time::parse).field("expiresAt"),
     }
-    let write = app.store.write(Lock::State).await?;
-    quota::spend(&write, caller, Quota::Links, app.config.links_per_hour).await?;
+    let mut write = app.write_for(actor, action).await?;
+    quota::spend(&write, Quota::Links, app.config.links_per_hour).await?;
     if let Some(id) = article_id {
-        articles::ensure_visible(&write, actor, id).await?;
+        articles::ensure_visible(&write, id).await?;
     }
     let code = match &custom {
         Some(code) => ensure_free(&write, code).await.map(|()| code.clone())?,
@@ -78,11 +76,11 @@ pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
         article_id: Set(article_id),
         query: Set(query),
         label: Set(label),
-        expires_at: Set(expires_at.map(|time| time.0)),
+        expires_at: Set(expires_at),
         ..new_row(&write, &code, caller.id)
     };
-    link::Entity::insert(row).exec_without_returning(&*write).await?;
-    commit(app, write, actor, code.as_str()).await
+    let id = insert(&mut write, row).await?;
+    commit(app, write, id).await
 }
 
 pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -> Result<Link> {
@@ -96,30 +94,38 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
         label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
         expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
     }
-    let (write, link) = open(app, actor, code).await?;
-    let mut row = link::ActiveModel {
-        id: Unchanged(link.id),
-        label: label.map_or(NotSet, Set),
-        expires_at: expires_at.map_or(NotSet, |time| Set(time.map(|time| time.0))),
-        ..Default::default()
-    };
-    let present = (link.destination, link.article_id, link.query.clone());
-    let target = match (destination, article_id) {
+    let (mut write, link) = open(app, actor, code).await?;
+    let (destination, article_id, query) = match (destination, article_id) {
         (Some(destination), _) => (Some(destination.as_str().into()), None, None),
         (None, Some(id)) => {
-            articles::ensure_visible(&write, actor, id).await?;
-            (None, Some(id), query.unwrap_or(link.query))
+            articles::ensure_visible(&write, id).await?;
+            (None, Some(id), query.unwrap_or(link.query.clone()))
         }
-        (None, None) => present.clone(),
+        (None, None) => (link.destination.clone(), link.article_id, link.query.clone()),
     };
-    if target != present {
-        quota::spend(&write, caller, Quota::Links, app.config.links_per_hour).await?;
-        (row.destination, row.article_id, row.query) = (Set(target.0), Set(target.1), Set(target.2));
-        row.pointed_by = Set(caller.id);
-        row.pointed_at = Set(write.now.0);
+    let (label, expires_at) = (label.unwrap_or(link.label.clone()), expires_at.unwrap_or(link.expires_at));
+    let details = Details::new()
+        .changed("destination", link.destination, &destination)
+        .changed("articleId", link.article_id, article_id)
+        .changed("query", link.query, &query);
+    let is_repointed = !details.is_empty();
+    let details = details.changed("label", link.label, &label).changed("expiresAt", link.expires_at, expires_at);
+    let mut row = link::ActiveModel {
+        id: Unchanged(link.id),
+        label: Set(label),
+        expires_at: Set(expires_at),
+        ..Default::default()
+    };
+    if is_repointed {
+        quota::spend(&write, Quota::Links, app.config.links_per_hour).await?;
+        (row.destination, row.article_id, row.query) = (Set(destination), Set(article_id), Set(query));
+        (row.pointed_by, row.pointed_at) = (Set(caller.id), Set(write.now));
     }
-    row.update(&*write).await?;
-    commit(app, write, actor, code).await
+    if !details.is_empty() {
+        row.update(write.db()).await?;
+        write.emit(Event::link(EventType::LinkUpdated, link.id).with(details));
+    }
+    commit(app, write, link.id).await
 }
 
 fn parse_article(id: Option<&str>, has_destination: bool) -> Result<Option<i64>> {
@@ -147,11 +153,24 @@ pub(super) fn new_row(write: &Write, code: &ShortCode, creator: i64) -> link::Ac
         locked: Set(false),
         earlier_clicks: Set(0),
         created_by: Set(creator),
-        created_at: Set(write.now.0),
+        created_at: Set(write.now),
         pointed_by: Set(creator),
-        pointed_at: Set(write.now.0),
+        pointed_at: Set(write.now),
         ..Default::default()
     }
+}
+
+pub(super) async fn insert(write: &mut Write, row: link::ActiveModel) -> Result<i64> {
+    let link = row.insert(write.db()).await?;
+    let details = Details::new()
+        .added("code", link.code)
+        .added("destination", link.destination)
+        .added("articleId", link.article_id)
+        .added("query", link.query)
+        .added("label", link.label)
+        .added("expiresAt", link.expires_at);
+    write.emit(Event::link(EventType::LinkCreated, link.id).with(details));
+    Ok(link.id)
 }
 
 pub(super) fn taken(code: &ShortCode) -> Error {
@@ -161,7 +180,7 @@ pub(super) fn taken(code: &ShortCode) -> Error {
 
 /// A code is taken if it leads anywhere today.
 async fn ensure_free(write: &Write, code: &ShortCode) -> Result<()> {
-    if write.exists(sql!("FROM links l WHERE ?", read::matching(code))).await? {
+    if link::Entity::find().filter(read::matching(code)).exists(write.db()).await? {
         return Err(taken(code));
     }
     Ok(())
@@ -183,15 +202,15 @@ async fn find(db: &Db, actor: Actor, code: &str) -> Result<Stored> {
 }
 
 pub(super) async fn open(app: &App, actor: Actor, code: &str) -> Result<(Write, Stored)> {
-    let write = app.store.write(Lock::State).await?;
-    let link = find(&write, actor, code).await?;
+    let write = app.write_as(actor, Lock::State).await?;
+    let link = find(write.db(), write.actor(), code).await?;
     Ok((write, link))
 }
 
 /// Returns the link as this write leaves it.
-pub(super) async fn commit(app: &App, mut write: Write, actor: Actor, code: &str) -> Result<Link> {
-    write.record(Change::Links);
-    let link = read::complete(app, actor, vec![find(&write, actor, code).await?]).await?.remove(0);
+pub(super) async fn commit(app: &App, write: Write, id: i64) -> Result<Link> {
+    let link =
+        read::by_ids(app, write.db(), write.actor(), vec![id]).await?.pop().ok_or(Error::NotFound("short link"))?;
     write.commit().await?;
     Ok(link)
 }

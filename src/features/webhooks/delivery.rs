@@ -2,76 +2,76 @@
 
 use std::time::Duration;
 
-use sea_orm::FromQueryResult;
+use entity::{delivery, webhook};
+use sea_orm::{
+    ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    sea_query::{Expr, ExprTrait},
+};
 
 use super::sending::{self, PATIENCE};
 use crate::{
-    domain::{DAY, Result, Time},
+    domain::{DAY, Result},
     features::App,
-    store::{Lock, sql},
+    store::{Lock, constant},
 };
 
 /// Doubles with each failure.
 const FIRST_RETRY: Duration = Duration::from_secs(5);
 
-#[derive(FromQueryResult)]
-pub(super) struct Leased {
-    id: i64,
-    pub url: String,
-    pub secret: String,
-    pub message_id: String,
-    pub body: String,
-    attempts: i32,
-    created_at: Time,
+pub async fn webhooks_with_due_events(app: &App) -> Result<Vec<i64>> {
+    let due = of_the_webhook().filter(delivery::Column::NextAttemptAt.lte(app.clock.now())).expr(constant(1));
+    app.store.watch().column(webhook::Entity::find().filter(Expr::exists(due.into_query())), webhook::Column::Id).await
 }
 
-pub async fn webhooks_with_due_events(app: &App) -> Result<Vec<i64>> {
-    let select = sql!(
-        "SELECT id FROM webhooks w WHERE EXISTS (SELECT 1 FROM deliveries WHERE webhook_id = w.id AND next_attempt_at <= ?)",
-        app.clock.now()
-    );
-    app.store.watch().values(select).await
+/// A subquery for the deliveries of the webhook in the query around it.
+pub(super) fn of_the_webhook() -> Select<delivery::Entity> {
+    delivery::Entity::find()
+        .select_only()
+        .filter(delivery::Column::WebhookId.into_expr().eq(webhook::Column::Id.into_expr()))
 }
 
 /// Tries one due event, unless `interrupt` ends the try first. Returns whether there was one.
 pub async fn deliver_next(app: &App, webhook_id: i64, interrupt: impl Future<Output = ()>) -> Result<bool> {
-    let Some(leased) = lease(app, webhook_id).await? else { return Ok(false) };
+    let Some((leased, webhook)) = lease(app, webhook_id).await? else { return Ok(false) };
     let failure = tokio::select! {
-        sent = sending::send(app, &leased) => sent.err(),
+        sent = sending::send(app, &webhook, &leased) => sent.err(),
         () = interrupt => Some("The server stopped before the endpoint answered.".into()),
     };
     let write = app.store.write(Lock::Nothing).await?;
     // The webhook's row first, as in its deletion.
-    write.run(sql!("UPDATE webhooks SET last_error = ? WHERE id = ?", failure.clone(), webhook_id)).await?;
-    let finish = sql!("DELETE FROM deliveries WHERE id = ?", leased.id);
-    let record = match failure {
-        None => finish,
-        Some(cause) if write.now >= leased.created_at + DAY => {
+    let verdict = webhook::Entity::update_many().col_expr(webhook::Column::LastError, failure.clone().into());
+    verdict.filter(webhook::Column::Id.eq(webhook_id)).exec(write.db()).await?;
+    if failure.is_some() && write.now < leased.created_at + DAY {
+        let wait = FIRST_RETRY * 2_u32.pow(leased.attempts.clamp(0, 14) as u32);
+        let retry =
+            delivery::Entity::update_many().col_expr(delivery::Column::NextAttemptAt, (write.now + wait).into());
+        retry.filter(delivery::Column::Id.eq(leased.id)).exec(write.db()).await?;
+    } else {
+        if let Some(cause) = failure {
             tracing::warn!(webhook_id, message_id = leased.message_id, cause, "gave up on an event after a day");
-            finish
         }
-        Some(_) => {
-            let wait = FIRST_RETRY * 2_u32.pow(leased.attempts.clamp(1, 15) as u32 - 1);
-            sql!("UPDATE deliveries SET next_attempt_at = ? WHERE id = ?", write.now + wait, leased.id)
-        }
-    };
-    write.run(record).await?;
+        delivery::Entity::delete_by_id(leased.id).exec(write.db()).await?;
+    }
     write.commit().await.map(|()| true)
 }
 
-async fn lease(app: &App, webhook_id: i64) -> Result<Option<Leased>> {
+/// The event as it was before this attempt was counted.
+async fn lease(app: &App, webhook_id: i64) -> Result<Option<(delivery::Model, webhook::Model)>> {
     let write = app.store.write(Lock::Nothing).await?;
-    // The time is compared twice, so that of two servers that choose the same event only one gets it.
-    let update = sql!(
-        "UPDATE deliveries SET attempts = attempts + 1, next_attempt_at = ? WHERE next_attempt_at <= ? AND id = (
-           SELECT id FROM deliveries WHERE webhook_id = ? AND next_attempt_at <= ? ORDER BY next_attempt_at, id LIMIT 1
-         ) RETURNING *, (SELECT url FROM webhooks w WHERE w.id = webhook_id) AS url,
-           (SELECT secret FROM webhooks w WHERE w.id = webhook_id) AS secret",
-        write.now + PATIENCE * 2,
-        write.now,
-        webhook_id,
-        write.now,
-    );
-    let leased = write.one(update).await?;
-    write.commit().await.map(|()| leased)
+    let is_due = || delivery::Column::NextAttemptAt.lte(write.now);
+    let next = delivery::Entity::find()
+        .find_also_related(webhook::Entity)
+        .filter(delivery::Column::WebhookId.eq(webhook_id))
+        .filter(is_due())
+        .order_by_asc(delivery::Column::NextAttemptAt)
+        .order_by_asc(delivery::Column::Id);
+    let Some((event, Some(webhook))) = next.one(write.db()).await? else { return Ok(None) };
+    // The time is compared again, so that of two servers that choose the same event only one gets it.
+    let lease = delivery::Entity::update_many()
+        .col_expr(delivery::Column::Attempts, delivery::Column::Attempts.into_expr().add(1))
+        .col_expr(delivery::Column::NextAttemptAt, (write.now + PATIENCE * 2).into())
+        .filter(delivery::Column::Id.eq(event.id))
+        .filter(is_due());
+    let is_ours = lease.exec(write.db()).await?.rows_affected > 0;
+    write.commit().await.map(|()| is_ours.then_some((event, webhook)))
 }

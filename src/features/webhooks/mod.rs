@@ -3,97 +3,81 @@
 pub mod delivery;
 mod sending;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
-use rand::distr::{Alphanumeric, SampleString};
-use sea_orm::FromQueryResult;
+use entity::{delivery as outbox, webhook};
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, PaginatorTrait, QueryOrder, QuerySelect,
+    QueryTrait, sea_query::Expr,
+};
 pub(super) use sending::Sender;
-use serde_json::json;
 
 use super::App;
 use crate::{
-    domain::{Actor, Error, Field, Problem, Result, Role, Time, message, parse_id},
-    store::{Db, Lock, Sql, Write, sql},
+    domain::{Action, Actor, Details, Error, Event, EventType, Field, Host, Problem, Result, Time, message, parse_id},
+    store::Db,
 };
 
 const MAX_WEBHOOKS: usize = 20;
-const SECRET_PREFIX: &str = "whsec_";
 
-#[derive(Clone, Debug, FromQueryResult)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "webhook::Entity")]
 pub struct Webhook {
     pub id: i64,
     pub url: String,
+    #[sea_orm(from_expr = "pending()")]
     pub pending: i64,
     pub last_error: Option<String>,
     pub created_at: Time,
 }
 
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase", prefix = "article.")]
-pub enum Event {
-    Published,
-    Updated,
-    Unpublished,
-    Deleted,
-}
-
 pub async fn list(app: &App, actor: Actor) -> Result<Vec<Webhook>> {
-    actor.require(Role::Admin)?;
-    app.store.read().all(select(sql!("ORDER BY id DESC"))).await
+    actor.require(Action::ManageWebhooks)?;
+    Ok(webhook::Entity::find().order_by_desc(webhook::Column::Id).into_partial_model().all(app.store.read()).await?)
 }
 
 /// Returns the webhook and its secret, which is never shown again.
 pub async fn create(app: &App, actor: Actor, url: &str) -> Result<(Webhook, String)> {
-    actor.require(Role::Admin)?;
+    actor.require(Action::ManageWebhooks)?;
     let url = sending::check_address(app, url).field("url")?;
-    let secret = format!("{SECRET_PREFIX}{}", STANDARD.encode(rand::random::<[u8; 32]>()));
-    let write = app.store.write(Lock::State).await?;
-    if write.count(sql!("FROM webhooks")).await? >= MAX_WEBHOOKS as i64 {
+    let mut write = app.write_for(actor, Action::ManageWebhooks).await?;
+    if webhook::Entity::find().count(write.db()).await? >= MAX_WEBHOOKS as u64 {
         return Err(Problem::limit(MAX_WEBHOOKS, message!("too-many-webhooks", max = MAX_WEBHOOKS)).at("url"));
     }
-    write.run(sql!("INSERT INTO webhooks (url, secret, created_at) VALUES (?, ?, ?)", url, &secret, write.now)).await?;
-    let webhook = write.one(select(sql!("ORDER BY id DESC LIMIT 1"))).await?.ok_or(Error::NotFound("webhook"))?;
+    let secret = sending::new_secret();
+    let row = webhook::ActiveModel {
+        url: Set(url),
+        secret: Set(secret.clone()),
+        created_at: Set(write.now),
+        ..Default::default()
+    };
+    let webhook = find(write.db(), webhook::Entity::insert(row).exec(write.db()).await?.last_insert_id).await?;
+    write.emit(Event::new(EventType::WebhookCreated).with(Details::new().added("host", webhook.host())));
     write.commit().await?;
     Ok((webhook, secret))
 }
 
 /// Its pending events go with it.
 pub async fn delete(app: &App, actor: Actor, id: &str) -> Result<i64> {
-    actor.require(Role::Admin)?;
+    actor.require(Action::ManageWebhooks)?;
     let id = parse_id(id).field("id")?;
-    let write = app.store.write(Lock::State).await?;
-    if write.run(sql!("DELETE FROM webhooks WHERE id = ?", id)).await? == 0 {
-        return Err(Error::NotFound("webhook"));
-    }
+    let mut write = app.write_for(actor, Action::ManageWebhooks).await?;
+    let webhook = find(write.db(), id).await?;
+    webhook::Entity::delete_by_id(id).exec(write.db()).await?;
+    write.emit(Event::new(EventType::WebhookDeleted).with(Details::new().removed("host", webhook.host())));
     write.commit().await?;
     Ok(id)
 }
 
-pub(super) async fn any(db: &Db) -> Result<bool> {
-    db.exists(sql!("FROM webhooks")).await
+impl Webhook {
+    /// All that the log keeps of its address, since the path of a build hook is a secret.
+    fn host(&self) -> Option<String> {
+        Host::of_stored(&self.url).map(|host| host.to_string())
+    }
 }
 
-/// Stores an event for every webhook, in the transaction of the write that caused it.
-pub(super) async fn announce(write: &Write, event: Event, article_id: i64, urls: Vec<String>) -> Result<()> {
-    let body = json!({
-        "type": <&str>::from(event),
-        "timestamp": write.now.to_string(),
-        "data": { "articleId": article_id.to_string(), "urls": urls },
-    });
-    let insert = sql!(
-        "INSERT INTO deliveries (webhook_id, message_id, attempts, next_attempt_at, created_at, body)
-         SELECT id, ? || id, 0, ?, ?, ? FROM webhooks",
-        format!("msg_{}", Alphanumeric.sample_string(&mut rand::rng(), 24)),
-        write.now,
-        write.now,
-        body.to_string(),
-    );
-    write.run(insert).await.map(drop)
+async fn find(db: &Db, id: i64) -> Result<Webhook> {
+    webhook::Entity::find_by_id(id).into_partial_model().one(db).await?.ok_or(Error::NotFound("webhook"))
 }
 
-fn select(rest: Sql) -> Sql {
-    sql!(
-        "SELECT id, url, last_error, created_at, (SELECT COUNT(*) FROM deliveries WHERE webhook_id = w.id) AS pending
-         FROM webhooks w ?",
-        rest
-    )
+fn pending() -> Expr {
+    delivery::of_the_webhook().expr(outbox::Column::Id.count()).into_query().into()
 }

@@ -3,16 +3,17 @@
 use std::{sync::OnceLock, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use entity::{delivery, webhook};
 use hmac::{Hmac, KeyInit, Mac};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use sha2::Sha256;
 
-use super::{SECRET_PREFIX, delivery::Leased};
 use crate::{
     domain::{Destination, Problem, ProblemKind, message, network},
     features::{App, outbound},
 };
 
+const SECRET_PREFIX: &str = "whsec_";
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The client, made at the first event because loading the system's certificates would slow every start.
@@ -21,6 +22,10 @@ pub struct Sender(OnceLock<Result<reqwest::Client, String>>);
 
 /// Judges the very addresses that are then connected to, so a name cannot change its answer in between.
 struct PublicOnly;
+
+pub fn new_secret() -> String {
+    format!("{SECRET_PREFIX}{}", STANDARD.encode(rand::random::<[u8; 32]>()))
+}
 
 pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
     let url = Destination::parse_any_host(text)?;
@@ -33,9 +38,9 @@ pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
 }
 
 /// The error is for an admin to read.
-pub(super) async fn send(app: &App, event: &Leased) -> Result<(), String> {
+pub(super) async fn send(app: &App, webhook: &webhook::Model, event: &delivery::Model) -> Result<(), String> {
     // Checked again, because the setting may have changed, and no resolver sees a literal address.
-    let url = check_address(app, &event.url).map_err(|problem| problem.to_string())?;
+    let url = check_address(app, &webhook.url).map_err(|problem| problem.to_string())?;
     let client = app.webhooks.0.get_or_init(|| {
         let builder = outbound::client().no_proxy().timeout(PATIENCE);
         let builder = if app.config.webhook_allow_private { builder } else { builder.dns_resolver(PublicOnly) };
@@ -46,7 +51,7 @@ pub(super) async fn send(app: &App, event: &Leased) -> Result<(), String> {
     let request = request
         .header("webhook-id", &event.message_id)
         .header("webhook-timestamp", timestamp)
-        .header("webhook-signature", sign(event, timestamp).ok_or("The stored secret is damaged.")?);
+        .header("webhook-signature", sign(&webhook.secret, event, timestamp).ok_or("The stored secret is damaged.")?);
     match request.body(event.body.clone()).send().await {
         Ok(response) if response.status().is_success() => Ok(()),
         Ok(response) => Err(format!("The endpoint answered {}.", response.status())),
@@ -54,8 +59,8 @@ pub(super) async fn send(app: &App, event: &Leased) -> Result<(), String> {
     }
 }
 
-fn sign(event: &Leased, timestamp: i64) -> Option<String> {
-    let key = STANDARD.decode(event.secret.strip_prefix(SECRET_PREFIX)?).ok()?;
+fn sign(secret: &str, event: &delivery::Model, timestamp: i64) -> Option<String> {
+    let key = STANDARD.decode(secret.strip_prefix(SECRET_PREFIX)?).ok()?;
     let mac = Hmac::<Sha256>::new_from_slice(&key)
         .ok()?
         .chain_update(format!("{}.{timestamp}.{}", event.message_id, event.body));

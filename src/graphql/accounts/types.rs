@@ -6,6 +6,7 @@ use crate::{
     domain::Result,
     features::accounts::{self, keys, sessions},
     graphql::{
+        limits::list_size,
         paging::connection,
         scalars::{DateTime, id},
         scope::Scope,
@@ -78,6 +79,7 @@ impl Account {
     }
 
     /// Its keys, newest first, without their tokens.
+    #[graphql(directive = list_size::apply(5))]
     async fn api_keys(&self, context: &Context<'_>) -> Result<Vec<ApiKey>> {
         let scope = Scope::of(context);
         let keys = scope.loaders().api_keys.load_list(self.0.id, ApiKey::from).await?;

@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::{Context, Enum, ID, Object};
 
-use super::{slugs::SlugHistoryEntry, text, translation::Translation, unsaved::StagedTranslation};
+use super::{old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
-    domain::{Result, Status},
+    domain::{Action, Result, Status},
     features::articles,
     graphql::{
         accounts::Author,
+        limits::list_size,
         scalars::{DateTime, Json, Nullable, id},
         scope::Scope,
     },
@@ -27,19 +28,6 @@ pub enum ArticleStatus {
     Published,
     /// Only those who may edit it, and only in a list that asks for this status.
     Deleted,
-}
-
-/// A word that an article is filed under.
-#[derive(SimpleObject)]
-pub struct Tag {
-    /// As stored and unescaped. Tags are compared without case.
-    name: String,
-}
-
-impl From<String> for Tag {
-    fn from(name: String) -> Self {
-        Self { name }
-    }
 }
 
 pub struct Article(articles::Article);
@@ -120,6 +108,7 @@ impl Article {
     }
 
     /// The same in every language.
+    #[graphql(directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>) -> Result<Vec<Tag>> {
         let scope = Scope::of(context);
         let tags = scope.loaders().tags.load_list(self.0.head.id, Tag::from).await?;
@@ -127,9 +116,10 @@ impl Article {
     }
 
     /// Its pending texts; `null` for those who may not edit the article.
+    #[graphql(directive = list_size::apply(5))]
     async fn staged_translations(&self, context: &Context<'_>) -> Nullable<Vec<StagedTranslation>> {
         let scope = Scope::of(context);
-        if !scope.actor.may_edit(self.0.head.author.id) {
+        if !scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) {
             return None;
         }
         Some(scope.loaders().staged.load_list(self.0.head.id, StagedTranslation).await)
@@ -158,6 +148,7 @@ impl Article {
     }
 
     /// Every translation: the default one, then the others by locale.
+    #[graphql(directive = list_size::apply(5))]
     async fn translations(&self, context: &Context<'_>) -> Result<Vec<Translation>> {
         let scope = Scope::of(context);
         let all = scope.loaders().translations.load_list(self.0.head.id, Translation).await?;
@@ -166,6 +157,7 @@ impl Article {
 
     /// Each slug that a locale had and no longer has, newest first. Working titles and tombstones show only to
     /// those who may edit the article.
+    #[graphql(directive = list_size::apply(5))]
     async fn slug_history(&self, context: &Context<'_>) -> Result<Vec<SlugHistoryEntry>> {
         let scope = Scope::of(context);
         let history = scope.loaders().history.load_list(self.0.head.id, SlugHistoryEntry::from).await?;

@@ -7,6 +7,7 @@ use crate::{
     domain::{PageRequest, Result},
     features::articles::{self, Hit, Redirect, Search},
     graphql::{
+        limits::{cost, list_size},
         paging::{connection, counted_connection},
         scalars::int,
         scope::Scope,
@@ -30,6 +31,7 @@ impl SearchHit {
     }
 
     /// A passage around the first match: escaped text, with `<mark>` around each match.
+    #[graphql(directive = cost::apply(100))]
     async fn snippet_html(&self, context: &Context<'_>) -> Result<String> {
         Ok(self.0.snippet_html(&text::body(context, &self.0.article.text.revision).await?))
     }
@@ -75,6 +77,7 @@ pub struct Queries;
 #[Object(name = "DeliveryQueries")]
 impl Queries {
     /// Published articles that have all the words of `query` in their title, summary or body. Title matches come first.
+    #[graphql(directive = cost::apply(20_000))]
     async fn search(
         &self,
         #[graphql(desc = "At most 200 characters. Operators and quotes are plain text.")] query: String,
@@ -86,6 +89,7 @@ impl Queries {
     }
 
     /// The tags of published articles, the most used first. With `locale`, of those that have exactly that translation.
+    #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<TagCount>> {
         let scope = Scope::of(context);
         let counts = articles::tag_counts(&scope.app, locale.as_deref()).await?;

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     domain::Result,
-    features::articles::{preview, revisions, staging},
+    features::articles::{self, preview, staging},
     graphql::{scalars::Nullable, scope::Scope},
 };
 
@@ -46,7 +46,7 @@ impl Mutations {
         input: TranslationInput,
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::stage(app, *actor, &article_id, &locale, input.into(), staging::Seen::Anything)
+        staging::stage(app, *actor, &article_id, &locale, input.into(), staging::ExpectedStaged::Anything)
             .await
             .map(StagedTranslation)
     }
@@ -61,7 +61,7 @@ impl Mutations {
         expected_version: Option<i32>,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::apply(app, *actor, &article_id, &locale, expected_version).await.map(Translation)
+        articles::apply_staged(app, *actor, &article_id, &locale, expected_version).await.map(Translation)
     }
 
     /// Throws a staged text away.
@@ -72,7 +72,7 @@ impl Mutations {
         locale: String,
     ) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::discard(app, *actor, &article_id, &locale, staging::Seen::Anything).await.map(Into::into)
+        staging::discard(app, *actor, &article_id, &locale, staging::ExpectedStaged::Anything).await.map(Into::into)
     }
 
     /// Saves an earlier title, summary, body and metadata as a new version, under the usual slug rules.
@@ -84,7 +84,7 @@ impl Mutations {
         version: i32,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        revisions::restore(app, *actor, &article_id, &locale, version).await.map(Translation)
+        articles::restore_revision(app, *actor, &article_id, &locale, version).await.map(Translation)
     }
 
     /// Makes a token that shows this article for 24 hours.

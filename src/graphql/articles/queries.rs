@@ -11,6 +11,7 @@ use crate::{
     domain::{PageRequest, Result},
     features::articles::{self, Listing},
     graphql::{
+        limits::{cost, list_size},
         paging::counted_connection,
         scalars::{Nullable, int},
         scope::Scope,
@@ -87,6 +88,7 @@ impl Queries {
     }
 
     /// The languages of published articles, the most used first.
+    #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn locales(&self, context: &Context<'_>) -> Result<Vec<LocaleCount>> {
         let counts = articles::locales(&Scope::of(context).app).await?;
         Ok(counts

@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 
 use super::text;
 use crate::{
-    domain::{PageRequest, Result, Role},
+    domain::{PageRequest, Reach, Result},
     features::articles::revisions::{self, Version},
     graphql::{
         accounts::Author,
@@ -71,7 +71,7 @@ connection! {
 impl RevisionConnection {
     pub async fn load(context: &Context<'_>, translation_id: i64, page: PageRequest) -> Result<Option<Self>> {
         let scope = Scope::of(context);
-        if !scope.actor.is(Role::Author) {
+        if scope.actor.reach() == Reach::Nobodys {
             return Ok(None);
         }
         let loaders = scope.loaders();

@@ -1,12 +1,9 @@
-//! What the API shows of slugs.
+//! Where a slug leads.
 
 use async_graphql::{Enum, SimpleObject};
 
 use super::Article;
-use crate::{
-    features::articles::{Lookup, OldSlug},
-    graphql::scalars::DateTime,
-};
+use crate::features::articles::Lookup;
 
 /// What became of a slug.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -48,30 +45,6 @@ impl From<Lookup> for SlugLookup {
             permanent,
             canonical_slug,
             article: article.map(Into::into),
-        }
-    }
-}
-
-/// A slug that a locale had and no longer has.
-#[derive(SimpleObject)]
-pub struct SlugHistoryEntry {
-    /// The slug, not percent-encoded.
-    old_slug: String,
-    /// The locale that had it.
-    locale: String,
-    /// Whether it answers `GONE` in place of redirecting.
-    tombstoned: bool,
-    /// When it became an old slug.
-    created_at: DateTime,
-}
-
-impl From<OldSlug> for SlugHistoryEntry {
-    fn from(old: OldSlug) -> Self {
-        Self {
-            old_slug: old.slug.to_string(),
-            locale: old.locale.to_string(),
-            tombstoned: old.tombstoned,
-            created_at: old.created_at.into(),
         }
     }
 }

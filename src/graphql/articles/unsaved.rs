@@ -2,18 +2,20 @@
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 
-use super::article::Tag;
+use super::{
+    tag::Tag,
+    text::{self, HTML_FACTOR, PARSED_JSON_FACTOR},
+};
 use crate::{
     domain::Result,
     features::articles::{self, Text, preview, staging},
     graphql::{
         accounts::Author,
+        limits::list_size,
         scalars::{DateTime, Json, Nullable, id},
         scope::Scope,
     },
 };
-
-use super::text::{self, HTML_FACTOR, PARSED_JSON_FACTOR};
 
 pub struct StagedTranslation(pub staging::Staged);
 
@@ -76,7 +78,8 @@ impl StagedTranslation {
 pub struct PreviewToken {
     /// For `preview`. It is shown only here.
     pub token: String,
-    /// 24 hours after it was made. It stops earlier if its issuer may no longer edit the article.
+    /// 24 hours after it was made. It ends earlier with the key that made it, with a new password, and when its
+    /// issuer is disabled or may no longer edit the article.
     pub expires_at: DateTime,
 }
 
@@ -131,6 +134,7 @@ impl Preview {
     }
 
     /// The article's tags.
+    #[graphql(directive = list_size::apply(5))]
     async fn tags(&self) -> Vec<Tag> {
         self.0.tags.iter().cloned().map(Tag::from).collect()
     }

@@ -1,11 +1,13 @@
 //! Bounds on a query, checked in three steps so that each protects the next:
 //! its text before parsing, its shape before validation, and its cost before execution.
 
-mod cost;
+mod estimate;
+mod prices;
 mod shape;
 mod text;
 
-pub use cost::check_cost;
+pub use estimate::check_cost;
+pub use prices::{Prices, cost, list_size};
 pub use shape::check_shape;
 pub use text::{check_text, string_length};
 

@@ -8,6 +8,7 @@ use crate::{
     graphql::{
         accounts::Author,
         articles::Article,
+        limits::{cost, list_size},
         paging::counted_connection,
         scalars::{DateTime, NaiveDate, id, int},
         scope::Scope,
@@ -111,6 +112,7 @@ impl ShortLink {
     }
 
     /// Each of the last `days` UTC days (366 at most), oldest first, with those that had no click.
+    #[graphql(directive = list_size::apply(30))]
     async fn daily_clicks(
         &self,
         context: &Context<'_>,
@@ -123,6 +125,7 @@ impl ShortLink {
     }
 
     /// An SVG image of a QR code for `shortUrl`.
+    #[graphql(directive = cost::apply(500))]
     async fn qr_svg(&self, context: &Context<'_>) -> Result<String> {
         links::qr_svg(&Scope::of(context).app, &self.0)
     }

@@ -6,7 +6,10 @@ mod media;
 mod persisted;
 mod request;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{
     extract::{Request, State},
@@ -19,7 +22,7 @@ use request::Source;
 
 use super::{
     REQUEST_TIME, Web,
-    bearer::Asker,
+    bearer::{self, Requester},
     body, graphiql, out_of_time,
     reply::{JSON, Refusal, Reply},
 };
@@ -32,46 +35,57 @@ use crate::{
 /// Longer requests are rarely repeated, and would crowd the cache.
 const MAX_CACHED_REQUEST_BYTES: usize = 16 * 1024;
 
-pub async fn get(State(web): State<Arc<Web>>, asker: Asker, request: Request) -> Response {
+/// A caller whose body took longer is looked up again, so that holding it back keeps no rights alive.
+const PROMPT_BODY: Duration = Duration::from_millis(50);
+
+pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Request) -> Response {
     let (parts, _) = request.into_parts();
     let source = Source::Address(&parts.uri);
     if media::wants_html(&parts.headers) && !source.asks_anything() {
         return graphiql::page(&web);
     }
     let reply = match Media::accepted(&parts.headers) {
-        Ok(media) => answer(&web, asker, media, source).await,
-        Err(refusal) => refusal.reply(JSON, asker.visit.id),
+        Ok(media) => answer(&web, requester, media, source).await,
+        Err(refusal) => refusal.reply(JSON, requester.visit.id),
     };
     reply.unless_known(&parts.headers).into_response()
 }
 
-pub async fn post(State(web): State<Arc<Web>>, asker: Asker, request: Request) -> Reply {
+pub async fn post(State(web): State<Arc<Web>>, mut requester: Requester, request: Request) -> Reply {
     let (parts, body) = request.into_parts();
     let media = match media::ensure_json(&parts.headers).and_then(|()| Media::accepted(&parts.headers)) {
         Ok(media) => media,
-        Err(refusal) => return refusal.reply(JSON, asker.visit.id),
+        Err(refusal) => return refusal.reply(JSON, requester.visit.id),
     };
-    match body::read(body, web.app.config.max_request_bytes()).await {
-        Ok(body) => answer(&web, asker, media, Source::Body(&body)).await,
-        Err(refusal) => refusal.reply(media.content_type(), asker.visit.id),
+    let began = Instant::now();
+    let body = match body::read(body, web.app.config.max_request_bytes()).await {
+        Ok(body) => body,
+        Err(refusal) => return refusal.reply(media.content_type(), requester.visit.id),
+    };
+    if requester.actor.caller().is_some() && began.elapsed() > PROMPT_BODY {
+        match bearer::authenticate(&web.app, &parts.headers).await {
+            Ok(actor) => requester.actor = actor,
+            Err(error) => return Reply::failure(error, requester.visit.id),
+        }
     }
+    answer(&web, requester, media, Source::Body(&body)).await
 }
 
 /// A cache hit is answered from the request's raw bytes, before any GraphQL work.
-async fn answer(web: &Arc<Web>, asker: Asker, media: Media, source: Source<'_>) -> Reply {
-    let may_share = asker.actor.caller().is_none() && source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
+async fn answer(web: &Arc<Web>, requester: Requester, media: Media, source: Source<'_>) -> Reply {
+    let may_share = requester.actor.caller().is_none() && source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
     let generation = web.app.content_generation().filter(|_| may_share);
     let key = [&[b'g', media as u8, source.is_get().into()], source.bytes()];
     let compute = || async {
-        run(web, asker, media, source)
+        run(web, requester, media, source)
             .await
-            .unwrap_or_else(|refusal| Fresh::Private(refusal.reply(media.content_type(), asker.visit.id)))
+            .unwrap_or_else(|refusal| Fresh::Private(refusal.reply(media.content_type(), requester.visit.id)))
     };
     web.replies.get(generation, &key, compute).await
 }
 
-async fn run(web: &Arc<Web>, asker: Asker, media: Media, source: Source<'_>) -> Result<Fresh<Reply>, Refusal> {
-    let id = asker.visit.id;
+async fn run(web: &Arc<Web>, requester: Requester, media: Media, source: Source<'_>) -> Result<Fresh<Reply>, Refusal> {
+    let id = requester.visit.id;
     let mut request = source.parse().await?;
     let registered = match web.persisted.resolve(&mut request)? {
         persisted::Found::Unknown => return Ok(Fresh::Private(persisted::not_found(media.content_type()))),
@@ -83,11 +97,11 @@ async fn run(web: &Arc<Web>, asker: Asker, media: Media, source: Source<'_>) -> 
             let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Send a mutation with POST.");
             return Ok(Fresh::Private(refusal.reply(media.content_type(), id).with(header::ALLOW, "POST")));
         }
-        Ok(operation) if operation.is_mutation => mutate(web, asker, operation).await,
-        Ok(operation) => web.engine.execute(operation, asker.actor, asker.visit).await,
+        Ok(operation) if operation.is_mutation => mutate(web, requester, operation).await,
+        Ok(operation) => web.engine.execute(operation, requester.actor, requester.visit).await,
     };
     let reply = Reply::graphql(media.status(outcome.executed), media.content_type(), &outcome);
-    if outcome.is_private || asker.actor.caller().is_some() {
+    if outcome.is_private || requester.actor.caller().is_some() {
         return Ok(Fresh::Private(reply));
     }
     if outcome.response.is_err() {
@@ -99,12 +113,12 @@ async fn run(web: &Arc<Web>, asker: Asker, media: Media, source: Source<'_>) -> 
 }
 
 /// Runs in a task of its own, so that a client that hangs up cannot stop it halfway through its fields.
-async fn mutate(web: &Arc<Web>, asker: Asker, operation: Operation) -> Outcome {
+async fn mutate(web: &Arc<Web>, requester: Requester, operation: Operation) -> Outcome {
     let owned = web.clone();
     let task = web.tasks.spawn(async move {
-        let execute = owned.engine.execute(operation, asker.actor, asker.visit);
+        let execute = owned.engine.execute(operation, requester.actor, requester.visit);
         tokio::time::timeout(REQUEST_TIME - Duration::from_secs(1), execute).await.map_err(|_| out_of_time())
     });
     let finished = task.await.unwrap_or_else(|panic| Err(Error::internal(panic)));
-    finished.unwrap_or_else(|error| Outcome::failed(error, asker.visit.id))
+    finished.unwrap_or_else(|error| Outcome::failed(error, requester.visit.id))
 }

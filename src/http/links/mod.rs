@@ -16,7 +16,7 @@ use pages::Sent;
 use super::{Web, body, reply::Reply};
 use crate::{
     domain::{Preference, Result, ShortCode, Visit},
-    features::links::{self, Way, clicks, reports},
+    features::links::{self, ResolvedLink, clicks, reports},
 };
 
 /// Room for the longest reason, percent-encoded.
@@ -26,13 +26,13 @@ pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>
     let (request, _) = request.into_parts();
     let (code, is_preview) = read_path(&request);
     match follow(&web, code, &request).await {
-        Ok(Some(way)) if is_preview => pages::preview(&wanted(&request), &way, None),
-        Ok(Some(way)) => {
+        Ok(Some(link)) if is_preview => pages::preview(&wanted(&request), &link, None),
+        Ok(Some(link)) => {
             if visitors::is_person(&request) {
-                clicks::count(&web.app, way.link_id);
+                clicks::count(&web.app, link.link_id);
             }
             let no_store = [(header::CACHE_CONTROL, HeaderValue::from_static("no-store"))];
-            (StatusCode::FOUND, no_store, [(header::LOCATION, way.destination)]).into_response()
+            (StatusCode::FOUND, no_store, [(header::LOCATION, link.destination)]).into_response()
         }
         Ok(None) => pages::not_found(&wanted(&request)),
         Err(error) => Reply::failure(error, visit.id).into_response(),
@@ -43,8 +43,8 @@ pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>
 pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Response {
     let (request, form) = request.into_parts();
     let (code, is_preview) = read_path(&request);
-    let way = match follow(&web, code, &request).await {
-        Ok(Some(way)) if is_preview => way,
+    let link = match follow(&web, code, &request).await {
+        Ok(Some(link)) if is_preview => link,
         Ok(_) => return pages::not_found(&wanted(&request)),
         Err(error) => return Reply::failure(error, visit.id).into_response(),
     };
@@ -56,7 +56,7 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     // Browsers count a line break as one character, and send it as two.
     let reason = reason.map(|(_, reason)| reason.replace("\r\n", "\n")).unwrap_or_default();
     let outcome = reports::report(&web.app, visit.client, code, &reason).await.inspect_err(|error| error.log(visit.id));
-    pages::preview(&wanted(&request), &way, Some(Sent { reason, outcome }))
+    pages::preview(&wanted(&request), &link, Some(Sent { reason, outcome }))
 }
 
 /// The code, and whether its preview is asked for.
@@ -66,7 +66,7 @@ fn read_path(request: &Parts) -> (&str, bool) {
     (previewed.unwrap_or(path), previewed.is_some())
 }
 
-async fn follow(web: &Web, code: &str, request: &Parts) -> Result<Option<Way>> {
+async fn follow(web: &Web, code: &str, request: &Parts) -> Result<Option<ResolvedLink>> {
     let Some(code) = ShortCode::asked(code) else { return Ok(None) };
     links::follow(&web.app, &code, || wanted(request)).await
 }

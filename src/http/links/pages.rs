@@ -10,7 +10,7 @@ use axum::{
 
 use crate::{
     domain::{Error, Host, Language, Preference, Result},
-    features::links::{Way, reports::MAX_REASON_CHARS},
+    features::links::{ResolvedLink, reports::MAX_REASON_CHARS},
 };
 
 const POLICY: &str =
@@ -40,7 +40,7 @@ struct NotFound {
     language: &'static Language,
 }
 
-pub fn preview(wanted: &Preference, way: &Way, sent: Option<Sent>) -> Response {
+pub fn preview(wanted: &Preference, link: &ResolvedLink, sent: Option<Sent>) -> Response {
     let language = best_language(wanted);
     let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
     let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
@@ -49,11 +49,11 @@ pub fn preview(wanted: &Preference, way: &Way, sent: Option<Sent>) -> Response {
         Error::Invalid(_) => (language.t("visitor-bad-reason"), reason),
         _ => (language.t("visitor-try-later"), reason),
     });
-    let host = Host::of_stored(&way.destination).map(|host| host.to_string()).unwrap_or_default();
+    let host = Host::of_stored(&link.destination).map(|host| host.to_string()).unwrap_or_default();
     let preview = Preview {
         language,
         host,
-        destination: &way.destination,
+        destination: &link.destination,
         reported,
         problem,
         max_reason_chars: MAX_REASON_CHARS,

@@ -28,7 +28,7 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(file);
     csv.write_record(HEADER)?;
     let listing = |after| Listing::new(Actor::OPERATOR, Filter::default(), PageRequest::largest(after));
-    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
+    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await?), None);
     loop {
         let page = listing(after)?.page(app).await?;
         for Link { stored, destination, status, .. } in page.items() {

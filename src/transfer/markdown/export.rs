@@ -30,7 +30,7 @@ pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
         let filter = Filter { status: Status::NOT_DELETED.into(), ..Default::default() };
         Listing::new(Actor::OPERATOR, Ok(Preference::default()), filter, Order::Oldest, PageRequest::largest(after))
     };
-    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await? as u64), None);
+    let (progress, mut after) = (progress_bar(listing(None)?.count(app).await?), None);
     loop {
         let page = listing(after)?.page(app).await?;
         for article in page.items() {

@@ -156,7 +156,7 @@ async fn import_article(
         may_suffix: false,
     };
     match import::import(run.app, incoming, run.dry_run).await {
-        Ok(arrival) => run.report.arrived(Place { file: &pages[0].file, line: 1 }, arrival),
+        Ok(result) => run.report.article_imported(Place { file: &pages[0].file, line: 1 }, result),
         Err(Refusal { text, error }) => {
             let line =
                 pages[text].lines.iter().find(|(field, _)| error.field() == Some(field)).map_or(1, |&(_, line)| line);

@@ -13,7 +13,7 @@ use super::{
     paths,
 };
 use crate::{
-    domain::{Locale, Time, markdown},
+    domain::{Locale, Problem, Time, markdown},
     features::articles::TextInput,
     transfer::{EMPTY_BODY, Import, dates, decoded, last_segment},
 };
@@ -86,7 +86,8 @@ pub fn read(run: &Import, root: &Path, file: &Path) -> Result<Option<Page>, Faul
     let body = if own.is_some() { body.to_owned() } else { body.replace("\r\n", "\n") };
 
     let locale = front.text(&["lang", "locale", "language"])?.map(|(tag, line)| {
-        Locale::parse_leniently(&tag).map_err(|problem| Fault(line, format!("`{tag}` is no language. {problem}")))
+        Locale::parse_leniently(&tag)
+            .map_err(|error| Fault(line, format!("`{tag}` is no language. {}", Problem::from(error))))
     });
     let (date, is_draft) = publication(run, &mut front)?;
     let mut plain = |keys: &[&str]| front.text(keys).map(|found| found.map(|(text, _)| text));

@@ -15,7 +15,7 @@ use wxr::{Element, Wxr};
 
 use super::{Import, decoded, last_segment, open, report::Place};
 use crate::{
-    domain::{Locale, Slug},
+    domain::{Locale, Problem, Slug},
     features::{accounts::Owner, articles::import},
 };
 
@@ -83,7 +83,7 @@ async fn import_item(
     match post::read(run, site, place, number, item) {
         Err(cause) => run.report.fail(place, cause),
         Ok(incoming) => match import::import(run.app, incoming, run.dry_run).await {
-            Ok(arrival) => run.report.arrived(place, arrival),
+            Ok(result) => run.report.article_imported(place, result),
             Err(refusal) => run.report.refuse(place, refusal.error)?,
         },
     }
@@ -103,7 +103,7 @@ fn survey(file: &Path) -> anyhow::Result<Site> {
             "language" if !text.is_empty() => {
                 // WordPress has locales such as de_DE_formal, whose last part is about tone alone.
                 let tag = text.trim_end_matches("informal").trim_end_matches("formal").trim_end_matches(['-', '_']);
-                let locale = Locale::parse_leniently(tag);
+                let locale = Locale::parse_leniently(tag).map_err(Problem::from);
                 site.locale = Some(locale.map_err(|problem| {
                     anyhow!("{}:{}: `{text}` is no language. {problem}", file.display(), element.line)
                 })?);

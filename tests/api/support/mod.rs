@@ -2,6 +2,7 @@
 
 mod client;
 mod database;
+mod held;
 mod process;
 mod site;
 mod stand_in;

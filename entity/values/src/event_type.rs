@@ -1,0 +1,87 @@
+//! What can happen. The spellings are stored and are part of the API, and so never change.
+
+use sea_orm::DeriveValueType;
+use strum::{Display, EnumIter, EnumString};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, EnumIter, DeriveValueType)]
+#[sea_orm(value_type = "String")]
+pub enum EventType {
+    #[strum(serialize = "article.created")]
+    ArticleCreated,
+    #[strum(serialize = "article.updated")]
+    ArticleUpdated,
+    #[strum(serialize = "article.published")]
+    ArticlePublished,
+    #[strum(serialize = "article.scheduled")]
+    ArticleScheduled,
+    #[strum(serialize = "article.unpublished")]
+    ArticleUnpublished,
+    #[strum(serialize = "article.deleted")]
+    ArticleDeleted,
+    #[strum(serialize = "article.restored")]
+    ArticleRestored,
+    #[strum(serialize = "translation.saved")]
+    TranslationSaved,
+    #[strum(serialize = "translation.deleted")]
+    TranslationDeleted,
+    #[strum(serialize = "translation.staged")]
+    TranslationStaged,
+    #[strum(serialize = "translation.discarded")]
+    TranslationDiscarded,
+    #[strum(serialize = "slug.added")]
+    SlugAdded,
+    #[strum(serialize = "slug.tombstoned")]
+    SlugTombstoned,
+    #[strum(serialize = "slug.revived")]
+    SlugRevived,
+    #[strum(serialize = "slug.inherited")]
+    SlugInherited,
+    #[strum(serialize = "preview.created")]
+    PreviewCreated,
+    #[strum(serialize = "link.created")]
+    LinkCreated,
+    #[strum(serialize = "link.updated")]
+    LinkUpdated,
+    #[strum(serialize = "link.activated")]
+    LinkActivated,
+    #[strum(serialize = "link.deactivated")]
+    LinkDeactivated,
+    #[strum(serialize = "report.resolved")]
+    ReportResolved,
+    #[strum(serialize = "host.blocked")]
+    HostBlocked,
+    #[strum(serialize = "host.unblocked")]
+    HostUnblocked,
+    #[strum(serialize = "account.created")]
+    AccountCreated,
+    #[strum(serialize = "account.updated")]
+    AccountUpdated,
+    #[strum(serialize = "password.changed")]
+    PasswordChanged,
+    #[strum(serialize = "session.started")]
+    SessionStarted,
+    #[strum(serialize = "session.ended")]
+    SessionEnded,
+    #[strum(serialize = "key.created")]
+    KeyCreated,
+    #[strum(serialize = "key.revoked")]
+    KeyRevoked,
+    #[strum(serialize = "webhook.created")]
+    WebhookCreated,
+    #[strum(serialize = "webhook.deleted")]
+    WebhookDeleted,
+}
+
+/// What the public can notice of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[sea_orm(value_type = "String")]
+pub enum ChangeType {
+    #[strum(serialize = "article.published")]
+    Published,
+    #[strum(serialize = "article.updated")]
+    Updated,
+    #[strum(serialize = "article.unpublished")]
+    Unpublished,
+    #[strum(serialize = "article.deleted")]
+    Deleted,
+}

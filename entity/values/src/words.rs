@@ -1,0 +1,69 @@
+//! Columns that hold one of a few words. The spellings are stored, and so never change.
+
+use sea_orm::DeriveValueType;
+use strum::{Display, EnumString, IntoStaticStr};
+
+/// Each role may do all that the ones before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[sea_orm(value_type = "String")]
+pub enum Role {
+    Reader,
+    Author,
+    Editor,
+    Admin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum Status {
+    Draft,
+    Scheduled,
+    Published,
+    Deleted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum TokenKind {
+    Session,
+    Key,
+    Preview,
+}
+
+/// What an hourly limit counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum Quota {
+    Articles,
+    Links,
+}
+
+/// How a change came about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum Channel {
+    Request,
+    Command,
+    Clock,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Reader, Self::Author, Self::Editor, Self::Admin];
+
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Status {
+    pub const NOT_DELETED: [Self; 3] = [Self::Draft, Self::Scheduled, Self::Published];
+
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+}

@@ -1,0 +1,53 @@
+//! What a change to a text does to its slug.
+
+use crate::{
+    domain::{Field, Locale, Result, Slug},
+    features::{
+        App,
+        articles::{input::SlugChange, text::Saved},
+    },
+};
+
+/// Before any other article's slugs are looked at.
+pub enum SlugPlan {
+    Keep {
+        slug: Slug,
+        is_custom: bool,
+    },
+    /// A conflict where it is taken.
+    Custom(Slug),
+    /// Gets a suffix where it is taken.
+    Derived(Slug),
+}
+
+impl SlugPlan {
+    pub fn into_slug(self) -> Slug {
+        let (Self::Keep { slug, .. } | Self::Custom(slug) | Self::Derived(slug)) = self;
+        slug
+    }
+}
+
+pub fn plan_slug(
+    app: &App,
+    locale: &Locale,
+    saved: Option<&Saved>,
+    title: &str,
+    change: SlugChange,
+) -> Result<SlugPlan> {
+    let style = app.config.slug_style;
+    let derive = |title| Slug::from_title(title, locale, style);
+    Ok(match (change, saved) {
+        // Not derived again, so that it survives a change of the slug style.
+        (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => {
+            SlugPlan::Keep { slug: saved.slug(), is_custom: true }
+        }
+        (SlugChange::Imported { slug, is_custom }, _) => SlugPlan::Keep { slug, is_custom },
+        (SlugChange::Given(given), _) => SlugPlan::Custom(Slug::parse_given(&given, locale, style).field("slug")?),
+        (SlugChange::Follow, Some(saved))
+            if saved.translation.slug_is_custom || derive(&saved.text.title) == derive(title) =>
+        {
+            SlugPlan::Keep { slug: saved.slug(), is_custom: saved.translation.slug_is_custom }
+        }
+        _ => SlugPlan::Derived(derive(title)),
+    })
+}

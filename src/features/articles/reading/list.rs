@@ -1,0 +1,183 @@
+//! Lists of articles.
+
+use entity::{article, revision, translation};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, Select,
+    sea_query::{Expr, ExprTrait},
+};
+
+use super::serve;
+use crate::{
+    domain::{
+        Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id,
+    },
+    features::{
+        App,
+        articles::{
+            input::exact_locales,
+            rows::{Article, Head},
+        },
+        conditions,
+    },
+    store::{Direction, constant, keyset},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Empty means published.
+    pub status: Vec<Status>,
+    pub author_id: Option<String>,
+    pub published_after: Option<String>,
+    pub published_before: Option<String>,
+    pub missing_locale: Option<String>,
+    pub outdated_locale: Option<String>,
+    pub tag: Option<String>,
+    /// Part of the title in any language.
+    pub title: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    Newest,
+    Oldest,
+    RecentlyUpdated,
+}
+
+/// A parsed request for a list, from which a page and the count are read separately.
+pub struct Listing {
+    actor: Actor,
+    wanted: Preference,
+    order: Order,
+    window: Window,
+    source: Select<article::Entity>,
+    sorted_by: (Expr, Expr),
+}
+
+#[derive(Clone, Debug, FromQueryResult)]
+pub struct LocaleCount {
+    pub locale: Locale,
+    pub count: i64,
+}
+
+impl Listing {
+    pub fn new(
+        actor: Actor,
+        wanted: Result<Preference>,
+        filter: Filter,
+        order: Order,
+        page: PageRequest,
+    ) -> Result<Self> {
+        let by_update = order == Order::RecentlyUpdated;
+        let only_published = filter.status.iter().all(|&status| status == Status::Published);
+        parse_all! {
+            wanted = wanted,
+            chosen = filter.condition(actor),
+            window = page.parse(if by_update { "updated" } else { "dated" }),
+        }
+        let key = if by_update { article::Column::UpdatedAt } else { article::Column::SortAt };
+        let mut sorted_by = (key.into_expr(), article::Column::Id.into_expr());
+        let source = article::Entity::find().filter(chosen);
+        let source = match wanted.wanted() {
+            _ if !wanted.is_strict() => source,
+            // Walks the locale's own index, so that a rare language does not scan every article.
+            [locale] if only_published => {
+                if !by_update {
+                    sorted_by = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
+                }
+                let live = source.inner_join(translation::Entity).filter(translation::Column::LiveAt.is_not_null());
+                live.filter(translation::Column::Locale.eq(locale))
+            }
+            locales => source.filter(conditions::has_translation(locales)),
+        };
+        Ok(Self { actor, wanted, order, window, source, sorted_by })
+    }
+
+    pub async fn page(&self, app: &App) -> Result<Page<Article>> {
+        let db = app.store.read();
+        let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
+        let (key, id) = self.sorted_by.clone();
+        // The page is cut before anything is joined to it, and stands in for the table.
+        let (page, mut chosen) =
+            (keyset(self.source.clone(), &self.window, Some(key), id, direction), article::Entity::find());
+        QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
+        let mut candidates = serve::candidates(db, chosen, &self.wanted).await?;
+        candidates.sort_by_key(|one| self.cursor(&one.head));
+        if (direction == Direction::Descending) != self.window.backward {
+            candidates.reverse();
+        }
+        let places = self.window.page(candidates.iter().map(|one| self.cursor(&one.head)).collect(), |&cursor| cursor);
+        candidates.truncate(self.window.size);
+        let mut served = serve::serve(db, self.actor, candidates, &self.wanted).await?;
+        Ok(places.filter_map(|cursor| served.remove(&cursor.id)))
+    }
+
+    pub async fn count(&self, app: &App) -> Result<u64> {
+        Ok(PaginatorTrait::count(self.source.clone(), app.store.read()).await?)
+    }
+
+    fn cursor(&self, head: &Head) -> Cursor {
+        let time = if self.order == Order::RecentlyUpdated { head.updated_at } else { head.sort_time() };
+        Cursor { key: time.0, id: head.id }
+    }
+}
+
+impl Filter {
+    fn condition(mut self, actor: Actor) -> Result<Condition> {
+        parse_all! {
+            author_id = self.author_id.as_deref().map(parse_id).field("authorId"),
+            after = self.published_after.as_deref().map(Time::parse).field("publishedAfter"),
+            before = self.published_before.as_deref().map(Time::parse).field("publishedBefore"),
+            missing = exact_locales(self.missing_locale.as_deref()).field("missingLocale"),
+            outdated = exact_locales(self.outdated_locale.as_deref()).field("outdatedLocale"),
+        }
+        self.status.sort_by_key(|status| status.as_str());
+        self.status.dedup();
+        let status = match self.status[..] {
+            [] | [Status::Published] => conditions::published(),
+            _ => Condition::all()
+                .add(article::Column::Status.into_expr().is_in(self.status.into_iter().map(constant)))
+                .add(conditions::visible_or_deleted(actor)),
+        };
+        Ok(status
+            .add_option(author_id.map(|id| article::Column::AuthorId.eq(id)))
+            .add_option(after.or(before).map(|_| article::Column::PublishedAt.is_not_null()))
+            .add_option(after.map(|time| article::Column::SortAt.gt(time)))
+            .add_option(before.map(|time| article::Column::SortAt.lt(time)))
+            .add_option(outdated.as_deref().map(is_outdated_in))
+            .add_option(self.title.as_deref().map(has_in_title))
+            .add_option(self.tag.as_deref().map(conditions::has_tag))
+            .add_option(missing.map(|locales| conditions::has_translation(&locales).not())))
+    }
+}
+
+fn is_outdated_in(locales: &[Locale]) -> Expr {
+    let outdated = translation::Entity::find()
+        .filter(translation::Column::Locale.is_in(locales))
+        .filter(translation::Column::Outdated.into_expr());
+    article::Column::Id.in_subquery(outdated.select_only().column(translation::Column::ArticleId).into_query())
+}
+
+fn has_in_title(text: &str) -> Expr {
+    let titles = translation::Entity::find().inner_join(revision::Entity).filter(conditions::of_the_article());
+    Expr::exists(
+        titles
+            .filter(conditions::contains(&[revision::Column::Title], text))
+            .select_only()
+            .expr(constant(1))
+            .into_query(),
+    )
+}
+
+/// How many published articles each locale has, most first.
+pub async fn locales(app: &App) -> Result<Vec<LocaleCount>> {
+    let select = translation::Entity::find()
+        .filter(translation::Column::LiveAt.is_not_null())
+        .group_by(translation::Column::Locale)
+        .select_only()
+        .column(translation::Column::Locale)
+        .column_as(translation::Column::LiveAt.count(), "count")
+        .order_by_desc(Expr::col("count"))
+        .order_by_asc(translation::Column::Locale);
+    Ok(select.into_model().all(app.store.read()).await?)
+}

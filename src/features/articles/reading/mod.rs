@@ -1,0 +1,6 @@
+//! Look-ups, lists and the sitemap.
+
+pub mod list;
+pub mod lookup;
+pub mod serve;
+pub mod sitemap;

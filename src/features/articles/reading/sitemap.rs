@@ -1,0 +1,94 @@
+//! The public addresses of all articles, in parts that fit a sitemap and in batches that fit in memory.
+
+use entity::{article, state, translation};
+use sea_orm::{
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait, Func},
+};
+
+use crate::{
+    domain::{Locale, Result, Slug, Time},
+    features::{App, conditions},
+};
+
+/// Under the protocol's 50,000 and 50 MB, with room for what is published between reading an index and a part.
+const PART_URLS: i64 = 40_000;
+const PART_BYTES: i64 = 40_000_000;
+/// The markup around one address.
+const MARKUP_BYTES: i64 = 100;
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "translation::Entity")]
+pub struct Entry {
+    pub article_id: i64,
+    pub locale: Locale,
+    pub slug: Slug,
+    #[sea_orm(from_expr = "conditions::is_default_translation()")]
+    pub is_default: bool,
+    pub updated_at: Time,
+}
+
+/// How much room one article's addresses take.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "translation::Entity")]
+struct Size {
+    article_id: i64,
+    #[sea_orm(from_expr = "translation::Column::Id.count()")]
+    count: i64,
+    #[sea_orm(from_expr = "slug_bytes().sum()")]
+    slug_bytes: i64,
+    #[sea_orm(from_expr = "slug_bytes().max()")]
+    longest: i32,
+}
+
+fn slug_bytes() -> Expr {
+    Func::cust("octet_length").arg(translation::Column::Slug.into_expr()).into()
+}
+
+/// The article id with which each part ends, but for the last part, which takes all the rest.
+pub async fn part_ends(app: &App) -> Result<Vec<i64>> {
+    let line = MARKUP_BYTES + app.addresses.longest_template() as i64;
+    let (mut ends, mut last_id, mut urls, mut bytes) = (Vec::new(), 0_i64, 0, 0);
+    loop {
+        let select = translation::Entity::find()
+            .filter(translation::Column::ArticleId.gt(last_id))
+            .filter(translation::Column::LiveAt.is_not_null())
+            .group_by(translation::Column::ArticleId)
+            .order_by_asc(translation::Column::ArticleId);
+        let articles = select.limit(2000).into_partial_model().all(app.store.read()).await?;
+        if articles.is_empty() {
+            return Ok(ends);
+        }
+        for Size { article_id: id, count, slug_bytes, longest } in articles {
+            // Each translation lists itself, every translation and the default one. Encoding triples a slug at most.
+            let own_bytes = count * ((count + 2) * line + 3 * (slug_bytes + 2 * i64::from(longest)));
+            if urls > 0 && (urls + count > PART_URLS || bytes + own_bytes > PART_BYTES) {
+                ends.push(last_id);
+                (urls, bytes) = (0, 0);
+            }
+            (last_id, urls, bytes) = (id, urls + count, bytes + own_bytes);
+        }
+    }
+}
+
+/// The translations of the next few published articles, in the order of their ids.
+pub async fn entries(app: &App, after_id: i64, through_id: i64) -> Result<Vec<Entry>> {
+    let next = article::Entity::find()
+        .filter(conditions::published().add(article::Column::Id.gt(after_id)).add(article::Column::Id.lte(through_id)))
+        .order_by_asc(article::Column::Id)
+        .limit(20);
+    let select = translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(article::Column::Id.in_subquery(next.select_only().column(article::Column::Id).into_query()))
+        .order_by_asc(translation::Column::ArticleId)
+        .order_by_asc(translation::Column::Locale);
+    Ok(select.into_partial_model().all(app.store.read()).await?)
+}
+
+/// Changes whenever a sitemap could, and is the same on every server.
+pub async fn version(app: &App) -> Result<String> {
+    let (db, published) = (app.store.read(), article::Entity::find().filter(conditions::published()));
+    let last_event = db.value::<i64>(state::Entity::find(), state::Column::Content).await?;
+    let last_update = db.value::<Option<Time>>(published, article::Column::UpdatedAt.max()).await?;
+    Ok(format!("{last_event:?} {last_update:?} {:?}", app.addresses))
+}

@@ -1,0 +1,85 @@
+//! Tokens that show one article, staged text over live, to someone without an account.
+
+use entity::{article, staged_translation, token, translation};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
+
+use super::staging;
+use crate::{
+    domain::{
+        Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Result, Slug, Time, TokenKind,
+        parse_article_id,
+    },
+    features::{
+        App,
+        accounts::tokens,
+        articles::{
+            addresses::plan::plan_slug,
+            edit::{self, Edit},
+            input,
+            rows::Head,
+            tags,
+            text::{Saved, Text},
+        },
+        conditions,
+    },
+};
+
+pub struct Preview {
+    pub head: Head,
+    pub staged: bool,
+    pub locale: Locale,
+    /// For staged text: the slug that applying it would try.
+    pub slug: Slug,
+    pub text: Text,
+    pub tags: Vec<String>,
+}
+
+/// Returns the token and its expiry.
+pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, Time)> {
+    actor.signed_in()?;
+    let mut edit = Edit::open(app, actor, parse_article_id(id).field("articleId")?).await?;
+    let (caller, expires_at) = (edit.write.actor().signed_in()?, edit.write.now + DAY);
+    let columns = token::ActiveModel {
+        article_id: Set(Some(edit.head.id)),
+        role: Set(Some(caller.role)),
+        issuer_key_id: Set(if let Credential::Key { token_id, .. } = caller.credential {
+            Some(token_id)
+        } else {
+            None
+        }),
+        ..Default::default()
+    };
+    let (_, token) = tokens::issue(&edit.write, TokenKind::Preview, caller.id, Some(expires_at), columns).await?;
+    edit.write.emit(
+        Event::article(EventType::PreviewCreated, edit.head.id).with(Details::new().added("expiresAt", expires_at)),
+    );
+    edit.commit().await?;
+    Ok((token, expires_at))
+}
+
+/// `None` unless the token is valid and its issuer may still edit the article.
+pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option<Preview>> {
+    let wanted = input::wanted(locale, false)?;
+    let holder = tokens::holder(app, token, &[TokenKind::Preview]).await?;
+    let Some((actor, id)) = holder.and_then(|holder| Some((holder.actor(), holder.article_id?))) else {
+        return Ok(None);
+    };
+    let db = app.store.read();
+    let chosen = conditions::not_deleted().add(conditions::editable(actor)).add(article::Column::Id.eq(id));
+    let Some(head) = edit::editable(db, actor, chosen).await? else { return Ok(None) };
+    let live = translation::Entity::find().filter(translation::Column::ArticleId.eq(id));
+    let staged = staged_translation::Entity::find().filter(staged_translation::Column::ArticleId.eq(id));
+    let mut locales: Vec<Locale> = db.column(live, translation::Column::Locale).await?;
+    locales.extend(db.column::<Locale>(staged, staged_translation::Column::Locale).await?);
+    let Some(locale) = wanted.choose(&locales, |locale| locale, &head.default_locale).cloned() else { return Ok(None) };
+    let (staged, slug, text) = match (staging::find(db, id, &locale).await?, Saved::find(db, id, &locale).await?) {
+        (Some(staged), live) => {
+            let slug = plan_slug(app, &locale, live.as_ref(), &staged.text.title, staged.slug_change())?.into_slug();
+            (true, slug, staged.text)
+        }
+        (None, Some(live)) => (false, live.slug(), live.text),
+        (None, None) => return Ok(None),
+    };
+    let tags = tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
+    Ok(Some(Preview { head, staged, locale, slug, text, tags }))
+}

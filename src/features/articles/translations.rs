@@ -1,0 +1,106 @@
+//! The batched reads of what hangs on articles: all their translations, and the long parts of a text.
+
+use std::collections::HashMap;
+
+use entity::{article, revision, translation};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect};
+use serde_json::Value;
+
+use super::{
+    rows::{Revision, Translation},
+    text::Text,
+};
+use crate::{
+    domain::{Actor, Error, Result, markdown},
+    features::{App, conditions, group},
+    store::Db,
+};
+
+#[derive(FromQueryResult)]
+struct LongPart {
+    id: i64,
+    text: String,
+}
+
+/// For each article the default translation, then the others by locale.
+pub async fn translations_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Translation>>> {
+    translations_where(app.store.read(), actor, article_ids, Condition::all()).await
+}
+
+pub async fn translations_where(
+    db: &Db,
+    actor: Actor,
+    article_ids: &[i64],
+    chosen: Condition,
+) -> Result<HashMap<i64, Vec<Translation>>> {
+    // The rule is applied again, because an article may have been unpublished and edited since it was read.
+    let select = translation::Entity::find()
+        .inner_join(article::Entity)
+        .inner_join(revision::Entity)
+        .filter(article::Column::Id.is_in(article_ids.iter().copied()))
+        .filter(conditions::visible_or_deleted(actor))
+        .filter(chosen)
+        .order_by_desc(conditions::is_default_translation())
+        .order_by_asc(translation::Column::Locale);
+    Ok(group(select.into_partial_model().all(db).await?, |text: &Translation| text.article_id))
+}
+
+/// `revision_ids` come from reads that applied the visibility rule.
+pub async fn bodies(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
+    Ok(long_part(app, revision_ids, revision::Column::Body).await?.into_iter().map(|row| (row.id, row.text)).collect())
+}
+
+/// `revision_ids` come from reads that applied the visibility rule.
+pub async fn metadata(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, Value>> {
+    let rows = long_part(app, revision_ids, revision::Column::Metadata).await?;
+    rows.into_iter().map(|row| Ok((row.id, serde_json::from_str(&row.text).map_err(Error::internal)?))).collect()
+}
+
+async fn long_part(app: &App, revision_ids: &[i64], part: revision::Column) -> Result<Vec<LongPart>> {
+    let select = revision::Entity::find()
+        .filter(revision::Column::Id.is_in(revision_ids.iter().copied()))
+        .filter(part.is_not_null());
+    Ok(select
+        .select_only()
+        .column(revision::Column::Id)
+        .column_as(part, "text")
+        .into_model()
+        .all(app.store.read())
+        .await?)
+}
+
+pub async fn whole_text(app: &App, revision: &Revision) -> Result<Text> {
+    let (body, metadata) = long_parts(app, revision).await?;
+    Ok(Text {
+        title: revision.title.clone(),
+        summary: revision.summary.clone(),
+        body,
+        metadata: metadata.map(|json| json.to_string()),
+    })
+}
+
+/// The body and the metadata of one text, reading only what is not at hand.
+pub async fn long_parts(app: &App, revision: &Revision) -> Result<(String, Option<Value>)> {
+    let id = revision.id;
+    let body = match &revision.body {
+        Some(body) => body.clone(),
+        None => bodies(app, &[id]).await?.remove(&id).unwrap_or_default(),
+    };
+    let metadata = if revision.metadata_size > 0 { metadata(app, &[id]).await?.remove(&id) } else { None };
+    Ok((body, metadata))
+}
+
+/// `revision_ids` come from reads that applied the visibility rule.
+pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
+    let mut texts = bodies(app, revision_ids).await?;
+    for text in texts.values_mut() {
+        *text = render(app, std::mem::take(text)).await?;
+    }
+    Ok(texts)
+}
+
+/// Markdown as sanitised HTML. A long text takes milliseconds, so it is done off the async threads.
+pub async fn render(app: &App, body: String) -> Result<String> {
+    let permit = app.renderers.clone().acquire_owned().await.map_err(Error::internal)?;
+    tokio::task::spawn_blocking(move || (markdown::to_html(&body), permit).0).await.map_err(Error::internal)
+}

@@ -1,0 +1,87 @@
+//! Deleting an article so that its addresses keep answering, and bringing it back.
+
+use entity::{article, slug};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, sea_query::Expr};
+
+use super::{publishing, save::save};
+use crate::{
+    domain::{Actor, Details, Error, EventType, Field, Problem, Result, Status, message, parse_all, parse_article_id},
+    features::{
+        App,
+        articles::{
+            addresses::slugs::{self, Present},
+            edit::{self, Edit},
+            input::{SlugChange, TextChange},
+            rows::{Article, Head},
+        },
+        conditions,
+    },
+};
+
+pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>) -> Result<i64> {
+    actor.signed_in()?;
+    parse_all! {
+        id = parse_article_id(id).field("id"),
+        heir_id = redirect_to.map(parse_article_id).field("redirectTo"),
+    }
+    if heir_id == Some(id) {
+        return Err(Problem::invalid(message!("heir-is-itself")).at("redirectTo"));
+    }
+    let mut edit = Edit::open(app, actor, id).await?;
+    publishing::withdraw(&mut edit, Status::Deleted);
+    let never_public =
+        slug::Entity::delete_many().filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Public.eq(false));
+    never_public.exec(edit.db()).await?;
+    if let Some(heir_id) = heir_id {
+        let actor = edit.write.actor();
+        let heir =
+            edit::editable(edit.db(), actor, conditions::visible(actor).add(article::Column::Id.eq(heir_id))).await?;
+        edit = bequeath(edit, heir.ok_or(Error::NotFound("article to redirect to"))?).await?;
+    }
+    edit.commit().await?;
+    Ok(id)
+}
+
+/// Hands the slugs and the links of a deleted article to `heir`, and returns the heir's part of the write.
+async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
+    let (app, id) = (edit.app, edit.head.id);
+    for Present { locale, slug, .. } in slugs::present(&edit).await? {
+        slugs::retire(&edit, &slug, &locale).await?;
+    }
+    edit.details = Details::new().added("redirectTo", heir.id);
+    let write = edit.finish().await?;
+    let slugs = slug::Entity::update_many().col_expr(slug::Column::ArticleId, heir.id.into());
+    slugs.filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Tombstoned.eq(false)).exec(write.db()).await?;
+    // Earlier merges move along, so that the way to an heir is always one step.
+    let merged = Condition::any().add(article::Column::Id.eq(id)).add(article::Column::MergedInto.eq(id));
+    article::Entity::update_many()
+        .col_expr(article::Column::MergedInto, heir.id.into())
+        .filter(merged)
+        .exec(write.db())
+        .await?;
+    let mut edit = Edit::of(app, write, heir);
+    edit.emit(EventType::SlugInherited, None, Details::new().removed("articleId", id));
+    Ok(edit)
+}
+
+/// As a draft, with each slug that is still its own or free, and a newly derived one otherwise.
+pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
+    actor.signed_in()?;
+    let id = parse_article_id(id).field("id")?;
+    let chosen = |actor| Condition::all().add(conditions::visible_or_deleted(actor)).add(article::Column::Id.eq(id));
+    let mut edit = Edit::open_where(app, actor, chosen, "article").await?;
+    if edit.head.status != Status::Deleted {
+        return Err(Problem::not_allowed(message!("not-deleted")).at("id"));
+    }
+    let unmerged = article::Entity::update_many().col_expr(article::Column::MergedInto, Expr::null());
+    unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;
+    publishing::withdraw(&mut edit, Status::Draft);
+    for Present { locale, slug, .. } in slugs::present(&edit).await? {
+        if slugs::is_available(&edit, &slug).await? {
+            slugs::take(&mut edit, &slug, &locale).await?;
+        } else {
+            save(&mut edit, &locale, TextChange { slug: SlugChange::Reset, ..Default::default() }).await?;
+        }
+    }
+    edit.commit_and_read(None).await
+}

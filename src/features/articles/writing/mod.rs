@@ -1,0 +1,9 @@
+//! Every change to an article that readers can come to see.
+
+pub mod deletion;
+pub mod editing;
+pub mod fingerprint;
+pub mod import;
+pub mod old_slugs;
+pub mod publishing;
+mod save;

@@ -1,0 +1,68 @@
+//! Publishing, now or at a set time, and taking it back.
+
+use entity::article;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+
+use crate::{
+    domain::{Actor, Field, Result, Status, Time, parse_all, parse_article_id},
+    features::{
+        App,
+        articles::{
+            edit::{self, Edit},
+            rows::Article,
+        },
+        conditions,
+    },
+    store::Lock,
+};
+
+pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Result<Article> {
+    actor.signed_in()?;
+    parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
+    let mut edit = Edit::open(app, actor, id).await?;
+    set_published(&mut edit, at);
+    edit.commit_and_read(None).await
+}
+
+pub async fn unpublish(app: &App, actor: Actor, id: &str) -> Result<Article> {
+    actor.signed_in()?;
+    let mut edit = Edit::open(app, actor, parse_article_id(id).field("id")?).await?;
+    withdraw(&mut edit, Status::Draft);
+    edit.commit_and_read(None).await
+}
+
+/// Publishes each scheduled article whose time has come. Any number of servers may run it at once.
+pub async fn publish_due(app: &App) -> Result<()> {
+    let is_due = || conditions::has_status(Status::Scheduled).add(article::Column::SortAt.lte(app.clock.now()));
+    let due = article::Entity::find().filter(is_due()).order_by_asc(article::Column::SortAt);
+    for batch in app.store.watch().column::<i64>(due, article::Column::Id).await?.chunks(100) {
+        let mut write = app.write_as(Actor::CLOCK, Lock::State).await?;
+        for &id in batch {
+            if let Some(head) =
+                edit::editable(write.db(), Actor::CLOCK, is_due().add(article::Column::Id.eq(id))).await?
+            {
+                let mut edit = Edit::of(app, write, head);
+                edit.head.status = Status::Published;
+                write = edit.finish().await?;
+            }
+        }
+        write.commit().await?;
+    }
+    Ok(())
+}
+
+/// Without `at`: now, or the past date of an earlier publication.
+pub(super) fn set_published(edit: &mut Edit, at: Option<Time>) {
+    let now = edit.write.now;
+    let at = at.or(edit.head.published_at.filter(|&earlier| earlier <= now)).unwrap_or(now);
+    set(edit, if at > now { Status::Scheduled } else { Status::Published }, Some(at));
+}
+
+/// To a draft or deleted. The date of a publication that took place is kept.
+pub(super) fn withdraw(edit: &mut Edit, status: Status) {
+    set(edit, status, edit.head.published_at.filter(|_| edit.head.status != Status::Scheduled));
+}
+
+pub(super) fn set(edit: &mut Edit, status: Status, published_at: Option<Time>) {
+    (edit.head.status, edit.head.published_at) = (status, published_at);
+}

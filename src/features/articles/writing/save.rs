@@ -1,0 +1,136 @@
+//! Saving a translation as a new version.
+
+use entity::{revision, translation};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter,
+};
+
+use crate::{
+    domain::{Details, EventType, Locale, Problem, Result, Slug, message},
+    features::articles::{
+        addresses::{
+            plan::{SlugPlan, plan_slug},
+            slugs,
+        },
+        edit::Edit,
+        input::TextChange,
+        search::index,
+        text::{MAX_TRANSLATIONS, Saved, Text, ensure_version},
+    },
+};
+
+/// Creates or updates a translation. Saving what is there already makes no version.
+pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) -> Result<()> {
+    let saved = Saved::find(edit.db(), edit.head.id, locale).await?;
+    ensure_version(saved.as_ref(), change.expected_version)?;
+    let is_default = *locale == edit.head.default_locale;
+    // Saving a whole text, even unchanged, says that it is up to date.
+    let is_confirmed = is_default || change.body.is_some() && !change.keeps_outdated;
+    let (slug_change, body_words) = (std::mem::take(&mut change.slug), change.body_words.take());
+    let before = saved.as_ref().map(|saved| saved.text.clone()).unwrap_or_default();
+    let text = change.applied_to(before.clone());
+    let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
+        SlugPlan::Keep { slug, is_custom } => (slug, is_custom),
+        SlugPlan::Custom(slug) => (slug, true),
+        SlugPlan::Derived(slug) => (slugs::first_available(edit, slug).await?, false),
+    };
+
+    let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
+    let mut row = match saved {
+        Some(saved) => saved.translation.into_active_model(),
+        None => new_translation(edit, locale).await?,
+    };
+    let mut details = Details::new()
+        .changed("title", old_version.map(|_| &before.title), &text.title)
+        .changed("slug", &old_slug, &slug)
+        .changed("slugIsCustom", row.slug_is_custom.as_ref(), is_custom)
+        .withheld("summary", before.summary != text.summary)
+        .withheld("body", before.body != text.body)
+        .withheld("metadata", before.metadata != text.metadata);
+    if old_slug.as_ref() != Some(&slug) {
+        slugs::take(edit, &slug, locale).await?;
+        if let Some(old_slug) = old_slug {
+            slugs::retire(edit, &old_slug, locale).await?;
+        }
+    }
+    let has_new_words = (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body);
+    if has_new_words {
+        let key = index::key(edit.head.id, *row.slot.as_ref());
+        if old_version.is_some() {
+            index::remove(edit.db(), key).await?;
+        }
+        index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words))]).await?;
+        if old_version.is_some() && is_default {
+            mark_others_outdated(edit, locale).await?;
+        }
+    }
+    if !details.is_empty() {
+        let version = next_version(edit, locale).await?;
+        details = details.changed("version", old_version, version);
+        row.revision_id = Set(insert_revision(edit, locale, version, &slug, text).await?);
+        (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(edit.write.now));
+    }
+    if is_confirmed || has_new_words {
+        details = details.changed("outdated", row.outdated.as_ref(), false);
+        row.outdated = Set(false);
+    }
+    if !details.is_empty() {
+        row.save(edit.db()).await?;
+        edit.emit(EventType::TranslationSaved, Some(locale), details);
+    }
+    Ok(())
+}
+
+async fn mark_others_outdated(edit: &Edit<'_>, locale: &Locale) -> Result<()> {
+    let update = translation::Entity::update_many()
+        .col_expr(translation::Column::Outdated, true.into())
+        .filter(translation::Column::ArticleId.eq(edit.head.id))
+        .filter(translation::Column::Locale.ne(locale));
+    Ok(update.exec(edit.db()).await.map(drop)?)
+}
+
+/// From the revisions, so that the count goes on where a translation was deleted.
+async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
+    let earlier = revision::Entity::find()
+        .filter(revision::Column::ArticleId.eq(edit.head.id))
+        .filter(revision::Column::Locale.eq(locale));
+    Ok(edit.db().value::<Option<i32>>(earlier, revision::Column::Version.max()).await?.flatten().unwrap_or(0) + 1)
+}
+
+async fn insert_revision(edit: &Edit<'_>, locale: &Locale, version: i32, slug: &Slug, text: Text) -> Result<i64> {
+    let row = revision::ActiveModel {
+        id: NotSet,
+        article_id: Set(edit.head.id),
+        locale: Set(locale.clone()),
+        version: Set(version),
+        editor_id: Set(edit.write.actor().signed_in()?.id),
+        created_at: Set(edit.write.now),
+        slug: Set(slug.to_string()),
+        title: Set(text.title),
+        summary: Set(text.summary),
+        body_size: Set(text.body.len() as i32),
+        metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
+        metadata: Set(text.metadata),
+        body: Set(text.body),
+    };
+    Ok(revision::Entity::insert(row).exec(edit.db()).await?.last_insert_id)
+}
+
+async fn new_translation(edit: &Edit<'_>, locale: &Locale) -> Result<translation::ActiveModel> {
+    let used: Vec<i32> = edit.db().column(edit.translations(), translation::Column::Slot).await?;
+    let slot = (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
+        Problem::limit(MAX_TRANSLATIONS as usize, message!("too-many-translations", max = MAX_TRANSLATIONS))
+            .at("locale")
+    })?;
+    Ok(translation::ActiveModel {
+        article_id: Set(edit.head.id),
+        locale: Set(locale.clone()),
+        slot: Set(slot),
+        slug_is_custom: Set(false),
+        outdated: Set(false),
+        created_at: Set(edit.write.now),
+        ..Default::default()
+    })
+}

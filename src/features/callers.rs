@@ -1,0 +1,70 @@
+//! Whom a token stands for, which is asked when a request begins and again under each write's lock.
+
+use entity::{account, token};
+use sea_orm::{ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, sea_query::Expr};
+
+use super::App;
+use crate::{
+    domain::{Action, Actor, Caller, Credential, Error, Result, Role, Time, TokenKind, message},
+    store::{Db, Lock, Write},
+};
+
+pub const INVALID_TOKEN: Error = Error::Unauthenticated(message!("token-invalid"));
+
+/// A valid token.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "token::Entity")]
+pub struct Holder {
+    id: i64,
+    account_id: i64,
+    kind: TokenKind,
+    role: Option<Role>,
+    #[sea_orm(from_expr = "account::Column::Role")]
+    account_role: Role,
+    name: Option<String>,
+    /// What a preview token shows.
+    pub article_id: Option<i64>,
+}
+
+impl Holder {
+    pub async fn find(db: &Db, chosen: Expr, now: Time) -> Result<Option<Self>> {
+        let unexpired = Condition::any().add(token::Column::ExpiresAt.is_null()).add(token::Column::ExpiresAt.gt(now));
+        let valid = token::Entity::find().inner_join(account::Entity).filter(account::Column::Disabled.eq(false));
+        Ok(valid.filter(chosen).filter(unexpired).into_partial_model().one(db).await?)
+    }
+
+    pub fn actor(&self) -> Actor {
+        let &Self { id: token_id, account_role, .. } = self;
+        let credential = match self.kind {
+            TokenKind::Session => Credential::Session { token_id },
+            TokenKind::Key | TokenKind::Preview => Credential::Key { token_id, account_role },
+        };
+        let role = self.role.map_or(account_role, |own| own.min(account_role));
+        Actor::Account(Caller { id: self.account_id, role, credential })
+    }
+}
+
+impl App {
+    /// Takes the lock and reads the caller again, since a request can outlast its account's rights.
+    /// From here on, ask [`Write::actor`].
+    pub(super) async fn write_as(&self, actor: Actor, lock: Lock) -> Result<Write> {
+        let credential = actor.signed_in()?.credential;
+        let mut write = self.store.write(lock).await?;
+        match credential {
+            Credential::Session { token_id } | Credential::Key { token_id, .. } => {
+                let holder = Holder::find(write.db(), token::Column::Id.eq(token_id), write.now).await?;
+                let holder = holder.ok_or(INVALID_TOKEN)?;
+                write.act_as(holder.actor(), holder.name);
+            }
+            Credential::Operator | Credential::Clock => write.act_as(actor, None),
+        }
+        Ok(write)
+    }
+
+    /// A write by staff that is allowed `action`, before the lock and under it.
+    pub(super) async fn write_for(&self, actor: Actor, action: Action) -> Result<Write> {
+        actor.require(action)?;
+        let write = self.write_as(actor, Lock::State).await?;
+        write.actor().require(action).map(|_| write)
+    }
+}

@@ -1,0 +1,91 @@
+//! The conditions that recur, above all the policy's twin. Every query of articles includes one of the visibility rules.
+
+use entity::{article, tag, translation};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait, Func, IntoCondition, LikeExpr},
+};
+
+use crate::{
+    domain::{Actor, Locale, Reach, Status, Tag},
+    store::constant,
+};
+
+/// [`crate::domain::Action::Edit`], for the rows whose owner is in the column `owner`.
+pub fn within_reach(actor: Actor, owner: impl ColumnTrait) -> Condition {
+    match actor.reach() {
+        Reach::Everyones => constant(true),
+        Reach::Own(id) => ColumnTrait::eq(&owner, id),
+        Reach::Nobodys => constant(false),
+    }
+    .into_condition()
+}
+
+pub fn editable(actor: Actor) -> Condition {
+    within_reach(actor, article::Column::AuthorId)
+}
+
+pub fn has_status(status: Status) -> Condition {
+    article::Column::Status.into_expr().eq(constant(status)).into_condition()
+}
+
+pub fn published() -> Condition {
+    has_status(Status::Published)
+}
+
+pub fn not_deleted() -> Condition {
+    article::Column::Status.into_expr().ne(constant(Status::Deleted)).into_condition()
+}
+
+/// Published articles, and the drafts and scheduled ones that `actor` may edit.
+pub fn visible(actor: Actor) -> Condition {
+    match actor.reach() {
+        Reach::Nobodys => published(),
+        _ => Condition::all().add(visible_or_deleted(actor)).add(not_deleted()),
+    }
+}
+
+/// The same, with the deleted articles that `actor` may restore.
+pub fn visible_or_deleted(actor: Actor) -> Condition {
+    match actor.reach() {
+        Reach::Nobodys => published(),
+        _ => Condition::any().add(published()).add(editable(actor)),
+    }
+}
+
+/// Whether the article has a translation in one of exactly these locales.
+pub fn has_translation(locales: &[Locale]) -> Condition {
+    let own = translation::Entity::find().filter(of_the_article()).filter(translation::Column::Locale.is_in(locales));
+    Expr::exists(own.select_only().expr(constant(1)).into_query()).into_condition()
+}
+
+/// Ties a subquery on translations to the article of the query around it.
+pub fn of_the_article() -> Expr {
+    translation::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr())
+}
+
+pub fn is_default_translation() -> Expr {
+    translation::Column::Locale.into_expr().eq(article::Column::DefaultLocale.into_expr())
+}
+
+pub fn has_tag(name: &str) -> Condition {
+    let Ok(tag) = Tag::parse(name) else { return constant(false).into_condition() };
+    let tagged = tag::Entity::find().filter(tag::Column::Folded.eq(tag.folded));
+    article::Column::Id.in_subquery(tagged.select_only().column(tag::Column::ArticleId).into_query()).into_condition()
+}
+
+/// The article's id, or its heir's where it was deleted with a redirect.
+pub fn self_or_heir() -> Expr {
+    Func::coalesce([article::Column::MergedInto.into_expr(), article::Column::Id.into_expr()]).into()
+}
+
+/// Whether any of `columns` contains `text`. Both engines ignore the case of ASCII letters alone.
+pub fn contains(columns: &[impl ColumnTrait], text: &str) -> Condition {
+    // No column holds such text, and the engines refuse to look for it.
+    if text.find('\0').is_some() || text.len() > 4096 {
+        return constant(false).into_condition();
+    }
+    let escaped = text.trim().to_ascii_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    let pattern = LikeExpr::new(format!("%{escaped}%")).escape('!');
+    columns.iter().fold(Condition::any(), |any, column| any.add(Func::lower(column.into_expr()).like(pattern.clone())))
+}

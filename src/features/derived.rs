@@ -1,0 +1,64 @@
+//! Data that is made from other data. Each kind has a stored version, and is made anew when its recipe changes.
+
+use entity::derived_version;
+use sea_orm::{EntityTrait, IntoActiveModel};
+use strum::{Display, EnumIter, IntoEnumIterator};
+
+use super::articles;
+use crate::{
+    domain::{Result, search},
+    store::{Db, Store},
+};
+
+/// The names are stored.
+#[derive(Clone, Copy, Display, EnumIter)]
+enum Derived {
+    #[strum(serialize = "search terms")]
+    SearchTerms,
+    #[strum(serialize = "import fingerprints")]
+    ImportFingerprints,
+}
+
+impl Derived {
+    fn row(self) -> derived_version::Model {
+        let version = match self {
+            Self::SearchTerms => search::TERMS_VERSION,
+            Self::ImportFingerprints => 1,
+        };
+        derived_version::Model { name: self.to_string(), version }
+    }
+
+    async fn rebuild(self, db: &Db) -> Result<()> {
+        match self {
+            Self::SearchTerms => articles::rebuild_search_index(db).await?,
+            Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
+        }
+        derived_version::Entity::delete_by_id(self.to_string()).exec(db).await?;
+        derived_version::Entity::insert(self.row().into_active_model()).exec_without_returning(db).await?;
+        Ok(())
+    }
+}
+
+pub async fn bring_up_to_date(store: &Store) -> anyhow::Result<()> {
+    if behind(store.watch()).await?.is_empty() {
+        return Ok(());
+    }
+    let maintenance = store.maintenance().await?;
+    for derived in behind(maintenance.db()).await? {
+        tracing::debug!(%derived, "rebuilding");
+        derived.rebuild(maintenance.db()).await?;
+    }
+    maintenance.commit().await
+}
+
+pub async fn rebuild_all(db: &Db) -> Result<()> {
+    for derived in Derived::iter() {
+        derived.rebuild(db).await?;
+    }
+    Ok(())
+}
+
+async fn behind(db: &Db) -> Result<Vec<Derived>> {
+    let stored = derived_version::Entity::find().all(db).await?;
+    Ok(Derived::iter().filter(|derived| !stored.contains(&derived.row())).collect())
+}

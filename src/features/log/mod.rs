@@ -1,0 +1,97 @@
+//! Reading the event log: as an audit log for staff, and as a feed of changes for anyone.
+
+pub mod changes;
+mod names;
+
+use entity::{article, event, link};
+pub use names::Names;
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use strum::IntoEnumIterator;
+
+use super::{App, conditions};
+use crate::{
+    domain::{
+        Action, Actor, Channel, Cursor, Details, EventType, Field, Locale, Page, PageRequest, Reach, Result, Time,
+        parse_all, parse_article_id, parse_id,
+    },
+    store::newest_first,
+};
+
+#[derive(Clone, Debug)]
+pub struct LoggedEvent {
+    pub id: i64,
+    pub kind: EventType,
+    pub channel: Channel,
+    pub actor_id: Option<i64>,
+    pub key_name: Option<String>,
+    pub article_id: Option<i64>,
+    pub locale: Option<Locale>,
+    pub link_id: Option<i64>,
+    pub account_id: Option<i64>,
+    pub details: Details,
+    pub created_at: Time,
+}
+
+#[derive(Default)]
+pub struct Filter {
+    pub article_id: Option<String>,
+    pub link_id: Option<String>,
+    pub account_id: Option<String>,
+    pub actor_id: Option<String>,
+    /// Inclusive.
+    pub since: Option<String>,
+}
+
+/// Newest first.
+pub async fn events(app: &App, actor: Actor, filter: Filter, page: PageRequest) -> Result<Page<LoggedEvent>> {
+    actor.require(Action::ReadEvents)?;
+    parse_all! { chosen = filter.condition(), window = page.parse("events") }
+    let select = event::Entity::find().filter(readable(actor)).filter(chosen);
+    let rows = newest_first(select, &window, event::Column::Id).all(app.store.read()).await?;
+    Ok(window.page(rows, |row| Cursor::by_id(row.id)).map(|row| LoggedEvent {
+        id: row.id,
+        kind: row.kind,
+        channel: row.channel,
+        actor_id: row.actor_id,
+        key_name: row.key_name,
+        article_id: row.article_id,
+        locale: row.locale,
+        link_id: row.link_id,
+        account_id: row.account_id,
+        details: Details::parse(&row.details),
+        created_at: row.created_at,
+    }))
+}
+
+fn readable(actor: Actor) -> Condition {
+    let of_type =
+        Condition::all().add(event::Column::Kind.is_in(EventType::iter().filter(|&kind| actor.may_read(kind))));
+    if actor.reach() == Reach::Everyones {
+        return of_type;
+    }
+    let articles = article::Entity::find().filter(conditions::editable(actor));
+    let links = link::Entity::find().filter(conditions::within_reach(actor, link::Column::CreatedBy));
+    of_type.add(
+        Condition::any()
+            .add(event::Column::ArticleId.in_subquery(articles.select_only().column(article::Column::Id).into_query()))
+            .add(event::Column::LinkId.in_subquery(links.select_only().column(link::Column::Id).into_query())),
+    )
+}
+
+impl Filter {
+    fn condition(&self) -> Result<Condition> {
+        parse_all! {
+            article_id = self.article_id.as_deref().map(parse_article_id).field("articleId"),
+            link_id = self.link_id.as_deref().map(parse_id).field("linkId"),
+            account_id = self.account_id.as_deref().map(parse_id).field("accountId"),
+            actor_id = self.actor_id.as_deref().map(parse_id).field("actorId"),
+            since = self.since.as_deref().map(Time::parse).field("since"),
+        }
+        Ok(Condition::all()
+            .add_option(article_id.map(|id| event::Column::ArticleId.eq(id)))
+            .add_option(link_id.map(|id| event::Column::LinkId.eq(id)))
+            .add_option(account_id.map(|id| event::Column::AccountId.eq(id)))
+            .add_option(actor_id.map(|id| event::Column::ActorId.eq(id)))
+            .add_option(since.map(|time| event::Column::CreatedAt.gte(time))))
+    }
+}

@@ -1,0 +1,129 @@
+//! Estimates how many values a query would produce, and how many bytes of arguments it would copy.
+
+use std::collections::HashMap;
+
+use async_graphql::{
+    Name, Positioned, Variables,
+    parser::types::{ExecutableDocument, Field, OperationType, Selection, SelectionSet},
+};
+use async_graphql_value::{ConstValue, Value};
+
+use super::{Prices, at_most};
+use crate::domain::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Result};
+
+const MAX_DAYS: usize = 366;
+const MAX_COST: usize = 250_000;
+/// Charged for each value in an argument, on top of its text.
+const VALUE_BYTES: usize = 32;
+
+struct Walk<'a> {
+    prices: &'a Prices,
+    document: &'a ExecutableDocument,
+    variables: &'a Variables,
+    variable_bytes: HashMap<&'a Name, usize>,
+    cost: usize,
+    argument_bytes: usize,
+}
+
+/// The document's shape must have been checked. Every operation counts, since validation reads them all.
+pub fn check_cost(
+    prices: &Prices,
+    document: &ExecutableDocument,
+    variables: &Variables,
+    max_request_bytes: usize,
+) -> Result<()> {
+    let variable_bytes = variables.iter().map(|(name, value)| (name, constant_bytes(value))).collect();
+    let mut walk = Walk { prices, document, variables, variable_bytes, cost: 0, argument_bytes: 0 };
+    for (_, operation) in document.operations.iter() {
+        for directive in &operation.node.directives {
+            walk.charge_arguments(&directive.node.arguments, 1);
+        }
+        let root = if operation.node.ty == OperationType::Mutation { "Mutation" } else { "Query" };
+        walk.visit(&operation.node.selection_set.node, root, 1, 1);
+    }
+    for directive in document.fragments.values().flat_map(|fragment| &fragment.node.directives) {
+        walk.charge_arguments(&directive.node.arguments, 1);
+    }
+    at_most(walk.cost, MAX_COST, "points of cost (fields times page sizes); ask for smaller pages or fewer fields")?;
+    at_most(walk.argument_bytes, max_request_bytes * 4, "bytes of arguments, counting each use of a variable")
+}
+
+impl Walk<'_> {
+    /// No type has subtypes, so a fragment is on the type of the selection around it.
+    /// `times` is how often the selection runs, and `page` the size of the connection that it is on.
+    fn visit(&mut self, set: &SelectionSet, type_name: &str, times: usize, page: usize) {
+        for selection in &set.items {
+            for directive in selection.node.directives() {
+                self.charge_arguments(&directive.node.arguments, 1);
+            }
+            match &selection.node {
+                Selection::Field(Positioned { node: field, .. }) => {
+                    let (points, items, own_type) = self.prices.get(type_name, &field.name.node);
+                    self.cost = self.cost.saturating_add(times.saturating_mul(points));
+                    self.charge_arguments(&field.arguments, times);
+                    let times = times.saturating_mul(self.length(field, page).unwrap_or(items));
+                    self.visit(&field.selection_set.node, own_type, times, self.page_size(field));
+                }
+                Selection::InlineFragment(fragment) => {
+                    self.visit(&fragment.node.selection_set.node, type_name, times, page)
+                }
+                Selection::FragmentSpread(spread) => {
+                    if let Some(fragment) = self.document.fragments.get(&spread.node.fragment_name.node) {
+                        self.visit(&fragment.node.selection_set.node, type_name, times, page);
+                    }
+                }
+            }
+        }
+    }
+
+    /// How many items a list has, where the query says so.
+    fn length(&self, field: &Field, page: usize) -> Option<usize> {
+        match field.name.node.as_str() {
+            "nodes" | "edges" => Some(page),
+            _ => self.number(field, "days").map(|days| days.clamp(1, MAX_DAYS)),
+        }
+    }
+
+    fn page_size(&self, field: &Field) -> usize {
+        let asked = self.number(field, "first").or_else(|| self.number(field, "last"));
+        // At least 1, so that nothing below an empty page is free.
+        asked.unwrap_or(DEFAULT_PAGE_SIZE).clamp(1, MAX_PAGE_SIZE)
+    }
+
+    fn number(&self, field: &Field, argument: &str) -> Option<usize> {
+        let number = match &field.get_argument(argument)?.node {
+            Value::Number(number) => number,
+            Value::Variable(name) => match self.variables.get(name)? {
+                ConstValue::Number(number) => number,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        number.as_u64()?.try_into().ok()
+    }
+
+    fn charge_arguments(&mut self, arguments: &[(Positioned<Name>, Positioned<Value>)], times: usize) {
+        let bytes: usize = arguments.iter().map(|(_, value)| self.bytes(&value.node)).sum();
+        self.argument_bytes = self.argument_bytes.saturating_add(bytes.saturating_mul(times));
+    }
+
+    fn bytes(&self, value: &Value) -> usize {
+        match value {
+            Value::Variable(name) => self.variable_bytes.get(name).copied().unwrap_or(0),
+            Value::String(text) => VALUE_BYTES + text.len(),
+            Value::List(items) => items.iter().map(|item| self.bytes(item)).sum(),
+            Value::Object(entries) => entries.values().map(|item| self.bytes(item)).sum(),
+            _ => VALUE_BYTES,
+        }
+    }
+}
+
+fn constant_bytes(value: &ConstValue) -> usize {
+    VALUE_BYTES
+        + match value {
+            ConstValue::String(text) => text.len(),
+            ConstValue::List(items) => items.iter().map(constant_bytes).sum(),
+            ConstValue::Object(entries) => entries.iter().map(|(key, item)| key.len() + constant_bytes(item)).sum(),
+            _ => 0,
+        }
+}

@@ -1,0 +1,66 @@
+//! What each field costs. It is said on the field, with one of two directives, and gathered here from the schema.
+
+use std::collections::HashMap;
+
+use async_graphql::{
+    OutputType, TypeDirective, Value,
+    registry::{MetaField, MetaTypeName, Registry},
+};
+
+/// What this field adds to a query's cost each time that it is resolved. Other fields add 1.
+#[TypeDirective(location = "FieldDefinition")]
+pub fn cost(points: i32) {}
+
+/// How many items this list is taken to have, for a query's cost.
+#[TypeDirective(name = "listSize", location = "FieldDefinition")]
+pub fn list_size(assumed: i32) {}
+
+/// The lists of introspection, which async-graphql defines.
+const INTROSPECTION: &[(&str, usize)] =
+    &[("types", 50), ("fields", 5), ("inputFields", 5), ("args", 5), ("enumValues", 5), ("directives", 5)];
+
+/// By the name of a type, and then of a field.
+#[derive(Default)]
+pub struct Prices(HashMap<String, HashMap<String, Price>>);
+
+#[derive(Clone)]
+pub struct Price {
+    pub points: usize,
+    pub items: usize,
+    /// Of the field's value, without its wrappers.
+    pub type_name: String,
+}
+
+impl Prices {
+    pub fn of<Query: OutputType, Mutation: OutputType>() -> Self {
+        let mut registry = Registry::default();
+        Query::create_type_info(&mut registry);
+        Mutation::create_type_info(&mut registry);
+        let types = registry.types.iter().filter_map(|(name, kind)| {
+            Some((name.clone(), kind.fields()?.iter().map(|(name, field)| (name.clone(), Price::of(field))).collect()))
+        });
+        Self(types.collect())
+    }
+
+    /// Its points, its items and its type. What the schema lacks is introspection, or is left for validation to refuse.
+    pub fn get(&self, type_name: &str, field: &str) -> (usize, usize, &str) {
+        match self.0.get(type_name).and_then(|fields| fields.get(field)) {
+            Some(price) => (price.points, price.items, &price.type_name),
+            None => (1, INTROSPECTION.iter().find(|(name, _)| *name == field).map_or(1, |&(_, items)| items), ""),
+        }
+    }
+}
+
+impl Price {
+    fn of(field: &MetaField) -> Self {
+        let said = |argument: &str| match field.directive_invocations.iter().find_map(|one| one.args.get(argument)) {
+            Some(Value::Number(number)) => number.as_u64().unwrap_or(1) as usize,
+            _ => 1,
+        };
+        Self {
+            points: said("points"),
+            items: said("assumed"),
+            type_name: MetaTypeName::concrete_typename(&field.ty).into(),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Stores a write's events, and all that follows from them, in its transaction.
+
+use entity::{delivery, event, state, webhook};
+use rand::distr::{Alphanumeric, SampleString};
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, QuerySelect, QueryTrait,
+};
+use serde_json::json;
+
+use super::Db;
+use crate::domain::{Actor, Cached, Event, Result, Time};
+
+/// Well under either engine's limit on bound values.
+const ROWS_IN_STATEMENT: usize = 1000;
+
+/// An event, and who caused it.
+pub(super) struct Entry {
+    pub event: Event,
+    pub actor: Actor,
+    pub key_name: Option<String>,
+}
+
+/// Returns the caches that must drop what they hold.
+pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<Cached>> {
+    for entries in entries.chunks(ROWS_IN_STATEMENT) {
+        event::Entity::insert_many(entries.iter().map(|entry| row(entry, now))).exec_without_returning(db).await?;
+        queue_deliveries(db, entries, now).await?;
+    }
+    let mut stale = Vec::new();
+    for (cached, column) in [(Cached::Content, state::Column::Content), (Cached::Links, state::Column::Links)] {
+        if entries.iter().any(|entry| entry.event.invalidates() == Some(cached)) {
+            let newest = event::Entity::find().select_only().expr(event::Column::Id.max()).into_query();
+            state::Entity::update_many().col_expr(column, newest.into()).exec(db).await?;
+            stale.push(cached);
+        }
+    }
+    Ok(stale)
+}
+
+fn row(Entry { event, actor, key_name }: &Entry, now: Time) -> event::ActiveModel {
+    event::ActiveModel {
+        id: NotSet,
+        kind: Set(event.kind),
+        change: Set(event.public.as_ref().map(|change| change.kind)),
+        channel: Set(actor.channel()),
+        actor_id: Set(actor.account_id()),
+        key_name: Set(key_name.clone()),
+        article_id: Set(event.article_id),
+        locale: Set(event.locale.clone()),
+        link_id: Set(event.link_id),
+        account_id: Set(event.account_id),
+        created_at: Set(now),
+        details: Set(event.details.to_string()),
+    }
+}
+
+async fn queue_deliveries(db: &Db, entries: &[Entry], now: Time) -> Result<()> {
+    let changes: Vec<_> =
+        entries.iter().filter_map(|Entry { event, .. }| event.article_id.zip(event.public.as_ref())).collect();
+    if changes.is_empty() {
+        return Ok(());
+    }
+    for webhook_id in db.column::<i64>(webhook::Entity::find(), webhook::Column::Id).await? {
+        let rows = changes.iter().map(|(article_id, change)| {
+            let data = json!({ "articleId": article_id.to_string(), "urls": change.urls });
+            let body = json!({ "type": change.kind.to_string(), "timestamp": now.to_string(), "data": data });
+            delivery::ActiveModel {
+                id: NotSet,
+                webhook_id: Set(webhook_id),
+                message_id: Set(format!("msg_{}", Alphanumeric.sample_string(&mut rand::rng(), 24))),
+                attempts: Set(0),
+                next_attempt_at: Set(now),
+                created_at: Set(now),
+                body: Set(body.to_string()),
+            }
+        });
+        delivery::Entity::insert_many(rows).exec_without_returning(db).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Lets a query bind and read a slug. Its rules are too many to live beside the other types of columns.
+
+use sea_orm::{ColIdx, QueryResult, TryGetError, TryGetable, Value};
+
+use crate::domain::Slug;
+
+impl TryGetable for Slug {
+    fn try_get_by<I: ColIdx>(row: &QueryResult, column: I) -> Result<Self, TryGetError> {
+        String::try_get_by(row, column).map(Self::from_stored)
+    }
+}
+
+impl From<&Slug> for Value {
+    fn from(slug: &Slug) -> Self {
+        slug.as_str().into()
+    }
+}
