@@ -12,7 +12,29 @@ services:
       DATABASE_URL: postgres://perene:${POSTGRES_PASSWORD:?choose a password}@postgres/perene
       PERENE_PUBLIC_URL: ${PERENE_PUBLIC_URL:-http://127.0.0.1:8000}
       # Docker's own networks, from which the proxy's connections arrive.
-      PERENE_TRUSTED_PROXIES: 172.16.0.0/12
+      PERENE_TRUSTED_PROXIES: ${PERENE_TRUSTED_PROXIES:-172.16.0.0/12}
+      # Each of these is passed through where it is set, in the shell or in deploy/.env.
+      PERENE_ARTICLE_URL:
+      PERENE_HOME_URL:
+      PERENE_ADMIN_EMAIL:
+      PERENE_ADMIN_PASSWORD:
+      PERENE_SIGNUP:
+      PERENE_SLUG_STYLE:
+      PERENE_MAX_BODY_CHARS:
+      PERENE_ARTICLES_PER_HOUR:
+      PERENE_LINKS_PER_HOUR:
+      PERENE_RATE_LIMIT:
+      PERENE_IDLE_SECONDS:
+      PERENE_CORS_ORIGINS:
+      PERENE_LINK_HOSTS:
+      PERENE_EMBED_HOSTS:
+      PERENE_WEB_RISK_KEY:
+      PERENE_WEB_RISK_URL:
+      PERENE_WEBHOOK_ALLOW_PRIVATE:
+      PERENE_CACHE_MB:
+      PERENE_CDN_MAX_AGE:
+      PERENE_LOG:
+      PERENE_LOG_FORMAT:
     depends_on:
       postgres: { condition: service_healthy }
 

@@ -86,6 +86,11 @@ pub struct Config {
     #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, network))]
     pub trusted_proxies: List<IpNet>,
 
+    /// Seconds for which an idle connection stays open; keep it above a proxy's own
+    #[arg(long, global = true, env = "PERENE_IDLE_SECONDS", value_name = "PERENE_IDLE_SECONDS")]
+    #[arg(default_value_t = 620, value_parser = value_parser!(u32).range(1..))]
+    pub idle_seconds: u32,
+
     /// Origins that may call /graphql, separated by commas, or *
     #[arg(long, global = true, env = "PERENE_CORS_ORIGINS", value_name = "PERENE_CORS_ORIGINS")]
     #[arg(default_value = "*", value_parser = |text: &str| list(text, origin))]
@@ -95,6 +100,11 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_LINK_HOSTS", value_name = "PERENE_LINK_HOSTS")]
     #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, host))]
     pub link_hosts: List<Host>,
+
+    /// Hosts whose frames stay in an article's html, separated by commas [default: none]
+    #[arg(long, global = true, env = "PERENE_EMBED_HOSTS", value_name = "PERENE_EMBED_HOSTS")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, host))]
+    pub embed_hosts: List<Host>,
 
     /// An API key for Google Web Risk, which then checks each new destination
     #[arg(

@@ -18,6 +18,8 @@ pub struct Model {
     pub merged_into: Option<i64>,
     pub created_at: Time,
     pub updated_at: Time,
+    /// The date that it had before it was last scheduled.
+    pub earlier_published_at: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -35,6 +35,7 @@ pub mod tag;
 pub mod token;
 pub mod translation;
 pub mod webhook;
+pub mod webhook_attempt;
 
 /// An array of what a generic function gives for each entity. Each comes after those that it refers to.
 #[macro_export]
@@ -61,6 +62,7 @@ macro_rules! each {
             $function($crate::staged_translation::Entity),
             $function($crate::webhook::Entity),
             $function($crate::delivery::Entity),
+            $function($crate::webhook_attempt::Entity),
             $function($crate::import::Entity),
             $function($crate::event::Entity),
         ]

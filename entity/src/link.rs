@@ -25,6 +25,8 @@ pub struct Model {
     pub created_at: Time,
     pub pointed_by: i64,
     pub pointed_at: Time,
+    /// The label without case and accents, where it has more than ASCII.
+    pub folded_label: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

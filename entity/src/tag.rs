@@ -11,6 +11,8 @@ pub struct Model {
     /// The name without case.
     pub folded: String,
     pub name: String,
+    /// The same by the rules of its article's language, where that has its own.
+    pub folded_in_language: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -20,6 +20,8 @@ pub struct Model {
     pub live_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
+    /// The title without case and accents, where it has more than ASCII.
+    pub folded_title: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -13,6 +13,10 @@ pub struct Model {
     pub secret: String,
     pub last_error: Option<String>,
     pub created_at: Time,
+    /// Its endpoint said that it is gone, so nothing is queued for it.
+    pub paused: bool,
+    /// What its endpoint asked for with `Retry-After`.
+    pub quiet_until: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -29,6 +29,7 @@ impl MigratorTrait for Migrator {
             script!("0006_plans"),
             script!("0007_events"),
             Box::new(fingerprints::Migration),
+            script!("0009_hard_cases"),
         ]
     }
 }

@@ -188,6 +188,8 @@ fn wording(kind: EventType) -> Message {
         EventType::KeyCreated => message!("event-key-created"),
         EventType::KeyRevoked => message!("event-key-revoked"),
         EventType::WebhookCreated => message!("event-webhook-created"),
+        EventType::WebhookPaused => message!("event-webhook-paused"),
+        EventType::WebhookResumed => message!("event-webhook-resumed"),
         EventType::WebhookDeleted => message!("event-webhook-deleted"),
     }
 }

@@ -23,9 +23,9 @@ use crate::{
     features::App,
 };
 
-/// Images may come from elsewhere, for the preview of an article.
+/// Images, sound and video may come from elsewhere, for the preview of an article.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data:; \
-                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+                      media-src 'self' https:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 #[derive(Template)]
 #[template(path = "console/error.html")]

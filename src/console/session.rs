@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::response::{Redirect, Response};
+use url::{Position, Url};
 
 use super::{cookies, form::Form, ui::Ui};
 use crate::{
@@ -35,7 +36,7 @@ pub async fn show(ui: Ui) -> Response {
 }
 
 pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
-    match sessions::sign_in(&ui.app, ui.visit.client, form.get("email"), form.text("password")).await {
+    match sessions::sign_in(&ui.app, ui.actor, ui.visit.client, form.get("email"), form.text("password")).await {
         Ok(session) => cookies::set_session(&ui.app, &session, back(&form)),
         Err(error) => {
             form.fail(&ui, &error);
@@ -56,8 +57,11 @@ pub async fn set_language(ui: Ui, form: Form) -> Response {
 
 /// To the page that the form names, if that is the console's.
 fn back(form: &Form) -> Redirect {
-    let path = form.get("back");
-    let is_ours =
-        path.starts_with("/admin/") && !path.contains("..") && path.bytes().all(|byte| byte.is_ascii_graphic());
-    Redirect::to(if is_ours { path } else { "/admin" })
+    // Judged as a browser will read it, for which `%2e%2e` and `\` are steps too.
+    let url = form
+        .get("back")
+        .strip_prefix("/admin/")
+        .and_then(|rest| Url::parse(&format!("http://console/admin/{rest}")).ok());
+    let url = url.filter(|url| url.path().starts_with("/admin/"));
+    Redirect::to(url.as_ref().map_or("/admin", |url| &url[Position::BeforePath..]))
 }

@@ -34,6 +34,7 @@ impl Ui {
                 self.say(&message!("rate-limited", minutes = retry_after.div_ceil(60)))
             }
             Error::Unavailable { .. } => self.t("unavailable").into(),
+            Error::DiskFull { .. } => self.t("disk-full").into(),
             Error::Internal { .. } => self.say(&message!("internal", id = self.visit.id)),
         }
     }

@@ -8,6 +8,9 @@ use super::{Message, RequestId, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The cost of a query is an estimate; this bounds what it really reads.
+pub const MAX_REPLY_BYTES: usize = 64 << 20;
+
 /// `Display` is what a client may read. A `cause` is for the log alone.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -29,6 +32,8 @@ pub enum Error {
     RateLimited { what: String, retry_after: u64 },
     #[error("{what} is not answering. Try again shortly.")]
     Unavailable { what: &'static str, cause: String },
+    #[error("The database's disk is full, or cannot be written. Nothing was saved. Tell the operator.")]
+    DiskFull { cause: String },
     #[error("Something went wrong on the server.")]
     Internal { cause: String },
 }
@@ -68,7 +73,7 @@ impl Error {
             Self::Invalid(_) | Self::Refused(_) => "VALIDATION_FAILED",
             Self::Conflict { .. } => "CONFLICT",
             Self::RateLimited { .. } => "RATE_LIMITED",
-            Self::Unavailable { .. } => "UNAVAILABLE",
+            Self::Unavailable { .. } | Self::DiskFull { .. } => "UNAVAILABLE",
             Self::Internal { .. } => "INTERNAL",
         }
     }
@@ -83,7 +88,7 @@ impl Error {
             Self::Conflict { .. } => 409,
             Self::RateLimited { .. } => 429,
             Self::Internal { .. } => 500,
-            Self::Unavailable { .. } => 503,
+            Self::Unavailable { .. } | Self::DiskFull { .. } => 503,
         }
     }
 
@@ -102,6 +107,10 @@ impl Error {
         }
     }
 
+    pub fn reply_too_large() -> Self {
+        Self::Refused(format!("The reply would be larger than {} MiB. Ask for smaller pages.", MAX_REPLY_BYTES >> 20))
+    }
+
     pub fn internal(cause: impl Display) -> Self {
         Self::Internal { cause: cause.to_string() }
     }
@@ -117,7 +126,7 @@ impl Error {
 
     pub fn cause(&self) -> Option<&str> {
         match self {
-            Self::Unavailable { cause, .. } | Self::Internal { cause } => Some(cause),
+            Self::Unavailable { cause, .. } | Self::DiskFull { cause } | Self::Internal { cause } => Some(cause),
             _ => None,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use rand::distr::{Alphanumeric, SampleString};
 use serde_json::{Map, Value, json};
 
 use super::{ChangeType, EventType, Locale, Role, Slug, Status, Time};
@@ -23,6 +24,13 @@ pub struct PublicChange {
     pub kind: ChangeType,
     /// The addresses to rebuild, old ones too.
     pub urls: Vec<String>,
+}
+
+/// What one webhook is sent.
+pub struct WebhookMessage {
+    /// The same in every attempt.
+    pub id: String,
+    pub body: String,
 }
 
 /// What is kept in memory, and so must learn of changes.
@@ -89,8 +97,15 @@ impl Event {
             }
             TranslationStaged | TranslationDiscarded | PreviewCreated | ReportResolved | AccountCreated
             | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked
-            | WebhookCreated | WebhookDeleted => None,
+            | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => None,
         }
+    }
+}
+
+impl WebhookMessage {
+    pub fn new(kind: &str, now: Time, data: Value) -> Self {
+        let body = json!({ "type": kind, "timestamp": now.to_string(), "data": data }).to_string();
+        Self { id: format!("msg_{}", Alphanumeric.sample_string(&mut rand::rng(), 24)), body }
     }
 }
 

@@ -29,8 +29,8 @@ pub use client::{Client, RequestId, Visit};
 pub use clock::Clock;
 pub use destination::{Destination, Host};
 pub(crate) use error::parse_all;
-pub use error::{Error, Field, FieldError, Problem, ProblemKind, Result};
-pub use event::{Cached, Details, Event, PublicChange};
+pub use error::{Error, Field, FieldError, MAX_REPLY_BYTES, Problem, ProblemKind, Result};
+pub use event::{Cached, Details, Event, PublicChange, WebhookMessage};
 pub use id::{parse_article_id, parse_id};
 pub(crate) use message::message;
 pub use message::{Language, Message};
@@ -42,7 +42,9 @@ pub use section::Section;
 pub use short_code::ShortCode;
 pub use slug::{AskedSlug, Slug, SlugStyle};
 pub use tag::Tag;
-pub use values::{ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, Role, Status, Time, TokenKind};
+pub use values::{
+    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, Role, Status, Time, TokenKind,
+};
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).
 pub type Patch<T> = Option<Option<T>>;

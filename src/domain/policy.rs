@@ -86,8 +86,13 @@ impl Actor {
             HostBlocked | HostUnblocked => Action::Moderate,
             AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
             | KeyRevoked => Action::ReadAccounts,
-            WebhookCreated | WebhookDeleted => Action::ManageWebhooks,
+            WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => Action::ManageWebhooks,
         })
+    }
+
+    /// Such a key is exempt from the limits on its address, since a site's build or server makes many requests.
+    pub fn is_staff_key(self) -> bool {
+        self.is_staff() && self.caller().is_some_and(|caller| matches!(caller.credential, Credential::Key { .. }))
     }
 
     /// Whether the account is above a reader's, whatever the role of the key that it acts through.

@@ -60,7 +60,7 @@ impl Preference {
     pub fn prefixes(&self) -> Vec<&str> {
         let locales = self.wanted.iter().chain(self.parents().iter().flatten());
         let mut prefixes: Vec<_> = locales.filter_map(|locale| locale.as_str().get(..2)).collect();
-        if self.wanted.iter().any(|locale| locale.writing().0 == "no") {
+        if self.wanted.iter().any(|locale| locale.written_language() == "no") {
             prefixes.extend(["nb", "nn", "no"]);
         }
         prefixes.sort_unstable();
@@ -74,12 +74,29 @@ impl Preference {
         if self.strict {
             return self.wanted.iter().find_map(find);
         }
-        let best = self.wanted.iter().enumerate().find_map(|(index, wanted)| {
+        self.fallback(available, locale_of).or_else(|| find(default))
+    }
+
+    /// Whether fallback would serve `locale` for its own sake, and not only as an article's default.
+    pub fn accepts(&self, locale: &Locale) -> bool {
+        self.fallback(std::slice::from_ref(locale), |locale| locale).is_some()
+    }
+
+    fn fallback<'a, T>(&self, available: &'a [T], locale_of: fn(&T) -> &Locale) -> Option<&'a T> {
+        let find = |locale: &Locale| available.iter().find(|item| locale_of(item) == locale);
+        self.wanted.iter().enumerate().find_map(|(index, wanted)| {
+            let relatives = || available.iter().filter(|item| is_relative(wanted, locale_of(item)));
+            // British English is under en-001, and so nearer to Australian than the bare language is.
+            let under = |parent: &Locale| {
+                let mut siblings = relatives().peekable();
+                siblings.peek()?;
+                parent.id().region.filter(|&region| Some(region) != wanted.id().region)?;
+                closest(wanted, siblings.filter(|item| cldr_parents(locale_of(item)).contains(parent)), locale_of)
+            };
             find(wanted)
-                .or_else(|| self.parents()[index].iter().find_map(find))
-                .or_else(|| closest_relative(wanted, available, locale_of))
-        });
-        best.or_else(|| find(default))
+                .or_else(|| self.parents()[index].iter().find_map(|parent| find(parent).or_else(|| under(parent))))
+                .or_else(|| closest(wanted, relatives(), locale_of))
+        })
     }
 
     /// The index of the best of a page's own languages. The first is the default.
@@ -120,12 +137,21 @@ fn cldr_parents(locale: &Locale) -> Vec<Locale> {
     parents
 }
 
-/// The same language in the same script: the likely region first, then no region, then the alphabet.
-fn closest_relative<'a, T>(wanted: &Locale, available: &'a [T], locale_of: fn(&T) -> &Locale) -> Option<&'a T> {
-    let (writing, likely_region) = (wanted.writing(), wanted.maximized().region);
-    available.iter().filter(|item| locale_of(item).writing() == writing).min_by_key(|item| {
-        let locale = locale_of(item);
-        let region = locale.id().region;
-        (locale.language() != wanted.language(), region != likely_region, region.is_some(), locale)
+/// The same language in the same script. Serbian is read in both of its scripts.
+fn is_relative(wanted: &Locale, other: &Locale) -> bool {
+    wanted.written_language() == other.written_language()
+        && (wanted.language() == "sr" || wanted.script() == other.script())
+}
+
+/// The wanted script first, then the likely region, then no region, then the alphabet.
+fn closest<'a, T>(
+    wanted: &Locale,
+    relatives: impl Iterator<Item = &'a T>,
+    locale_of: fn(&T) -> &Locale,
+) -> Option<&'a T> {
+    relatives.min_by_key(|item| {
+        let (locale, likely) = (locale_of(item), wanted.maximized());
+        let (is_other_script, region) = (locale.script() != likely.script, locale.id().region);
+        (is_other_script, locale.language() != wanted.language(), region != likely.region, region.is_some(), locale)
     })
 }

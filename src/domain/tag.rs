@@ -3,7 +3,7 @@
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use unicase::UniCase;
 
-use super::{Problem, message, text};
+use super::{Locale, Problem, message, text};
 
 const MAX_TAGS: usize = 20;
 const MAX_CHARS: usize = 50;
@@ -15,10 +15,21 @@ pub struct Tag {
 }
 
 impl Tag {
+    /// Turkish and Azerbaijani, in which I goes with ı, and İ with i.
+    pub const DOTLESS_I_LANGUAGES: [&str; 2] = ["tr", "az"];
+
     pub fn parse(name: &str) -> Result<Self, Problem> {
         let name = text::required(name, MAX_CHARS)?;
-        let folded = Normalizer::new_nfc().normalize(&UniCase::new(&name).to_folded_case()).into_owned();
-        Ok(Self { name, folded })
+        Ok(Self { folded: fold(&name), name })
+    }
+
+    pub fn fold_with_dotless_i(name: &str) -> String {
+        fold(&Normalizer::new_nfc().normalize(name).replace('I', "ı").replace('İ', "i"))
+    }
+
+    /// `None` where the language has no rules of its own.
+    pub fn folded_in(&self, locale: &Locale) -> Option<String> {
+        Self::DOTLESS_I_LANGUAGES.contains(&locale.language()).then(|| Self::fold_with_dotless_i(&self.name))
     }
 
     /// Duplicates merge, and the first spelling stays.
@@ -35,4 +46,8 @@ impl Tag {
         }
         Ok(tags)
     }
+}
+
+fn fold(name: &str) -> String {
+    Normalizer::new_nfc().normalize(&UniCase::new(name).to_folded_case()).into_owned()
 }

@@ -7,9 +7,11 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Locale, Reach, Status, Tag},
+    domain::{Actor, Locale, Reach, Status, Tag, search},
     store::constant,
 };
+
+const MAX_FILTER_WORDS: usize = 32;
 
 /// [`crate::domain::Action::Edit`], for the rows whose owner is in the column `owner`.
 pub fn within_reach(actor: Actor, owner: impl ColumnTrait) -> Condition {
@@ -70,7 +72,8 @@ pub fn is_default_translation() -> Expr {
 
 pub fn has_tag(name: &str) -> Condition {
     let Ok(tag) = Tag::parse(name) else { return constant(false).into_condition() };
-    let tagged = tag::Entity::find().filter(tag::Column::Folded.eq(tag.folded));
+    let in_language = tag::Column::FoldedInLanguage.eq(Tag::fold_with_dotless_i(&tag.name));
+    let tagged = tag::Entity::find().filter(tag::Column::Folded.eq(tag.folded).or(in_language));
     article::Column::Id.in_subquery(tagged.select_only().column(tag::Column::ArticleId).into_query()).into_condition()
 }
 
@@ -79,13 +82,20 @@ pub fn self_or_heir() -> Expr {
     Func::coalesce([article::Column::MergedInto.into_expr(), article::Column::Id.into_expr()]).into()
 }
 
-/// Whether any of `columns` contains `text`. Both engines ignore the case of ASCII letters alone.
-pub fn contains(columns: &[impl ColumnTrait], text: &str) -> Condition {
+/// Whether each word of `text` is part of one of `columns`, without case and accents. Both engines lower only ASCII,
+/// so a column that may hold more is listed with its folded copy.
+pub fn has_words(columns: &[Expr], text: &str) -> Condition {
     // No column holds such text, and the engines refuse to look for it.
     if text.find('\0').is_some() || text.len() > 4096 {
         return constant(false).into_condition();
     }
-    let escaped = text.trim().to_ascii_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
-    let pattern = LikeExpr::new(format!("%{escaped}%")).escape('!');
-    columns.iter().fold(Condition::any(), |any, column| any.add(Func::lower(column.into_expr()).like(pattern.clone())))
+    search::fold_text(text).split_whitespace().take(MAX_FILTER_WORDS).fold(Condition::all(), |all, word| {
+        let escaped = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        let pattern = LikeExpr::new(format!("%{escaped}%")).escape('!');
+        all.add(
+            columns
+                .iter()
+                .fold(Condition::any(), |any, column| any.add(Func::lower(column.clone()).like(pattern.clone()))),
+        )
+    })
 }

@@ -4,7 +4,7 @@ use entity::derived_version;
 use sea_orm::{EntityTrait, IntoActiveModel};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::articles;
+use super::{articles, folded};
 use crate::{
     domain::{Result, search},
     store::{Db, Store},
@@ -17,12 +17,14 @@ enum Derived {
     SearchTerms,
     #[strum(serialize = "import fingerprints")]
     ImportFingerprints,
+    #[strum(serialize = "folded copies")]
+    FoldedCopies,
 }
 
 impl Derived {
     fn row(self) -> derived_version::Model {
         let version = match self {
-            Self::SearchTerms => search::TERMS_VERSION,
+            Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
             Self::ImportFingerprints => 1,
         };
         derived_version::Model { name: self.to_string(), version }
@@ -31,6 +33,7 @@ impl Derived {
     async fn rebuild(self, db: &Db) -> Result<()> {
         match self {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
+            Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
         }
         derived_version::Entity::delete_by_id(self.to_string()).exec(db).await?;

@@ -9,6 +9,7 @@ mod callers;
 mod conditions;
 pub mod demo;
 mod derived;
+mod folded;
 pub mod links;
 pub mod log;
 mod outbound;
@@ -22,9 +23,11 @@ use tokio::sync::Semaphore;
 
 use crate::{
     config::Config,
-    domain::{Addresses, Cached, Clock},
-    store::Store,
+    domain::{Addresses, Cached, Clock, Error, Result, markdown::Renderer},
+    store::{Store, share},
 };
+
+const SHORT_TEXT_BYTES: usize = 4096;
 
 /// What features work with. One is shared by all requests.
 pub struct App {
@@ -35,8 +38,9 @@ pub struct App {
     accounts: accounts::Shared,
     links: links::Shared,
     webhooks: webhooks::Sender,
-    /// Bounds the threads that render Markdown.
-    renderers: Arc<Semaphore>,
+    renderer: Arc<Renderer>,
+    /// Bounds the threads of [`App::compute`].
+    workers: Arc<Semaphore>,
 }
 
 /// What an import did with one record.
@@ -59,7 +63,8 @@ impl App {
             accounts: accounts::Shared::new(),
             links: links::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
-            renderers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
+            renderer: Renderer::new(config.embed_hosts.clone()).into(),
+            workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
             config,
             clock,
         })
@@ -68,6 +73,25 @@ impl App {
     /// Rises with each change to public content; `None` while this server cannot tell.
     pub fn content_generation(&self) -> Option<u64> {
         self.store.freshness().generation(Cached::Content)
+    }
+
+    /// Runs what takes milliseconds off the async threads, as part of its request's share.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        share::within(async {
+            let permit = self.workers.clone().acquire_owned().await.map_err(Error::internal)?;
+            // The permit moves along, because the work goes on when a client hangs up.
+            tokio::task::spawn_blocking(move || (work(), permit).0).await.map_err(Error::internal)
+        })
+        .await
+    }
+
+    /// For work in proportion to `bytes` of text. On a short one, changing threads would take longer than the work.
+    pub async fn compute_on<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        if bytes <= SHORT_TEXT_BYTES { Ok(work()) } else { self.compute(work).await }
     }
 
     pub fn sql_statements(&self) -> u64 {

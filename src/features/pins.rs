@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use entity::{article, pin};
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select,
+    ActiveValue::Set, ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select, sea_query::ExprTrait,
 };
 
 use super::{
@@ -21,7 +22,7 @@ use crate::{
 
 pub const MAX_PINS: usize = 10;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PinList {
     pub account_id: i64,
     pub wanted: Preference,
@@ -109,8 +110,13 @@ pub async fn among(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashS
     Ok(app.store.read().column(pinned, article::Column::Id).await?.into_iter().collect())
 }
 
+/// Each pin joined to its article, or to the heir of one that was merged.
 fn of(actor: Actor) -> Result<Select<pin::Entity>> {
-    Ok(pin::Entity::find().inner_join(article::Entity).filter(pin::Column::AccountId.eq(actor.signed_in()?.id)))
+    let pinned = article::Entity::find().filter(article::Column::Id.into_expr().eq(pin::Column::ArticleId.into_expr()));
+    let target = pinned.select_only().expr(conditions::self_or_heir()).into_query();
+    let mut select = pin::Entity::find().filter(pin::Column::AccountId.eq(actor.signed_in()?.id));
+    QuerySelect::query(&mut select).inner_join(article::Entity, article::Column::Id.into_expr().eq(target));
+    Ok(select)
 }
 
 async fn open(app: &App, actor: Actor) -> Result<(Write, Vec<Slot>)> {
@@ -120,8 +126,11 @@ async fn open(app: &App, actor: Actor) -> Result<(Write, Vec<Slot>)> {
 }
 
 async fn slots(db: &Db, actor: Actor) -> Result<Vec<Slot>> {
-    let select = of(actor)?.expr_as(conditions::visible(actor), "visible").order_by_asc(pin::Column::Slot);
-    Ok(select.into_model().all(db).await?)
+    let select = of(actor)?.select_only().column_as(article::Column::Id, "article_id").column(pin::Column::CreatedAt);
+    let select = select.expr_as(conditions::visible(actor), "visible").order_by_asc(pin::Column::Slot);
+    let (mut slots, mut seen) = (select.into_model::<Slot>().all(db).await?, HashSet::new());
+    slots.retain(|slot| seen.insert(slot.article_id));
+    Ok(slots)
 }
 
 /// Writes the whole list anew, which is simpler than shifting ten rows past a primary key.

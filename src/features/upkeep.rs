@@ -6,8 +6,12 @@ use crate::{
     store::{Lock, quota},
 };
 
-pub async fn ping(app: &App) -> Result<()> {
-    app.store.ping().await
+pub async fn ensure_ready(app: &App) -> Result<()> {
+    app.store.ensure_ready().await
+}
+
+pub async fn look_for_room(app: &App) -> Result<()> {
+    app.store.look_for_room().await
 }
 
 /// Learns of writes by other processes.

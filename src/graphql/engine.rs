@@ -10,12 +10,15 @@ use async_graphql::{
 use super::{
     Mutation, Query, Schema,
     documents::{Document, Documents, Use},
-    errors, limits, omitted,
+    errors,
+    limits::{self, Weight},
+    omitted,
     scope::Scope,
 };
 use crate::{
     domain::{Actor, Error, RequestId, Result, Visit},
     features::App,
+    store::share,
 };
 
 pub struct Engine {
@@ -33,7 +36,9 @@ pub struct Operation {
     document: Arc<Document>,
     used: Use,
     needs_validation: bool,
+    has_aliases: bool,
     pub is_mutation: bool,
+    pub weight: Weight,
 }
 
 pub struct Outcome {
@@ -42,6 +47,8 @@ pub struct Outcome {
     pub executed: bool,
     /// Whether the reply holds something that only this caller may have, despite the lack of a token.
     pub is_private: bool,
+    /// How much text the reply has, or would have had. Past its weight's limit, the reply is an error.
+    pub text_bytes: usize,
 }
 
 impl Engine {
@@ -64,8 +71,9 @@ impl Engine {
         let is_mutation = operation.node.ty == OperationType::Mutation;
         let omitted = complete_variables(&mut request, &operation.node).map_err(errors::whole_request)?;
         let used = Use { operation: name, omitted };
-        limits::check_cost(&self.prices, &document.parsed, &request.variables, self.app.config.max_request_bytes())
-            .map_err(errors::whole_request)?;
+        let estimate =
+            limits::check_cost(&self.prices, &document.parsed, &request.variables, self.app.config.max_request_bytes())
+                .map_err(errors::whole_request)?;
         let needs_validation = !document.is_valid(&used) || !has_plain_variables(&request, &operation.node);
         if used.omitted.is_empty() {
             request.operation_name.clone_from(&used.operation);
@@ -73,19 +81,21 @@ impl Engine {
         } else {
             request.set_parsed_query(omitted::without(&used.omitted, operation, &document.parsed.fragments));
         }
-        Ok(Operation { request, document, used, needs_validation, is_mutation })
+        let (has_aliases, weight) = (estimate.has_aliases, estimate.weight(is_mutation));
+        Ok(Operation { request, document, used, needs_validation, has_aliases, is_mutation, weight })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
-        let scope = Arc::new(Scope::new(self.app.clone(), actor, client));
+        let max_bytes = if operation.is_mutation { Weight::Large } else { operation.weight }.max_bytes();
+        let scope = Arc::new(Scope::new(self.app.clone(), actor, client, max_bytes, operation.has_aliases));
         let schema = if operation.needs_validation { &self.schema } else { &self.trusting };
-        let mut response = schema.execute(operation.request.data(scope.clone())).await;
+        let mut response = share::of_request(schema.execute(operation.request.data(scope.clone()))).await;
         if operation.needs_validation && response.is_ok() {
             operation.document.mark_valid(operation.used);
         }
         let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
         errors::present(&mut response.errors, id);
-        Outcome { response, executed, is_private: scope.is_private() }
+        Outcome { response, executed, is_private: scope.is_private(), text_bytes: scope.spent() }
     }
 }
 
@@ -94,7 +104,7 @@ impl Outcome {
     pub fn refused(error: impl Into<Box<ServerError>>, id: RequestId) -> Self {
         let mut errors = vec![*error.into()];
         errors::present(&mut errors, id);
-        Self { response: Response::from_errors(errors), executed: false, is_private: false }
+        Self { response: Response::from_errors(errors), executed: false, is_private: false, text_bytes: 0 }
     }
 
     pub fn failed(error: Error, id: RequestId) -> Self {

@@ -49,7 +49,9 @@ fn extensions(error: &Error, id: RequestId) -> ErrorExtensionValues {
         }
         Error::Refused(_) => values.set("fields", Value::List(Vec::new())),
         Error::RateLimited { retry_after, .. } => values.set("retryAfter", *retry_after),
-        Error::Unavailable { .. } | Error::Internal { .. } => values.set("requestId", id.to_string()),
+        Error::Unavailable { .. } | Error::DiskFull { .. } | Error::Internal { .. } => {
+            values.set("requestId", id.to_string())
+        }
         _ => {}
     }
     values

@@ -7,7 +7,7 @@ use super::{
     articles::Article,
     paging::connection,
     scalars::{DateTime, Json, Nullable, id},
-    scope::Scope,
+    scope::{Scope, shared},
 };
 use crate::{
     domain::{PageRequest, Result},
@@ -152,7 +152,7 @@ impl Queries {
         let [article_id, link_id, account_id, actor_id] =
             [article_id, link_id, account_id, actor_id].map(|id| id.map(|id| id.0));
         let filter = Filter { article_id, link_id, account_id, actor_id, since: since.map(|time| time.0) };
-        let page = log::events(app, *actor, filter, PageRequest::forward(first, after)).await;
+        let page = shared(context, || log::events(app, *actor, filter, PageRequest::forward(first, after))).await;
         Some(page.map(|page| EventConnection(page.map(Event))))
     }
 
@@ -166,7 +166,9 @@ impl Queries {
         after: Option<String>,
     ) -> Result<ChangeConnection> {
         let since = since.as_ref().map(|time| time.0.as_str());
-        let page = changes::list(&Scope::of(context).app, since, PageRequest::forward(first, after)).await?;
+        let page =
+            shared(context, || changes::list(&Scope::of(context).app, since, PageRequest::forward(first, after)))
+                .await?;
         Ok(ChangeConnection(page.map(Change)))
     }
 }

@@ -20,6 +20,7 @@ mod webhooks;
 
 use async_graphql::{EmptySubscription, MergedObject, SchemaBuilder};
 pub use engine::{Engine, Operation, Outcome};
+pub use limits::Weight;
 
 type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
 

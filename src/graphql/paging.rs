@@ -67,7 +67,8 @@ pub(super) use connection;
 /// Defines a connection with `edges` and `totalCount` too, over a feature's listing.
 macro_rules! counted_connection {
     ($(#[doc = $about:literal])+ $name:ident, $edge:ident of $node:ident from $listing:ty) => {
-        pub struct $name($crate::graphql::paging::Lazy<$listing, $node>);
+        #[derive(Clone)]
+        pub struct $name(std::sync::Arc<$crate::graphql::paging::Lazy<$listing, $node>>);
 
         /// A row and its place in the list.
         #[derive(async_graphql::SimpleObject)]
@@ -80,7 +81,7 @@ macro_rules! counted_connection {
 
         impl $name {
             pub fn new(listing: $listing) -> Self {
-                Self($crate::graphql::paging::Lazy::new(listing))
+                Self($crate::graphql::paging::Lazy::new(listing).into())
             }
 
             async fn page(&self, context: &Context<'_>) -> Result<&$crate::domain::Page<$node>> {

@@ -6,7 +6,7 @@ use super::{
     articles::Article,
     limits::list_size,
     scalars::{DateTime, Nullable, id, int},
-    scope::Scope,
+    scope::{Scope, shared},
 };
 use crate::{domain::Result, features::pins};
 
@@ -79,7 +79,7 @@ impl Queries {
     /// The caller's pins, with their articles in the language that best fits `locale`. Needs a token.
     async fn pins(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<PinList> {
         let Scope { app, actor, .. } = Scope::of(context);
-        Some(pins::list(app, *actor, locale.as_deref()).await.map(Into::into))
+        Some(shared(context, || pins::list(app, *actor, locale.as_deref())).await.map(Into::into))
     }
 }
 

@@ -1,11 +1,16 @@
 //! What the resolvers of one request share.
 
-use std::sync::{
-    Arc, Mutex, PoisonError,
-    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+use std::{
+    any::Any,
+    collections::HashMap,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use async_graphql::Context;
+use tokio::sync::OnceCell;
 
 use super::loaders::Loaders;
 use crate::{
@@ -13,8 +18,6 @@ use crate::{
     features::App,
 };
 
-/// The cost of a query is an estimate; this bounds what it really reads.
-const MAX_REPLY_BYTES: usize = 64 << 20;
 /// What a value takes in memory, on top of its text, while the reply is built.
 const VALUE_BYTES: usize = 256;
 
@@ -23,13 +26,25 @@ pub struct Scope {
     pub actor: Actor,
     pub client: Client,
     loaders: Mutex<Option<Arc<Loaders>>>,
+    /// By a field's name and arguments. Absent where the query has no alias.
+    shared: Option<Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>>,
     reply_bytes: AtomicUsize,
+    max_reply_bytes: usize,
     is_private: AtomicBool,
 }
 
 impl Scope {
-    pub fn new(app: Arc<App>, actor: Actor, client: Client) -> Self {
-        Self { app, actor, client, loaders: Mutex::default(), reply_bytes: 0.into(), is_private: false.into() }
+    pub fn new(app: Arc<App>, actor: Actor, client: Client, max_reply_bytes: usize, has_aliases: bool) -> Self {
+        Self {
+            app,
+            actor,
+            client,
+            loaders: Mutex::default(),
+            shared: has_aliases.then(Mutex::default),
+            reply_bytes: 0.into(),
+            max_reply_bytes,
+            is_private: false.into(),
+        }
     }
 
     pub fn of<'a>(context: &Context<'a>) -> &'a Self {
@@ -60,9 +75,8 @@ impl Scope {
 
     /// Call it before reading or copying `bytes` of text into the reply.
     pub fn spend(&self, bytes: usize) -> Result<()> {
-        if self.reply_bytes.fetch_add(bytes, Relaxed) + bytes > MAX_REPLY_BYTES {
-            let limit = MAX_REPLY_BYTES >> 20;
-            return Err(Error::Refused(format!("The reply would be larger than {limit} MiB. Ask for smaller pages.")));
+        if self.reply_bytes.fetch_add(bytes, Relaxed) + bytes > self.max_reply_bytes {
+            return Err(Error::reply_too_large());
         }
         Ok(())
     }
@@ -70,5 +84,27 @@ impl Scope {
     /// Call it for a list whose length the cost could only guess.
     pub fn spend_on_list(&self, context: &Context, length: usize) -> Result<()> {
         self.spend(length * context.field().selection_set().count() * VALUE_BYTES)
+    }
+
+    pub fn spent(&self) -> usize {
+        self.reply_bytes.load(Relaxed)
+    }
+}
+
+/// Does `work` once for all fields of this name that have these arguments, on whatever object they stand.
+pub async fn shared<T, F>(context: &Context<'_>, work: impl FnOnce() -> F) -> T
+where
+    T: Clone + Send + Sync + 'static,
+    F: Future<Output = T>,
+{
+    let cell = Scope::of(context).shared.as_ref().and_then(|shared| {
+        let key = format!("{}{:?}", context.field().name(), context.field().arguments().ok()?);
+        let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        shared.entry(key).or_insert_with(|| Arc::new(OnceCell::<T>::new())).clone().downcast::<OnceCell<T>>().ok()
+    });
+    match cell {
+        // Boxed, so that the work's size is not in the field's future twice.
+        Some(cell) => Box::pin(cell.get_or_init(work)).await.clone(),
+        None => work().await,
     }
 }

@@ -43,7 +43,7 @@ pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Req
 
 async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<Reply> {
     // The raw path, because the feature decodes it, and must do so only once.
-    let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default();
+    let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default().trim_end_matches('/');
     let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);
     match articles::by_slug(app, actor, slug, articles::wanted(locale.as_deref(), false)?, true).await? {
@@ -54,9 +54,8 @@ async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<Reply> {
         Some(Lookup::Current(article)) => whole(app, article).await,
         Some(Lookup::Moved { article, permanent }) => {
             let mut location = format!("{PREFIX}{}", article.text.slug.encoded());
-            if let Some(locale) = locale {
-                location.push_str("?locale=");
-                location.extend(form_urlencoded::byte_serialize(locale.as_bytes()));
+            if let Some(query) = uri.query().filter(|query| !query.is_empty()) {
+                location.extend(["?", query]);
             }
             let status = if permanent { StatusCode::MOVED_PERMANENTLY } else { StatusCode::FOUND };
             let body = json!({ "redirect": true, "canonicalSlug": article.text.slug.as_str() });

@@ -8,13 +8,14 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 
-use super::{Web, reply::Reply};
+use super::{Web, lanes, reply::Reply};
 use crate::{
-    domain::{Actor, Error, Locale, PageRequest, Preference, Result, Time, Visit, text::Escaped},
+    domain::{Actor, Error, Locale, Result, Time, Visit, text::Escaped},
     features::{
         App,
-        articles::{self, Article, Filter, Listing, Order},
+        articles::{self, Article},
     },
+    graphql::Weight,
     store::Fresh,
 };
 
@@ -29,23 +30,28 @@ pub async fn get(
     let Some(locale) = file.strip_suffix(".xml").and_then(|locale| Locale::parse_leniently(locale).ok()) else {
         return Reply::failure(Error::NotFound("feed"), visit.id);
     };
-    let compute = || async {
-        match atom(&web.app, &locale).await {
-            Ok(xml) => Fresh::Keep(
-                Reply::new(StatusCode::OK, "application/atom+xml; charset=utf-8", xml.into_bytes()).public(&web),
-            ),
-            Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
+    let mut lease = None;
+    let (web, own, held) = (&web, locale.clone(), &mut lease);
+    let compute = move || async move {
+        let owned = web.clone();
+        let work = async move {
+            let xml = atom(&owned.app, &own).await?;
+            Ok(Reply::new(StatusCode::OK, "application/atom+xml; charset=utf-8", xml.into_bytes()).public(&owned))
+        };
+        match lanes::run(web, Weight::Medium, Actor::Anyone, work).await {
+            Ok((Ok(reply), room)) => {
+                *held = Some(room);
+                Fresh::Keep(reply)
+            }
+            Ok((Err(error), _)) | Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
         }
     };
-    web.replies
-        .get(web.app.content_generation(), &[b"feed ", locale.as_str().as_bytes()], compute)
-        .await
-        .unless_known(&headers)
+    let reply = web.replies.get(web.app.content_generation(), &[b"feed ", locale.as_str().as_bytes()], compute).await;
+    reply.holding(lease).unless_known(&headers)
 }
 
 async fn atom(app: &App, locale: &Locale) -> Result<String> {
-    let (wanted, first) = (Preference::of(locale.clone()).strict(true), PageRequest::forward(Some(ENTRIES), None));
-    let page = Listing::new(Actor::Anyone, Ok(wanted), Filter::default(), Order::Newest, first)?.page(app).await?;
+    let page = articles::newest_in(app, locale, ENTRIES).await?;
     let html = articles::html(app, &page.items().map(|article| article.text.revision.id).collect::<Vec<_>>()).await?;
     let updated = |article: &Article| article.text.updated_at.max(article.head.sort_time());
     let own = app.addresses.public.join(&format!("/feeds/{locale}.xml"));

@@ -7,6 +7,7 @@ mod client_address;
 mod feed;
 mod graphiql;
 mod graphql;
+mod lanes;
 mod links;
 mod listener;
 mod metrics;
@@ -15,6 +16,7 @@ mod rate_limit;
 mod reply;
 mod routes;
 mod sitemap;
+mod watchdog;
 
 use std::{
     net::IpAddr,
@@ -48,6 +50,7 @@ struct Web {
     replies: Cache<reply::Reply>,
     persisted: graphql::Persisted,
     limiter: rate_limit::Limiter,
+    lanes: lanes::Lanes,
     proxies: client_address::Proxies,
     metrics: metrics::Metrics,
     /// Connections, and mutations that outlive theirs. Shutdown waits for them.
@@ -71,6 +74,7 @@ impl Site {
             limiter: rate_limit::Limiter::new(app.config.rate_limit),
             proxies: client_address::Proxies::new(app.config.trusted_proxies.clone()),
             metrics: metrics::Metrics::new(),
+            lanes: lanes::Lanes::new(),
             tasks: TaskTracker::new(),
             app,
         });

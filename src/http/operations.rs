@@ -5,15 +5,19 @@ use std::sync::Arc;
 use axum::{extract::State, http::StatusCode};
 
 use super::{Web, bearer::Requester, reply::Reply};
-use crate::{domain::Action, features::upkeep};
+use crate::{
+    domain::{Action, Error},
+    features::upkeep,
+};
 
 pub async fn health() -> &'static str {
     "ok\n"
 }
 
 pub async fn ready(State(web): State<Arc<Web>>) -> (StatusCode, &'static str) {
-    match upkeep::ping(&web.app).await {
+    match upkeep::ensure_ready(&web.app).await {
         Ok(()) => (StatusCode::OK, "ok\n"),
+        Err(Error::DiskFull { .. }) => (StatusCode::SERVICE_UNAVAILABLE, "The database's disk is full.\n"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "The database is not answering.\n"),
     }
 }

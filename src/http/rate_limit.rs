@@ -49,8 +49,7 @@ pub async fn admit(web: &Web, client: Client, request: &mut Request) -> bool {
         if let Ok(actor) = Box::pin(bearer::authenticate(&web.app, &headers)).await {
             // Spares the handler a second look-up.
             request.extensions_mut().insert(actor);
-            // A site build makes many requests with a staff account's key, whatever the key's own role.
-            if actor.is_staff() {
+            if actor.is_staff_key() {
                 return true;
             }
         }

@@ -9,9 +9,9 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::Web;
+use super::{Web, lanes::Lease};
 use crate::{
-    domain::{Error, RequestId},
+    domain::{Error, MAX_REPLY_BYTES, RequestId},
     graphql::Outcome,
     store::Weigh,
 };
@@ -25,6 +25,11 @@ pub struct Reply {
     content_type: &'static str,
     body: Bytes,
     headers: Vec<(HeaderName, HeaderValue)>,
+}
+
+struct Leased {
+    body: Bytes,
+    _lease: Lease,
 }
 
 /// A request that is malformed as HTTP.
@@ -45,11 +50,13 @@ impl Reply {
 
     /// A GraphQL reply. One to a request that was not executed has no `data` at all.
     pub fn graphql(status: StatusCode, content_type: &'static str, outcome: &Outcome) -> Self {
-        if outcome.executed {
-            Self::json(status, content_type, &outcome.response)
-        } else {
-            Self::json(status, content_type, &serde_json::json!({ "errors": outcome.response.errors }))
+        if !outcome.executed {
+            return Self::json(status, content_type, &serde_json::json!({ "errors": outcome.response.errors }));
         }
+        // With room for escapes, since growing would hold a long reply twice.
+        let mut body = Vec::with_capacity(outcome.text_bytes.min(MAX_REPLY_BYTES) / 8 * 9 + 128);
+        serde_json::to_writer(&mut body, &outcome.response).expect("replies have only text as keys");
+        Self::new(status, content_type, body)
     }
 
     /// An error that fails a whole request, in the shape of a GraphQL error on every route.
@@ -63,6 +70,15 @@ impl Reply {
         };
         let reply = Self::graphql(status, JSON, &Outcome::failed(error, id));
         extra.into_iter().fold(reply, |reply, (name, value)| reply.with(name, value))
+    }
+
+    /// Keeps its room until the last byte is sent.
+    pub fn holding(mut self, lease: Option<Lease>) -> Self {
+        if let Some(mut lease) = lease {
+            lease.shrink_to(self.body.len());
+            self.body = Bytes::from_owner(Leased { body: self.body, _lease: lease });
+        }
+        self
     }
 
     pub fn with(mut self, name: HeaderName, value: impl TryInto<HeaderValue>) -> Self {
@@ -98,6 +114,12 @@ impl IntoResponse for Reply {
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
         headers.extend(self.headers);
         response
+    }
+}
+
+impl AsRef<[u8]> for Leased {
+    fn as_ref(&self) -> &[u8] {
+        &self.body
     }
 }
 

@@ -26,7 +26,10 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
     let (none, cors) = (Router::new(), cors(&web.app.config.cors_origins));
     match section {
         Section::Admin => console::router(&web.app),
-        Section::Articles => none.route("/articles/by-slug/{slug}", get(by_slug::get)).route_layer(cors),
+        Section::Articles => none
+            .route("/articles/by-slug/{slug}", get(by_slug::get))
+            .route("/articles/by-slug/{slug}/", get(by_slug::get))
+            .route_layer(cors),
         Section::Feeds => none.route("/feeds/{file}", get(feed::get)),
         Section::Graphiql => none.route("/graphiql/{*file}", get(graphiql::asset)),
         Section::Graphql => none.route("/graphql", get(graphql::get).post(graphql::post)).route_layer(cors),

@@ -6,9 +6,9 @@ use anyhow::{Context, bail};
 use sea_orm::{
     DatabaseConnection,
     sqlx::{
-        self, ConnectOptions, Connection,
+        self, ConnectOptions, Connection, Row,
         pool::PoolOptions,
-        postgres::PgConnectOptions,
+        postgres::{PgConnectOptions, PgConnection, PgSslMode},
         sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
     },
 };
@@ -82,17 +82,38 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
 async fn postgres(url: &str) -> anyhow::Result<Pools> {
     let options: PgConnectOptions =
         url.parse().context("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE")?;
-    let options = options.application_name("perene").disable_statement_logging();
+    // A stock PgBouncer refuses `extra_float_digits`, and no column holds a float.
+    let mut options = options.application_name("perene").extra_float_digits(None).disable_statement_logging();
+    // As in libpq. The driver would read the authority, and then accept any certificate.
+    let has_authority = options.to_url_lossy().query_pairs().any(|(name, _)| name == "sslrootcert");
+    if has_authority && !matches!(options.get_ssl_mode(), PgSslMode::Disable | PgSslMode::VerifyFull) {
+        options = options.ssl_mode(PgSslMode::VerifyCa);
+    }
     // A pool would retry, and then report a time-out in place of the cause.
     let unreachable = "PostgreSQL cannot be reached; check DATABASE_URL and that the server is running";
     match tokio::time::timeout(WAIT * 3, options.connect()).await.context(unreachable)? {
-        Ok(probe) => probe.close().await.context(unreachable)?,
+        Ok(mut probe) => {
+            ensure_unicode(&mut probe).await?;
+            probe.close().await.context(unreachable)?
+        }
         Err(sqlx::Error::Database(refusal)) => bail!("PostgreSQL refuses DATABASE_URL: {}", refusal.message()),
         Err(cause) => bail!("{unreachable}: {cause}"),
     }
     let lazy = |size| pool::<sqlx::Postgres>(size).connect_lazy_with(options.clone()).into();
     let writers: DatabaseConnection = lazy(POSTGRES_WRITERS);
     Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), maintainer: writers.clone(), writers })
+}
+
+/// SQL_ASCII stores bytes as they come, which serves as well.
+async fn ensure_unicode(connection: &mut PgConnection) -> anyhow::Result<()> {
+    let encoding: String =
+        sqlx::raw_sql("SHOW server_encoding").fetch_one(connection).await?.try_get("server_encoding")?;
+    if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
+        bail!(
+            "The database at DATABASE_URL is in {encoding}, which cannot hold every language. Make one in UTF-8: createdb -E UTF8 -T template0 NAME"
+        );
+    }
+    Ok(())
 }
 
 fn pool<Engine: sqlx::Database>(size: u32) -> PoolOptions<Engine> {

@@ -1,12 +1,6 @@
 //! A handle for running statements, each counted and bounded in time.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use sea_orm::{
     ColumnAsExpr, ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
@@ -14,7 +8,7 @@ use sea_orm::{
     sea_query::SelectStatement,
 };
 
-use super::planning::with_plain_limits;
+use super::{planning::with_plain_limits, share, vitals::Vitals};
 use crate::domain::Result;
 
 /// A database that hangs must fail a request as quickly as one that is down.
@@ -22,7 +16,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
 pub struct Db {
     target: Target,
-    statements: Arc<AtomicU64>,
+    pub(super) vitals: Arc<Vitals>,
     pub(super) patience: Duration,
 }
 
@@ -32,12 +26,12 @@ enum Target {
 }
 
 impl Db {
-    pub(super) fn on_pool(pool: DatabaseConnection, statements: Arc<AtomicU64>) -> Self {
-        Self { target: Target::Pool(pool), statements, patience: PATIENCE }
+    pub(super) fn on_pool(pool: DatabaseConnection, vitals: Arc<Vitals>) -> Self {
+        Self { target: Target::Pool(pool), vitals, patience: PATIENCE }
     }
 
-    pub(super) fn in_transaction(transaction: DatabaseTransaction, statements: Arc<AtomicU64>) -> Self {
-        Self { target: Target::Transaction(transaction), statements, patience: PATIENCE }
+    pub(super) fn in_transaction(transaction: DatabaseTransaction, vitals: Arc<Vitals>) -> Self {
+        Self { target: Target::Transaction(transaction), vitals, patience: PATIENCE }
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -77,7 +71,7 @@ impl Db {
 
     pub(super) async fn commit(self) -> Result<(), DbErr> {
         match self.target {
-            Target::Transaction(transaction) => transaction.commit().await,
+            Target::Transaction(transaction) => transaction.commit().await.inspect_err(|error| self.vitals.note(error)),
             Target::Pool(_) => Ok(()),
         }
     }
@@ -95,15 +89,12 @@ pub(super) async fn in_time<T>(patience: Duration, work: impl Future<Output = Re
 
 macro_rules! forward {
     ($db:ident.$method:ident($argument:expr)) => {{
-        $db.statements.fetch_add(1, Ordering::Relaxed);
-        in_time(
-            $db.patience,
-            match &$db.target {
-                Target::Pool(pool) => pool.$method($argument),
-                Target::Transaction(transaction) => transaction.$method($argument),
-            },
-        )
-        .await
+        $db.vitals.count_statement();
+        let outcome = match &$db.target {
+            Target::Pool(pool) => in_time($db.patience, share::within(pool.$method($argument))).await,
+            Target::Transaction(transaction) => in_time($db.patience, transaction.$method($argument)).await,
+        };
+        outcome.inspect_err(|error| $db.vitals.note(error))
     }};
 }
 

@@ -11,8 +11,14 @@ const SQLITE_OUTAGES: &[i32] = &[SQLITE_BUSY, 6, 7, 8, 9, 10, 13, 14, 15];
 /// rollback, resources, lock not available, operator intervention and system error.
 const POSTGRES_OUTAGES: &[&str] = &["08", "25", "28", "3D", "40", "53", "55", "57", "58"];
 
+/// SQLite's full, failed write (as past a quota) and shared memory that cannot grow; PostgreSQL's disk full.
+const DISK_FULL: &[&str] = &["13", "778", "4874", "53100"];
+
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
+        if is_disk_full(&error) {
+            return Self::DiskFull { cause: error.to_string() };
+        }
         let is_outage = match &error {
             DbErr::ConnectionAcquire(_) | DbErr::Conn(_) => true,
             DbErr::Exec(RuntimeErr::SqlxError(cause)) | DbErr::Query(RuntimeErr::SqlxError(cause)) => is_outage(cause),
@@ -21,6 +27,16 @@ impl From<DbErr> for Error {
         let cause = error.to_string();
         if is_outage { Self::Unavailable { what: "The database", cause } } else { Self::Internal { cause } }
     }
+}
+
+pub fn is_disk_full(error: &DbErr) -> bool {
+    let (DbErr::Exec(RuntimeErr::SqlxError(cause))
+    | DbErr::Query(RuntimeErr::SqlxError(cause))
+    | DbErr::Conn(RuntimeErr::SqlxError(cause))) = error
+    else {
+        return false;
+    };
+    cause.as_database_error().and_then(|error| error.code()).is_some_and(|code| DISK_FULL.contains(&&*code))
 }
 
 pub fn is_busy(error: &sqlx::Error) -> bool {

@@ -1,15 +1,15 @@
 //! Stores a write's events, and all that follows from them, in its transaction.
 
 use entity::{delivery, event, state, webhook};
-use rand::distr::{Alphanumeric, SampleString};
+
 use sea_orm::{
     ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, QuerySelect, QueryTrait,
+    ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait,
 };
 use serde_json::json;
 
 use super::Db;
-use crate::domain::{Actor, Cached, Event, Result, Time};
+use crate::domain::{Actor, Cached, Event, Result, Time, WebhookMessage};
 
 /// Well under either engine's limit on bound values.
 const ROWS_IN_STATEMENT: usize = 1000;
@@ -61,18 +61,19 @@ async fn queue_deliveries(db: &Db, entries: &[Entry], now: Time) -> Result<()> {
     if changes.is_empty() {
         return Ok(());
     }
-    for webhook_id in db.column::<i64>(webhook::Entity::find(), webhook::Column::Id).await? {
+    let listening = webhook::Entity::find().filter(webhook::Column::Paused.eq(false));
+    for webhook_id in db.column::<i64>(listening, webhook::Column::Id).await? {
         let rows = changes.iter().map(|(article_id, change)| {
             let data = json!({ "articleId": article_id.to_string(), "urls": change.urls });
-            let body = json!({ "type": change.kind.to_string(), "timestamp": now.to_string(), "data": data });
+            let message = WebhookMessage::new(&change.kind.to_string(), now, data);
             delivery::ActiveModel {
                 id: NotSet,
                 webhook_id: Set(webhook_id),
-                message_id: Set(format!("msg_{}", Alphanumeric.sample_string(&mut rand::rng(), 24))),
+                message_id: Set(message.id),
                 attempts: Set(0),
                 next_attempt_at: Set(now),
                 created_at: Set(now),
-                body: Set(body.to_string()),
+                body: Set(message.body),
             }
         });
         delivery::Entity::insert_many(rows).exec_without_returning(db).await?;

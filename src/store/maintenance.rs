@@ -106,6 +106,12 @@ async fn applied(db: &impl ConnectionTrait) -> anyhow::Result<usize> {
     }
     let (known, applied) = (migration_names(), migration::Applied::find().all(db).await?);
     if let Some(unknown) = applied.iter().find(|row| !known.contains(&row.version)) {
+        if applied.iter().all(|row| row.version != known[0]) {
+            bail!(
+                "another program's migrations are in its table seaql_migrations ({}); give Perene a database of its own",
+                unknown.version
+            );
+        }
         bail!("it was written by a newer release of Perene (migration {}); upgrade this binary", unknown.version);
     }
     Ok(applied.len())

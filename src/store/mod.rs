@@ -10,17 +10,16 @@ mod log;
 mod maintenance;
 mod planning;
 pub mod quota;
+pub mod share;
 mod slug_column;
 mod sqlite_tuning;
+mod vitals;
 mod write;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
-};
+use std::sync::Arc;
 
 use anyhow::Context;
-use sea_orm::{DatabaseConnection, EntityTrait, IsolationLevel, TransactionTrait};
+use sea_orm::{DatabaseConnection, IsolationLevel, TransactionTrait};
 use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
@@ -39,7 +38,7 @@ pub struct Store {
     watcher: Db,
     writers: DatabaseConnection,
     maintainer: DatabaseConnection,
-    statements: Arc<AtomicU64>,
+
     freshness: Arc<Freshness>,
     clock: Clock,
     /// When [`Store::bulk_write`] last made room for other processes.
@@ -51,13 +50,12 @@ impl Store {
     pub async fn open(url: &str, clock: Clock) -> anyhow::Result<Self> {
         let pools = connect::pools(url).await?;
         maintenance::migrate(&pools).await.context("The database at DATABASE_URL could not be prepared")?;
-        let statements = Arc::<AtomicU64>::default();
+
         Ok(Self {
-            readers: Db::on_pool(pools.readers, statements.clone()),
+            readers: Db::on_pool(pools.readers, Arc::default()),
             watcher: Db::on_pool(pools.watcher, Arc::default()),
             writers: pools.writers,
             maintainer: pools.maintainer,
-            statements,
             freshness: Arc::default(),
             clock,
             last_pause: Mutex::new(Instant::now()),
@@ -82,15 +80,6 @@ impl Store {
 
     pub fn freshness(&self) -> &Freshness {
         &self.freshness
-    }
-
-    /// How many statements were run, background polls aside.
-    pub fn statements(&self) -> u64 {
-        self.statements.load(Ordering::Relaxed)
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        Ok(entity::state::Entity::find().one(&self.watcher).await.map(drop)?)
     }
 
     /// The writer closes last: it then folds SQLite's log into the database file.

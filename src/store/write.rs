@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions,
-    TransactionTrait, raw_sql,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, SqliteTransactionMode,
+    TransactionOptions, TransactionTrait, raw_sql,
 };
 
 use super::{
@@ -56,7 +56,7 @@ impl Store {
     }
 
     pub async fn write(&self, lock: Lock) -> Result<Write> {
-        let db = Db::in_transaction(in_time(PATIENCE, begin(&self.writers)).await?, self.statements.clone());
+        let db = Db::in_transaction(in_time(PATIENCE, begin(&self.writers)).await?, self.readers.vitals.clone());
         // The timeout frees the lock if this server vanishes while holding it.
         let locking = match lock {
             Lock::State if db.is_postgres() => Some(raw_sql!(
@@ -122,5 +122,10 @@ impl Write {
 /// A deferred SQLite transaction fails, without waiting, when it first writes after another has.
 pub(super) async fn begin(writers: &DatabaseConnection) -> Result<DatabaseTransaction, DbErr> {
     let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
-    writers.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }).await
+    // Each statement must see what committed while it waited for the lock, whatever the database's default is.
+    let isolation_level =
+        (writers.get_database_backend() == DbBackend::Postgres).then_some(IsolationLevel::ReadCommitted);
+    writers
+        .begin_with_options(TransactionOptions { sqlite_transaction_mode, isolation_level, ..Default::default() })
+        .await
 }

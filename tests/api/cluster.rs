@@ -2,7 +2,6 @@
 #![cfg(unix)]
 
 use std::{
-    net::TcpListener,
     process::Command,
     sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     thread,
@@ -19,13 +18,8 @@ struct Cluster {
 
 impl Cluster {
     fn new() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let cluster = Self { folder: TempDir::new().unwrap(), port };
-        cluster.shell(
-            "initdb -D data -U postgres -A trust -E UTF8 --no-sync && cd data &&
-             openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout server.key -out server.crt &&
-             chmod 600 server.key",
-        );
+        let cluster = Self { folder: TempDir::new().unwrap(), port: free_address().port() };
+        cluster.shell(&format!("initdb -D data -U postgres -A trust -E UTF8 --no-sync && cd data && {CERTIFICATES}"));
         cluster.start();
         cluster
     }
@@ -39,6 +33,10 @@ impl Cluster {
         let wrapper = r#"export PATH="$TEST_POSTGRES_BIN:$PATH"
             if [ "$(id -u)" = 0 ]; then chown postgres . && exec runuser -u postgres -- sh -c "$0"; else exec sh -c "$0"; fi"#;
         succeeds(Command::new("sh").args(["-c", wrapper, script]).current_dir(&self.folder).output().unwrap());
+    }
+
+    fn sql(&self, statement: &str) {
+        self.shell(&format!("psql -h 127.0.0.1 -p {} -U postgres -v ON_ERROR_STOP=1 -c \"{statement}\"", self.port));
     }
 
     fn serve(&self, scratch: &Database, mode: &str) -> Command {
@@ -112,7 +110,7 @@ fn a_click_counts_once_where_its_commit_outlasts_the_servers_patience() {
     let code = admin.shorten("https://example.com/");
     let slow_commit = "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(5); RETURN NULL; END';
         CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON link_days INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()";
-    cluster.shell(&format!("psql -h 127.0.0.1 -p {} -U postgres -c \"{slow_commit}\"", cluster.port));
+    cluster.sql(slow_commit);
     server.anyone.visit(&code);
     eventually(|| admin.get("/metrics").body.contains("perene_unwritten_clicks 0"), true);
     assert!(server.log().contains("writing clicks"), "{}", server.log());
@@ -127,4 +125,48 @@ fn connections_use_tls_and_a_certificate_is_checked_when_asked() {
     Process::run(&scratch, &mut cluster.serve(&scratch, "require")).admin().draft("Encrypted");
     assert!(fails(cluster.serve(&scratch, "disable").output().unwrap()).contains("no encryption"));
     assert!(fails(cluster.serve(&scratch, "verify-full").output().unwrap()).contains("certificate"));
+
+    let authority = |name| cluster.folder.path().join(format!("data/{name}.crt")).display().to_string();
+    let trusting = |name| cluster.serve(&scratch, &format!("require&sslrootcert={}", authority(name)));
+    assert!(fails(trusting("other").output().unwrap()).contains("certificate"));
+    Process::run(&scratch, &mut trusting("authority"));
+    Process::run(&scratch, cluster.serve(&scratch, "verify-ca").env("SSL_CERT_FILE", authority("authority")));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's programs in TEST_POSTGRES_BIN"]
+fn a_databases_own_isolation_level_changes_nothing_and_its_encoding_must_hold_every_language() {
+    let (cluster, scratch) = (Cluster::new(), Database::sqlite());
+    cluster.sql("ALTER DATABASE postgres SET default_transaction_isolation = 'serializable'");
+    let server = Process::run(&scratch, &mut cluster.serve(&scratch, "disable"));
+    let admin = server.admin();
+    together(0..20, |_| admin.live("Same"));
+
+    let in_encoding = |encoding: &str| {
+        cluster.sql(&format!("CREATE DATABASE {encoding} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"));
+        cluster.serve(&scratch, &format!("disable&dbname={encoding}"))
+    };
+    assert!(fails(in_encoding("latin1").output().unwrap()).contains("is in LATIN1"));
+    let bytes = Process::run(&scratch, &mut in_encoding("sql_ascii"));
+    assert_eq!(bytes.admin().translate(&bytes.admin().live("Tokyo"), "ja", "東京"), "東京");
+}
+
+#[test]
+#[ignore = "needs pgbouncer, and PostgreSQL's programs in TEST_POSTGRES_BIN"]
+fn a_stock_pgbouncer_serves_in_session_mode() {
+    let (cluster, scratch) = (Cluster::new(), Database::sqlite());
+    let script =
+        r#"echo '"postgres" ""' > users; [ "$(id -u)" = 0 ] && set -- -u postgres; exec pgbouncer -q "$@" config"#;
+    let bouncer = Neighbour::start(script, |address| {
+        format!(
+            "[databases]\npostgres = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {}\n\
+             unix_socket_dir =\nauth_type = trust\nauth_file = users\n",
+            cluster.port,
+            address.port()
+        )
+    });
+    let url = format!("postgres://postgres@{}/postgres", bouncer.client.address);
+    let server = Process::run(&scratch, perene(&scratch).env("DATABASE_URL", url));
+    let admin = server.admin();
+    together(0..20, |n| assert_eq!(admin.article(&admin.live(&format!("Pooled {n}")))["slug"], format!("pooled-{n}")));
 }

@@ -188,9 +188,13 @@ fn signing_in_leads_back_to_a_page_of_the_console_and_nowhere_else() {
     let site = Site::new();
     let sign_in_page = site.anyone.get(&site.anyone.get("/admin/articles/1/en").header("location")).body;
     let asked = hidden_field(&sign_in_page, "back");
-    for (back, expected) in
-        [(&*asked, "/admin/articles/1/en"), ("//example.com/", "/admin"), ("/admin/../code", "/admin")]
-    {
+    for (back, expected) in [
+        (&*asked, "/admin/articles/1/en"),
+        ("//example.com/", "/admin"),
+        ("/admin/../code", "/admin"),
+        ("/admin/%2e%2E/code", "/admin"),
+        ("/admin/.\t.\\code", "/admin"),
+    ] {
         let reply = submit(&site.anyone, "/admin/sign-in", &[("email", ADMIN), ("password", PASSWORD), ("back", back)]);
         assert_eq!(reply.header("location"), expected);
     }
@@ -232,4 +236,46 @@ fn the_log_is_told_in_sentences_in_the_viewers_language_beside_what_it_is_about(
     let portuguese = browser.with("accept-language", "pt").get("/admin/activity?link=1").body;
     assert!(portuguese.contains("redirecionou /sale de") && !portuguese.contains("New") && !portuguese.contains("{$"));
     assert!(!sign_in(&site, &author.email).get("/admin/activity").body.contains("changed the role"));
+}
+
+#[test]
+fn a_new_language_must_be_one_that_exists_and_a_preview_has_the_bodys_limit() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
+    let status = |locale| browser.get(&format!("/admin/articles/{id}/{locale}")).status;
+    assert_eq!(["ja", "yue-Hant-HK", "es-419", "jp", "en-qqqqq"].map(status), [200, 200, 200, 400, 400]);
+    let text = [("action", "save"), ("defaultLocale", "jp"), ("title", "T"), ("body", "B")];
+    for path in ["new", "1/jp"] {
+        assert!(submit(&browser, &format!("/admin/articles/{path}"), &text).body.contains("No language has the tag"));
+    }
+    site.admin.translate(&id, "jp", "From the API");
+    assert_eq!(status("jp"), 200);
+
+    let preview = |chars| submit(&browser, "/admin/preview", &[("body", &"x".repeat(chars))]).status;
+    assert_eq!([50_000, 50_001].map(preview), [200, 400]);
+}
+
+#[test]
+fn titles_are_found_without_case_accents_or_order() {
+    let site = Site::new();
+    let (_, _, browser) = (site.admin.live("Pão de queijo"), site.admin.live("Code of conduct"), sign_in(&site, ADMIN));
+    let found = |words| {
+        ["Pão de", "Code of"].map(|title| browser.get(&format!("/admin/articles?q={words}")).body.contains(title))
+    };
+    assert_eq!(
+        ["PAO+de+queijo", "conduct+code", "pão+code"].map(found),
+        [[true, false], [false, true], [false, false]]
+    );
+}
+
+#[test]
+fn the_page_of_webhooks_tells_each_attempt_in_the_viewers_language() {
+    let (site, receiver) = (Site::with(&["--webhook-allow-private"]), StandIn::new(|_| Some((204, ""))));
+    let browser = sign_in(&site, ADMIN).with("accept-language", "pt");
+    for (id, url) in [("1", receiver.url.clone()), ("2", format!("http://{}", free_address()))] {
+        site.admin.mutate("createWebhook", json!({ "url": url }), "secret").unwrap();
+        submit(&browser, "/admin/webhooks", &[("action", "test"), ("id", id)]);
+    }
+    let page = browser.get("/admin/webhooks").body;
+    assert!(page.contains("Entregue (204)") && page.contains("Não foi possível conectar"), "{page}");
 }

@@ -11,10 +11,6 @@ fn apply(client: &Client, id: &str, locale: &str, expected: Option<i32>) -> Answ
     client.mutate("applyStagedTranslation", arguments, "title slug summary version")
 }
 
-fn html_of(site: &Site, body: &str) -> String {
-    text(&site.anyone.read(&site.admin.live_with(json!({ "title": "Markup", "body": body })), "html")["html"])
-}
-
 #[test]
 fn staged_text_builds_on_the_earlier_one_and_changes_nothing_until_applied() {
     let site = Site::new();
@@ -131,37 +127,6 @@ fn a_translation_is_outdated_by_the_default_text_until_it_is_saved_again() {
         site.anyone.read(&id, "translations { outdated }")["translations"],
         json!([{ "outdated": false }, { "outdated": false }])
     );
-}
-
-#[test]
-fn html_has_githubs_extensions_and_heading_ids() {
-    let site = Site::new();
-    let html = html_of(
-        &site,
-        "# Olá, `mundo`!\n# Olá, mundo\n- [x] ~~done~~[^A]\n\n| a |\n|--:|\n| 1 |\n\n```rust\nlet a;\n```\n[^a]: Note.",
-    );
-    for part in [
-        r#"<h1 id="olá-mundo">"#,
-        r#"<h1 id="olá-mundo-1">"#,
-        r#"<input disabled="" type="checkbox""#,
-        "<del>done</del>",
-        r##"href="#fn-a""##,
-        r#"id="fn-a""#,
-        r#"<td style="text-align:right">"#,
-        r#"<code class="language-rust">"#,
-    ] {
-        assert!(html.contains(part), "{part} in {html}");
-    }
-}
-
-#[test]
-fn html_is_always_sanitised() {
-    let site = Site::new();
-    let body = "<script>evil()</script>\n\n[x](javascript:evil()) <img src=x onerror=evil()> <iframe src=evil></iframe>\
-                <input type=password name=evil> <td style='position:evil'> <code class=evil>c</code> <form action=evil>";
-    let html = html_of(&site, body);
-    assert!(!html.contains("evil") && !html.contains("password"), "{html}");
-    assert_eq!(html_of(&site, &format!("{}deep", ">".repeat(40_000))).matches("<blockquote>").count(), 100);
 }
 
 #[test]

@@ -8,7 +8,8 @@ fn served(client: &Client, id: &str, locale: &str, strict: bool) -> Answer {
 #[test]
 fn fallback_serves_the_listed_locale_on_every_way_of_reading() {
     let site = Site::new();
-    for (number, case) in cases(include_str!("cases/locales.tsv")).into_iter().enumerate() {
+    let all = [include_str!("cases/locales.tsv"), include_str!("cases/locales-by-region.tsv")].map(cases).concat();
+    for (number, case) in all.into_iter().enumerate() {
         let (stored, asked, expected): (Vec<_>, _, _) = (case[0].split(' ').collect(), case[1], case[2]);
         let slug = format!("case-{number}");
         let id = site.admin.live_with(json!({ "title": slug, "defaultLocale": stored[0] }));

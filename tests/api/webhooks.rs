@@ -2,7 +2,7 @@ use std::{
     collections::HashSet,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU16, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -140,4 +140,60 @@ fn an_article_that_loses_an_old_slug_is_announced_with_it() {
     hook(&site.admin, &receiver.url).unwrap();
     site.admin.mutate("addOldSlug", json!({ "articleId": site.admin.draft("Hidden"), "slug": "one" }), "id").unwrap();
     eventually(|| events(&receiver), ["article.updated two one"]);
+}
+
+/// A receiver whose status the test can change.
+fn answering(status: u16) -> (StandIn, Arc<AtomicU16>) {
+    let status = Arc::new(AtomicU16::new(status));
+    let read = status.clone();
+    (StandIn::new(move |_| Some((read.load(Relaxed), ""))), status)
+}
+
+fn send_test(admin: &Client) -> Value {
+    admin.mutate("testWebhook", json!({ "id": 1 }), "paused attempts { type status }").unwrap()
+}
+
+#[test]
+fn a_410_pauses_the_webhook_and_drops_its_queue_until_a_test_succeeds() {
+    let (site, (receiver, status)) = (Site::with(PRIVATE), answering(410));
+    hook(&site.admin, &receiver.url).unwrap();
+    site.admin.live("Unheard");
+    eventually(
+        || site.admin.run("{ webhooks { paused pending } }").unwrap(),
+        json!([{ "paused": true, "pending": 0 }]),
+    );
+    site.admin.live("Not queued");
+    assert_eq!(
+        (state(&site.admin)["pending"].take(), send_test(&site.admin)["paused"].take()),
+        (json!(0), json!(true))
+    );
+
+    status.store(200, Relaxed);
+    let tried = [("webhook.test", 200), ("webhook.test", 410), ("article.published", 410)];
+    let attempts = tried.map(|(kind, status)| json!({ "type": kind, "status": status }));
+    assert_eq!(send_test(&site.admin), json!({ "paused": false, "attempts": attempts }));
+    let kinds = site.database.column("SELECT kind FROM events WHERE kind LIKE 'webhook%' ORDER BY id");
+    assert_eq!(kinds, ["webhook.created", "webhook.paused", "webhook.resumed"]);
+    assert_eq!((0..20).map(|_| send_test(&site.admin)["attempts"].as_array().unwrap().len()).max(), Some(20));
+    assert_eq!(site.account("EDITOR").mutate("testWebhook", json!({ "id": 1 }), "id").code(), "FORBIDDEN");
+}
+
+#[test]
+fn retry_after_holds_back_all_of_a_webhooks_events_until_its_time_or_a_test() {
+    let (site, (busy, status), other) = (Site::with(PRIVATE), answering(429), StandIn::new(|_| Some((200, ""))));
+    hook(&site.admin, &busy.url).and(hook(&site.admin, &other.url)).unwrap();
+    site.admin.live("First");
+    eventually(|| site.database.column("SELECT url FROM webhooks WHERE quiet_until IS NOT NULL").len(), 1);
+    site.clock.advance(Duration::from_secs(500));
+    for count in [2, 3] {
+        site.admin.live("Later");
+        eventually(|| other.received().len(), count);
+    }
+    assert_eq!(busy.received().len(), 1);
+
+    site.clock.advance(Duration::from_secs(100));
+    eventually(|| site.database.count("webhook_attempts"), 5);
+    status.store(200, Relaxed);
+    send_test(&site.admin);
+    eventually(|| site.database.count("deliveries"), 0);
 }

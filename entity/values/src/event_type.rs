@@ -68,6 +68,10 @@ pub enum EventType {
     KeyRevoked,
     #[strum(serialize = "webhook.created")]
     WebhookCreated,
+    #[strum(serialize = "webhook.paused")]
+    WebhookPaused,
+    #[strum(serialize = "webhook.resumed")]
+    WebhookResumed,
     #[strum(serialize = "webhook.deleted")]
     WebhookDeleted,
 }

@@ -86,11 +86,15 @@ impl Locale {
 
     /// The language and its script: equal for locales whose readers can read each other's text.
     pub fn writing(&self) -> (&str, Option<Script>) {
-        let language = match self.language() {
+        (self.written_language(), self.script())
+    }
+
+    /// The language, with both standards of Norwegian as one.
+    pub fn written_language(&self) -> &str {
+        match self.language() {
             "nb" | "nn" => "no",
             other => other,
-        };
-        (language, self.script())
+        }
     }
 
     pub fn id(&self) -> LanguageIdentifier {

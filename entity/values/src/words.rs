@@ -52,6 +52,21 @@ pub enum Channel {
     Clock,
 }
 
+/// What came of one try at delivering to a webhook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[strum(serialize_all = "snake_case")]
+#[sea_orm(value_type = "String")]
+pub enum AttemptOutcome {
+    Delivered,
+    /// It answered, but not with a 2xx.
+    Refused,
+    NotPublic,
+    Untrusted,
+    TimedOut,
+    Unreachable,
+    Interrupted,
+}
+
 impl Role {
     pub const ALL: [Self; 4] = [Self::Reader, Self::Author, Self::Editor, Self::Admin];
 

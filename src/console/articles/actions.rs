@@ -5,13 +5,13 @@ use axum::{
     response::{Html, Response},
 };
 
-use super::{editor, picked, tags, text_input};
+use super::{editor, known_locale, picked, tags, text_input};
 use crate::{
     console::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Action, Error, Problem, Result, Time},
+    domain::{Error, Problem, Result, Time},
     features::articles::{self, ArticleChanges, TextInput, staging},
 };
 
@@ -24,6 +24,12 @@ pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: F
 
 async fn perform(ui: &Ui, id: &str, locale: &str, form: &mut Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
+    if let Err(problem) = known_locale(locale)
+        && ["save", "stage"].contains(&form.get("action"))
+        && articles::by_id(app, actor, id, Some(locale), true).await?.is_none()
+    {
+        return Err(problem.at("language"));
+    }
     // A staged text is checked against the live version when it is applied, not each time it is saved.
     let staged_text = || text_input(form).map(|text| TextInput { expected_version: None, ..text });
     let expected = staging::ExpectedStaged::StagedAt(Time::parse(form.get("staged_at")).ok());
@@ -81,6 +87,5 @@ pub async fn restore(ui: Ui, Path(id): Path<String>) -> Result<Response> {
 
 /// The body as readers would get it.
 pub async fn preview(ui: Ui, form: Form) -> Result<Html<String>> {
-    ui.actor.require(Action::WriteArticles)?;
-    articles::render(&ui.app, form.text("body")).await.map(Html)
+    articles::render_unsaved(&ui.app, ui.actor, form.text("body")).await.map(Html)
 }

@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 
-use super::{diff::Diff, recent, tags_text};
+use super::{diff::Diff, known_locale, recent, tags_text};
 use crate::{
     console::{activity::History, form::Form, ui::Ui},
     domain::{Field, Locale, Result, Status},
@@ -71,6 +71,9 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     let all_staged = staging::staged_of(app, actor, ids).await?.remove(&id).unwrap_or_default();
     let live = translations.iter().find(|text| text.locale == locale).cloned();
     let staged = all_staged.iter().find(|staged| staged.locale == locale);
+    if live.is_none() && staged.is_none() {
+        known_locale(locale.as_str()).field("language")?;
+    }
     let (live_text, live_version) = match &live {
         Some(live) => (articles::whole_text(app, &live.revision).await?, live.revision.version),
         None => Default::default(),

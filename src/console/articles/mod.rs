@@ -7,9 +7,11 @@ pub mod list;
 pub mod new;
 pub mod revisions;
 
+use language_tags::LanguageTag;
+
 use super::{form::Form, ui::Ui};
 use crate::{
-    domain::{Action, Field, PageRequest, Preference, Problem, Reach, Result, message},
+    domain::{Action, Field, Locale, PageRequest, Preference, Problem, Reach, Result, message},
     features::articles::{self, Article, Filter, Listing, Lookup, Order, TextInput},
 };
 
@@ -31,6 +33,15 @@ pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<S
     match articles::by_slug(&ui.app, ui.actor, slug.trim(), Preference::default(), false).await? {
         Some(Lookup::Current(article) | Lookup::Moved { article, .. }) => Ok(Some(article.head.id.to_string())),
         _ => Err(Problem::invalid(message!("slug-unknown")).at(name)),
+    }
+}
+
+/// A language that someone types. `jp` is well-formed, and a slip for `ja`, so the IANA registry must know a new one.
+fn known_locale(typed: &str) -> Result<Locale, Problem> {
+    let locale = Locale::parse_leniently(typed)?;
+    match LanguageTag::parse(locale.as_str()) {
+        Ok(tag) if tag.is_valid() => Ok(locale),
+        _ => Err(Problem::invalid(message!("locale-unknown", locale = locale))),
     }
 }
 

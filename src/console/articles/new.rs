@@ -3,13 +3,13 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{tags, text_input};
+use super::{known_locale, tags, text_input};
 use crate::{
     console::{
         form::Form,
         ui::{Ui, done_at},
     },
-    domain::{Action, Field, Locale, Result},
+    domain::{Action, Field, Result},
     features::articles::{self, NewArticle},
 };
 
@@ -30,7 +30,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
 
 pub async fn create(ui: Ui, mut form: Form) -> Response {
     let create = async {
-        let default_locale = Locale::parse_leniently(form.get("defaultLocale")).field("defaultLocale")?.to_string();
+        let default_locale = known_locale(form.get("defaultLocale")).field("defaultLocale")?.to_string();
         articles::create(&ui.app, ui.actor, NewArticle { default_locale, text: text_input(&form)?, tags: tags(&form) })
             .await
     };

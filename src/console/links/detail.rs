@@ -76,7 +76,7 @@ async fn follow_article(ui: &Ui, code: &str, form: &Form) -> Result<Link> {
 }
 
 pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
-    Ok(([(CONTENT_TYPE, "image/svg+xml")], links::qr_svg(&ui.app, &find(&ui, &code).await?)?).into_response())
+    Ok(([(CONTENT_TYPE, "image/svg+xml")], links::qr_svg(&ui.app, &find(&ui, &code).await?).await?).into_response())
 }
 
 async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {

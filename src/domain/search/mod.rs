@@ -8,11 +8,12 @@ use std::collections::{BTreeSet, HashSet};
 
 pub use snippet::snippet_html;
 use stemming::Family;
+pub use words::fold_text;
 
 use super::{Locale, Problem, markdown};
 
 /// Raise it with any change to the terms that a text gets. The index is then rebuilt on the next start.
-pub const TERMS_VERSION: i32 = 1;
+pub const TERMS_VERSION: i32 = 2;
 const MAX_QUERY_CHARS: usize = 200;
 /// PostgreSQL holds at most a megabyte of terms for one text, with 4 bytes on top of each.
 const MAX_INDEXED_BYTES: usize = 900_000;
@@ -36,6 +37,11 @@ impl BodyWords {
     pub fn of(body: &str) -> Self {
         Self(words::in_text(&markdown::to_text(body)).map(|word| word.folded.into_owned()).collect())
     }
+}
+
+/// What is stored beside a text for filters to look in. The engines can fold ASCII by themselves.
+pub fn folded_copy(text: &str) -> Option<String> {
+    (!text.is_ascii()).then(|| fold_text(text))
 }
 
 /// The terms of one translation, separated by spaces.

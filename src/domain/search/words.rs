@@ -33,6 +33,16 @@ pub fn in_query(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text, false)
 }
 
+/// With its punctuation and spaces.
+pub fn fold_text(text: &str) -> String {
+    let (mut folded, mut at) = (String::with_capacity(text.len()), 0);
+    for (_, run) in runs(text) {
+        folded.extend([&text[at..run.start], &fold(&text[run.clone()])]);
+        at = run.end;
+    }
+    (folded + &text[at..]).replace('’', "'").replace('ς', "σ")
+}
+
 fn words(text: &str, with_singles: bool) -> impl Iterator<Item = Word<'_>> {
     let ranges = runs(text).flat_map(move |(writing, run)| {
         let pieces = split(&text[run.clone()], writing, with_singles).into_iter();
@@ -103,7 +113,9 @@ fn fold(word: &str) -> Cow<'_, str> {
         match base {
             // The vowel points of Arabic and Hebrew are as optional as accents.
             Script::Latin | Script::Greek | Script::Arabic | Script::Hebrew if is_mark(c) => {}
-            Script::Cyrillic if c == '\u{308}' && folded.ends_with('е') => {}
+            // Marks of stress, and the dots of ё. Others make letters of their own.
+            Script::Cyrillic if matches!(c, '\u{300}' | '\u{301}') || c == '\u{308}' && folded.ends_with('е') => {}
+
             Script::Latin => {
                 let ascii =
                     deunicode::deunicode_char(c).unwrap_or_default().chars().filter(char::is_ascii_alphanumeric);

@@ -9,14 +9,14 @@ use sea_orm::{
 };
 
 use super::{
-    Account, MAX_NAME_CHARS,
+    Account, MAX_NAME_CHARS, address_limits,
     email::Email,
     passwords::Password,
     read,
     sessions::{self, Session},
 };
 use crate::{
-    domain::{Action, Actor, Details, Error, Event, EventType, Field, Result, Role, message, parse_all, text},
+    domain::{Action, Actor, Client, Details, Error, Event, EventType, Field, Result, Role, message, parse_all, text},
     features::App,
     store::{Lock, Write},
 };
@@ -49,10 +49,12 @@ pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role) -> Res
     Ok(account)
 }
 
-pub async fn sign_up(app: &App, new: NewAccount) -> Result<Session> {
+pub async fn sign_up(app: &App, actor: Actor, client: Client, new: NewAccount) -> Result<Session> {
     if !app.config.signup {
         return Err(Error::Forbidden(message!("sign-up-closed")));
     }
+    new.parse()?;
+    address_limits::spend_sign_up(app, actor, client)?;
     let prepared = new.prepare(app).await?;
     let mut write = app.store.write(Lock::State).await?;
     let account = insert(&mut write, prepared, Role::Reader).await?;
@@ -78,12 +80,17 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
 }
 
 impl NewAccount {
-    async fn prepare(self, app: &App) -> Result<Prepared> {
+    fn parse(&self) -> Result<(Email, String, Password)> {
         parse_all! {
             email = Email::parse(&self.email).field("email"),
             name = text::required(&self.name, MAX_NAME_CHARS).field("name"),
             password = Password::parse(&self.password).field("password"),
         }
+        Ok((email, name, password))
+    }
+
+    async fn prepare(self, app: &App) -> Result<Prepared> {
+        let (email, name, password) = self.parse()?;
         Ok(Prepared { email, name, password_hash: Some(app.accounts.hasher.hash(password).await?) })
     }
 }

@@ -1,5 +1,6 @@
 //! Accounts, their roles, and the tokens that stand for them.
 
+mod address_limits;
 mod create;
 mod credentials;
 mod email;
@@ -26,6 +27,7 @@ const MAX_NAME_CHARS: usize = 100;
 
 pub(super) struct Shared {
     hasher: passwords::Hasher,
+    address_limits: address_limits::AddressLimits,
     /// By folded e-mail address and any password hash, so that an unknown one is answered like a known one.
     failures: Attempts<(String, Client)>,
 }
@@ -33,6 +35,6 @@ pub(super) struct Shared {
 impl Shared {
     pub(super) fn new() -> Self {
         let failures = Attempts::new(10, Duration::from_secs(15 * 60), "Too many wrong passwords for this account.");
-        Self { hasher: passwords::Hasher::new(), failures }
+        Self { hasher: passwords::Hasher::new(), address_limits: address_limits::AddressLimits::new(), failures }
     }
 }

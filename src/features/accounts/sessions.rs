@@ -7,7 +7,7 @@ use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter,
 };
 
-use super::{Account, credentials, email::Email, find, passwords::Password, tokens};
+use super::{Account, address_limits, credentials, email::Email, find, passwords::Password, tokens};
 use crate::{
     domain::{
         Action, Actor, Caller, Client, Credential, DAY, Error, Event, EventType, Field, Result, Role, Time, TokenKind,
@@ -29,8 +29,8 @@ pub struct Session {
 /// An account as it was when its password was found to be right.
 struct Proof(account::Model);
 
-pub async fn sign_in(app: &App, client: Client, email: &str, password: String) -> Result<Session> {
-    let proof = prove(app, client, email, password).await?;
+pub async fn sign_in(app: &App, actor: Actor, client: Client, email: &str, password: String) -> Result<Session> {
+    let proof = address_limits::guess(app, actor, client, prove(app, client, email, password)).await?;
     let write = app.store.write(credentials::lock(in_session(proof.0.id, proof.0.role, 0))?).await?;
     let account = proof.confirm(&write).await?;
     begin(write, account).await
@@ -49,7 +49,7 @@ pub async fn change_password(app: &App, actor: Actor, client: Client, current: S
     let id = actor.require(Action::ManageCredentials)?.id;
     let new = Password::parse(new).field("new")?;
     let email = find(app.store.read(), id).await?.email;
-    let proof = prove(app, client, &email, current).await?;
+    let proof = address_limits::guess(app, actor, client, prove(app, client, &email, current)).await?;
     let hash = app.accounts.hasher.hash(new).await?;
     let mut write = credentials::write(app, actor).await?;
     let account = proof.confirm(&write).await?;

@@ -61,7 +61,7 @@ impl TextInput {
         Self { title: Some(self.title.unwrap_or_default()), body: Some(self.body.unwrap_or_default()), ..self }
     }
 
-    pub(super) fn parse(self, app: &App) -> Result<TextChange> {
+    pub(super) async fn parse(self, app: &App) -> Result<TextChange> {
         let slug = match (self.slug, self.reset_slug) {
             (Some(_), true) => Err(Problem::invalid(message!("slug-and-reset"))),
             (Some(given), false) => Slug::check_given(&given).map(|()| SlugChange::Given(given)),
@@ -78,16 +78,11 @@ impl TextInput {
             metadata = metadata.field("metadata"),
             expected_version = parse_expected_version(self.expected_version),
         }
-        Ok(TextChange {
-            keeps_outdated: false,
-            body_words: body.as_deref().map(BodyWords::of),
-            title,
-            body,
-            slug,
-            summary,
-            metadata,
-            expected_version,
-        })
+        let body_words = match body.clone() {
+            Some(body) => Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?),
+            None => None,
+        };
+        Ok(TextChange { keeps_outdated: false, body_words, title, body, slug, summary, metadata, expected_version })
     }
 }
 
@@ -142,9 +137,11 @@ fn parse_body(app: &App, body: String) -> Result<String, Problem> {
     if body.trim().is_empty() {
         return Err(Problem::required());
     }
+    check_body_length(app, &body).map(|()| body)
+}
+
+pub fn check_body_length(app: &App, body: &str) -> Result<(), Problem> {
     let max = app.config.max_body_chars as usize;
-    text::storable(&body)?;
-    text::at_most(&body, max)
-        .map_err(|problem| Problem { message: message!("body-too-long", max = max), ..problem })?;
-    Ok(body)
+    text::storable(body)?;
+    text::at_most(body, max).map_err(|problem| Problem { message: message!("body-too-long", max = max), ..problem })
 }

@@ -20,7 +20,7 @@ pub(super) use addresses::slugs::public_slugs;
 pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
 pub use reading::{
-    list::{Filter, Listing, Order, locales},
+    list::{Filter, Listing, Order, locales, newest_in},
     lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids, to_edit},
     sitemap,
 };
@@ -30,7 +30,7 @@ pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search};
 pub use tags::{tag_counts, tags_of};
 pub use text::Text;
-pub use translations::{bodies, html, long_parts, metadata, render, translations_of, whole_text};
+pub use translations::{bodies, html, long_parts, metadata, render, render_unsaved, translations_of, whole_text};
 pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
 pub use writing::{
     deletion::{delete, restore},

@@ -7,11 +7,12 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter,
 use serde_json::Value;
 
 use super::{
+    input::check_body_length,
     rows::{Revision, Translation},
     text::Text,
 };
 use crate::{
-    domain::{Actor, Error, Result, markdown},
+    domain::{Action, Actor, Error, Field, MAX_REPLY_BYTES, Result},
     features::{App, conditions, group},
     store::Db,
 };
@@ -92,15 +93,26 @@ pub async fn long_parts(app: &App, revision: &Revision) -> Result<(String, Optio
 
 /// `revision_ids` come from reads that applied the visibility rule.
 pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
-    let mut texts = bodies(app, revision_ids).await?;
+    let (mut texts, mut bytes) = (bodies(app, revision_ids).await?, 0);
     for text in texts.values_mut() {
         *text = render(app, std::mem::take(text)).await?;
+        bytes += text.len();
+        if bytes > MAX_REPLY_BYTES {
+            return Err(Error::reply_too_large());
+        }
     }
     Ok(texts)
 }
 
-/// Markdown as sanitised HTML. A long text takes milliseconds, so it is done off the async threads.
+/// Markdown as sanitised HTML.
 pub async fn render(app: &App, body: String) -> Result<String> {
-    let permit = app.renderers.clone().acquire_owned().await.map_err(Error::internal)?;
-    tokio::task::spawn_blocking(move || (markdown::to_html(&body), permit).0).await.map_err(Error::internal)
+    let renderer = app.renderer.clone();
+    app.compute(move || renderer.html(&body)).await
+}
+
+/// For a body that is still being written.
+pub async fn render_unsaved(app: &App, actor: Actor, body: String) -> Result<String> {
+    actor.require(Action::WriteArticles)?;
+    check_body_length(app, &body).field("body")?;
+    render(app, body).await
 }

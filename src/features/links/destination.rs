@@ -18,9 +18,9 @@ pub async fn check(app: &App, text: &str) -> Result<Destination> {
         return refuse(message!("destination-barred"));
     }
     if let Some(web_risk) = &app.links.web_risk
-        && web_risk.lists(&destination).await?
+        && let Some(warning) = web_risk.warning(&destination).await?
     {
-        return refuse(message!("destination-unsafe"));
+        return refuse(warning);
     }
     Ok(destination)
 }

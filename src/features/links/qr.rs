@@ -9,7 +9,8 @@ use crate::{
 };
 
 /// Black on white, with the quiet zone that scanners need.
-pub fn qr_svg(app: &App, link: &Link) -> Result<String> {
-    let code = QRBuilder::new(app.addresses.short_link(&link.stored.code)).build().map_err(Error::internal)?;
-    Ok(SvgBuilder::default().to_str(&code))
+pub async fn qr_svg(app: &App, link: &Link) -> Result<String> {
+    let address = app.addresses.short_link(&link.stored.code);
+    let svg = app.compute(|| QRBuilder::new(address).build().map(|code| SvgBuilder::default().to_str(&code)));
+    svg.await?.map_err(Error::internal)
 }

@@ -65,7 +65,7 @@ pub enum LinkStatus {
 pub struct Filter {
     pub created_by: Option<String>,
     pub active: Option<bool>,
-    /// Part of the code, label or destination.
+    /// Words that are each part of the code, label or destination.
     pub text: Option<String>,
 }
 
@@ -99,11 +99,12 @@ impl Listing {
             created_by = filter.created_by.as_deref().map(parse_id).field("createdBy"),
             window = page.parse("links"),
         }
-        let texts = [link::Column::Code, link::Column::Label, link::Column::Destination];
+        let texts = [link::Column::Code, link::Column::Label, link::Column::FoldedLabel, link::Column::Destination]
+            .map(|column| column.into_expr());
         let chosen = Condition::all()
             .add_option(created_by.map(|id| link::Column::CreatedBy.eq(id)))
             .add_option(filter.active.map(|active| link::Column::Active.eq(active)))
-            .add_option(filter.text.map(|text| conditions::contains(&texts, &text)));
+            .add_option(filter.text.map(|text| conditions::has_words(&texts, &text)));
         Ok(Self { actor, chosen, window })
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     config::{Config, Secret},
-    domain::{Destination, Error, Result},
+    domain::{Destination, Error, Message, Result, message},
     features::outbound,
 };
 
@@ -31,8 +31,8 @@ impl WebRisk {
         Ok(Some(Self { client, endpoint: config.web_risk_url.join("/v1/uris:search"), key }))
     }
 
-    /// Only a 200 in one of the two documented shapes is a verdict.
-    pub async fn lists(&self, destination: &Destination) -> Result<bool> {
+    /// The warning for a destination that is listed. Only a 200 in one of the two documented shapes is a verdict.
+    pub async fn warning(&self, destination: &Destination) -> Result<Option<Message>> {
         let request =
             self.client.get(&self.endpoint).query(&[("uri", destination.as_str()), ("key", self.key.expose())]);
         let request = request.query(&THREAT_TYPES.map(|kind| ("threatTypes", kind)));
@@ -41,11 +41,20 @@ impl WebRisk {
             return Err(unavailable(format!("status {}", response.status())));
         }
         match response.json::<Map<String, Value>>().await {
-            Ok(verdict) if verdict.is_empty() => Ok(false),
-            Ok(verdict) if verdict.get("threat").is_some_and(Value::is_object) => Ok(true),
+            Ok(verdict) if verdict.is_empty() => Ok(None),
+            Ok(verdict) if verdict.get("threat").is_some_and(Value::is_object) => Ok(Some(warning(&verdict["threat"]))),
             // The reply is not quoted, since an echo of the request would hold the key.
             _ => Err(unavailable("a reply that is no verdict".into())),
         }
+    }
+}
+
+/// Google's rules: the verdict is qualified, says where to learn more, and names its source.
+fn warning(threat: &Value) -> Message {
+    match threat["threatTypes"][0].as_str() {
+        Some("SOCIAL_ENGINEERING") => message!("destination-deceptive"),
+        Some("UNWANTED_SOFTWARE") => message!("destination-unwanted"),
+        _ => message!("destination-harmful"),
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, ShortCode, Time,
-        message, parse_all, parse_article_id, text,
+        message, parse_all, parse_article_id, search, text,
     },
     features::{App, articles},
     store::{Db, Lock, Write, quota},
@@ -112,6 +112,7 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
     let details = details.changed("label", link.label, &label).changed("expiresAt", link.expires_at, expires_at);
     let mut row = link::ActiveModel {
         id: Unchanged(link.id),
+        folded_label: Set(label.as_deref().and_then(search::folded_copy)),
         label: Set(label),
         expires_at: Set(expires_at),
         ..Default::default()
@@ -160,7 +161,8 @@ pub(super) fn new_row(write: &Write, code: &ShortCode, creator: i64) -> link::Ac
     }
 }
 
-pub(super) async fn insert(write: &mut Write, row: link::ActiveModel) -> Result<i64> {
+pub(super) async fn insert(write: &mut Write, mut row: link::ActiveModel) -> Result<i64> {
+    row.folded_label = Set(row.label.as_ref().as_deref().and_then(search::folded_copy));
     let link = row.insert(write.db()).await?;
     let details = Details::new()
         .added("code", link.code)

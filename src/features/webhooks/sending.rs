@@ -3,22 +3,37 @@
 use std::{sync::OnceLock, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use entity::{delivery, webhook};
+use chrono::DateTime;
+use entity::webhook;
 use hmac::{Hmac, KeyInit, Mac};
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{
+    StatusCode,
+    dns::{Addrs, Name, Resolve, Resolving},
+    header::RETRY_AFTER,
+};
 use sha2::Sha256;
 
 use crate::{
-    domain::{Destination, Problem, ProblemKind, message, network},
+    domain::{AttemptOutcome, Destination, HOUR, Problem, ProblemKind, Time, message, network},
     features::{App, outbound},
 };
 
 const SECRET_PREFIX: &str = "whsec_";
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const PATIENCE: Duration = Duration::from_secs(15);
+const NOT_PUBLIC: &str = "its name leads to an address that is not public";
 
 /// The client, made at the first event because loading the system's certificates would slow every start.
 #[derive(Default)]
 pub struct Sender(OnceLock<Result<reqwest::Client, String>>);
+
+/// What came of one try.
+pub struct Verdict {
+    pub outcome: AttemptOutcome,
+    pub status: Option<StatusCode>,
+    /// For an admin to read.
+    pub error: Option<String>,
+    pub retry_after: Option<Duration>,
+}
 
 /// Judges the very addresses that are then connected to, so a name cannot change its answer in between.
 struct PublicOnly;
@@ -37,33 +52,72 @@ pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
     }
 }
 
-/// The error is for an admin to read.
-pub(super) async fn send(app: &App, webhook: &webhook::Model, event: &delivery::Model) -> Result<(), String> {
+pub(super) async fn send(app: &App, webhook: &webhook::Model, message_id: &str, body: &str) -> Verdict {
     // Checked again, because the setting may have changed, and no resolver sees a literal address.
-    let url = check_address(app, &webhook.url).map_err(|problem| problem.to_string())?;
+    let url = match check_address(app, &webhook.url) {
+        Ok(url) => url,
+        Err(problem) => return Verdict::unanswered(AttemptOutcome::NotPublic, problem),
+    };
     let client = app.webhooks.0.get_or_init(|| {
         let builder = outbound::client().no_proxy().timeout(PATIENCE);
         let builder = if app.config.webhook_allow_private { builder } else { builder.dns_resolver(PublicOnly) };
         builder.build().map_err(outbound::cause)
     });
     let timestamp = app.clock.now().utc().timestamp();
-    let request = client.clone()?.post(url).header("content-type", "application/json");
-    let request = request
-        .header("webhook-id", &event.message_id)
-        .header("webhook-timestamp", timestamp)
-        .header("webhook-signature", sign(&webhook.secret, event, timestamp).ok_or("The stored secret is damaged.")?);
-    match request.body(event.body.clone()).send().await {
-        Ok(response) if response.status().is_success() => Ok(()),
-        Ok(response) => Err(format!("The endpoint answered {}.", response.status())),
-        Err(error) => Err(format!("The endpoint did not answer: {}.", outbound::cause(error))),
+    let request = match (client, sign(&webhook.secret, &format!("{message_id}.{timestamp}.{body}"))) {
+        (Ok(client), Some(signature)) => client.post(url).header("webhook-signature", signature),
+        (Err(cause), _) => return Verdict::unanswered(AttemptOutcome::Unreachable, cause),
+        (_, None) => return Verdict::unanswered(AttemptOutcome::Unreachable, "The stored secret is damaged."),
+    };
+    let request = request.header("content-type", "application/json").header("webhook-id", message_id);
+    match request.header("webhook-timestamp", timestamp).body(body.to_owned()).send().await {
+        Ok(response) => Verdict::answered(&response, app.clock.now()),
+        Err(error) => {
+            let (is_timeout, cause) = (error.is_timeout(), outbound::cause(error));
+            let outcome = match cause.as_str() {
+                _ if is_timeout => AttemptOutcome::TimedOut,
+                NOT_PUBLIC => AttemptOutcome::NotPublic,
+                cause if cause.contains("certificate") => AttemptOutcome::Untrusted,
+                _ => AttemptOutcome::Unreachable,
+            };
+            Verdict::unanswered(outcome, format!("The endpoint did not answer: {cause}."))
+        }
     }
 }
 
-fn sign(secret: &str, event: &delivery::Model, timestamp: i64) -> Option<String> {
+impl Verdict {
+    pub fn unanswered(outcome: AttemptOutcome, error: impl ToString) -> Self {
+        Self { outcome, status: None, error: Some(error.to_string()), retry_after: None }
+    }
+
+    fn answered(response: &reqwest::Response, now: Time) -> Self {
+        let status = response.status();
+        if status.is_success() {
+            return Self { outcome: AttemptOutcome::Delivered, status: Some(status), error: None, retry_after: None };
+        }
+        let asked = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+        Self {
+            outcome: AttemptOutcome::Refused,
+            status: Some(status),
+            error: Some(format!("The endpoint answered {status}.")),
+            retry_after: asked.and_then(|asked| read_retry_after(asked, now)),
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.status == Some(StatusCode::GONE)
+    }
+}
+
+/// Seconds, or a date.
+fn read_retry_after(text: &str, now: Time) -> Option<Duration> {
+    let until_date = || Some(now.seconds_until(Time(DateTime::parse_from_rfc2822(text).ok()?.timestamp_millis())));
+    text.parse().ok().or_else(until_date).map(|seconds| Duration::from_secs(seconds).min(HOUR))
+}
+
+fn sign(secret: &str, content: &str) -> Option<String> {
     let key = STANDARD.decode(secret.strip_prefix(SECRET_PREFIX)?).ok()?;
-    let mac = Hmac::<Sha256>::new_from_slice(&key)
-        .ok()?
-        .chain_update(format!("{}.{timestamp}.{}", event.message_id, event.body));
+    let mac = Hmac::<Sha256>::new_from_slice(&key).ok()?.chain_update(content);
     Some(format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes())))
 }
 
@@ -72,7 +126,7 @@ impl Resolve for PublicOnly {
         Box::pin(async move {
             let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
             if !addresses.iter().all(|address| network::is_public_address(address.ip())) {
-                return Err("its name leads to an address that is not public".into());
+                return Err(NOT_PUBLIC.into());
             }
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })
@@ -87,5 +141,13 @@ mod tests {
     async fn a_name_that_leads_to_loopback_is_refused_before_any_connection() {
         let refusal = PublicOnly.resolve("localhost".parse().unwrap()).await.err().unwrap();
         assert!(refusal.to_string().contains("not public"));
+    }
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_and_an_hour_at_most() {
+        let now = Time::parse("2030-01-31T09:00:00Z").unwrap();
+        let waits = ["120", "Thu, 31 Jan 2030 09:10:00 GMT", "999999", "soon"]
+            .map(|text| read_retry_after(text, now).map(|wait| wait.as_secs()));
+        assert_eq!(waits, [Some(120), Some(600), Some(3600), None]);
     }
 }

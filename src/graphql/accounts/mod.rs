@@ -8,7 +8,7 @@ use types::{Account, AccountConnection, NewApiKey, Role, Session};
 
 use super::{
     scalars::{self, Nullable, unclearable},
-    scope::Scope,
+    scope::{Scope, shared},
 };
 use crate::{
     domain::{PageRequest, Result},
@@ -65,7 +65,7 @@ impl Queries {
     /// The caller's account; `null` without a token.
     async fn viewer(&self, context: &Context<'_>) -> Nullable<Account> {
         let Scope { app, actor, .. } = Scope::of(context);
-        accounts::viewer(app, *actor).await.map(|found| found.map(Account)).transpose()
+        shared(context, || accounts::viewer(app, *actor)).await.map(|found| found.map(Account)).transpose()
     }
 
     /// All accounts, newest first. For admins.
@@ -76,7 +76,7 @@ impl Queries {
         after: Option<String>,
     ) -> Nullable<AccountConnection> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let page = accounts::list(app, *actor, PageRequest::forward(first, after)).await;
+        let page = shared(context, || accounts::list(app, *actor, PageRequest::forward(first, after))).await;
         Some(page.map(|page| AccountConnection(page.map(Account))))
     }
 }
@@ -86,21 +86,23 @@ pub struct Mutations;
 
 #[Object(name = "AccountMutations")]
 impl Mutations {
-    /// Makes a reader's account and signs it in, where `PERENE_SIGNUP` allows it.
+    /// Makes a reader's account and signs it in, where `PERENE_SIGNUP` allows it. An address may make 10 an hour.
     async fn sign_up(&self, context: &Context<'_>, input: SignUpInput) -> Result<Session> {
         let SignUpInput { email, name, password } = input;
-        Ok(accounts::sign_up(&Scope::for_write(context).app, NewAccount { email, name, password }).await?.into())
+        let Scope { app, actor, client, .. } = Scope::for_write(context);
+        Ok(accounts::sign_up(app, *actor, *client, NewAccount { email, name, password }).await?.into())
     }
 
-    /// Starts a session of 30 days. Ten failures in 15 minutes for one account from one address give `RATE_LIMITED`.
+    /// Starts a session of 30 days. Ten failures in 15 minutes for one account from one address, or 30 for any,
+    /// give `RATE_LIMITED`.
     async fn sign_in(
         &self,
         context: &Context<'_>,
         email: String,
         #[graphql(secret)] password: String,
     ) -> Result<Session> {
-        let Scope { app, client, .. } = Scope::for_write(context);
-        Ok(sessions::sign_in(app, *client, &email, password).await?.into())
+        let Scope { app, actor, client, .. } = Scope::for_write(context);
+        Ok(sessions::sign_in(app, *actor, *client, &email, password).await?.into())
     }
 
     /// Ends the session that sends it.

@@ -1,6 +1,6 @@
 //! The `Article` type.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use async_graphql::{Context, Enum, ID, Object};
 
@@ -12,7 +12,7 @@ use crate::{
         accounts::Author,
         limits::list_size,
         scalars::{DateTime, Json, Nullable, id},
-        scope::Scope,
+        scope::{Scope, shared},
     },
 };
 
@@ -102,7 +102,7 @@ impl Article {
         text::body(context, &self.0.text.revision).await
     }
 
-    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes and heading ids.
+    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes, bare links and heading ids.
     async fn html(&self, context: &Context<'_>) -> Result<String> {
         text::html(context, &self.0.text.revision).await
     }
@@ -138,7 +138,7 @@ impl Article {
         #[graphql(default)] strict: bool,
     ) -> Nullable<Translation> {
         let choose = async {
-            let wanted = articles::wanted(Some(&locale), strict)?;
+            let wanted = shared(context, || async { articles::wanted(Some(&locale), strict).map(Arc::new) }).await?;
             let Some(all) = Scope::of(context).loaders().translations.load(self.0.head.id).await? else {
                 return Ok(None);
             };

@@ -1,6 +1,9 @@
 //! What a site needs beside its articles: search, tags and the list of redirects.
 
+use std::sync::Arc;
+
 use async_graphql::{Context, Object, SimpleObject};
+use tokio::sync::OnceCell;
 
 use super::{Article, text};
 use crate::{
@@ -10,15 +13,15 @@ use crate::{
         limits::{cost, list_size},
         paging::{connection, counted_connection},
         scalars::int,
-        scope::Scope,
+        scope::{Scope, shared},
     },
 };
 
-pub struct SearchHit(Hit);
+pub struct SearchHit(Hit, OnceCell<String>);
 
 impl From<Hit> for SearchHit {
     fn from(hit: Hit) -> Self {
-        Self(hit)
+        Self(hit, OnceCell::new())
     }
 }
 
@@ -33,7 +36,11 @@ impl SearchHit {
     /// A passage around the first match: escaped text, with `<mark>` around each match.
     #[graphql(directive = cost::apply(100))]
     async fn snippet_html(&self, context: &Context<'_>) -> Result<String> {
-        Ok(self.0.snippet_html(&text::body(context, &self.0.article.text.revision).await?))
+        let make = || async {
+            let (hit, body) = (self.0.clone(), text::body(context, &self.0.article.text.revision).await?.into_owned());
+            Scope::of(context).app.compute_on(body.len(), move || hit.snippet_html(&body)).await
+        };
+        self.1.get_or_try_init(make).await.cloned()
     }
 }
 
@@ -80,21 +87,25 @@ impl Queries {
     #[graphql(directive = cost::apply(20_000))]
     async fn search(
         &self,
+        context: &Context<'_>,
         #[graphql(desc = "At most 200 characters. Operators and quotes are plain text.")] query: String,
         #[graphql(desc = "Searches only this language and script; all, if omitted.")] locale: Option<String>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<SearchHitConnection> {
-        Search::new(&query, locale.as_deref(), PageRequest::forward(first, after)).map(SearchHitConnection::new)
+        let search = Search::new(&query, locale.as_deref(), PageRequest::forward(first, after))?;
+        Ok(shared(context, || async { SearchHitConnection::new(search) }).await)
     }
 
     /// The tags of published articles, the most used first. With `locale`, of those that have exactly that translation.
     #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<TagCount>> {
         let scope = Scope::of(context);
-        let counts = articles::tag_counts(&scope.app, locale.as_deref()).await?;
+        let counts =
+            shared(context, || async { articles::tag_counts(&scope.app, locale.as_deref()).await.map(Arc::new) })
+                .await?;
         scope.spend_on_list(context, counts.len())?;
-        Ok(counts.into_iter().map(|tag| TagCount { name: tag.name, count: int(tag.count) }).collect())
+        Ok(counts.iter().map(|tag| TagCount { name: tag.name.clone(), count: int(tag.count) }).collect())
     }
 
     /// The old addresses of published articles, newest first, for a static site's redirect file.
@@ -104,7 +115,8 @@ impl Queries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<SlugRedirectConnection> {
-        let page = articles::redirects(&Scope::of(context).app, PageRequest::forward(first, after)).await?;
+        let page = shared(context, || articles::redirects(&Scope::of(context).app, PageRequest::forward(first, after)))
+            .await?;
         Ok(SlugRedirectConnection(page.map(|Redirect { old, old_url, slug, url }| SlugRedirect {
             old_slug: old.slug.to_string(),
             old_url,

@@ -11,7 +11,10 @@ use super::{
 use crate::{
     domain::Result,
     features::articles::{self, preview, staging},
-    graphql::{scalars::Nullable, scope::Scope},
+    graphql::{
+        scalars::Nullable,
+        scope::{Scope, shared},
+    },
 };
 
 #[derive(Default)]
@@ -28,7 +31,10 @@ impl Queries {
     ) -> Nullable<Preview> {
         let scope = Scope::of(context);
         scope.keep_private();
-        preview::show(&scope.app, &token, locale.as_deref()).await.map(|found| found.map(Preview)).transpose()
+        shared(context, || preview::show(&scope.app, &token, locale.as_deref()))
+            .await
+            .map(|found| found.map(Preview))
+            .transpose()
     }
 }
 

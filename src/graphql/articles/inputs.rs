@@ -165,7 +165,7 @@ impl From<ArticleFilter> for Filter {
             missing_locale: filter.missing_locale,
             outdated_locale: filter.outdated_locale,
             tag: filter.tag,
-            title: None,
+            ..Self::default()
         }
     }
 }

@@ -27,7 +27,8 @@ impl Mutations {
         articles::create(app, *actor, input.into()).await.map(Into::into)
     }
 
-    /// Changes an article and its default translation. A slug that is replaced goes on redirecting.
+    /// Edits the default translation, even when `id` is `17:ja`: for another language, use `upsertTranslation`.
+    /// It also changes the article's tags, author and default locale. A slug that is replaced goes on redirecting.
     async fn update_article(&self, context: &Context<'_>, id: ID, input: UpdateArticleInput) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         articles::update(app, *actor, &id, input.into()).await.map(Into::into)

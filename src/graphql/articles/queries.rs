@@ -14,7 +14,7 @@ use crate::{
         limits::{cost, list_size},
         paging::counted_connection,
         scalars::{Nullable, int},
-        scope::Scope,
+        scope::{Scope, shared},
     },
 };
 
@@ -46,7 +46,7 @@ impl Queries {
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
         let Scope { app, actor, .. } = Scope::of(context);
-        articles::by_id(app, *actor, &id, locale.as_deref(), strict)
+        shared(context, || articles::by_id(app, *actor, &id, locale.as_deref(), strict))
             .await
             .map(|found| found.map(Into::into))
             .transpose()
@@ -62,10 +62,10 @@ impl Queries {
     ) -> Nullable<SlugLookup> {
         let Scope { app, actor, .. } = Scope::of(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
-        let find = async {
+        let find = || async {
             articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, with_body).await
         };
-        find.await.map(|found| found.map(Into::into)).transpose()
+        shared(context, find).await.map(|found| found.map(Into::into)).transpose()
     }
 
     /// Published articles, unless `filter.status` asks for others. 20 a page by default, 100 at most.
@@ -83,14 +83,15 @@ impl Queries {
         before: Option<String>,
     ) -> Result<ArticleConnection> {
         let (wanted, page) = (articles::wanted(locale.as_deref(), strict), PageRequest { first, after, last, before });
-        Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)
-            .map(ArticleConnection::new)
+        let listing =
+            Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
+        Ok(shared(context, || async { ArticleConnection::new(listing) }).await)
     }
 
     /// The languages of published articles, the most used first.
     #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn locales(&self, context: &Context<'_>) -> Result<Vec<LocaleCount>> {
-        let counts = articles::locales(&Scope::of(context).app).await?;
+        let counts = shared(context, || articles::locales(&Scope::of(context).app)).await?;
         Ok(counts
             .into_iter()
             .map(|row| LocaleCount { locale: row.locale.to_string(), count: int(row.count) })

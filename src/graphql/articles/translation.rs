@@ -61,7 +61,7 @@ impl Translation {
         text::body(context, &self.0.revision).await
     }
 
-    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes and heading ids.
+    /// The body as sanitised HTML: CommonMark with tables, task lists, strike-through, footnotes, bare links and heading ids.
     async fn html(&self, context: &Context<'_>) -> Result<String> {
         text::html(context, &self.0.revision).await
     }

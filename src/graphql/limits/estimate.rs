@@ -8,10 +8,11 @@ use async_graphql::{
 };
 use async_graphql_value::{ConstValue, Value};
 
-use super::{Prices, at_most};
+use super::{Estimate, Prices, at_most};
 use crate::domain::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Result};
 
 const MAX_DAYS: usize = 366;
+const LONG_TEXTS: [&str; 3] = ["body", "html", "metadata"];
 const MAX_COST: usize = 250_000;
 /// Charged for each value in an argument, on top of its text.
 const VALUE_BYTES: usize = 32;
@@ -21,7 +22,7 @@ struct Walk<'a> {
     document: &'a ExecutableDocument,
     variables: &'a Variables,
     variable_bytes: HashMap<&'a Name, usize>,
-    cost: usize,
+    estimate: Estimate,
     argument_bytes: usize,
 }
 
@@ -31,9 +32,10 @@ pub fn check_cost(
     document: &ExecutableDocument,
     variables: &Variables,
     max_request_bytes: usize,
-) -> Result<()> {
+) -> Result<Estimate> {
     let variable_bytes = variables.iter().map(|(name, value)| (name, constant_bytes(value))).collect();
-    let mut walk = Walk { prices, document, variables, variable_bytes, cost: 0, argument_bytes: 0 };
+    let mut walk =
+        Walk { prices, document, variables, variable_bytes, estimate: Estimate::default(), argument_bytes: 0 };
     for (_, operation) in document.operations.iter() {
         for directive in &operation.node.directives {
             walk.charge_arguments(&directive.node.arguments, 1);
@@ -44,8 +46,13 @@ pub fn check_cost(
     for directive in document.fragments.values().flat_map(|fragment| &fragment.node.directives) {
         walk.charge_arguments(&directive.node.arguments, 1);
     }
-    at_most(walk.cost, MAX_COST, "points of cost (fields times page sizes); ask for smaller pages or fewer fields")?;
-    at_most(walk.argument_bytes, max_request_bytes * 4, "bytes of arguments, counting each use of a variable")
+    at_most(
+        walk.estimate.cost,
+        MAX_COST,
+        "points of cost (fields times page sizes); ask for smaller pages or fewer fields",
+    )?;
+    at_most(walk.argument_bytes, max_request_bytes * 4, "bytes of arguments, counting each use of a variable")?;
+    Ok(walk.estimate)
 }
 
 impl Walk<'_> {
@@ -59,7 +66,7 @@ impl Walk<'_> {
             match &selection.node {
                 Selection::Field(Positioned { node: field, .. }) => {
                     let (points, items, own_type) = self.prices.get(type_name, &field.name.node);
-                    self.cost = self.cost.saturating_add(times.saturating_mul(points));
+                    self.count(field, times, points);
                     self.charge_arguments(&field.arguments, times);
                     let times = times.saturating_mul(self.length(field, page).unwrap_or(items));
                     self.visit(&field.selection_set.node, own_type, times, self.page_size(field));
@@ -73,6 +80,17 @@ impl Walk<'_> {
                     }
                 }
             }
+        }
+    }
+
+    fn count(&mut self, field: &Field, times: usize, points: usize) {
+        let Estimate { cost, values, selections, long_texts, has_aliases } = &mut self.estimate;
+        *cost = cost.saturating_add(times.saturating_mul(points));
+        *values = values.saturating_add(times);
+        *selections += 1;
+        *has_aliases |= field.alias.is_some();
+        if LONG_TEXTS.contains(&field.name.node.as_str()) {
+            *long_texts = long_texts.saturating_add(times);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The `ShortLink` type.
 
 use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use tokio::sync::OnceCell;
 
 use crate::{
     domain::Result,
@@ -40,11 +41,11 @@ struct DailyClicks {
     clicks: i32,
 }
 
-pub struct ShortLink(links::Link);
+pub struct ShortLink(links::Link, OnceCell<String>);
 
 impl From<links::Link> for ShortLink {
     fn from(link: links::Link) -> Self {
-        Self(link)
+        Self(link, OnceCell::new())
     }
 }
 
@@ -127,7 +128,9 @@ impl ShortLink {
     /// An SVG image of a QR code for `shortUrl`.
     #[graphql(directive = cost::apply(500))]
     async fn qr_svg(&self, context: &Context<'_>) -> Result<String> {
-        links::qr_svg(&Scope::of(context).app, &self.0)
+        let scope = Scope::of(context);
+        let svg = self.1.get_or_try_init(|| links::qr_svg(&scope.app, &self.0)).await?;
+        scope.spend(svg.len()).map(|()| svg.clone())
     }
 }
 

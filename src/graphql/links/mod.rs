@@ -10,7 +10,7 @@ use link::{ShortLink, ShortLinkConnection};
 
 use super::{
     scalars::{DateTime, Nullable, patch, unclearable},
-    scope::Scope,
+    scope::{Scope, shared},
 };
 use crate::{
     domain::{PageRequest, Result},
@@ -56,7 +56,7 @@ struct ShortLinkFilter {
     created_by: Option<ID>,
     /// Only links that are switched on, or only those that are off.
     active: Option<bool>,
-    /// Part of the code, label or destination. The case of ASCII letters is ignored.
+    /// Words, in any order, that are each part of the code, label or destination. Case and accents are ignored.
     text: Option<String>,
 }
 
@@ -68,7 +68,7 @@ impl Queries {
     /// One of the caller's links, or anyone's for an editor. Needs a token.
     async fn short_link(&self, context: &Context<'_>, code: String) -> Nullable<ShortLink> {
         let Scope { app, actor, .. } = Scope::of(context);
-        links::by_code(app, *actor, &code).await.map(|found| found.map(Into::into)).transpose()
+        shared(context, || links::by_code(app, *actor, &code)).await.map(|found| found.map(Into::into)).transpose()
     }
 
     /// The caller's links, or everyone's for an editor, newest first. Needs a token.
@@ -81,10 +81,8 @@ impl Queries {
     ) -> Nullable<ShortLinkConnection> {
         let ShortLinkFilter { created_by, active, text } = filter.unwrap_or_default();
         let filter = Filter { created_by: created_by.map(|id| id.0), active, text };
-        Some(
-            Listing::new(Scope::of(context).actor, filter, PageRequest::forward(first, after))
-                .map(ShortLinkConnection::new),
-        )
+        let listing = Listing::new(Scope::of(context).actor, filter, PageRequest::forward(first, after));
+        Some(shared(context, || async { listing.map(ShortLinkConnection::new) }).await)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
     graphql::{
         paging::connection,
         scalars::{DateTime, Nullable, id, int},
-        scope::Scope,
+        scope::{Scope, shared},
     },
 };
 
@@ -79,7 +79,7 @@ impl Queries {
         after: Option<String>,
     ) -> Nullable<AbuseReportConnection> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let page = reports::list(app, *actor, resolved, PageRequest::forward(first, after)).await;
+        let page = shared(context, || reports::list(app, *actor, resolved, PageRequest::forward(first, after))).await;
         Some(page.map(|page| AbuseReportConnection(page.map(Into::into))))
     }
 
@@ -91,7 +91,7 @@ impl Queries {
         after: Option<String>,
     ) -> Nullable<BlockedHostConnection> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let page = hosts::list(app, *actor, PageRequest::forward(first, after)).await;
+        let page = shared(context, || hosts::list(app, *actor, PageRequest::forward(first, after))).await;
         Some(page.map(|page| BlockedHostConnection(page.map(Into::into))))
     }
 }

@@ -23,18 +23,22 @@ use request::Source;
 use super::{
     REQUEST_TIME, Web,
     bearer::{self, Requester},
-    body, graphiql, out_of_time,
+    body, graphiql,
+    lanes::{self, Lease},
+    out_of_time,
     reply::{JSON, Refusal, Reply},
 };
 use crate::{
     domain::Error,
-    graphql::{Operation, Outcome},
-    store::Fresh,
+    graphql::{Operation, Outcome, Weight},
+    store::{Fresh, Weigh},
 };
 
 /// Longer requests are rarely repeated, and would crowd the cache.
 const MAX_CACHED_REQUEST_BYTES: usize = 16 * 1024;
 
+/// A cached reply that is left unread holds its memory outside the lanes' room.
+const MAX_CACHED_REPLY_BYTES: usize = 6 << 20;
 /// A caller whose body took longer is looked up again, so that holding it back keeps no rights alive.
 const PROMPT_BODY: Duration = Duration::from_millis(50);
 
@@ -76,49 +80,100 @@ async fn answer(web: &Arc<Web>, requester: Requester, media: Media, source: Sour
     let may_share = requester.actor.caller().is_none() && source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
     let generation = web.app.content_generation().filter(|_| may_share);
     let key = [&[b'g', media as u8, source.is_get().into()], source.bytes()];
-    let compute = || async {
-        run(web, requester, media, source)
-            .await
-            .unwrap_or_else(|refusal| Fresh::Private(refusal.reply(media.content_type(), requester.visit.id)))
-    };
-    web.replies.get(generation, &key, compute).await
+    // Beside the reply, so that the cache's copy holds no room.
+    let mut lease = None;
+    let room = &mut lease;
+    let compute = move || async move { run(web, requester, media, source, room).await.unwrap_or_else(Fresh::Private) };
+    web.replies.get(generation, &key, compute).await.holding(lease)
 }
 
-async fn run(web: &Arc<Web>, requester: Requester, media: Media, source: Source<'_>) -> Result<Fresh<Reply>, Refusal> {
+async fn run(
+    web: &Arc<Web>,
+    requester: Requester,
+    media: Media,
+    source: Source<'_>,
+    lease: &mut Option<Lease>,
+) -> Result<Fresh<Reply>, Reply> {
+    let mut least = Weight::Light;
+    loop {
+        let (mut operation, is_registering) = prepare(web, requester, media, source).await?;
+        operation.weight = operation.weight.max(least);
+        let (weight, is_mutation) = (operation.weight, operation.is_mutation);
+        let (owned, is_get) = (web.clone(), source.is_get());
+        let work = async move {
+            let outcome = owned.engine.execute(operation, requester.actor, requester.visit).await;
+            let has_outgrown = !is_mutation && weight < Weight::Large && outcome.text_bytes > weight.max_bytes();
+            (!has_outgrown).then(|| present(&owned, requester, media, is_get, &outcome))
+        };
+        let finished = match weight {
+            Weight::Light if is_mutation => to_its_end(web, work).await.map(|fresh| (fresh, None)),
+            Weight::Light => Ok((work.await, None)),
+            _ => {
+                lanes::run(web, weight, requester.actor, Box::pin(work)).await.map(|(fresh, room)| (fresh, Some(room)))
+            }
+        };
+        match finished.map_err(|error| failure(error, requester, media))? {
+            (None, _) => least = weight.next(),
+            (Some(fresh), room) => {
+                *lease = room;
+                return Ok(match fresh {
+                    // A request that registers a query has to reach us again, should the query be evicted.
+                    Fresh::Keep(reply) if is_registering || reply.bytes() > MAX_CACHED_REPLY_BYTES => {
+                        Fresh::Once(reply)
+                    }
+                    fresh => fresh,
+                });
+            }
+        }
+    }
+}
+
+/// The operation, and whether the request registers its query.
+async fn prepare(
+    web: &Arc<Web>,
+    requester: Requester,
+    media: Media,
+    source: Source<'_>,
+) -> Result<(Operation, bool), Reply> {
     let id = requester.visit.id;
-    let mut request = source.parse().await?;
-    let registered = match web.persisted.resolve(&mut request)? {
-        persisted::Found::Unknown => return Ok(Fresh::Private(persisted::not_found(media.content_type()))),
+    let refuse = |refusal: Refusal| refusal.reply(media.content_type(), id);
+    let mut request = source.parse(&web.app).await.map_err(refuse)?;
+    let is_registering = match web.persisted.resolve(&mut request).map_err(refuse)? {
+        persisted::Found::Unknown => return Err(persisted::not_found(media.content_type())),
         found => found == persisted::Found::Registered,
     };
-    let outcome = match web.engine.prepare(request) {
-        Err(error) => Outcome::refused(error, id),
+    let (owned, bytes) = (web.clone(), request.query.len().max(source.bytes().len()));
+    let prepared = web.app.compute_on(bytes, move || owned.engine.prepare(request)).await;
+    match prepared.map_err(|error| failure(error, requester, media))? {
+        Err(error) => Err(Reply::graphql(media.status(false), media.content_type(), &Outcome::refused(error, id))),
         Ok(operation) if operation.is_mutation && source.is_get() => {
             let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Send a mutation with POST.");
-            return Ok(Fresh::Private(refusal.reply(media.content_type(), id).with(header::ALLOW, "POST")));
+            Err(refuse(refusal).with(header::ALLOW, "POST"))
         }
-        Ok(operation) if operation.is_mutation => mutate(web, requester, operation).await,
-        Ok(operation) => web.engine.execute(operation, requester.actor, requester.visit).await,
-    };
-    let reply = Reply::graphql(media.status(outcome.executed), media.content_type(), &outcome);
-    if outcome.is_private || requester.actor.caller().is_some() {
-        return Ok(Fresh::Private(reply));
+        Ok(operation) => Ok((operation, is_registering)),
     }
-    if outcome.response.is_err() {
-        return Ok(Fresh::Once(reply));
-    }
-    let reply = if source.is_get() { reply.public(web) } else { reply };
-    // A request that registers a query has to reach us again, should the query be evicted.
-    Ok(if registered { Fresh::Once(reply) } else { Fresh::Keep(reply) })
 }
 
-/// Runs in a task of its own, so that a client that hangs up cannot stop it halfway through its fields.
-async fn mutate(web: &Arc<Web>, requester: Requester, operation: Operation) -> Outcome {
-    let owned = web.clone();
-    let task = web.tasks.spawn(async move {
-        let execute = owned.engine.execute(operation, requester.actor, requester.visit);
-        tokio::time::timeout(REQUEST_TIME - Duration::from_secs(1), execute).await.map_err(|_| out_of_time())
-    });
-    let finished = task.await.unwrap_or_else(|panic| Err(Error::internal(panic)));
-    finished.unwrap_or_else(|error| Outcome::failed(error, requester.visit.id))
+fn present(web: &Web, requester: Requester, media: Media, is_get: bool, outcome: &Outcome) -> Fresh<Reply> {
+    let reply = Reply::graphql(media.status(outcome.executed), media.content_type(), outcome);
+    if outcome.is_private || requester.actor.caller().is_some() {
+        Fresh::Private(reply)
+    } else if outcome.response.is_err() {
+        Fresh::Once(reply)
+    } else {
+        Fresh::Keep(if is_get { reply.public(web) } else { reply })
+    }
+}
+
+fn failure(error: Error, requester: Requester, media: Media) -> Reply {
+    match error {
+        Error::RateLimited { .. } => Reply::failure(error, requester.visit.id),
+        _ => Reply::graphql(media.status(false), media.content_type(), &Outcome::failed(error, requester.visit.id)),
+    }
+}
+
+/// In a task of its own, so that a client that hangs up cannot stop a mutation halfway through its fields.
+async fn to_its_end<T: Send + 'static>(web: &Web, work: impl Future<Output = T> + Send + 'static) -> Result<T, Error> {
+    let task = web.tasks.spawn(tokio::time::timeout(REQUEST_TIME - Duration::from_secs(1), Box::pin(work)));
+    task.await.map_err(Error::internal)?.map_err(|_| out_of_time())
 }

@@ -2,14 +2,18 @@
 
 use async_graphql::Request;
 use async_graphql_axum::{GraphQLRequest, rejection::GraphQLRejection};
-use axum::{body::Body, extract::FromRequest, http::Uri};
+use axum::{
+    body::{Body, Bytes},
+    extract::FromRequest,
+    http::Uri,
+};
 
-use crate::http::reply::Refusal;
+use crate::{features::App, http::reply::Refusal};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Address(&'a Uri),
-    Body(&'a [u8]),
+    Body(&'a Bytes),
 }
 
 impl<'a> Source<'a> {
@@ -34,7 +38,7 @@ impl<'a> Source<'a> {
     }
 
     /// serde_json refuses nesting past 128 levels, and says so.
-    pub async fn parse(self) -> Result<Request, Refusal> {
+    pub async fn parse(self, app: &App) -> Result<Request, Refusal> {
         let unreadable = |cause: String| Refusal::bad(format!("This is not a GraphQL request: {cause}."));
         match self {
             Self::Address(uri) => {
@@ -55,7 +59,11 @@ impl<'a> Source<'a> {
             Self::Body(bytes) if bytes.trim_ascii_start().starts_with(b"[") => {
                 Err(Refusal::bad("Batches are not accepted. Send one operation in each request."))
             }
-            Self::Body(bytes) => serde_json::from_slice(bytes).map_err(|cause| unreadable(cause.to_string())),
+            Self::Body(bytes) => {
+                let bytes = bytes.clone();
+                let parsed = app.compute_on(bytes.len(), move || serde_json::from_slice(&bytes)).await;
+                parsed.map_err(|error| unreadable(error.to_string()))?.map_err(|cause| unreadable(cause.to_string()))
+            }
         }
     }
 }

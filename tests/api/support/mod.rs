@@ -3,6 +3,7 @@
 mod client;
 mod database;
 mod held;
+mod neighbour;
 mod process;
 mod site;
 mod stand_in;
@@ -20,7 +21,8 @@ use std::{
 
 pub use client::{Answer, Client, Outcome, Reply};
 pub use database::Database;
-pub use process::{Process, fails, perene, succeeds};
+pub use neighbour::{CERTIFICATES, Neighbour, free_address};
+pub use process::{Process, fails, limited, perene, succeeds};
 pub use serde_json::{Value, json};
 pub use site::Site;
 pub use stand_in::StandIn;

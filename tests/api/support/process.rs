@@ -24,6 +24,14 @@ pub fn perene(database: &Database) -> Command {
     command
 }
 
+/// The binary, started by a shell that first runs `limits`.
+pub fn limited(database: &Database, limits: &str) -> Command {
+    let (plain, mut shell) = (perene(database), Command::new("sh"));
+    shell.args(["-c", &format!("{limits}; exec \"$0\"")]).arg(plain.get_program()).current_dir(&database.folder);
+    shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
+}
+
 /// What a command that must succeed printed.
 #[track_caller]
 pub fn succeeds(output: Output) -> String {
@@ -66,6 +74,10 @@ impl Process {
 
     pub fn admin(&self) -> Client {
         self.anyone.sign_in(ADMIN, PASSWORD)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn log(&self) -> String {

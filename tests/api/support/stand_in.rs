@@ -40,7 +40,11 @@ impl StandIn {
                 tokio::time::sleep(Duration::from_secs(120)).await;
             }
             let (status, body) = answer.unwrap_or((504, ""));
-            (StatusCode::from_u16(status).unwrap(), [("location", "/elsewhere")], body)
+            (
+                StatusCode::from_u16(status).unwrap(),
+                [("location", "/elsewhere"), ("retry-after", if status == 429 { "600" } else { "" })],
+                body,
+            )
         });
         Self { url, received, serving: RUNTIME.spawn(async { axum::serve(listener, router).await.unwrap() }) }
     }

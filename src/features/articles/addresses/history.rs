@@ -30,6 +30,7 @@ pub struct OldSlug {
 }
 
 /// An old address, and the present one that it leads to.
+#[derive(Clone)]
 pub struct Redirect {
     pub old: OldSlug,
     pub old_url: String,

@@ -30,10 +30,12 @@ pub struct Filter {
     pub author_id: Option<String>,
     pub published_after: Option<String>,
     pub published_before: Option<String>,
+    /// Only articles with a translation in one of exactly these.
+    pub locales: Option<Vec<Locale>>,
     pub missing_locale: Option<String>,
     pub outdated_locale: Option<String>,
     pub tag: Option<String>,
-    /// Part of the title in any language.
+    /// Words that are all in the title in any language.
     pub title: Option<String>,
 }
 
@@ -144,6 +146,7 @@ impl Filter {
             .add_option(after.or(before).map(|_| article::Column::PublishedAt.is_not_null()))
             .add_option(after.map(|time| article::Column::SortAt.gt(time)))
             .add_option(before.map(|time| article::Column::SortAt.lt(time)))
+            .add_option(self.locales.as_deref().map(conditions::has_translation))
             .add_option(outdated.as_deref().map(is_outdated_in))
             .add_option(self.title.as_deref().map(has_in_title))
             .add_option(self.tag.as_deref().map(conditions::has_tag))
@@ -162,11 +165,29 @@ fn has_in_title(text: &str) -> Expr {
     let titles = translation::Entity::find().inner_join(revision::Entity).filter(conditions::of_the_article());
     Expr::exists(
         titles
-            .filter(conditions::contains(&[revision::Column::Title], text))
+            .filter(conditions::has_words(
+                &[revision::Column::Title.into_expr(), translation::Column::FoldedTitle.into_expr()],
+                text,
+            ))
             .select_only()
             .expr(constant(1))
             .into_query(),
     )
+}
+
+/// The newest published articles that fallback finds in the language of `locale`, for a feed.
+pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Article>> {
+    let wanted = Preference::of(locale.clone());
+    let fitting: Vec<_> =
+        locales(app).await?.into_iter().map(|row| row.locale).filter(|one| wanted.accepts(one)).collect();
+    let (wanted, filter) = match &fitting[..] {
+        [] => (wanted.strict(true), Filter::default()),
+        [only] => (Preference::of(only.clone()).strict(true), Filter::default()),
+        _ => (wanted, Filter { locales: Some(fitting), ..Default::default() }),
+    };
+    Listing::new(Actor::Anyone, Ok(wanted), filter, Order::Newest, PageRequest::forward(Some(count), None))?
+        .page(app)
+        .await
 }
 
 /// How many published articles each locale has, most first.

@@ -26,7 +26,7 @@ use crate::{
     store::{Db, Write, unweighed},
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Lookup {
     Current(Article),
     /// Not `permanent` where the redirect rests on fallback, and so ends when the translation arrives.

@@ -24,6 +24,7 @@ use crate::{
     },
 };
 
+#[derive(Clone)]
 pub struct Preview {
     pub head: Head,
     pub staged: bool,

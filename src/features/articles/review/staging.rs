@@ -54,7 +54,7 @@ pub async fn stage(
     expected: ExpectedStaged,
 ) -> Result<Staged> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), change = text.whole().parse(app) }
+    parse_all! { place = parse_place(id, locale), change = text.whole().parse(app).await }
     let ((id, locale), mut change) = (place, change);
     let mut edit = Edit::open(app, actor, id).await?;
     let (live, earlier) = (Saved::find(edit.db(), id, &locale).await?, find(edit.db(), id, &locale).await?);

@@ -45,13 +45,13 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     actor.require(Action::WriteArticles)?;
     parse_all! {
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
-        text = new.text.whole().parse(app),
+        text = new.text.whole().parse(app).await,
         tags = Tag::parse_list(&new.tags).field("tags"),
     }
     let write = app.write_for(actor, Action::WriteArticles).await?;
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
     let mut edit = Edit::create(app, write, locale.clone()).await?;
-    tags::set(&mut edit, tags).await?;
+    tags::set(&mut edit, Some(tags)).await?;
     save(&mut edit, &locale, text).await?;
     edit.commit_and_read(None).await
 }
@@ -60,7 +60,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     actor.signed_in()?;
     parse_all! {
         id = parse_article_id(id).field("id"),
-        text = changes.text.parse(app),
+        text = changes.text.parse(app).await,
         default_locale = changes.default_locale.as_deref().map(Locale::parse).field("defaultLocale"),
         author_id = changes.author_id.as_deref().map(parse_id).field("authorId"),
         tags = changes.tags.as_deref().map(Tag::parse_list).field("tags"),
@@ -76,7 +76,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         }
         edit.head.default_locale = locale;
     }
-    if let Some(tags) = tags {
+    if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
     }
     let locale = edit.head.default_locale.clone();
@@ -92,7 +92,7 @@ pub async fn upsert_translation(
     text: TextInput,
 ) -> Result<Translation> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), text = text.whole().parse(app) }
+    parse_all! { place = parse_place(id, locale), text = text.whole().parse(app).await }
     let (id, locale) = place;
     let mut edit = Edit::open(app, actor, id).await?;
     save(&mut edit, &locale, text).await?;

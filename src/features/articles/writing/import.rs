@@ -75,7 +75,7 @@ impl From<Error> for Refusal {
 pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<ImportResult, Refusal> {
     let once_public = incoming.texts.iter().filter(|text| text.slug_was_public);
     let once_public: Vec<_> = once_public.map(|text| text.locale.clone()).collect();
-    let texts = parse_texts(app, &mut incoming)?;
+    let texts = parse_texts(app, &mut incoming).await?;
     let tags = Tag::parse_list(&incoming.tags).field("tags")?;
     let (default_locale, first_slug) = match texts.first() {
         Some((locale, TextChange { slug: SlugChange::Imported { slug, .. }, .. })) => {
@@ -110,10 +110,10 @@ pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<
     for old in &incoming.old_slugs {
         notes.extend(add_old_slug(&mut edit, old).await?);
     }
-    tags::set(&mut edit, tags).await?;
+    tags::set(&mut edit, Some(tags)).await?;
     match incoming.is_draft {
         true => publishing::set(&mut edit, Status::Draft, incoming.date.filter(|&date| date <= app.clock.now())),
-        false => publishing::set_published(&mut edit, incoming.date),
+        false => publishing::set_published(&mut edit, incoming.date).await?,
     }
     let outcome = match (edit.has_changes(), holds_slug) {
         _ if is_new => Imported::Created,
@@ -130,11 +130,13 @@ pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<
 }
 
 /// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
-fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<(Locale, TextChange)>, Refusal> {
-    let texts = std::mem::take(&mut incoming.texts).into_iter().enumerate();
-    let parsed = texts.map(|(index, IncomingText { locale, text, slug_is_custom, .. })| {
+async fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<(Locale, TextChange)>, Refusal> {
+    let mut parsed = Vec::new();
+    for (index, IncomingText { locale, text, slug_is_custom, .. }) in
+        std::mem::take(&mut incoming.texts).into_iter().enumerate()
+    {
         let refusal = |error| Refusal { text: index, error };
-        let mut change = text.whole().parse(app).map_err(refusal)?;
+        let mut change = text.whole().parse(app).await.map_err(refusal)?;
         if let SlugChange::Given(given) = change.slug {
             let slug = Slug::parse_given(&given, &locale, app.config.slug_style).field("slug").map_err(refusal)?;
             if Slug::parse_old(&given).is_ok_and(|original| original != slug) {
@@ -149,9 +151,9 @@ fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<(Locale, TextCh
             }
             change.slug = SlugChange::Imported { slug, is_custom: slug_is_custom };
         }
-        Ok((locale, change))
-    });
-    parsed.collect()
+        parsed.push((locale, change));
+    }
+    Ok(parsed)
 }
 
 async fn save_texts(

@@ -20,7 +20,7 @@ pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Res
     actor.signed_in()?;
     parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
     let mut edit = Edit::open(app, actor, id).await?;
-    set_published(&mut edit, at);
+    set_published(&mut edit, at).await?;
     edit.commit_and_read(None).await
 }
 
@@ -52,10 +52,21 @@ pub async fn publish_due(app: &App) -> Result<()> {
 }
 
 /// Without `at`: now, or the past date of an earlier publication.
-pub(super) fn set_published(edit: &mut Edit, at: Option<Time>) {
-    let now = edit.write.now;
-    let at = at.or(edit.head.published_at.filter(|&earlier| earlier <= now)).unwrap_or(now);
+pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Result<()> {
+    let (now, own) = (edit.write.now, article::Entity::find_by_id(edit.head.id));
+    let past = edit.head.published_at.filter(|&earlier| earlier <= now);
+    let at = match at.or(past) {
+        Some(at) => at,
+        None => {
+            edit.db().value::<Option<Time>>(own, article::Column::EarlierPublishedAt).await?.flatten().unwrap_or(now)
+        }
+    };
+    if at > now && past.is_some() {
+        let remember = article::Entity::update_many().col_expr(article::Column::EarlierPublishedAt, past.into());
+        remember.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
+    }
     set(edit, if at > now { Status::Scheduled } else { Status::Published }, Some(at));
+    Ok(())
 }
 
 /// To a draft or deleted. The date of a publication that took place is kept.

@@ -8,7 +8,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Details, EventType, Locale, Problem, Result, Slug, message},
+    domain::{Details, EventType, Locale, Problem, Result, Slug, message, search},
     features::articles::{
         addresses::{
             plan::{SlugPlan, plan_slug},
@@ -69,6 +69,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     if !details.is_empty() {
         let version = next_version(edit, locale).await?;
         details = details.changed("version", old_version, version);
+        row.folded_title = Set(search::folded_copy(&text.title));
         row.revision_id = Set(insert_revision(edit, locale, version, &slug, text).await?);
         (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(edit.write.now));
     }

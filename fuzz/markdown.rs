@@ -1,0 +1,36 @@
+//! Any body renders in proportion to its length, without a script, and keeps the words that follow it.
+#![no_main]
+
+#[expect(unused)]
+#[path = "../src/domain/mod.rs"]
+mod domain;
+
+use std::sync::{
+    LazyLock,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use domain::markdown::{MAX_SWELLING, Renderer};
+
+static RENDERER: LazyLock<Renderer> = LazyLock::new(|| Renderer::new(Vec::new()));
+/// In tenths.
+static WORST_SWELLING: AtomicUsize = AtomicUsize::new(0);
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // Swelling comes from repetition, so each part between two § is repeated. `-timeout` bounds the time.
+    let parts = text.split('§').enumerate().map(|(at, part)| part.repeat(if at % 2 == 1 { 200 } else { 1 }));
+    let body: String = parts.take(7).collect();
+    let html = RENDERER.html(&body);
+    assert!(html.len() <= body.len() * MAX_SWELLING);
+    let swelling = html.len() * 10 / body.len().max(1);
+    if WORST_SWELLING.fetch_max(swelling, Relaxed) < swelling {
+        eprintln!("swelling {}.{} for {text:?}", swelling / 10, swelling % 10);
+    }
+
+    let html = RENDERER.html(&format!("{body}\n\nlastword"));
+    let outside_values = html.split('<').skip(1).map(|tag| tag.split([' ', '>']).next().unwrap());
+    assert!(
+        html.contains("lastword") && outside_values.into_iter().all(|name| name != "script" && name != "iframe"),
+        "{html}"
+    );
+});

@@ -1,0 +1,68 @@
+//! The ids of headings: given as `{#id}`, or made from their text as GitHub makes them, so that links to sections
+//! survive a move from there.
+
+use std::collections::{HashMap, HashSet};
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::pieces::Piece;
+use crate::domain::transliteration::is_word_char;
+
+/// Holds an id that was made from the text, until all that were given are known.
+const DERIVED: &str = "data-derived-id";
+
+/// The parser's own option for `{#id}` drops any words in braces, as in `## Sets such as {a, b}`.
+pub fn give_ids(events: &mut [Event]) {
+    for at in 0..events.len() {
+        let Some((Event::Start(Tag::Heading { id, attrs, .. }), rest)) = events[at..].split_first_mut() else {
+            continue;
+        };
+        let length = rest.iter().position(|event| matches!(event, Event::End(TagEnd::Heading(_)))).unwrap_or(0);
+        if let Some(Event::Text(last)) = rest[..length].last_mut()
+            && let Some((words, given)) = last.strip_suffix('}').and_then(|text| text.rsplit_once("{#"))
+            && !given.trim().is_empty()
+            && !given.trim().contains(char::is_whitespace)
+        {
+            *id = Some(given.trim().to_owned().into());
+            *last = words.trim_end().to_owned().into();
+        } else {
+            attrs.push((DERIVED.into(), Some(derive(&text(&rest[..length])).into())));
+        }
+    }
+}
+
+/// An id that was given goes before one that was derived, wherever it stands.
+pub fn make_ids_unique(pieces: &mut [Piece]) {
+    let (mut taken, mut repeats) = (HashSet::new(), HashMap::<String, usize>::new());
+    for attribute in ["id", DERIVED] {
+        for piece in pieces.iter_mut() {
+            let Piece::Tag(tag) = piece else { continue };
+            let Some(wanted) = tag.get(attribute).map(String::from) else { continue };
+            if tag.is_heading() {
+                let mut id = wanted.clone();
+                while !taken.insert(id.clone()) {
+                    let count = repeats.entry(wanted.clone()).or_default();
+                    *count += 1;
+                    id = format!("{wanted}-{count}");
+                }
+                tag.set("id", id);
+            } else if tag.name == "a" || tag.name == "div" && wanted.starts_with("fn-") {
+                taken.insert(wanted);
+            }
+        }
+    }
+}
+
+/// `events` begin just inside a heading.
+pub fn text(events: &[Event]) -> String {
+    let inside = events.iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+    inside
+        .filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None })
+        .collect()
+}
+
+fn derive(text: &str) -> String {
+    let mut id = text.to_lowercase().replace(' ', "-");
+    id.retain(|c| is_word_char(c) || c == '-' || c == '_');
+    if id.is_empty() { "section".into() } else { id }
+}

@@ -1,0 +1,131 @@
+//! Markdown, as sanitised HTML and as plain text.
+//!
+//! The sanitiser runs last, and it alone makes HTML safe. The steps before it keep it from losing words, and from
+//! work that is out of proportion to the text.
+
+mod bare_links;
+mod cjk;
+mod effort;
+mod headings;
+mod markup;
+mod pieces;
+mod sanitiser;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
+
+use super::Host;
+
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_FOOTNOTES);
+
+/// Deeper Markdown is flattened, because an HTML parser takes quadratic time on it.
+const MAX_DEPTH: usize = 100;
+/// How many times its own bytes a body's HTML may have.
+pub const MAX_SWELLING: usize = 30;
+/// Ends each block of raw HTML, so that a tag that is left open cannot run on past it. No body holds U+0000.
+const BLOCK_END: &str = "\0\n";
+
+pub struct Renderer {
+    embed_hosts: Vec<Host>,
+    sanitiser: ammonia::Builder<'static>,
+}
+
+impl Renderer {
+    pub fn new(embed_hosts: Vec<Host>) -> Self {
+        Self { sanitiser: sanitiser::new(embed_hosts.clone()), embed_hosts }
+    }
+
+    /// CommonMark with GitHub's tables, task lists, strike-through, footnotes and bare links. Headings get ids.
+    pub fn html(&self, markdown: &str) -> String {
+        let (draft, has_raw_html) = draft(markdown);
+        let mut pieces = markup::mend(draft.split(BLOCK_END).flat_map(pieces::scan).collect(), &self.embed_hosts);
+        headings::make_ids_unique(&mut pieces);
+
+        let (mended, allowance) = (pieces::write(&pieces), markdown.len() * MAX_SWELLING);
+        let is_affordable = !has_raw_html || effort::is_within(&mended, allowance);
+        let html = is_affordable.then(|| self.sanitiser.clean(&mended).to_string());
+        html.filter(|html| html.len() <= allowance)
+            .unwrap_or_else(|| self.sanitiser.clean(&markup::flatten(&pieces)).to_string())
+    }
+}
+
+/// HTML that is not safe yet, and whether any of it was written by hand.
+fn draft(markdown: &str) -> (String, bool) {
+    let marked = cjk::mark(&markdown.replace('\0', "\u{fffd}"));
+    let mut events = bare_links::link(bounded_events(&marked));
+    headings::give_ids(&mut events);
+
+    let mut has_raw_html = false;
+    for event in &mut events {
+        match event {
+            Event::Start(Tag::FootnoteDefinition(label)) | Event::FootnoteReference(label) => {
+                *label = format!("fn-{}", label.to_lowercase()).into();
+            }
+            Event::End(TagEnd::HtmlBlock) => *event = Event::Html(BLOCK_END.into()),
+            Event::Html(_) | Event::InlineHtml(_) => has_raw_html = true,
+            _ => {}
+        }
+    }
+    let mut html = String::with_capacity(markdown.len() * 2);
+    push_html(&mut html, events.into_iter());
+    (cjk::unmark(html), has_raw_html)
+}
+
+fn bounded_events(markdown: &str) -> Vec<Event<'_>> {
+    let (mut events, mut depth, mut cells) = (Vec::new(), 0, 0);
+    for event in TextMergeStream::new(Parser::new_ext(markdown, OPTIONS)) {
+        let is_kept = match event {
+            Event::Start(_) => {
+                depth += 1;
+                depth <= MAX_DEPTH
+            }
+            Event::End(_) => {
+                depth -= 1;
+                depth < MAX_DEPTH
+            }
+            _ => true,
+        };
+        // Short rows are filled up, so a wide table can have far more cells than its text has bytes.
+        cells += usize::from(event == Event::End(TagEnd::TableCell));
+        if cells > markdown.len() * 2
+            && event == Event::End(TagEnd::TableCell)
+            && events.pop_if(|last| *last == Event::Start(Tag::TableCell)).is_some()
+        {
+            continue;
+        }
+        events.extend(is_kept.then_some(event));
+    }
+    events
+}
+
+/// The words that a reader sees, without markup or the addresses of links.
+pub fn to_text(markdown: &str) -> String {
+    let (mut text, mut in_tag) = (String::with_capacity(markdown.len()), false);
+    for event in Parser::new_ext(markdown, OPTIONS) {
+        match event {
+            Event::Text(words) | Event::Code(words) => text.push_str(&words),
+            Event::Html(html) => text.extend(html.chars().filter_map(|c| {
+                let was_in_tag = in_tag;
+                in_tag = if in_tag { c != '>' } else { c == '<' };
+                (!was_in_tag).then_some(if in_tag { ' ' } else { c })
+            })),
+            Event::InlineHtml(tag) if !tag.starts_with("<br") => {}
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. })
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) => {}
+            _ => {
+                in_tag = false;
+                text.push(' ');
+            }
+        }
+    }
+    text
+}
+
+pub fn first_heading(markdown: &str) -> Option<String> {
+    let mut events: Vec<_> = TextMergeStream::new(Parser::new_ext(markdown, OPTIONS)).collect();
+    headings::give_ids(&mut events);
+    let start = events.iter().position(|event| matches!(event, Event::Start(Tag::Heading { .. })))?;
+    Some(headings::text(&events[start + 1..]))
+}
