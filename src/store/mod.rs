@@ -10,6 +10,7 @@ mod log;
 mod maintenance;
 mod planning;
 pub mod quota;
+mod reused;
 pub mod share;
 mod slug_column;
 mod sqlite_tuning;
@@ -28,6 +29,7 @@ pub use freshness::Freshness;
 pub use keyset::{Direction, keyset, newest_first};
 pub use maintenance::{Maintenance, migration_names};
 pub use planning::{constant, unweighed};
+pub use reused::Reused;
 pub use write::{Lock, Write};
 
 use crate::domain::{Clock, DAY, Result};

@@ -99,7 +99,8 @@ fn every_setting_is_in_the_manual() {
 #[test]
 fn the_compose_file_passes_every_setting_through_and_the_manual_lists_each() {
     let help = succeeds(perene(&Database::sqlite()).arg("--help").output().unwrap());
-    let names: Vec<_> = help.split("[env:").skip(1).filter_map(|rest| rest.trim_start().split(['=', ']']).next()).collect();
+    let names: Vec<_> =
+        help.split("[env:").skip(1).filter_map(|rest| rest.trim_start().split(['=', ']']).next()).collect();
     let lacks = |file: &str| names.iter().copied().filter(|name| !file.contains(name)).collect::<Vec<_>>();
     // The image fixes the first, and holds no folder for the second.
     assert_eq!(lacks(include_str!("../../deploy/compose.yaml")), ["PERENE_LISTEN", "PERENE_GRAPHIQL_ASSETS"]);

@@ -4,10 +4,10 @@ use entity::{article, revision, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait, Select,
-    sea_query::{Expr, ExprTrait},
+    sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::serve;
+use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{
         Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id,
@@ -20,10 +20,10 @@ use crate::{
         },
         conditions,
     },
-    store::{Direction, constant, keyset},
+    store::{Db, Direction, Reused, constant, keyset},
 };
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     /// Empty means published.
     pub status: Vec<Status>,
@@ -39,7 +39,7 @@ pub struct Filter {
     pub title: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
     Newest,
     Oldest,
@@ -54,6 +54,8 @@ pub struct Listing {
     window: Window,
     source: Select<article::Entity>,
     sorted_by: (Expr, Expr),
+    /// All published articles, whoever asks.
+    is_plain: bool,
 }
 
 #[derive(Clone, Debug, FromQueryResult)]
@@ -71,6 +73,7 @@ impl Listing {
         page: PageRequest,
     ) -> Result<Self> {
         let by_update = order == Order::RecentlyUpdated;
+        let is_plain = filter == Filter::default() && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
         let only_published = filter.status.iter().all(|&status| status == Status::Published);
         parse_all! {
             wanted = wanted,
@@ -92,20 +95,14 @@ impl Listing {
             }
             locales => source.filter(conditions::has_translation(locales)),
         };
-        Ok(Self { actor, wanted, order, window, source, sorted_by })
+        Ok(Self { actor, wanted, order, window, source, sorted_by, is_plain })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
         let db = app.store.read();
-        let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
-        let (key, id) = self.sorted_by.clone();
-        // The page is cut before anything is joined to it, and stands in for the table.
-        let (page, mut chosen) =
-            (keyset(self.source.clone(), &self.window, Some(key), id, direction), article::Entity::find());
-        QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
-        let mut candidates = serve::candidates(db, chosen, &self.wanted).await?;
+        let mut candidates: Vec<Candidate> = self.rows(db).await?.into_iter().map(Into::into).collect();
         candidates.sort_by_key(|one| self.cursor(&one.head));
-        if (direction == Direction::Descending) != self.window.backward {
+        if (self.order != Order::Oldest) != self.window.backward {
             candidates.reverse();
         }
         let places = self.window.page(candidates.iter().map(|one| self.cursor(&one.head)).collect(), |&cursor| cursor);
@@ -116,6 +113,36 @@ impl Listing {
 
     pub async fn count(&self, app: &App) -> Result<u64> {
         Ok(PaginatorTrait::count(self.source.clone(), app.store.read()).await?)
+    }
+
+    async fn rows(&self, db: &Db) -> Result<Vec<CandidateRow>> {
+        static PLAIN: Reused<(Order, [bool; 4])> = Reused::new();
+        let (Window { after, before, backward, size, .. }, locale) =
+            (self.window.clone(), self.wanted.first().map(Locale::as_str));
+        if !self.is_plain {
+            return db.all(&self.select(&self.window, locale)).await;
+        }
+        let shape = (self.order, [after.is_some(), before.is_some(), backward, locale.is_some()]);
+        let [from, to] = [after, before].map(|cursor| cursor.unwrap_or(Cursor::by_id(0)));
+        let arguments = ([locale.unwrap_or_default()], [from.key, from.id, to.key, to.id, size as i64 + 1]);
+        let build = |[own]: [&str; 1], [from_key, from_id, to_key, to_id, limit]: [i64; 5]| {
+            let mut window = self.window.clone();
+            window.after = after.and(Some(Cursor { key: from_key, id: from_id }));
+            window.before = before.and(Some(Cursor { key: to_key, id: to_id }));
+            window.size = limit as usize - 1;
+            self.select(&window, locale.and(Some(own)))
+        };
+        PLAIN.all(db, shape, arguments, build).await
+    }
+
+    fn select(&self, window: &Window, locale: Option<&str>) -> SelectStatement {
+        let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
+        let (key, id) = self.sorted_by.clone();
+        // The page is cut before anything is joined to it, and stands in for the table.
+        let (page, mut chosen) =
+            (keyset(self.source.clone(), window, Some(key), id, direction), article::Entity::find());
+        QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
+        serve::select_candidates(chosen, locale)
     }
 
     fn cursor(&self, head: &Head) -> Cursor {

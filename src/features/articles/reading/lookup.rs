@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use entity::{article, revision, slug, slug_history, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, Select, SelectExt,
-    sea_query::{Expr, ExprTrait},
+    QueryTrait, SelectExt,
+    sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::serve::{self, Candidate};
+use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{
-        Action, Actor, AskedSlug, Error, Field, Locale, Preference, Result, Slug, Status, parse_all, parse_article_id,
+        Action, Actor, AskedSlug, Error, Field, Locale, Preference, Reach, Result, Slug, Status, parse_all,
+        parse_article_id,
     },
     features::{
         App,
@@ -23,7 +24,7 @@ use crate::{
         },
         conditions,
     },
-    store::{Db, Write, unweighed},
+    store::{Db, Reused, Write, unweighed},
 };
 
 #[derive(Clone, Debug)]
@@ -55,7 +56,7 @@ struct SlugRow {
     tombstoned: bool,
     visible: bool,
     #[sea_orm(nested)]
-    candidate: Candidate,
+    candidate: CandidateRow,
     body: Option<String>,
 }
 
@@ -123,8 +124,18 @@ pub async fn by_slug(
 ) -> Result<Option<Lookup>> {
     let Some(asked) = AskedSlug::parse(argument) else { return Ok(None) };
     let db = app.store.read();
-    let row = select(actor, &asked.slug, &wanted, with_body).into_model().all(db).await?.pop();
-    let Some(SlugRow { tombstoned, visible, mut candidate, body }) = row else { return Ok(None) };
+    let (slug, locale) = (asked.slug.as_str(), wanted.first().map(Locale::as_str));
+    let mut rows = match actor.reach() {
+        Reach::Nobodys => {
+            static PUBLIC: Reused<[bool; 2]> = Reused::new();
+            let build =
+                |[slug, own]: [&str; 2], []: [i64; 0]| select(Actor::Anyone, slug, locale.and(Some(own)), with_body);
+            PUBLIC.all(db, [locale.is_some(), with_body], ([slug, locale.unwrap_or_default()], []), build).await?
+        }
+        _ => db.all(&select(actor, slug, locale, with_body)).await?,
+    };
+    let Some(SlugRow { tombstoned, visible, candidate, body }) = rows.pop() else { return Ok(None) };
+    let mut candidate = Candidate::from(candidate);
     if tombstoned || candidate.head.status == Status::Deleted {
         return Ok(Some(Lookup::Gone));
     }
@@ -145,15 +156,15 @@ pub async fn by_slug(
     Ok(Some(Lookup::Moved { article, permanent }))
 }
 
-fn select(actor: Actor, slug: &Slug, wanted: &Preference, with_body: bool) -> Select<slug::Entity> {
-    let select = slug::Entity::find_by_id(slug.as_str())
+fn select(actor: Actor, slug: &str, locale: Option<&str>, with_body: bool) -> SelectStatement {
+    let select = slug::Entity::find_by_id(slug)
         .inner_join(article::Entity)
         .filter(Condition::any().add(slug::Column::Public.into_expr()).add(conditions::editable(actor)))
         .select_only()
         .column(slug::Column::Tombstoned)
         .expr_as(conditions::visible(actor), "visible")
         .expr_as(if with_body { revision::Column::Body.into_expr() } else { Expr::null() }, "body");
-    Candidate::select_cols(serve::join_candidate(select, wanted.first().map_or_else(present_holder, unweighed)))
+    CandidateRow::select_cols(serve::join_candidate(select, locale.map_or_else(present_holder, unweighed))).into_query()
 }
 
 /// The locale that has the slug now, the default one first.

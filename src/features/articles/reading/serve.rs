@@ -5,17 +5,19 @@
 
 use std::collections::HashMap;
 
-use entity::{article, translation};
+use entity::{account, article, revision, translation};
 use sea_orm::{
-    ColumnTrait, Condition, DerivePartialModel, JoinType, QuerySelect, RelationTrait, Select,
-    sea_query::{Expr, ExprTrait, Func, IntoCondition},
+    ColumnTrait, Condition, DerivePartialModel, JoinType, PartialModelTrait, QuerySelect, QueryTrait, RelationTrait,
+    Select,
+    sea_query::{Expr, ExprTrait, Func, IntoCondition, SelectStatement},
 };
 
 use crate::{
-    domain::{Actor, Preference, Result},
+    domain::{Actor, Locale, Preference, Result, Slug, Status, Time},
     features::{
+        accounts::Author,
         articles::{
-            rows::{Article, Head, Translation},
+            rows::{Article, Head, Revision, Translation},
             translations,
         },
         conditions,
@@ -24,17 +26,89 @@ use crate::{
 };
 
 /// An article, and its translation in the likeliest locale if it has one.
-#[derive(DerivePartialModel)]
 pub struct Candidate {
-    #[sea_orm(nested)]
     pub head: Head,
-    #[sea_orm(nested)]
     pub text: Option<Translation>,
 }
 
+/// Flat, because nested models spell each column's name anew for each row, which is a third of a list's time.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "article::Entity")]
+pub struct CandidateRow {
+    id: i64,
+    status: Status,
+    default_locale: Locale,
+    author_id: i64,
+    #[sea_orm(from_expr = "account::Column::Name")]
+    author_name: String,
+    published_at: Option<Time>,
+    created_at: Time,
+    updated_at: Time,
+    #[sea_orm(from_expr = "translation::Column::Id")]
+    text_id: Option<i64>,
+    #[sea_orm(from_expr = "translation::Column::Locale")]
+    locale: Option<Locale>,
+    #[sea_orm(from_expr = "translation::Column::Slug")]
+    slug: Option<Slug>,
+    #[sea_orm(from_expr = "translation::Column::SlugIsCustom")]
+    slug_is_custom: Option<bool>,
+    #[sea_orm(from_expr = "translation::Column::Outdated")]
+    outdated: Option<bool>,
+    #[sea_orm(from_expr = "translation::Column::CreatedAt")]
+    text_created_at: Option<Time>,
+    #[sea_orm(from_expr = "translation::Column::UpdatedAt")]
+    text_updated_at: Option<Time>,
+    #[sea_orm(from_expr = "revision::Column::Id")]
+    revision_id: Option<i64>,
+    #[sea_orm(from_expr = "revision::Column::Version")]
+    version: Option<i32>,
+    #[sea_orm(from_expr = "revision::Column::Title")]
+    title: Option<String>,
+    #[sea_orm(from_expr = "revision::Column::Summary")]
+    summary: Option<String>,
+    #[sea_orm(from_expr = "revision::Column::BodySize")]
+    body_size: Option<i32>,
+    #[sea_orm(from_expr = "revision::Column::MetadataSize")]
+    metadata_size: Option<i32>,
+}
+
+impl From<CandidateRow> for Candidate {
+    fn from(row: CandidateRow) -> Self {
+        let CandidateRow { id, status, default_locale, published_at, created_at, updated_at, .. } = row;
+        let author = Author { id: row.author_id, name: row.author_name };
+        let text = row.text_id.and_then(|text_id| {
+            Some(Translation {
+                id: text_id,
+                article_id: id,
+                locale: row.locale?,
+                slug: row.slug?,
+                slug_is_custom: row.slug_is_custom?,
+                outdated: row.outdated?,
+                created_at: row.text_created_at?,
+                updated_at: row.text_updated_at?,
+                revision: Revision {
+                    id: row.revision_id?,
+                    version: row.version?,
+                    title: row.title?,
+                    summary: row.summary,
+                    body_size: row.body_size?,
+                    metadata_size: row.metadata_size?,
+                    body: None,
+                },
+            })
+        });
+        Self { head: Head { id, status, default_locale, author, published_at, created_at, updated_at }, text }
+    }
+}
+
 pub async fn candidates(db: &Db, articles: Select<article::Entity>, wanted: &Preference) -> Result<Vec<Candidate>> {
-    let locale = wanted.first().map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
-    Ok(join_candidate(articles, locale).into_partial_model().all(db).await?)
+    let rows: Vec<CandidateRow> = db.all(&select_candidates(articles, wanted.first().map(Locale::as_str))).await?;
+    Ok(rows.into_iter().map(Into::into).collect())
+}
+
+pub fn select_candidates(articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
+    let locale = locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
+    CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query()
 }
 
 /// Joins the article's author, and its translation in `locale` where there is one.

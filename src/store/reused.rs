@@ -1,0 +1,61 @@
+//! For the few hot reads, where building a statement from entities takes as long as running it.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{LazyLock, PoisonError, RwLock},
+};
+
+use sea_orm::{ConnectionTrait, FromQueryResult, Statement, Value, sea_query::SelectStatement};
+
+use super::Db;
+use crate::domain::Result;
+
+/// Stand-ins for the arguments while a statement is built. No constant of ours is like them.
+const TEXT_MARKS: [&str; 2] = ["\0first", "\0second"];
+const FIRST_NUMBER_MARK: i64 = 1 << 62;
+
+/// One statement for each `Shape`, which must hold all that decides its text.
+pub struct Reused<Shape>(LazyLock<RwLock<HashMap<(bool, Shape), Statement>>>);
+
+impl<Shape: Eq + Hash> Reused<Shape> {
+    pub const fn new() -> Self {
+        Self(LazyLock::new(RwLock::default))
+    }
+
+    /// `build` runs once for each shape, on stand-ins for `texts` and `numbers`, which it must bind unchanged.
+    pub async fn all<Row: FromQueryResult, const T: usize, const N: usize>(
+        &self,
+        db: &Db,
+        shape: Shape,
+        (texts, numbers): ([&str; T], [i64; N]),
+        build: impl FnOnce([&str; T], [i64; N]) -> SelectStatement,
+    ) -> Result<Vec<Row>> {
+        let key = (db.is_postgres(), shape);
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let mut statement = known.unwrap_or_else(|| {
+            let select = build(
+                std::array::from_fn(|at| TEXT_MARKS[at]),
+                std::array::from_fn(|at| FIRST_NUMBER_MARK + at as i64),
+            );
+            let built = db.get_database_backend().build(&select);
+            self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, built.clone());
+            built
+        });
+        let number = |mark: i64| {
+            mark.checked_sub(FIRST_NUMBER_MARK).and_then(|at| numbers.get(usize::try_from(at).ok()?)).copied()
+        };
+        for value in statement.values.iter_mut().flat_map(|values| &mut values.0) {
+            let argument = match value {
+                Value::String(Some(text)) => TEXT_MARKS.iter().position(|mark| mark == text).map(|at| texts[at].into()),
+                Value::BigInt(Some(mark)) => number(*mark).map(Value::from),
+                Value::BigUnsigned(Some(mark)) => number(*mark as i64).map(|limit| Value::from(limit as u64)),
+                _ => None,
+            };
+            if let Some(argument) = argument {
+                *value = argument;
+            }
+        }
+        Ok(Row::find_by_statement(statement).all(db).await?)
+    }
+}
