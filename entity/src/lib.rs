@@ -31,6 +31,7 @@ pub mod slug;
 pub mod slug_history;
 pub mod staged_translation;
 pub mod state;
+pub mod submission;
 pub mod tag;
 pub mod token;
 pub mod translation;
@@ -45,6 +46,7 @@ macro_rules! each {
             $function($crate::state::Entity),
             $function($crate::derived_version::Entity),
             $function($crate::click_writer::Entity),
+            $function($crate::submission::Entity),
             $function($crate::account::Entity),
             $function($crate::article::Entity),
             $function($crate::token::Entity),

@@ -30,6 +30,7 @@ impl MigratorTrait for Migrator {
             script!("0007_events"),
             Box::new(fingerprints::Migration),
             script!("0009_hard_cases"),
+            script!("0010_submissions"),
         ]
     }
 }

@@ -3,7 +3,11 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{cookies, form::Form, ui::Ui};
+use super::{
+    action::{Acted, Done, conclude, confirm},
+    form::Form,
+    ui::Ui,
+};
 use crate::{
     domain::{Error, Problem, Result, message},
     features::accounts::{
@@ -18,38 +22,50 @@ struct MyAccount<'a> {
     ui: &'a Ui,
     form: &'a Form,
     keys: Vec<ApiKey>,
-    secret: Option<String>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
-    page(&ui, Form::default(), None).await
+    page(&ui, Form::default()).await
 }
 
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
-    match perform(&ui, &form).await {
-        Ok(response) => Ok(response),
-        Err(Error::Unauthenticated(_)) => {
-            page(&ui, form.failed(&ui, &Problem::invalid(message!("current-password-wrong")).at("current")), None).await
-        }
-        Err(error) => page(&ui, form.failed(&ui, &error), None).await,
-    }
+    let acted = perform(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
 }
 
-async fn perform(ui: &Ui, form: &Form) -> Result<Response> {
+async fn perform(ui: &Ui, form: &Form) -> Acted {
     let (app, actor) = (&*ui.app, ui.actor);
     match form.get("action") {
         "password" => {
-            let session =
-                sessions::change_password(app, actor, ui.visit.client, form.text("current"), form.get("new")).await?;
-            Ok(cookies::set_session(app, &session, ui.done()))
+            match sessions::change_password(app, actor, ui.visit.client, form.text("current"), form.get("new")).await {
+                Ok(session) => Ok(Done::new(message!("done-password")).with_session(session)),
+                Err(Error::Unauthenticated(_)) => {
+                    Err(Problem::invalid(message!("current-password-wrong")).at("current").into())
+                }
+                Err(error) => Err(error.into()),
+            }
         }
-        "revoke" => keys::revoke(app, actor, form.get("id")).await.map(|_| ui.done()),
-        _ => page(ui, Form::default(), Some(keys::create(app, actor, form.get("name"), form.role()?).await?.1)).await,
+        "revoke" => revoke(ui, form, actor.signed_in()?.id).await,
+        _ => {
+            let (key, token) = keys::create(app, actor, form.get("name"), form.role()?).await?;
+            Ok(Done::new(message!("done-key", name = key.name)).with_secret(token))
+        }
     }
 }
 
-async fn page(ui: &Ui, form: Form, secret: Option<String>) -> Result<Response> {
-    let id = ui.actor.signed_in()?.id;
-    let keys = keys::of_accounts(&ui.app, &[id]).await?.remove(&id).unwrap_or_default();
-    Ok(form.show(MyAccount { ui, form: &form, keys, secret }))
+/// One of the keys of an account that the viewer may read.
+pub async fn revoke(ui: &Ui, form: &Form, account_id: i64) -> Acted {
+    let key = keys_of(ui, account_id).await?.into_iter().find(|key| key.id.to_string() == form.get("id"));
+    let name = key.ok_or(Error::NotFound("API key"))?.name;
+    confirm(form, message!("ask-revoke", name = name))?;
+    keys::revoke(&ui.app, ui.actor, form.get("id")).await?;
+    Ok(Done::new(message!("done-revoke", name = name)))
+}
+
+pub async fn keys_of(ui: &Ui, account_id: i64) -> Result<Vec<ApiKey>> {
+    Ok(keys::of_accounts(&ui.app, &[account_id]).await?.remove(&account_id).unwrap_or_default())
+}
+
+async fn page(ui: &Ui, form: Form) -> Result<Response> {
+    Ok(form.show(MyAccount { ui, form: &form, keys: keys_of(ui, ui.actor.signed_in()?.id).await? }))
 }

@@ -88,7 +88,7 @@ impl Entry {
         let subject = match (event.article_id, event.link_id.and_then(|id| names.links.get(&id)), event.account_id) {
             (Some(id), _, _) if event.kind != EventType::ArticleDeleted => Some(format!("/admin/articles/{id}")),
             (_, Some(code), _) => Some(format!("/admin/links/{code}")),
-            (_, _, id) => id.map(|id| format!("/admin/accounts?edit={id}#account")),
+            (_, _, id) => id.map(|id| format!("/admin/accounts?edit={id}")),
         };
         Self {
             actor,

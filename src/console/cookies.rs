@@ -1,14 +1,15 @@
-//! The console's two cookies: the session, and the chosen language.
+//! The console's cookies: the session, the chosen language, and what the last action has to say.
 
 use axum::{
-    http::{HeaderMap, header},
-    response::{IntoResponse, Response},
+    http::{HeaderMap, HeaderValue, header},
+    response::Response,
 };
 
 use crate::features::{App, accounts::sessions::Session};
 
 pub const SESSION: &str = "perene_session";
 pub const LANGUAGE: &str = "perene_language";
+pub const NOTICE: &str = "perene_notice";
 
 pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     let lines =
@@ -18,12 +19,18 @@ pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
         .find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
 }
 
-pub fn set(app: &App, name: &str, value: &str, seconds: u64, response: impl IntoResponse) -> Response {
+pub fn set(app: &App, name: &str, value: &str, seconds: u64, response: &mut Response) {
     let secure = if app.addresses.public.is_https() { "; Secure" } else { "" };
     let cookie = format!("{name}={value}; Path=/admin; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    ([(header::SET_COOKIE, cookie)], response).into_response()
+    if let Ok(cookie) = HeaderValue::try_from(cookie) {
+        response.headers_mut().append(header::SET_COOKIE, cookie);
+    }
 }
 
-pub fn set_session(app: &App, session: &Session, response: impl IntoResponse) -> Response {
-    set(app, SESSION, &session.token, app.clock.now().seconds_until(session.expires_at), response)
+pub fn clear(app: &App, name: &str, response: &mut Response) {
+    set(app, name, "", 0, response);
+}
+
+pub fn set_session(app: &App, session: &Session, response: &mut Response) {
+    set(app, SESSION, &session.token, app.clock.now().seconds_until(session.expires_at), response);
 }

@@ -1,6 +1,9 @@
 //! A form's values and its errors, so that what was typed stays on the page.
+//!
+//! A field that shows a stored value has that value's digest beside it, in `shown_{name}`. That tells what its user
+//! changed, and whether someone else changed it too.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use askama::Template;
 use axum::{
@@ -9,17 +12,36 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use sha2::{Digest, Sha256};
 
 use super::ui::{Ui, render};
-use crate::domain::{Error, Problem, Result, Role};
+use crate::domain::{Error, Field, Patch, Problem, Result, Role, Time, message};
+
+/// They are never sent back.
+const PASSWORDS: [&str; 4] = ["password", "current", "new", "sign_in_password"];
+const MINUTE: &str = "2030-01-31T09:00";
 
 #[derive(Default)]
 pub struct Form {
-    values: HashMap<String, String>,
+    values: BTreeMap<String, String>,
     errors: Vec<(&'static str, String)>,
     /// What went wrong, for the top of the page.
     pub failure: Option<String>,
     status: StatusCode,
+}
+
+/// Stands for a value in a hidden field. A short line stands for itself.
+pub fn digest(value: &str) -> String {
+    match value.len() {
+        ..=100 if !value.contains(['\r', '\n']) => value.into(),
+        _ => URL_SAFE_NO_PAD.encode(Sha256::digest(value.replace("\r\n", "\n").replace('\r', "\n"))),
+    }
+}
+
+/// As a `datetime-local` field holds it. The page's script shows it in the reader's zone, and sends it back in UTC.
+pub fn minute(time: Option<Time>) -> String {
+    time.map(|time| time.to_string()[..MINUTE.len()].into()).unwrap_or_default()
 }
 
 impl Form {
@@ -29,9 +51,12 @@ impl Form {
         Self { values: values.collect(), ..Self::default() }
     }
 
+    /// What a page may hold in order to send the form again.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        let all = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        all.filter(|(name, _)| !PASSWORDS.contains(name) && *name != "sign_in_email")
     }
+
     /// Empty where it is absent.
     pub fn get(&self, name: &str) -> &str {
         self.values.get(name).map_or("", String::as_str)
@@ -46,35 +71,69 @@ impl Form {
         Some(self.text(name)).filter(|value| !value.trim().is_empty())
     }
 
-    /// Where it differs from the value that the page was shown with, which is in `shown_{name}`.
-    pub fn changed(&self, name: &str) -> Option<String> {
-        (self.get(name) != self.get(&format!("shown_{name}"))).then(|| self.text(name))
+    pub fn time(&self, name: &'static str) -> Result<Option<Time>> {
+        let Some(typed) = self.given(name) else { return Ok(None) };
+        let seconds = if typed.len() == MINUTE.len() { ":00" } else { "" };
+        Time::parse(&format!("{typed}{seconds}{}", self.given("zone").unwrap_or("Z".into()))).map(Some).field(name)
     }
 
-    /// A `datetime-local` value, in the zone that the page's script put beside it, or else in UTC.
-    pub fn time(&self, name: &str) -> Option<String> {
-        let local = self.given(name)?;
-        let seconds = if local.len() == "2030-01-31T09:00".len() { ":00" } else { "" };
-        Some(format!("{local}{seconds}{}", self.given("zone").unwrap_or("Z".into())))
+    pub fn future_time(&self, name: &'static str, now: Time) -> Result<Option<Time>> {
+        match self.time(name)? {
+            Some(time) if time <= now => Err(Problem::invalid(message!("time-is-past")).at(name)),
+            time => Ok(time),
+        }
     }
 
     pub fn role(&self) -> Result<Role> {
         self.get("role").parse().map_err(|_| Problem::required().at("role"))
     }
 
+    pub fn shown(&self, name: &str) -> Option<&str> {
+        self.values.get(&format!("shown_{name}")).map(String::as_str)
+    }
+
+    /// What its user typed, if that is not what the field showed.
+    pub fn changed(&self, name: &str) -> Option<String> {
+        (digest(self.get(name)) != self.shown(name).unwrap_or_default()).then(|| self.text(name))
+    }
+
+    /// The same, and a conflict where someone else has changed what is `stored` since the field was shown.
+    pub fn edit(&self, name: &'static str, stored: &str) -> Result<Option<String>> {
+        let typed = self.changed(name).filter(|typed| typed != stored);
+        if typed.is_some() && self.shown(name).is_some_and(|shown| shown != digest(stored)) {
+            return Err(Error::Conflict { field: name, message: message!("field-stale", value = stored) });
+        }
+        Ok(typed)
+    }
+
+    /// For a field that may be emptied.
+    pub fn patch(&self, name: &'static str, stored: Option<&str>) -> Result<Patch<String>> {
+        Ok(self.edit(name, stored.unwrap_or_default())?.map(|_| self.given(name)))
+    }
+
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.values.insert(name.into(), value.to_string());
     }
 
-    /// Sets a stored value, unless one was typed.
+    /// Sets a value, unless one was sent.
     pub fn fill(&mut self, name: &str, value: impl ToString) {
         self.values.entry(name.into()).or_insert_with(|| value.to_string());
     }
 
-    /// [`Self::fill`], for a field that is sent on only where it was [`Self::changed`].
-    pub fn fill_shown(&mut self, name: &str, value: &str) {
-        self.fill(name, value);
-        self.fill(&format!("shown_{name}"), value);
+    /// Shows what is stored now, unless something else was typed.
+    pub fn offer(&mut self, name: &str, stored: &str) {
+        let has_seen_rival = self.status == StatusCode::CONFLICT && self.error(name).is_some();
+        if self.changed(name).is_none() || has_seen_rival {
+            self.offer_over(name, stored);
+        }
+    }
+
+    /// The same, for a user who has been shown what is stored now, and whose next save may replace it.
+    pub fn offer_over(&mut self, name: &str, stored: &str) {
+        if self.changed(name).is_none() {
+            self.set(name, stored);
+        }
+        self.set(&format!("shown_{name}"), digest(stored));
     }
 
     pub fn error(&self, name: &str) -> Option<&str> {
@@ -91,11 +150,6 @@ impl Form {
             Error::Conflict { field, .. } => vec![(field, ui.describe(error))],
             _ => Vec::new(),
         };
-    }
-
-    pub fn failed(mut self, ui: &Ui, error: &Error) -> Self {
-        self.fail(ui, error);
-        self
     }
 
     /// A page that shows this form, with the status of its error.

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::{
     Extension,
     body::Bytes,
-    extract::{FromRequest, Request, State},
+    extract::{Request, State},
     http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
@@ -15,17 +15,20 @@ use axum::{
 use super::{
     cookies,
     form::Form,
-    session,
+    notice::Notice,
+    once, session,
     ui::{Ui, render},
 };
 use crate::{
-    domain::{Error, Result, Visit, message},
-    features::App,
+    domain::{Error, Problem, Result, Visit, message},
+    features::{App, submissions::Submission},
 };
 
 /// Images, sound and video may come from elsewhere, for the preview of an article.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data:; \
-                      media-src 'self' https:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+    media-src 'self' https:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// Staff's forms may be this many times a request's limit, so that a text that is far too long still comes back.
+const ROOM_FOR_STAFF: usize = 4;
 
 #[derive(Template)]
 #[template(path = "console/error.html")]
@@ -33,8 +36,9 @@ struct ErrorPage<'a> {
     ui: &'a Ui,
     message: String,
     is_missing: bool,
-    /// A form with an article's text in it, which must not be lost with its page.
-    writing: Option<Form>,
+    needs_sign_in: bool,
+    /// A form that may yet go through, and must not be lost with its page.
+    kept: Option<Form>,
 }
 
 pub async fn guard(
@@ -43,18 +47,18 @@ pub async fn guard(
     request: Request,
     next: Next,
 ) -> Response {
-    let mut ui = Ui::new(app, visit, request.uri(), request.headers());
-    let mut sent = Bytes::new();
+    let (mut ui, mut sent) = (Ui::new(app, visit, request.uri(), request.headers()), None);
     let mut response = admit(&mut ui, &mut sent, request, next).await.unwrap_or_else(IntoResponse::into_response);
-    if let Some(error) = response.extensions_mut().remove::<Error>() {
+    if let Some(error) = error_in(&mut response) {
         error.log(visit.id);
-        let page = ErrorPage {
-            ui: &ui,
-            message: ui.describe(&error),
-            is_missing: matches!(error, Error::NotFound(_)),
-            writing: writing(&sent),
-        };
-        response = (response.status(), render(page)).into_response();
+        let (is_missing, needs_sign_in) =
+            (matches!(error, Error::NotFound(_)), matches!(error, Error::Unauthenticated(_)));
+        let may_pass = needs_sign_in || error.http_status() >= 500;
+        let kept = sent.filter(|form: &Form| may_pass || form.given("body").is_some());
+        let page = ErrorPage { ui: &ui, message: ui.describe(&error), is_missing, needs_sign_in, kept };
+        *response.body_mut() = render(page).into_body();
+        response.headers_mut().remove(header::CONTENT_LENGTH);
+        response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     }
     response.headers_mut().extend([
         (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY)),
@@ -65,33 +69,70 @@ pub async fn guard(
 }
 
 /// Leaves the form of one of our own pages in `sent`. Another site's is never shown, nor offered to be sent again.
-async fn admit(ui: &mut Ui, sent: &mut Bytes, mut request: Request, next: Next) -> Result<Response> {
-    if !request.method().is_safe() {
-        if !is_same_origin(request.headers()) {
-            return Err(Error::Forbidden(message!("other-origin")));
-        }
-        let (parts, body) = request.into_parts();
-        match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
-            Ok(bytes) => *sent = bytes,
-            Err(rejection) => return Ok(rejection.into_response()),
-        }
-        request = Request::from_parts(parts, sent.clone().into());
+async fn admit(ui: &mut Ui, sent: &mut Option<Form>, request: Request, next: Next) -> Result<Response> {
+    let signed_in = ui.sign_in_with(cookies::get(request.headers(), cookies::SESSION).map(String::from)).await;
+    if request.method().is_safe() {
+        return show(ui, request, next, signed_in).await;
     }
-    if let Some(token) = cookies::get(request.headers(), cookies::SESSION).map(String::from) {
-        ui.sign_in_with(&token).await?;
+    if !is_same_origin(request.headers()) {
+        return Err(Error::Forbidden(message!("other-origin")));
     }
-    if ui.account.is_none() && !matches!(request.uri().path(), "/admin/sign-in" | "/admin/language") {
-        return match writing(sent) {
-            Some(_) => Err(Error::Unauthenticated(message!("session-ended"))),
-            None => Ok(session::to_sign_in(&request).into_response()),
-        };
-    }
-    request.extensions_mut().insert(ui.clone());
-    Ok(next.run(request).await)
+    let limit = ui.app.config.max_request_bytes() * if ui.actor.is_staff() { ROOM_FOR_STAFF } else { 1 };
+    let (parts, body) = request.into_parts();
+    let Ok(body) = axum::body::to_bytes(body, limit).await else {
+        let error = Problem::invalid(message!("form-too-large", max = ui.app.config.max_body_chars)).at("body");
+        return Ok((StatusCode::PAYLOAD_TOO_LARGE, error).into_response());
+    };
+    let form = sent.insert(Form::parse(&body));
+    ui.sent_form = Some(form.text("form"));
+    signed_in?;
+    act(ui, form, Request::from_parts(parts, body.clone().into()), body, next).await
 }
 
-fn writing(sent: &[u8]) -> Option<Form> {
-    Some(Form::parse(sent)).filter(|form| form.given("body").is_some())
+async fn show(ui: &mut Ui, mut request: Request, next: Next, signed_in: Result<()>) -> Result<Response> {
+    signed_in?;
+    if ui.account.is_none() && !session::is_open_to_all(&ui.path) {
+        return Ok(session::to_sign_in(ui).into_response());
+    }
+    ui.notice = Notice::find(request.headers(), &ui.path);
+    request.extensions_mut().insert(ui.clone());
+    let mut response = next.run(request).await;
+    if ui.notice.is_some() {
+        cookies::clear(&ui.app, cookies::NOTICE, &mut response);
+    }
+    Ok(response)
+}
+
+async fn act(ui: &mut Ui, form: &Form, mut request: Request, body: Bytes, next: Next) -> Result<Response> {
+    let is_open = session::is_open_to_all(&ui.path);
+    let submission = form.given("once").filter(|_| !is_open).map(|_| Submission::new(&ui.path, &body));
+    let mut new_session = None;
+    if ui.account.is_none() && !is_open {
+        // The first sending may be what ended the session, as a new password does.
+        if let Some(submission) = &submission
+            && let Some(outcome) = submission.earlier_outcome(&ui.app).await?
+        {
+            return Ok(once::replay(&outcome));
+        }
+        new_session = Some(session::sign_in_again(ui, form).await?);
+    }
+    request.extensions_mut().insert(ui.clone());
+    let mut response = match submission {
+        Some(submission) => once::run(ui.app.clone(), submission, next.run(request)).await.into_response(),
+        None => next.run(request).await,
+    };
+    if let Some(session) = new_session {
+        cookies::set_session(&ui.app, &session, &mut response);
+    }
+    Ok(response)
+}
+
+/// One of ours, or the router's own bare refusal of an address or a method.
+fn error_in(response: &mut Response) -> Option<Error> {
+    let is_page =
+        response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+    let is_bare = response.status().is_client_error() && !is_page;
+    response.extensions_mut().remove().or(is_bare.then_some(Error::NotFound("page")))
 }
 
 /// A request with neither header is not a browser's, and so carries nobody's cookie unasked.

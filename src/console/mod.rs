@@ -2,6 +2,7 @@
 
 mod account;
 mod accounts;
+mod action;
 mod activity;
 mod articles;
 mod cookies;
@@ -9,6 +10,9 @@ mod form;
 mod guard;
 mod links;
 mod moderation;
+mod notice;
+mod once;
+mod picker;
 mod pins;
 mod session;
 mod ui;
@@ -31,6 +35,8 @@ use crate::{
     features::App,
 };
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
 pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
     let asset = |kind, content: &'static str| get(move || async move { ([(CONTENT_TYPE, kind)], content) });
     Router::new()
@@ -40,7 +46,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/sign-out", post(session::sign_out))
         .route("/admin/language", post(session::set_language))
         .route("/admin/articles", get(articles::list::show))
-        .route("/admin/articles/new", get(articles::new::show).post(articles::new::create))
+        .route("/admin/articles/new", get(articles::new::show).post(articles::new::act))
         .route("/admin/articles/{id}", get(articles::editor::open))
         .route("/admin/articles/{id}/{locale}", get(articles::editor::show).post(articles::actions::act))
         .route(
@@ -49,7 +55,8 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         )
         .route("/admin/articles/{id}/restore", post(articles::actions::restore))
         .route("/admin/preview", post(articles::actions::preview))
-        .route("/admin/links", get(links::list::show).post(links::list::create))
+        .route("/admin/suggestions", get(picker::suggest))
+        .route("/admin/links", get(links::list::show).post(links::list::act))
         .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
         .route("/admin/links/{code}/qr.svg", get(links::detail::qr))
         .route("/admin/moderation", get(moderation::show).post(moderation::act))
@@ -60,9 +67,12 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/webhooks", get(webhooks::show).post(webhooks::act))
         .route("/admin/{*unknown}", get(|| async { Error::NotFound("page") }))
         .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
-        .route_layer(DefaultBodyLimit::max(app.config.max_request_bytes()))
+        // The guard has its own limit.
+        .route_layer(DefaultBodyLimit::disable())
         .route("/admin/console.css", asset("text/css; charset=utf-8", include_str!("console.css")))
-        .route("/admin/console.js", asset("text/javascript; charset=utf-8", include_str!("console.js")))
+        .route("/admin/console.js", asset(SCRIPT, include_str!("console.js")))
+        .route("/admin/forms.js", asset(SCRIPT, include_str!("forms.js")))
+        .route("/admin/pins.js", asset(SCRIPT, include_str!("pins.js")))
 }
 
 async fn home(ui: ui::Ui) -> Redirect {

@@ -3,9 +3,13 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{form::Form, ui::Ui};
+use super::{
+    action::{Acted, Done, conclude},
+    form::Form,
+    ui::Ui,
+};
 use crate::{
-    domain::{Page, Result},
+    domain::{Error, Page, Result, message},
     features::links::{
         self,
         hosts::{self, BlockedHost},
@@ -27,17 +31,25 @@ pub async fn show(ui: Ui) -> Result<Response> {
 }
 
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let acted = perform(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
+}
+
+async fn perform(ui: &Ui, form: &Form) -> Acted {
     let (app, actor) = (&*ui.app, ui.actor);
-    let outcome = match form.get("action") {
-        "resolve" => reports::resolve(app, actor, form.get("id")).await.map(drop),
-        "off" => links::set_active(app, actor, form.get("code"), false).await.map(drop),
-        "unblock" => hosts::unblock(app, actor, form.get("blocked")).await.map(drop),
-        _ => hosts::block(app, actor, form.get("host")).await.map(drop),
-    };
-    match outcome {
-        Ok(()) => Ok(ui.done()),
-        Err(error) => page(&ui, form.failed(&ui, &error)).await,
-    }
+    Ok(Done::new(match form.get("action") {
+        "resolve" => {
+            message!("done-resolved", code = reports::resolve(app, actor, form.get("id")).await?.link.stored.code)
+        }
+        "off" => {
+            message!("done-link-off", code = links::set_active(app, actor, form.get("code"), false).await?.stored.code)
+        }
+        "unblock" => match hosts::unblock(app, actor, form.get("blocked")).await {
+            Ok(_) | Err(Error::NotFound(_)) => message!("done-unblocked", host = form.get("blocked")),
+            Err(error) => return Err(error.into()),
+        },
+        _ => message!("done-blocked", host = hosts::block(app, actor, form.get("host")).await?.host),
+    }))
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {

@@ -4,12 +4,13 @@ use askama::Template;
 use axum::response::Response;
 
 use super::{
-    articles::{picked, recent},
+    action::{Acted, Done, conclude},
     form::Form,
+    picker::picked,
     ui::Ui,
 };
 use crate::{
-    domain::{Problem, Result},
+    domain::{Problem, Result, message},
     features::{
         articles::Article,
         pins::{self, Pin},
@@ -22,7 +23,6 @@ struct Pins<'a> {
     ui: &'a Ui,
     form: &'a Form,
     pins: Vec<Pin>,
-    articles: Vec<Article>,
 }
 
 impl Pins<'_> {
@@ -39,24 +39,27 @@ pub async fn show(ui: Ui) -> Result<Response> {
 }
 
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let acted = perform(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
+}
+
+async fn perform(ui: &Ui, form: &Form) -> Acted {
     let (app, actor) = (&*ui.app, ui.actor);
-    let perform = async {
-        match (form.given("order"), form.given("unpin")) {
-            (Some(order), _) => pins::reorder(app, actor, &order.split(',').collect::<Vec<_>>(), None).await.map(drop),
-            (_, Some(id)) => pins::unpin(app, actor, &id, None).await.map(drop),
-            _ => {
-                let id = picked(&ui, &form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
-                pins::pin(app, actor, &id, None).await.map(drop)
-            }
+    Ok(Done::new(match (form.given("order"), form.given("unpin")) {
+        (Some(order), _) => pins::reorder(app, actor, &order.split(',').collect::<Vec<_>>(), None)
+            .await
+            .map(|_| message!("done-reordered"))?,
+        (_, Some(id)) => pins::unpin(app, actor, &id, None).await.map(|_| message!("done-unpinned"))?,
+        _ => {
+            let Article { head, text } =
+                picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
+            pins::pin(app, actor, &head.id.to_string(), None).await?;
+            message!("done-pinned", title = text.revision.title)
         }
-    };
-    match perform.await {
-        Ok(()) => Ok(ui.done()),
-        Err(error) => page(&ui, form.failed(&ui, &error)).await,
-    }
+    }))
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
     let pins = pins::list(&ui.app, ui.actor, Some(ui.language.tag)).await?.pins;
-    Ok(form.show(Pins { ui, form: &form, pins, articles: recent(ui).await? }))
+    Ok(form.show(Pins { ui, form: &form, pins }))
 }

@@ -1,13 +1,13 @@
 //! Signing in and out, and choosing a language.
 
 use askama::Template;
-use axum::response::{Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use url::{Position, Url};
 
 use super::{cookies, form::Form, ui::Ui};
 use crate::{
-    domain::{Language, Result},
-    features::accounts::sessions,
+    domain::{Error, Language, Result, message},
+    features::accounts::sessions::{self, Session},
 };
 
 const YEAR_IN_SECONDS: u64 = 365 * 24 * 60 * 60;
@@ -19,14 +19,15 @@ struct SignIn<'a> {
     form: &'a Form,
 }
 
-/// Someone who followed a link to one article or short link comes back to it.
-pub fn to_sign_in(request: &axum::extract::Request) -> Redirect {
-    let path = request.uri().path();
-    if request.method().is_safe() && path.matches('/').count() > 2 {
-        let back: String = url::form_urlencoded::byte_serialize(path.as_bytes()).collect();
-        return Redirect::to(&format!("/admin/sign-in?back={back}"));
-    }
-    Redirect::to("/admin/sign-in")
+/// These need no session, and come to the same however often they are sent.
+pub fn is_open_to_all(path: &str) -> bool {
+    matches!(path, "/admin/sign-in" | "/admin/sign-out" | "/admin/language")
+}
+
+/// Signing in then leads back to this page.
+pub fn to_sign_in(ui: &Ui) -> Redirect {
+    let back: String = url::form_urlencoded::byte_serialize(ui.here.as_bytes()).collect();
+    Redirect::to(&if ui.here == "/admin" { "/admin/sign-in".into() } else { format!("/admin/sign-in?back={back}") })
 }
 
 pub async fn show(ui: Ui) -> Response {
@@ -37,7 +38,11 @@ pub async fn show(ui: Ui) -> Response {
 
 pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     match sessions::sign_in(&ui.app, ui.actor, ui.visit.client, form.get("email"), form.text("password")).await {
-        Ok(session) => cookies::set_session(&ui.app, &session, back(&form)),
+        Ok(session) => {
+            let mut response = back(&form);
+            cookies::set_session(&ui.app, &session, &mut response);
+            response
+        }
         Err(error) => {
             form.fail(&ui, &error);
             form.show(SignIn { ui: &ui, form: &form })
@@ -45,23 +50,35 @@ pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     }
 }
 
+/// A form that was sent after its session ended comes back with two more fields, and then goes on as it would have.
+pub async fn sign_in_again(ui: &mut Ui, form: &Form) -> Result<Session> {
+    let email = form.given("sign_in_email").ok_or(Error::Unauthenticated(message!("session-ended")))?;
+    let session = sessions::sign_in(&ui.app, ui.actor, ui.visit.client, &email, form.text("sign_in_password")).await?;
+    ui.sign_in_with(Some(session.token.clone())).await.map(|()| session)
+}
+
 pub async fn sign_out(ui: Ui) -> Result<Response> {
-    sessions::sign_out(&ui.app, ui.actor).await?;
-    Ok(cookies::set(&ui.app, cookies::SESSION, "", 0, Redirect::to("/admin/sign-in")))
+    match sessions::sign_out(&ui.app, ui.actor).await {
+        Ok(()) | Err(Error::Unauthenticated(_)) => {}
+        Err(error) => return Err(error),
+    }
+    let mut response = Redirect::to("/admin/sign-in").into_response();
+    cookies::clear(&ui.app, cookies::SESSION, &mut response);
+    Ok(response)
 }
 
 pub async fn set_language(ui: Ui, form: Form) -> Response {
     let language = Language::of_console().find(|language| language.tag == form.get("language")).unwrap_or(ui.language);
-    cookies::set(&ui.app, cookies::LANGUAGE, language.tag, YEAR_IN_SECONDS, back(&form))
+    let mut response = back(&form);
+    cookies::set(&ui.app, cookies::LANGUAGE, language.tag, YEAR_IN_SECONDS, &mut response);
+    response
 }
 
 /// To the page that the form names, if that is the console's.
-fn back(form: &Form) -> Redirect {
+fn back(form: &Form) -> Response {
     // Judged as a browser will read it, for which `%2e%2e` and `\` are steps too.
-    let url = form
-        .get("back")
-        .strip_prefix("/admin/")
-        .and_then(|rest| Url::parse(&format!("http://console/admin/{rest}")).ok());
+    let rest = form.get("back").strip_prefix("/admin/");
+    let url = rest.and_then(|rest| Url::parse(&format!("http://console/admin/{rest}")).ok());
     let url = url.filter(|url| url.path().starts_with("/admin/"));
-    Redirect::to(url.as_ref().map_or("/admin", |url| &url[Position::BeforePath..]))
+    Redirect::to(url.as_ref().map_or("/admin", |url| &url[Position::BeforePath..])).into_response()
 }

@@ -6,10 +6,10 @@ use askama::Template;
 use axum::{
     extract::FromRequestParts,
     http::{HeaderMap, HeaderValue, Uri, header, request::Parts},
-    response::{Html, IntoResponse, Redirect, Response},
+    response::{Html, IntoResponse, Response},
 };
 
-use super::cookies;
+use super::{cookies, notice::Notice};
 use crate::{
     domain::{Action, Actor, Language, Page, PageRequest, Preference, Result, Role, Time, TokenKind, Visit},
     features::{
@@ -28,6 +28,12 @@ pub struct Ui {
     pub account: Option<Account>,
     pub language: &'static Language,
     pub path: String,
+    /// The path with its query.
+    pub here: String,
+    /// What the action that led here has to say.
+    pub notice: Option<Notice>,
+    /// The name of the form that this page answers, and so has not saved.
+    pub sent_form: Option<String>,
     parameters: HashMap<String, String>,
 }
 
@@ -42,13 +48,18 @@ impl Ui {
             account: None,
             language: Language::best(Language::of_console(), &wanted),
             path: uri.path().into(),
+            here: uri.path_and_query().map_or("", |address| address.as_str()).into(),
+            notice: None,
+            sent_form: None,
             parameters: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
         }
     }
 
     /// A token that is no live session signs nobody in.
-    pub async fn sign_in_with(&mut self, token: &str) -> Result<()> {
-        if let Some(holder) = tokens::holder(&self.app, token, &[TokenKind::Session]).await? {
+    pub async fn sign_in_with(&mut self, token: Option<String>) -> Result<()> {
+        if let Some(token) = token
+            && let Some(holder) = tokens::holder(&self.app, &token, &[TokenKind::Session]).await?
+        {
             self.account = accounts::viewer(&self.app, holder.actor()).await?;
             self.actor = holder.actor();
         }
@@ -88,7 +99,7 @@ impl Ui {
 
     /// This address, at the page after `page`.
     pub fn next<T>(&self, name: &str, page: &Page<T>) -> Option<String> {
-        let kept = self.parameters.iter().filter(|(own, _)| *own != name && *own != "done");
+        let kept = self.parameters.iter().filter(|(own, _)| *own != name);
         let cursor = page.next_cursor()?;
         Some(
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair(name, &cursor).finish(),
@@ -100,9 +111,13 @@ impl Ui {
         format!(r#"<time datetime="{time}">{}</time>"#, in_utc(*time))
     }
 
-    /// Leads back to this page, which then says that all went well.
-    pub fn done(&self) -> Response {
-        done_at(&self.path)
+    /// The second half of a double click must not land on a button of such a page.
+    pub fn follows_a_click(&self) -> bool {
+        self.notice.is_some() || self.sent_form.is_some()
+    }
+
+    pub fn answers(&self, form: impl ToString) -> bool {
+        self.sent_form == Some(form.to_string())
     }
 }
 
@@ -116,10 +131,6 @@ impl<S: Sync> FromRequestParts<S> for Ui {
 
 pub fn in_utc(time: Time) -> String {
     time.to_string()[..16].replace('T', " ") + " UTC"
-}
-
-pub fn done_at(path: &str) -> Response {
-    Redirect::to(&format!("{path}?done=1")).into_response()
 }
 
 pub fn render(page: impl Template) -> Response {

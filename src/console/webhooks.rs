@@ -1,11 +1,15 @@
 //! Webhooks, for admins.
 
 use askama::Template;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::Response;
 
-use super::{form::Form, ui::Ui};
+use super::{
+    action::{Acted, Done, conclude, confirm},
+    form::Form,
+    ui::Ui,
+};
 use crate::{
-    domain::{AttemptOutcome, Result, message},
+    domain::{AttemptOutcome, Error, Result, message},
     features::webhooks::{self, Attempt, Webhook},
 };
 
@@ -15,32 +19,38 @@ struct Webhooks<'a> {
     ui: &'a Ui,
     form: &'a Form,
     webhooks: Vec<Webhook>,
-    secret: Option<String>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
-    page(&ui, Form::default(), None).await
+    page(&ui, Form::default()).await
 }
 
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
-    let outcome = match form.get("action") {
-        "test" => match webhooks::test(&ui.app, ui.actor, form.get("id")).await {
-            // The attempt itself says how it went.
-            Ok(webhook) => return Ok(Redirect::to(&format!("{}#webhook-{}", ui.path, webhook.id)).into_response()),
-            Err(error) => Err(error),
-        },
-        "delete" => webhooks::delete(&ui.app, ui.actor, form.get("id")).await.map(|_| None),
-        _ => webhooks::create(&ui.app, ui.actor, form.get("url")).await.map(|(_, secret)| Some(secret)),
-    };
-    match outcome {
-        Ok(None) => Ok(ui.done()),
-        Ok(secret) => page(&ui, Form::default(), secret).await,
-        Err(error) => page(&ui, form.failed(&ui, &error), None).await,
-    }
+    let acted = perform(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
 }
 
-async fn page(ui: &Ui, form: Form, secret: Option<String>) -> Result<Response> {
-    Ok(form.show(Webhooks { ui, form: &form, webhooks: webhooks::list(&ui.app, ui.actor).await?, secret }))
+async fn perform(ui: &Ui, form: &Form) -> Acted {
+    let (app, actor) = (&*ui.app, ui.actor);
+    Ok(match form.get("action") {
+        "test" => {
+            let attempt =
+                webhooks::test(app, actor, form.get("id")).await?.attempts.first().map(|last| outcome(ui, last));
+            Done::new(message!("done-test", outcome = attempt.unwrap_or_default()))
+        }
+        "delete" => {
+            let webhook =
+                webhooks::list(app, actor).await?.into_iter().find(|one| one.id.to_string() == form.get("id"));
+            confirm(form, message!("ask-delete-webhook", url = webhook.ok_or(Error::NotFound("webhook"))?.url))?;
+            webhooks::delete(app, actor, form.get("id")).await?;
+            Done::new(message!("done-webhook-deleted"))
+        }
+        _ => Done::new(message!("done-webhook")).with_secret(webhooks::create(app, actor, form.get("url")).await?.1),
+    })
+}
+
+async fn page(ui: &Ui, form: Form) -> Result<Response> {
+    Ok(form.show(Webhooks { ui, form: &form, webhooks: webhooks::list(&ui.app, ui.actor).await? }))
 }
 
 fn outcome(ui: &Ui, attempt: &Attempt) -> String {

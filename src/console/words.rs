@@ -39,6 +39,10 @@ impl Ui {
         }
     }
 
+    pub fn too_long(&self) -> String {
+        self.say(&message!("body-too-long", max = self.app.config.max_body_chars))
+    }
+
     pub fn status(&self, status: &Status) -> Word {
         match status {
             Status::Draft => self.t("status-draft"),

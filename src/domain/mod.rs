@@ -5,6 +5,7 @@ mod addresses;
 mod client;
 mod clock;
 mod destination;
+pub mod difference;
 mod error;
 mod event;
 mod id;

@@ -14,6 +14,7 @@ pub mod links;
 pub mod log;
 mod outbound;
 pub mod pins;
+pub mod submissions;
 pub mod upkeep;
 pub mod webhooks;
 

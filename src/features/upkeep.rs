@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, links::clicks};
+use super::{App, accounts, links::clicks, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -24,6 +24,7 @@ pub async fn clean_up(app: &App) -> Result<()> {
     let tokens = accounts::tokens::forget_expired(&write).await?;
     let quota_rows = quota::forget_old(&write).await?;
     let click_writers = clicks::forget_old_writers(&write).await?;
-    tracing::debug!(tokens, quota_rows, click_writers, "cleaned up");
+    let submissions = submissions::forget_old(&write).await?;
+    tracing::debug!(tokens, submissions, quota_rows, click_writers, "cleaned up");
     write.commit().await
 }

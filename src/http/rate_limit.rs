@@ -5,10 +5,10 @@ use std::{
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use axum::{Extension, extract::Request};
+use axum::{Extension, extract::Request, http::HeaderMap, response::Response};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
-use super::{Web, bearer, reply::Reply};
+use super::{Web, bearer, links::pages};
 use crate::domain::{Client, Error, Result, Visit};
 
 /// Clients whose allowance is full again are forgotten after this many requests, so memory follows the traffic.
@@ -57,6 +57,10 @@ pub async fn admit(web: &Web, client: Client, request: &mut Request) -> bool {
     web.limiter.spend(client).map_err(|error| request.extensions_mut().insert(error)).is_ok()
 }
 
-pub async fn refuse(Extension(visit): Extension<Visit>, Extension(error): Extension<Error>) -> Reply {
-    Reply::failure(error, visit.id)
+pub async fn refuse(
+    Extension(visit): Extension<Visit>,
+    Extension(error): Extension<Error>,
+    headers: HeaderMap,
+) -> Response {
+    pages::failure(&headers, error, visit.id)
 }

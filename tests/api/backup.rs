@@ -14,7 +14,8 @@ use perene::Clock;
 use crate::support::*;
 
 /// Tables that are rebuilt, and so not backed up.
-const DERIVED: &[&str] = &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers", "derived_versions"];
+const DERIVED: &[&str] =
+    &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers", "submissions", "derived_versions"];
 
 fn backup(database: &Database) -> PathBuf {
     let file = database.folder.path().join("backup.jsonl");

@@ -1,32 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
+import { button, field, open, press } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
-async function open(browser, address, account = DEMO, options = {}) {
-  const page = await browser.newPage({ baseURL: address, permissions: ["clipboard-read", "clipboard-write"], locale: "en", ...options });
-  page.on("dialog", (dialog) => dialog.accept());
-  await page.goto("/admin");
-  await enter(page, account);
-  return page;
-}
-
-async function enter(page, { email, password }) {
-await page.locator("#email").fill(email);
-  await page.locator("#password").fill(password);
-  await page.keyboard.press("Enter");
-  await page.waitForURL("**/admin/articles");
-}
-
-const field = (page, label) => page.getByLabel(label, { exact: true });
 const visit = (address) => fetch(address, { redirect: "manual" });
-
-/** Presses a button or link, and waits for the page that it leads to. */
-async function press(page, name) {
-  const loaded = page.waitForEvent("load");
-  await page.getByRole("button", { name, exact: true }).or(page.getByRole("link", { name, exact: true })).first().click();
-  await loaded;
-}
 
 test("an editor writes, translates, publishes, renames, stages, restores and deletes", async (t) => {
   const address = await serve(t);
@@ -57,6 +35,8 @@ test("an editor writes, translates, publishes, renames, stages, restores and del
   assert.equal((await bySlug("tea-time")).headers.get("location"), "/articles/by-slug/time-for-tea");
   await page.getByRole("link", { name: "ar , out of date" }).or(page.getByRole("link", { name: "ar, out of date" })).waitFor();
   await press(page, "Mark as gone");
+  assert.equal((await bySlug("tea-time")).status, 301);
+  await press(page, "Mark as gone");
   assert.equal((await bySlug("tea-time")).status, 410);
 
   await field(page, "Text").fill("Use boiling water.");
@@ -70,7 +50,9 @@ test("an editor writes, translates, publishes, renames, stages, restores and del
   assert.equal((await bySlug("tea-time")).status, 200);
 
   await page.getByText("Delete, and more").click();
-  await field(page, "Send its readers to").fill("brewing-better-coffee");
+  await field(page, "Send its readers to").pressSequentially("coffee brew");
+  await button(page, "Brewing better coffee Published").click();
+  await press(page, "Delete article");
   await press(page, "Delete article");
   assert.equal((await bySlug("tea-time")).headers.get("location"), "/articles/by-slug/brewing-better-coffee");
   await page.goto("/admin/articles?status=deleted");
@@ -83,7 +65,7 @@ test("a date is taken in the writer's own time zone", async (t) => {
   const page = await open(await launch(t), address, DEMO, { timezoneId: "America/Sao_Paulo" });
   await page.goto("/admin/articles/4/en");
   await page.getByText("Choose a date").click();
-  await field(page, "Publish at").fill("2999-01-02T09:30");
+  await field(page, "Publish at (America/Sao Paulo)").fill("2999-01-02T09:30");
   await press(page, "Set the date");
   const article = await graphql(address, "{ article(id: 4) { status publishedAt } }", await signIn(address));
   assert.deepEqual(article, { status: "SCHEDULED", publishedAt: "2999-01-02T12:30:00.000Z" });
@@ -123,7 +105,7 @@ test("a button that would lose what was typed elsewhere on the page asks first",
   assert.deepEqual([await page.locator(".line .status").textContent(), await field(page, "Text").inputValue()], ["Draft", "Newer words."]);
 });
 
-test("a text whose session ended is sent again after signing in in another tab", async (t) => {
+test("a text whose session ended is sent on signing in", async (t) => {
   const address = await serve(t);
   const page = await open(await launch(t), address);
   await page.goto("/admin/articles/2/en");
@@ -131,10 +113,9 @@ test("a text whose session ended is sent again after signing in in another tab",
   await page.context().clearCookies();
   await press(page, "Save");
   assert.equal(await page.getByRole("alert").textContent(), "Your session has ended.");
-  const opened = page.waitForEvent("popup");
-  await page.getByRole("link", { name: "Sign in in another tab" }).click();
-  await enter(await opened, DEMO);
-  await press(page, "Send it again");
+  await field(page, "E-mail address").fill(DEMO.email);
+  await field(page, "Password").fill(DEMO.password);
+  await press(page, "Sign in and send it");
   assert.deepEqual(await graphql(address, "{ article(id: 2) { slug body } }"), { slug: "brewing-better-coffee", body: "\nLate words." });
 });
 
@@ -172,7 +153,7 @@ test("pins are reordered by keyboard and by dragging", async (t) => {
     await page.locator("#announce", { hasText: `Summer sale: ${place} / 3` }).waitFor();
   }
   assert.equal(await order(), "3,1,2");
-  await page.locator("[data-id='2'] .grip").dragTo(page.locator("[data-id='3']"));
+  await page.locator("[data-id='2'] .grip").dragTo(page.locator("h1"));
   await page.locator("#announce", { hasText: "coffee: 1 / 3" }).waitFor();
   assert.equal(await order(), "2,3,1");
 });
@@ -187,7 +168,7 @@ test("an admin makes an account, a key and a webhook", async (t) => {
   await field(page, "Password").fill(account.password);
   await press(page, "Save");
   await signIn(address, account);
-  await press(page, "New author");
+  
   await field(page, "Disabled").check();
   await press(page, "Save");
   await assert.rejects(signIn(address, account));
@@ -208,7 +189,7 @@ for (const [name, options] of [
 ]) {
   test(`no page has a serious axe finding or scrolls sideways: ${name}`, async (t) => {
     const page = await open(await launch(t), await serve(t), ADMIN, options);
-    const sections = ["articles", "articles/new", "articles/1/en", "articles/1/ar", "articles/3/en", "articles/1/en/revisions", "links"];
+    const sections = ["articles", "articles/new", "articles/1/en", "articles/1/ar", "articles/3/en", "articles/1/en/revisions", "articles/1/en/revisions?revision=1", "links"];
     const rest = ["activity", "links/summer", "moderation", "pins", "account", "accounts", "accounts?edit=2", "webhooks", "sign-in", "nothing"];
     const findings = [];
     for (const path of [...[...sections, ...rest].map((section) => `/admin/${section}`), "/summer+", "/unknown"]) {

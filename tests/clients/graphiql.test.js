@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { launch, root, serve, signIn } from "./support.js";
+import { graphql, launch, root, serve, signIn } from "./support.js";
 
-test("GraphiQL runs its tabs, and keeps the token of a sign-in", async (t) => {
+test("GraphiQL runs its tabs, and keeps the token of a sign-in and the new article through a reload", async (t) => {
   const address = await serve(t, { PERENE_GRAPHIQL_ASSETS: `${root}/tests/clients/node_modules` });
+  await graphql(address, 'mutation { createArticle(input: {title: "Takes the id 5", body: "Text."}) { id } }', await signIn(address));
   const page = await (await launch(t)).newPage();
   await page.goto(`${address}/graphql`);
-  for (const [tab, expected] of [["OldSlug", "welcome-to-perene"], ["SignIn", "Demo Editor"], ["Write", "my-first-article"]]) {
+  for (const [tab, expected] of [["OldSlug", "welcome-to-perene"], ["SignIn", "Demo Editor"], ["Write", "my-first-article"], ["Translate", "schoene-gruesse"]]) {
+    if (tab === "Translate") await page.reload();
     await page.getByRole("button", { name: tab, exact: true }).click();
     await page.locator(".graphiql-query-editor").getByText(tab, { exact: true }).waitFor();
     await page.locator(".graphiql-execute-button").click();
     await page.locator(".result-window").getByText(expected).first().waitFor();
   }
+  assert.equal((await graphql(address, '{ article(id: 6, locale: "de") { locale } }', await signIn(address))).locale, "de");
 });
 
 test("without its scripts, the page says so and its plain box runs the same examples", async (t) => {

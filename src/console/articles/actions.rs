@@ -1,74 +1,118 @@
-//! What the editor's buttons do.
+//! What the buttons beside a text do.
 
 use axum::{
     extract::Path,
     response::{Html, Response},
 };
 
-use super::{editor, known_locale, picked, tags, text_input};
+use super::{address, editor, list, tags, tags_text, texts::Texts, writing};
 use crate::{
     console::{
-        form::Form,
-        ui::{Ui, done_at},
+        action::{Acted, Done, conclude, confirm},
+        form::{Form, minute},
+        picker::picked,
+        ui::Ui,
     },
-    domain::{Error, Problem, Result, Time},
-    features::articles::{self, ArticleChanges, TextInput, staging},
+    domain::{Error, Problem, Result, Status, message},
+    features::articles::{self, Article, ArticleChanges},
 };
 
 pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: Form) -> Result<Response> {
-    match perform(&ui, &id, &locale, &mut form).await {
-        Ok(response) => Ok(response),
-        Err(error) => editor::page(&ui, &id, &locale, form.failed(&ui, &error)).await,
-    }
+    let acted = perform(&ui, &Texts::read(&ui, &id, &locale).await?, &mut form).await;
+    conclude(&ui, form, acted, |form| editor::page(&ui, &id, &locale, form)).await
 }
 
-async fn perform(ui: &Ui, id: &str, locale: &str, form: &mut Form) -> Result<Response> {
-    let (app, actor) = (&*ui.app, ui.actor);
-    if let Err(problem) = known_locale(locale)
-        && ["save", "stage"].contains(&form.get("action"))
-        && articles::by_id(app, actor, id, Some(locale), true).await?.is_none()
-    {
-        return Err(problem.at("language"));
-    }
-    // A staged text is checked against the live version when it is applied, not each time it is saved.
-    let staged_text = || text_input(form).map(|text| TextInput { expected_version: None, ..text });
-    let expected = staging::ExpectedStaged::StagedAt(Time::parse(form.get("staged_at")).ok());
+async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
+    let Texts { article, locale, .. } = texts;
+    let (app, actor, id) = (&*ui.app, ui.actor, &article.head.id.to_string());
     let change = |changes| articles::update(app, actor, id, changes);
-    match form.get("action") {
-        "save" => _ = articles::upsert_translation(app, actor, id, locale, text_input(form)?).await?,
-        "stage" => _ = staging::stage(app, actor, id, locale, text_input(form)?, expected).await?,
-        "restage" => _ = staging::stage(app, actor, id, locale, staged_text()?, expected).await?,
-        "apply" => {
-            let staged = staging::stage(app, actor, id, locale, staged_text()?, expected).await?;
-            // Should applying fail, the page must not take this for someone else's text.
-            form.set("staged_at", staged.updated_at);
-            articles::apply_staged(app, actor, id, locale, form.get("version").parse().ok()).await?;
+    Ok(match form.get("action") {
+        "publish" => published(&articles::publish(app, actor, id, None).await?),
+        "schedule" => schedule(ui, article, form).await?,
+        "unpublish" => articles::unpublish(app, actor, id).await.map(|_| Done::new(message!("done-unpublished")))?,
+        "tags" => {
+            let stored =
+                articles::tags_of(app, actor, &[article.head.id]).await?.into_values().next().unwrap_or_default();
+            let tags = form.edit("tags", &tags_text(&stored))?.map(|_| tags(form));
+            let changed = change(ArticleChanges { tags, ..Default::default() }).await?;
+            Done::unless_unchanged(changed.head.updated_at != article.head.updated_at, message!("done-tags"))
         }
-        "discard" => _ = staging::discard(app, actor, id, locale, expected).await?,
-        "publish" => _ = articles::publish(app, actor, id, None).await?,
-        "schedule" => {
-            _ = articles::publish(app, actor, id, Some(&form.time("at").ok_or(Problem::required().at("at"))?)).await?
-        }
-        "unpublish" => _ = articles::unpublish(app, actor, id).await?,
-        "tags" => _ = change(ArticleChanges { tags: Some(tags(form)), ..Default::default() }).await?,
         "make-default" => {
-            _ = change(ArticleChanges { default_locale: Some(locale.into()), ..Default::default() }).await?
+            change(ArticleChanges { default_locale: Some(locale.to_string()), ..Default::default() }).await?;
+            Done::new(message!("done-original", locale = locale))
         }
-        "tombstone" => _ = articles::tombstone_slug(app, actor, form.get("old")).await?,
+        "tombstone" => {
+            confirm(form, message!("ask-tombstone", slug = form.get("old")))?;
+            articles::tombstone_slug(app, actor, form.get("old")).await?;
+            Done::new(message!("done-tombstone", slug = form.get("old")))
+        }
         "add-old" => {
-            _ = articles::add_old_slug(app, actor, id, form.get("old"), Some(locale)).await.map_err(about_old_slug)?
+            articles::add_old_slug(app, actor, id, form.get("old"), Some(locale.as_str()))
+                .await
+                .map_err(about_old_slug)?;
+            Done::new(message!("done-old-slug", slug = form.get("old")))
         }
         "delete-translation" => {
-            let head = articles::delete_translation(app, actor, id, locale).await?.head;
-            return Ok(done_at(&format!("/admin/articles/{}/{}", head.id, head.default_locale)));
+            confirm(form, message!("ask-delete-translation", locale = locale, original = article.head.default_locale))?;
+            let head = articles::delete_translation(app, actor, id, locale.as_str()).await?.head;
+            Done::new(message!("done-translation-deleted", locale = locale)).at(address(head.id, &head.default_locale))
         }
-        "delete" => {
-            articles::delete(app, actor, id, picked(ui, form, "redirectTo").await?.as_deref()).await?;
-            return Ok(done_at("/admin/articles"));
+        "restore-translation" => {
+            articles::restore_revision(
+                app,
+                actor,
+                id,
+                locale.as_str(),
+                form.get("revision").parse().unwrap_or(0),
+                Some(0),
+            )
+            .await?;
+            Done::new(message!("done-translation-restored"))
         }
-        _ => return Err(Error::NotFound("action")),
+        "delete" => delete(ui, article, form).await?,
+        _ => writing::perform(ui, texts, form).await?,
+    })
+}
+
+async fn schedule(ui: &Ui, article: &Article, form: &Form) -> Acted {
+    let Article { head, .. } = article;
+    let at = form.time("at")?.ok_or(Problem::required().at("at"))?;
+    // A draft keeps the date of an earlier publication, and this button publishes it with that.
+    if form.edit("at", &minute(head.published_at))?.is_none() && head.status != Status::Draft {
+        return Ok(Done::new(message!("nothing-to-change")));
     }
-    Ok(ui.done())
+    match (head.status == Status::Published, at > ui.app.clock.now()) {
+        (true, true) => confirm(form, message!("ask-take-offline"))?,
+        (false, false) => confirm(form, message!("ask-backdate"))?,
+        _ => {}
+    }
+    Ok(published(&articles::publish(&ui.app, ui.actor, &head.id.to_string(), Some(&at.to_string())).await?))
+}
+
+fn published(article: &Article) -> Done {
+    Done::new(if article.head.status == Status::Scheduled {
+        message!("done-scheduled")
+    } else {
+        message!("done-published")
+    })
+}
+
+async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {
+    let (title, heir) = (&article.text.revision.title, picked(ui, form, "redirectTo").await?);
+    let question = match &heir {
+        None => message!("ask-delete", title = title),
+        Some(heir) if heir.head.id == article.head.id => {
+            return Err(Problem::invalid(message!("heir-is-itself")).at("redirectTo").into());
+        }
+        Some(heir) if heir.head.status == Status::Published => {
+            message!("ask-merge", title = title, heir = heir.text.revision.title)
+        }
+        Some(heir) => message!("ask-merge-into-hidden", title = title, heir = heir.text.revision.title),
+    };
+    confirm(form, question)?;
+    let heir_id = heir.map(|heir| heir.head.id.to_string());
+    articles::delete(&ui.app, ui.actor, &article.head.id.to_string(), heir_id.as_deref()).await?;
+    Ok(Done::new(message!("done-deleted", title = title)).at("/admin/articles".into()))
 }
 
 /// The feature calls its argument `slug`, which on this page is the translation's own field.
@@ -80,9 +124,10 @@ fn about_old_slug(error: Error) -> Error {
     }
 }
 
-pub async fn restore(ui: Ui, Path(id): Path<String>) -> Result<Response> {
-    let head = articles::restore(&ui.app, ui.actor, &id).await?.head;
-    Ok(done_at(&format!("/admin/articles/{}/{}", head.id, head.default_locale)))
+pub async fn restore(ui: Ui, Path(id): Path<String>, form: Form) -> Result<Response> {
+    let restored = articles::restore(&ui.app, ui.actor, &id).await?.head;
+    let done = Done::new(message!("done-restored")).at(address(restored.id, &restored.default_locale));
+    conclude(&ui, form, Ok(done), |_| list::show(ui.clone())).await
 }
 
 /// The body as readers would get it.

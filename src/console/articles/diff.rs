@@ -1,43 +1,52 @@
-//! What changed between two texts, word by word.
-
-use std::time::Duration;
+//! What changed between two texts, field by field.
 
 use askama::Template;
-use similar::{ChangeTag, TextDiff};
 
-use crate::features::articles::Text;
+use crate::{
+    console::{form::Form, ui::Ui},
+    domain::{
+        Language, Result,
+        difference::{self, Stretch},
+    },
+    features::articles::Text,
+};
 
-/// Past this, the difference is found more coarsely.
-const PATIENCE: Duration = Duration::from_millis(200);
+const FIELDS: [&str; 5] = ["title", "slug", "summary", "body", "metadata"];
+
+/// One of the two texts, as a form shows it.
+pub struct Side([String; 5]);
 
 #[derive(Template)]
-#[template(
-    ext = "html",
-    source = r#"<div class="diff" dir="auto" tabindex="0">{% for (tag, words) in pieces %}<{{ tag }}>{{ words }}</{{ tag }}>{% endfor %}</div>"#
-)]
+#[template(path = "console/articles/diff.html")]
 pub struct Diff {
-    pieces: Vec<(&'static str, String)>,
+    language: &'static Language,
+    /// Only those that differ, each with its label.
+    fields: Vec<(String, Vec<Stretch>)>,
+}
+
+impl Side {
+    pub fn new(text: &Text, slug: &str) -> Self {
+        let metadata = text.parsed_metadata().ok().flatten().map(|json| format!("{json:#}"));
+        let (summary, body) = (text.summary.clone().unwrap_or_default(), text.body.replace("\r\n", "\n"));
+        Self([text.title.clone(), slug.into(), summary, body, metadata.unwrap_or_default()])
+    }
+
+    pub fn typed(form: &Form) -> Self {
+        Self(FIELDS.map(|name| form.text(name)))
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        FIELDS.into_iter().zip(self.0.iter().map(String::as_str))
+    }
 }
 
 impl Diff {
-    pub fn between(before: &Text, after: &Text) -> Self {
-        let whole = |text: &Text| {
-            let parts = [Some(&text.title), text.summary.as_ref(), Some(&text.body), text.metadata.as_ref()];
-            parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n\n")
+    pub async fn between(ui: &Ui, before: Side, after: Side) -> Result<Self> {
+        let labels = [ui.t("title"), ui.t("slug"), ui.t("summary"), ui.t("text"), ui.t("metadata")];
+        let compare = move || {
+            let changed = labels.iter().zip(before.0.iter().zip(&after.0)).filter(|(_, (old, new))| old != new);
+            changed.map(|(label, (old, new))| (label.to_string(), difference::between(old, new))).collect()
         };
-        let (before, after) = (whole(before), whole(after));
-        let mut pieces: Vec<(_, String)> = Vec::new();
-        for change in TextDiff::configure().timeout(PATIENCE).diff_words(&before, &after).iter_all_changes() {
-            let tag = match change.tag() {
-                ChangeTag::Equal => "span",
-                ChangeTag::Delete => "del",
-                ChangeTag::Insert => "ins",
-            };
-            match pieces.last_mut() {
-                Some((last, words)) if *last == tag => words.push_str(change.value()),
-                _ => pieces.push((tag, change.value().into())),
-            }
-        }
-        Self { pieces }
+        Ok(Self { language: ui.language, fields: ui.app.compute(compare).await? })
     }
 }

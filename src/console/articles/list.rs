@@ -5,10 +5,9 @@ use std::{borrow::Cow, collections::BTreeSet};
 use askama::Template;
 use axum::response::Response;
 
-use super::own_id_unless_editor;
 use crate::{
     console::ui::{Ui, render},
-    domain::{Locale, Preference, Result, Status},
+    domain::{Action, Locale, Preference, Reach, Result, Status},
     features::articles::{self, Article, Filter, Listing, Order},
 };
 
@@ -34,9 +33,16 @@ struct Language<'a> {
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
+    ui.actor.require(Action::WriteArticles)?;
     let filter = Filter {
         status: ui.parameter("status").parse().map_or(Status::NOT_DELETED.into(), |status| vec![status]),
-        author_id: own_id_unless_editor(&ui)?,
+        // Authors work on their own articles, and editors on everyone's.
+        author_id: if let Reach::Own(id) = ui.actor.reach() { Some(id.to_string()) } else { None },
+        locales: ui
+            .parameter("work")
+            .strip_prefix("has:")
+            .map(|tag| Locale::parse_leniently(tag).into_iter().collect()),
+        has_staged: ui.parameter("work") == "staged",
         title: ui.given("q"),
         missing_locale: ui.parameter("work").strip_prefix("missing:").map(String::from),
         outdated_locale: ui.parameter("work").strip_prefix("outdated:").map(String::from),

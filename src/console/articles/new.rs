@@ -3,13 +3,14 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{known_locale, tags, text_input};
+use super::{address, known_locale, tags, texts::text_input};
 use crate::{
     console::{
+        action::{Acted, Done, conclude},
         form::Form,
-        ui::{Ui, done_at},
+        ui::Ui,
     },
-    domain::{Action, Field, Result},
+    domain::{Action, Field, Result, message},
     features::articles::{self, NewArticle},
 };
 
@@ -28,17 +29,14 @@ pub async fn show(ui: Ui) -> Result<Response> {
     Ok(form.show(New { ui: &ui, form: &form }))
 }
 
-pub async fn create(ui: Ui, mut form: Form) -> Response {
-    let create = async {
-        let default_locale = known_locale(form.get("defaultLocale")).field("defaultLocale")?.to_string();
-        articles::create(&ui.app, ui.actor, NewArticle { default_locale, text: text_input(&form)?, tags: tags(&form) })
-            .await
-    };
-    match create.await {
-        Ok(article) => done_at(&format!("/admin/articles/{}/{}", article.head.id, article.text.locale)),
-        Err(error) => {
-            form.fail(&ui, &error);
-            form.show(New { ui: &ui, form: &form })
-        }
-    }
+pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let (acted, ui) = (create(&ui, &form).await, &ui);
+    conclude(ui, form, acted, |form| async move { Ok(form.show(New { ui, form: &form })) }).await
+}
+
+async fn create(ui: &Ui, form: &Form) -> Acted {
+    let default_locale = known_locale(form.get("defaultLocale")).field("defaultLocale")?.to_string();
+    let new = NewArticle { default_locale, text: text_input(form)?, tags: tags(form) };
+    let article = articles::create(&ui.app, ui.actor, new).await?;
+    Ok(Done::new(message!("done-draft")).at(address(article.head.id, &article.text.locale)))
 }

@@ -3,13 +3,17 @@
 use askama::Template;
 use axum::{extract::Path, response::Response};
 
-use super::diff::Diff;
+use super::{
+    address,
+    diff::{Diff, Side},
+};
 use crate::{
     console::{
+        action::{Done, conclude},
         form::Form,
-        ui::{Ui, done_at, render},
+        ui::Ui,
     },
-    domain::{Error, Result},
+    domain::{Error, Result, message},
     features::{
         accounts,
         articles::{
@@ -23,6 +27,7 @@ use crate::{
 #[template(path = "console/articles/revisions.html")]
 struct Revisions<'a> {
     ui: &'a Ui,
+    form: &'a Form,
     live: Translation,
     /// Each with its editor's name.
     versions: Vec<(&'a Version, String)>,
@@ -32,8 +37,12 @@ struct Revisions<'a> {
 }
 
 pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<Response> {
+    page(&ui, &id, &locale, Form::default()).await
+}
+
+async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
-    let live = articles::by_id(app, actor, &id, Some(&locale), true).await?.ok_or(Error::NotFound("translation"))?.text;
+    let live = articles::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?.text;
     let ids =
         revisions::ids_of(app, actor, &[live.id]).await?.remove(&live.id).ok_or(Error::NotFound("translation"))?;
     let page = revisions::page(&ids, ui.page("after"))?;
@@ -43,16 +52,17 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
     let editors = accounts::authors(app, &found.values().map(|version| version.editor_id).collect::<Vec<_>>()).await?;
     let chosen = found.get(&ids[at]).ok_or(Error::NotFound("version"))?;
     let before = match ids.get(at + 1).and_then(|id| found.get(id)) {
-        Some(earlier) => articles::whole_text(app, &earlier.revision).await?,
-        None => Text::default(),
+        Some(earlier) => side(ui, earlier).await?,
+        None => Side::new(&Text::default(), ""),
     };
-    let changes = Diff::between(&before, &articles::whole_text(app, &chosen.revision).await?);
+    let changes = Diff::between(ui, before, side(ui, chosen).await?).await?;
     let versions = page
         .items()
         .filter_map(|id| found.get(id))
         .filter_map(|version| Some((version, editors.get(&version.editor_id)?.name.clone())));
-    Ok(render(Revisions {
-        ui: &ui,
+    Ok(form.show(Revisions {
+        ui,
+        form: &form,
         live,
         versions: versions.collect(),
         chosen,
@@ -62,7 +72,19 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 }
 
 pub async fn restore(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
-    let text =
-        articles::restore_revision(&ui.app, ui.actor, &id, &locale, form.get("version").parse().unwrap_or(0)).await?;
-    Ok(done_at(&format!("/admin/articles/{}/{}", text.article_id, text.locale)))
+    let (version, expected) = (form.get("version").parse().unwrap_or(0), form.get("expected").parse().ok());
+    let acted = match articles::restore_revision(&ui.app, ui.actor, &id, &locale, version, expected).await {
+        Ok(text) => {
+            Ok(Done::new(message!("done-version", version = version)).at(address(text.article_id, &text.locale)))
+        }
+        Err(Error::Conflict { field: field @ "expectedVersion", .. }) => {
+            Err(Error::Conflict { field, message: message!("newer-version") }.into())
+        }
+        Err(error) => Err(error.into()),
+    };
+    conclude(&ui, form, acted, |form| page(&ui, &id, &locale, form)).await
+}
+
+async fn side(ui: &Ui, version: &Version) -> Result<Side> {
+    Ok(Side::new(&articles::whole_text(&ui.app, &version.revision).await?, version.slug.as_str()))
 }

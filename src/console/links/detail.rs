@@ -9,16 +9,14 @@ use axum::{
 
 use crate::{
     console::{
+        action::{Acted, Done, conclude},
         activity::History,
-        articles::{picked, recent},
-        form::Form,
+        form::{Form, minute},
+        picker::picked,
         ui::Ui,
     },
-    domain::{Error, Problem, Result, Time},
-    features::{
-        articles::Article,
-        links::{self, Link, LinkChanges, LinkStatus, clicks},
-    },
+    domain::{Error, Problem, Result, Time, message},
+    features::links::{self, Link, LinkChanges, LinkStatus, clicks},
 };
 
 const CHART_DAYS: i32 = 30;
@@ -34,7 +32,6 @@ struct Detail<'a> {
     bars: Vec<Bar>,
     most: i64,
     history: History,
-    articles: Vec<Article>,
 }
 
 struct Bar {
@@ -48,31 +45,38 @@ pub async fn show(ui: Ui, Path(code): Path<String>) -> Result<Response> {
 }
 
 pub async fn act(ui: Ui, Path(code): Path<String>, form: Form) -> Result<Response> {
-    let outcome = match form.get("action") {
-        "follow" => follow_article(&ui, &code, &form).await,
-        switch @ ("on" | "off") => links::set_active(&ui.app, ui.actor, &code, switch == "on").await,
-        "never-expire" => {
-            links::update(&ui.app, ui.actor, &code, LinkChanges { expires_at: Some(None), ..Default::default() }).await
-        }
-        _ => {
-            let changes = LinkChanges {
-                destination: form.changed("destination"),
-                label: Some(form.given("label")),
-                expires_at: form.time("expiresAt").map(Some),
-                ..Default::default()
-            };
-            links::update(&ui.app, ui.actor, &code, changes).await
-        }
-    };
-    match outcome {
-        Ok(_) => Ok(ui.done()),
-        Err(error) => page(&ui, &code, form.failed(&ui, &error)).await,
-    }
+    let acted = perform(&ui, &code, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, &code, form)).await
 }
 
-async fn follow_article(ui: &Ui, code: &str, form: &Form) -> Result<Link> {
-    let id = picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
-    links::update(&ui.app, ui.actor, code, LinkChanges { article_id: Some(id), ..Default::default() }).await
+/// Each button of the form saves what was typed in it.
+async fn perform(ui: &Ui, code: &str, form: &Form) -> Acted {
+    let (app, actor, action) = (&*ui.app, ui.actor, form.get("action"));
+    if action == "follow" {
+        let article = picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
+        let changes = LinkChanges { article_id: Some(article.head.id.to_string()), ..Default::default() };
+        links::update(app, actor, code, changes).await?;
+        return Ok(Done::new(message!("done-link-follows", title = article.text.revision.title)));
+    }
+    let before = find(ui, code).await?;
+    let expires_at = match form.edit("expiresAt", &minute(before.stored.expires_at))? {
+        _ if action == "never-expire" => Some(None),
+        Some(_) => Some(form.future_time("expiresAt", app.clock.now())?.map(|time| time.to_string())),
+        None => None,
+    };
+    let changes = LinkChanges {
+        destination: form.edit("destination", &before.destination)?,
+        label: form.patch("label", before.stored.label.as_deref())?,
+        expires_at,
+        ..Default::default()
+    };
+    let has_changed = changes.destination.is_some() || changes.label.is_some() || changes.expires_at.is_some();
+    let mut link = links::update(app, actor, code, changes).await?;
+    if let "on" | "off" = action {
+        link = links::set_active(app, actor, code, action == "on").await?;
+    }
+    let said = message!("done-link", status = ui.link_status(&link.status));
+    Ok(Done::unless_unchanged(has_changed || link.stored.active != before.stored.active, said))
 }
 
 pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
@@ -81,8 +85,9 @@ pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
 
 async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     let link = find(ui, code).await?;
-    form.fill_shown("destination", &link.destination);
-    form.fill("label", link.stored.label.as_deref().unwrap_or_default());
+    form.offer("destination", &link.destination);
+    form.offer("expiresAt", &minute(link.stored.expires_at));
+    form.offer("label", link.stored.label.as_deref().unwrap_or_default());
     let rows = clicks::recent(&ui.app, &[link.stored.id]).await?.remove(&link.stored.id).unwrap_or_default();
     let days = clicks::daily(&ui.app, &rows, CHART_DAYS)?;
     let most = days.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
@@ -94,7 +99,7 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     };
     let (short_url, bars) = (ui.app.addresses.short_link(&link.stored.code), days.into_iter().map(bar).collect());
     let history = History::of_link(ui, link.stored.id).await?;
-    Ok(form.show(Detail { ui, form: &form, history, short_url, link, bars, most, articles: recent(ui).await? }))
+    Ok(form.show(Detail { ui, form: &form, history, short_url, link, bars, most }))
 }
 
 async fn find(ui: &Ui, code: &str) -> Result<Link> {

@@ -5,15 +5,13 @@ use axum::response::Response;
 
 use crate::{
     console::{
-        articles::{picked, recent},
+        action::{Acted, Done, conclude},
         form::Form,
-        ui::{Ui, done_at},
+        picker::picked,
+        ui::Ui,
     },
     domain::{Action, Error, Page, Problem, ProblemKind, Result, message},
-    features::{
-        articles::Article,
-        links::{self, Filter, Link, LinkStatus, Listing, NewLink},
-    },
+    features::links::{self, Filter, Link, LinkStatus, Listing, NewLink},
 };
 
 #[derive(Template)]
@@ -22,7 +20,6 @@ struct List<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<Link>,
-    articles: Vec<Article>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -31,22 +28,23 @@ pub async fn show(ui: Ui) -> Result<Response> {
     page(&ui, form).await
 }
 
-pub async fn create(ui: Ui, form: Form) -> Result<Response> {
-    let create = async {
-        let new = NewLink {
-            destination: form.given("destination"),
-            article_id: picked(&ui, &form, "articleId").await?,
-            query: form.given("query"),
-            code: form.given("code"),
-            label: form.given("label"),
-            expires_at: form.time("expiresAt"),
-        };
-        links::create(&ui.app, ui.actor, new).await
+pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let acted = create(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
+}
+
+async fn create(ui: &Ui, form: &Form) -> Acted {
+    let new = NewLink {
+        destination: form.given("destination"),
+        article_id: picked(ui, form, "articleId").await?.map(|article| article.head.id.to_string()),
+        query: form.given("query"),
+        code: form.given("code"),
+        label: form.given("label"),
+        expires_at: form.future_time("expiresAt", ui.app.clock.now())?.map(|time| time.to_string()),
     };
-    match create.await {
-        Ok(link) => Ok(done_at(&format!("/admin/links/{}", link.stored.code))),
-        Err(error) => page(&ui, form.failed(&ui, &in_the_forms_words(error))).await,
-    }
+    let link = links::create(&ui.app, ui.actor, new).await.map_err(in_the_forms_words)?;
+    let said = message!("done-link-made", status = ui.link_status(&link.status));
+    Ok(Done::new(said).at(format!("/admin/links/{}", link.stored.code)))
 }
 
 fn in_the_forms_words(error: Error) -> Error {
@@ -63,5 +61,5 @@ async fn page(ui: &Ui, form: Form) -> Result<Response> {
     // People paste the whole short address.
     let text = ui.given("q").map(|text| text.trim_start_matches(&ui.app.addresses.short_link("")).into());
     let page = Listing::new(ui.actor, Filter { text, ..Default::default() }, ui.page("after"))?.page(&ui.app).await?;
-    Ok(form.show(List { ui, form: &form, page, articles: recent(ui).await? }))
+    Ok(form.show(List { ui, form: &form, page }))
 }

@@ -15,3 +15,6 @@ visitor-bad-reason = Escribe cuál es el problema, en 1000 caracteres como máxi
 visitor-try-later = No se ha podido enviar la denuncia. Inténtalo más tarde.
 visitor-not-found = Este enlace no funciona
 visitor-not-found-advice = Comprueba que esté bien escrito o pide uno nuevo a quien te lo envió.
+visitor-too-many = Llegaron demasiadas solicitudes desde tu red
+visitor-unavailable = Esto no funciona en este momento
+visitor-wait = Espera un minuto y vuelve a cargar la página.

@@ -12,7 +12,7 @@ use crate::{
     store::{Db, newest_first},
 };
 
-#[derive(Clone, Debug, DerivePartialModel)]
+#[derive(Clone, Debug, PartialEq, DerivePartialModel)]
 #[sea_orm(entity = "account::Entity")]
 pub struct Account {
     pub id: i64,

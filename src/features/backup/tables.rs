@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::{domain::Result, store::Db};
 
-/// They are made anew, like the search index.
-const LEFT_OUT: &[&str] = &["state", "derived_versions", "click_writers"];
+/// They are made anew, like the search index, or matter only to a server that is running.
+const LEFT_OUT: &[&str] = &["state", "derived_versions", "click_writers", "submissions"];
 
 /// Each comes after those that it refers to.
 pub fn all() -> impl Iterator<Item = Table> {

@@ -9,7 +9,7 @@ use crate::{
         Action, Actor, Client, Cursor, Error, Event, EventType, Field, Page, PageRequest, Preference, Result,
         ShortCode, Time, parse_id, text,
     },
-    features::App,
+    features::{App, submissions::Submission},
     store::{Db, Lock, newest_first},
 };
 
@@ -25,12 +25,18 @@ pub struct Report {
 }
 
 /// A link that does not redirect cannot be reported, so that reporting reveals no more than a visit.
-pub async fn report(app: &App, client: Client, code: &str, reason: &str) -> Result<()> {
+pub async fn report(app: &App, client: Client, code: &str, reason: &str, form: Option<Submission>) -> Result<()> {
     let reason = text::required(reason, MAX_REASON_CHARS).field("reason")?;
     let code = ShortCode::asked(code).ok_or(Error::NotFound("short link"))?;
     let link = follow(app, &code, Preference::default).await?.ok_or(Error::NotFound("short link"))?;
     app.links.reporters.spend(client, app.clock.now())?;
     let write = app.store.write(Lock::Nothing).await?;
+    if let Some(form) = form
+        && !form.is_first(&write).await?
+    {
+        app.links.reporters.refund(&client);
+        return Ok(());
+    }
     let row = abuse_report::ActiveModel {
         link_id: Set(link.link_id),
         reason: Set(reason),

@@ -90,7 +90,7 @@ impl Mutations {
         version: i32,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        articles::restore_revision(app, *actor, &article_id, &locale, version).await.map(Translation)
+        articles::restore_revision(app, *actor, &article_id, &locale, version, None).await.map(Translation)
     }
 
     /// Makes a token that shows this article for 24 hours.

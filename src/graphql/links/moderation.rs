@@ -104,7 +104,7 @@ impl Mutations {
     /// Reports a link to the editors, in at most 1,000 characters. It needs no token; an address may send 10 an hour.
     async fn report_short_link(&self, context: &Context<'_>, code: String, reason: String) -> Result<bool> {
         let Scope { app, client, .. } = Scope::for_write(context);
-        reports::report(app, *client, &code, &reason).await.map(|()| true)
+        reports::report(app, *client, &code, &reason, None).await.map(|()| true)
     }
 
     /// Takes a report off the queue. Its link stays as it is. For editors.

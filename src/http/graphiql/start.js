@@ -9,19 +9,24 @@ const token = /** @type {HTMLInputElement} */ (form.elements.namedItem("token"))
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * Sends an operation. The token of a sign-in is kept, in this page only, so that later examples just work.
- * @param {object} operation
+ * Sends an operation. The token of a sign-in and the id of a new article are kept, in this browser tab only, so that
+ * later examples just work.
+ * @param {{query: string, operationName?: string, variables?: object}} operation
  * @param {{headers?: Record<string, string>}} [options]
  */
 async function send(operation, options) {
   const headers = new Headers({ "Content-Type": "application/json" });
   if (token.value) headers.set("Authorization", `Bearer ${token.value}`);
   for (const [name, value] of Object.entries(options?.headers ?? {})) headers.set(name, value);
-  const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(operation) });
+  const article = operation.query.includes("$article:") ? (sessionStorage.getItem("article") ?? undefined) : undefined;
+  const body = JSON.stringify({ ...operation, variables: { article, ...operation.variables } });
+  const response = await fetch("/graphql", { method: "POST", headers, body });
   const reply = await response.json();
   const session = reply.data?.signIn ?? reply.data?.signUp ?? reply.data?.changePassword;
   if (session?.token) token.value = session.token;
   if (reply.data?.signOut || response.status === 401) token.value = "";
+  sessionStorage.setItem("token", token.value);
+  if (reply.data?.createArticle?.id) sessionStorage.setItem("article", reply.data.createArticle.id);
   return reply;
 }
 
@@ -49,6 +54,7 @@ function load(asset) {
   });
 }
 
+token.value = sessionStorage.getItem("token") ?? "";
 query.value = example.value;
 example.addEventListener("change", () => (query.value = example.value));
 form.addEventListener("submit", async (event) => {

@@ -1,6 +1,6 @@
 //! `/{code}`, the short-link redirect, and `/{code}+`, its preview.
 
-mod pages;
+pub mod pages;
 mod visitors;
 
 use std::sync::Arc;
@@ -9,16 +9,20 @@ use axum::{
     Extension,
     extract::{Request, State},
     http::{HeaderValue, StatusCode, header, request::Parts},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
 };
 use pages::Sent;
 
-use super::{Web, body, reply::Reply};
+use super::{Web, body};
 use crate::{
     domain::{Preference, Result, ShortCode, Visit},
-    features::links::{self, ResolvedLink, clicks, reports},
+    features::{
+        links::{self, ResolvedLink, clicks, reports},
+        submissions::Submission,
+    },
 };
 
+const REPORTED: &str = "reported";
 /// Room for the longest reason, percent-encoded.
 const MAX_FORM_BYTES: usize = 64 * 1024;
 
@@ -26,7 +30,10 @@ pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>
     let (request, _) = request.into_parts();
     let (code, is_preview) = read_path(&request);
     match follow(&web, code, &request).await {
-        Ok(Some(link)) if is_preview => pages::preview(&wanted(&request), &link, None),
+        Ok(Some(link)) if is_preview => {
+            let sent = (request.uri.query() == Some(REPORTED)).then(|| Sent { reason: String::new(), outcome: Ok(()) });
+            pages::preview(&wanted(&request), &link, sent)
+        }
         Ok(Some(link)) => {
             if visitors::is_person(&request) {
                 clicks::count(&web.app, link.link_id);
@@ -35,7 +42,7 @@ pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>
             (StatusCode::FOUND, no_store, [(header::LOCATION, link.destination)]).into_response()
         }
         Ok(None) => pages::not_found(&wanted(&request)),
-        Err(error) => Reply::failure(error, visit.id).into_response(),
+        Err(error) => pages::failure(&request.headers, error, visit.id),
     }
 }
 
@@ -46,17 +53,25 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     let link = match follow(&web, code, &request).await {
         Ok(Some(link)) if is_preview => link,
         Ok(_) => return pages::not_found(&wanted(&request)),
-        Err(error) => return Reply::failure(error, visit.id).into_response(),
+        Err(error) => return pages::failure(&request.headers, error, visit.id),
     };
     let form = match body::read(form, MAX_FORM_BYTES).await {
         Ok(form) => form,
         Err(refusal) => return refusal.reply(super::reply::JSON, visit.id).into_response(),
     };
-    let reason = url::form_urlencoded::parse(&form).find(|(name, _)| name == "reason");
+    let field =
+        |wanted: &str| url::form_urlencoded::parse(&form).find(|(name, _)| name == wanted).map(|(_, value)| value);
     // Browsers count a line break as one character, and send it as two.
-    let reason = reason.map(|(_, reason)| reason.replace("\r\n", "\n")).unwrap_or_default();
-    let outcome = reports::report(&web.app, visit.client, code, &reason).await.inspect_err(|error| error.log(visit.id));
-    pages::preview(&wanted(&request), &link, Some(Sent { reason, outcome }))
+    let reason = field("reason").map(|reason| reason.replace("\r\n", "\n")).unwrap_or_default();
+    let submission = field("once").map(|_| Submission::new(request.uri.path(), &form));
+    let is_from_our_page = submission.is_some();
+    match reports::report(&web.app, visit.client, code, &reason, submission)
+        .await
+        .inspect_err(|error| error.log(visit.id))
+    {
+        Ok(()) if is_from_our_page => Redirect::to(&format!("?{REPORTED}")).into_response(),
+        outcome => pages::preview(&wanted(&request), &link, Some(Sent { reason, outcome })),
+    }
 }
 
 /// The code, and whether its preview is asked for.

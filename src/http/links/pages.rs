@@ -1,16 +1,17 @@
-//! The two pages that visitors see. Neither has a script.
+//! The pages that visitors see. None has a script.
 
 use std::borrow::Cow;
 
 use askama::Template;
 use axum::{
-    http::{StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
 
 use crate::{
-    domain::{Error, Host, Language, Preference, Result},
+    domain::{Error, Host, Language, Preference, RequestId, Result},
     features::links::{ResolvedLink, reports::MAX_REASON_CHARS},
+    http::reply::Reply,
 };
 
 const POLICY: &str =
@@ -35,9 +36,11 @@ struct Preview<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "http/links/not_found.html")]
-struct NotFound {
+#[template(path = "http/links/notice.html")]
+struct Notice {
     language: &'static Language,
+    heading: Cow<'static, str>,
+    advice: Cow<'static, str>,
 }
 
 pub fn preview(wanted: &Preference, link: &ResolvedLink, sent: Option<Sent>) -> Response {
@@ -63,7 +66,27 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, sent: Option<Sent>) -> 
 
 /// The same for every link that does not work, whatever the reason.
 pub fn not_found(wanted: &Preference) -> Response {
-    page(StatusCode::NOT_FOUND, NotFound { language: best_language(wanted) }.to_string())
+    let language = best_language(wanted);
+    let notice =
+        Notice { language, heading: language.t("visitor-not-found"), advice: language.t("visitor-not-found-advice") };
+    page(StatusCode::NOT_FOUND, notice.to_string())
+}
+
+/// A page for a browser, and JSON for anyone else.
+pub fn failure(request: &HeaderMap, error: Error, id: RequestId) -> Response {
+    let is_limited = matches!(error, Error::RateLimited { .. });
+    let mut response = Reply::failure(error, id).into_response();
+    if request.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html")) {
+        let language =
+            best_language(&Preference::of_header(request.get(header::ACCEPT_LANGUAGE).map(|value| value.as_bytes())));
+        let heading = if is_limited { language.t("visitor-too-many") } else { language.t("visitor-unavailable") };
+        let (own, body) =
+            page(response.status(), Notice { language, heading, advice: language.t("visitor-wait") }.to_string())
+                .into_parts();
+        response.headers_mut().extend(own.headers);
+        *response.body_mut() = body;
+    }
+    response
 }
 
 fn best_language(wanted: &Preference) -> &'static Language {

@@ -1,6 +1,6 @@
 //! Lists of articles.
 
-use entity::{article, revision, translation};
+use entity::{article, revision, staged_translation, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait, Select,
@@ -35,6 +35,8 @@ pub struct Filter {
     pub missing_locale: Option<String>,
     pub outdated_locale: Option<String>,
     pub tag: Option<String>,
+    /// Only articles with a staged text that the actor may read.
+    pub has_staged: bool,
     /// Words that are all in the title in any language.
     pub title: Option<String>,
 }
@@ -174,6 +176,7 @@ impl Filter {
             .add_option(after.map(|time| article::Column::SortAt.gt(time)))
             .add_option(before.map(|time| article::Column::SortAt.lt(time)))
             .add_option(self.locales.as_deref().map(conditions::has_translation))
+            .add_option(self.has_staged.then(|| has_staged(actor)))
             .add_option(outdated.as_deref().map(is_outdated_in))
             .add_option(self.title.as_deref().map(has_in_title))
             .add_option(self.tag.as_deref().map(conditions::has_tag))
@@ -186,6 +189,11 @@ fn is_outdated_in(locales: &[Locale]) -> Expr {
         .filter(translation::Column::Locale.is_in(locales))
         .filter(translation::Column::Outdated.into_expr());
     article::Column::Id.in_subquery(outdated.select_only().column(translation::Column::ArticleId).into_query())
+}
+
+fn has_staged(actor: Actor) -> Condition {
+    let staged = staged_translation::Entity::find().select_only().column(staged_translation::Column::ArticleId);
+    conditions::editable(actor).add(article::Column::Id.in_subquery(staged.into_query()))
 }
 
 fn has_in_title(text: &str) -> Expr {

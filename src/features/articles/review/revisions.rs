@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use entity::{article, revision, translation};
 use sea_orm::{
-    ColumnTrait, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, RelationTrait,
-    sea_query::ExprTrait,
+    ColumnTrait, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    RelationTrait, sea_query::ExprTrait,
 };
 
 use crate::{
-    domain::{Actor, Cursor, Page, PageRequest, Result, Slug, Time},
+    domain::{Actor, Cursor, Locale, Page, PageRequest, Result, Slug, Time},
     features::{App, articles::rows::Revision, conditions, group_pairs},
 };
 
@@ -29,6 +29,14 @@ struct Listed {
     id: i64,
     #[sea_orm(from_expr = "translation::Column::Id")]
     translation_id: i64,
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "revision::Entity")]
+pub struct LastVersion {
+    pub locale: Locale,
+    #[sea_orm(from_expr = "revision::Column::Version.max()")]
+    pub version: i32,
 }
 
 /// The ids of each translation's revisions, newest first. A translation that `actor` may not edit is left out.
@@ -56,4 +64,19 @@ pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Version>> {
     let select = revision::Entity::find().filter(revision::Column::Id.is_in(ids.iter().copied()));
     let versions = select.into_partial_model::<Version>().all(app.store.read()).await?;
     Ok(versions.into_iter().map(|version| (version.revision.id, version)).collect())
+}
+
+/// The last version of each locale that the article had and no longer has.
+pub async fn of_deleted_translations(app: &App, actor: Actor, article_id: i64) -> Result<Vec<LastVersion>> {
+    let present = translation::Entity::find().filter(translation::Column::ArticleId.eq(article_id));
+    let select = revision::Entity::find()
+        .inner_join(article::Entity)
+        .filter(conditions::editable(actor).add(article::Column::Id.eq(article_id)))
+        .filter(
+            revision::Column::Locale
+                .not_in_subquery(present.select_only().column(translation::Column::Locale).into_query()),
+        )
+        .group_by(revision::Column::Locale)
+        .order_by_asc(revision::Column::Locale);
+    Ok(select.into_partial_model().all(app.store.read()).await?)
 }

@@ -141,7 +141,14 @@ pub async fn apply_staged(
 }
 
 /// Saves an earlier text as a new version, under the usual slug rules.
-pub async fn restore_revision(app: &App, actor: Actor, id: &str, locale: &str, version: i32) -> Result<Translation> {
+pub async fn restore_revision(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    locale: &str,
+    version: i32,
+    expected_version: Option<i32>,
+) -> Result<Translation> {
     actor.signed_in()?;
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
@@ -150,6 +157,6 @@ pub async fn restore_revision(app: &App, actor: Actor, id: &str, locale: &str, v
         .filter(revision::Column::Locale.eq(&locale))
         .filter(revision::Column::Version.eq(version));
     let earlier = earlier.into_partial_model::<Text>().one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
-    save(&mut edit, &locale, earlier.into()).await?;
+    save(&mut edit, &locale, TextChange { expected_version, ..earlier.into() }).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }

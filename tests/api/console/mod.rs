@@ -1,5 +1,9 @@
 //! What a browser need not show. The pages themselves are tested in `tests/clients`.
 
+mod forms;
+mod page;
+
+use page::Page;
 use reqwest::Method;
 
 use crate::support::*;
@@ -25,7 +29,7 @@ fn the_cookie_opens_the_console_and_nothing_else_until_sign_out() {
     let key = site.admin.key("ADMIN").headers[0].1.replace("Bearer ", "perene_session=");
     submit(&browser, "/admin/sign-out", &[]);
     for client in [&browser, &site.admin, &site.anyone.with("cookie", &key)] {
-        assert_eq!(client.get("/admin/articles").header("location"), "/admin/sign-in");
+        assert_eq!(client.get("/admin/articles").header("location"), "/admin/sign-in?back=%2Fadmin%2Farticles");
     }
 }
 
@@ -146,9 +150,11 @@ fn a_staged_text_is_not_replaced_or_discarded_unseen() {
         submit(&browser, &format!("/admin/articles/{id}/en"), &fields)
     };
     assert_eq!(press("stage", "Ana's", "").status, 303);
-    for action in ["stage", "restage", "apply", "discard"] {
+    for action in ["stage", "restage", "apply"] {
         assert_eq!(press(action, "Bob's", "").status, 409, "{action}");
     }
+    let question = Page::of(&browser, press("discard", "Bob's", ""));
+    assert_eq!(question.press("Discard", &[]).status, 409);
     let page = press("stage", "Bob's", "").body;
     assert!(page.contains("<del>Ana&#39;s</del><ins>Bob&#39;s</ins>"), "{page}");
     assert_eq!(press("apply", "Bob's", &hidden_field(&page, "staged_at")).status, 303);
@@ -179,7 +185,7 @@ fn a_tag_with_a_comma_stays_one_tag() {
     let id = site.admin.live_with(json!({ "title": "One", "tags": ["Paris, France", "Food"] }));
     let (browser, path) = (sign_in(&site, ADMIN), format!("/admin/articles/{id}/en"));
     assert!(browser.get(&path).body.contains(r#"value="Paris\, France, Food""#));
-    submit(&browser, &path, &[("action", "tags"), ("tags", r"Paris\, France, Food, New")]);
+    submit(&browser, &path, &[("action", "tags"), ("tags", r"Paris\, France，Food、New")]);
     assert_eq!(each(&site.admin.read(&id, "tags { name }")["tags"], "/name"), ["Paris, France", "Food", "New"]);
 }
 

@@ -1,0 +1,76 @@
+//! One account, as an admin changes it.
+
+use askama::Template;
+use axum::response::Response;
+
+use crate::{
+    console::{
+        account::{keys_of, revoke},
+        action::{Acted, Done, confirm},
+        activity::History,
+        form::Form,
+        ui::Ui,
+    },
+    domain::{Result, message},
+    features::{
+        accounts::{self, Account, AccountChanges, keys::ApiKey},
+        links,
+    },
+};
+
+#[derive(Template)]
+#[template(path = "console/accounts/detail.html")]
+struct Detail<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    account: Account,
+    keys: Vec<ApiKey>,
+    history: History,
+}
+
+pub async fn perform(ui: &Ui, id: &str, form: &Form) -> Acted {
+    let account = accounts::by_id(&ui.app, ui.actor, id).await?;
+    match form.get("action") {
+        "revoke" => revoke(ui, form, account.id).await,
+        "links-off" => {
+            let since = form.time("since")?.map(|time| time.to_string());
+            confirm(form, message!("ask-links-off", name = account.name))?;
+            let count = links::deactivate_all_of(&ui.app, ui.actor, id, since.as_deref()).await?;
+            Ok(Done::new(message!("done-links-off", count = count)))
+        }
+        _ => save(ui, &account, form).await,
+    }
+}
+
+async fn save(ui: &Ui, account: &Account, form: &Form) -> Acted {
+    let changes = AccountChanges {
+        email: form.edit("email", &account.email)?,
+        name: form.edit("name", &account.name)?,
+        role: form.edit("role", account.role.as_str())?.map(|_| form.role()).transpose()?,
+        disabled: form.edit("disabled", ticked(account.disabled))?.map(|ticked| !ticked.is_empty()),
+        password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
+    };
+    let is_own = ui.actor.account_id() == Some(account.id);
+    if is_own && (changes.role.is_some() || changes.disabled.is_some()) && changes.password.is_none() {
+        confirm(form, message!("ask-step-down"))?;
+    }
+    let has_password = changes.password.is_some();
+    let saved = accounts::update(&ui.app, ui.actor, &account.id.to_string(), changes).await?;
+    let done = Done::unless_unchanged(has_password || saved != *account, message!("done-account", name = saved.name));
+    Ok(if is_own && saved.role != account.role { done.at("/admin/account".into()) } else { done })
+}
+
+pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
+    let account = accounts::by_id(&ui.app, ui.actor, id).await?;
+    form.offer("email", &account.email);
+    form.offer("name", &account.name);
+    form.offer("role", account.role.as_str());
+    form.offer("disabled", ticked(account.disabled));
+    let (keys, history) = (keys_of(ui, account.id).await?, History::of_account(ui, account.id).await?);
+    Ok(form.show(Detail { ui, form: &form, account, keys, history }))
+}
+
+/// What a browser sends for a checkbox.
+fn ticked(is_on: bool) -> &'static str {
+    if is_on { "on" } else { "" }
+}

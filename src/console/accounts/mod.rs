@@ -1,0 +1,50 @@
+//! Everyone's accounts, for admins. `?edit=ID` opens one.
+
+mod detail;
+
+use askama::Template;
+use axum::response::Response;
+
+use super::{
+    action::{Acted, Done, conclude},
+    form::Form,
+    ui::Ui,
+};
+use crate::{
+    domain::{Page, Result, message},
+    features::accounts::{self, Account, NewAccount},
+};
+
+#[derive(Template)]
+#[template(path = "console/accounts/list.html")]
+struct List<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    page: Page<Account>,
+}
+
+pub async fn show(ui: Ui) -> Result<Response> {
+    page(&ui, Form::default()).await
+}
+
+pub async fn act(ui: Ui, form: Form) -> Result<Response> {
+    let acted = match ui.given("edit") {
+        Some(id) => detail::perform(&ui, &id, &form).await,
+        None => create(&ui, &form).await,
+    };
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
+}
+
+async fn create(ui: &Ui, form: &Form) -> Acted {
+    let new = NewAccount { email: form.text("email"), name: form.text("name"), password: form.text("password") };
+    let account = accounts::create(&ui.app, ui.actor, new, form.role()?).await?;
+    Ok(Done::new(message!("done-account-made", name = account.name)).at(format!("{}?edit={}", ui.path, account.id)))
+}
+
+async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
+    if let Some(id) = ui.given("edit") {
+        return detail::page(ui, &id, form).await;
+    }
+    form.fill("role", "author");
+    Ok(form.show(List { ui, form: &form, page: accounts::list(&ui.app, ui.actor, ui.page("after")).await? }))
+}

@@ -1,0 +1,100 @@
+//! How every action ends: done, and saying what; refused, with the form as it was typed; or with a question.
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::{
+    cookies,
+    form::{Form, digest},
+    notice::Notice,
+    ui::{Ui, render},
+};
+use crate::{
+    domain::{Error, Message, Result, message},
+    features::accounts::sessions::Session,
+};
+
+pub type Acted<T = Done> = Result<T, Stop>;
+
+pub struct Done {
+    said: Message,
+    /// This page, if absent.
+    to: Option<String>,
+    secret: Option<String>,
+    session: Option<Session>,
+}
+
+pub enum Stop {
+    Failed(Error),
+    /// Its variant `yes` is the button.
+    Question(Message),
+}
+
+#[derive(Template)]
+#[template(path = "console/question.html")]
+struct Question<'a> {
+    ui: &'a Ui,
+    form: &'a Form,
+    question: String,
+    yes: String,
+}
+
+impl Done {
+    pub fn new(said: Message) -> Self {
+        Self { said, to: None, secret: None, session: None }
+    }
+
+    pub fn unless_unchanged(has_changed: bool, said: Message) -> Self {
+        Self::new(if has_changed { said } else { message!("nothing-to-change") })
+    }
+
+    pub fn at(self, address: String) -> Self {
+        Self { to: Some(address), ..self }
+    }
+
+    pub fn with_secret(self, secret: String) -> Self {
+        Self { secret: Some(secret), ..self }
+    }
+
+    pub fn with_session(self, session: Session) -> Self {
+        Self { session: Some(session), ..self }
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// Goes on only if its user has said yes to this very question. Should the consequence change, they are asked anew.
+pub fn confirm(form: &Form, question: Message) -> Acted<()> {
+    if form.get("confirmed") == digest(&question.to_string()) { Ok(()) } else { Err(Stop::Question(question)) }
+}
+
+/// `page` shows a form that was refused.
+pub async fn conclude<F>(ui: &Ui, mut form: Form, acted: Acted, page: impl FnOnce(Form) -> F) -> Result<Response>
+where
+    F: Future<Output = Result<Response>>,
+{
+    match acted {
+        Ok(Done { said, to, secret, session }) => {
+            let to = to.unwrap_or_else(|| ui.here.clone());
+            let mut response = Redirect::to(&to).into_response();
+            Notice::new(&to, &ui.say(&said), secret, form.get("once")).leave(&ui.app, &mut response);
+            if let Some(session) = session {
+                cookies::set_session(&ui.app, &session, &mut response);
+            }
+            Ok(response)
+        }
+        Err(Stop::Question(asked)) => {
+            form.set("confirmed", digest(&asked.to_string()));
+            let yes = ui.language.variant(&asked, "yes").unwrap_or_default();
+            Ok(render(Question { ui, form: &form, question: ui.say(&asked), yes }))
+        }
+        Err(Stop::Failed(error)) => {
+            form.fail(ui, &error);
+            page(form).await
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The live and the staged text of one locale, and the form that edits them.
+
+use super::diff::Side;
+use crate::{
+    console::{form::Form, ui::Ui},
+    domain::{Field, Locale, Problem, Result, message},
+    features::articles::{
+        self, Article, Text, TextInput, Translation,
+        staging::{self, Staged},
+    },
+};
+
+/// An article as its editor finds it.
+pub struct Texts {
+    /// In its default locale.
+    pub article: Article,
+    pub locale: Locale,
+    pub translations: Vec<Translation>,
+    pub all_staged: Vec<Staged>,
+    /// Empty for a language that is being added.
+    live_text: Text,
+}
+
+impl Texts {
+    pub async fn read(ui: &Ui, id: &str, locale: &str) -> Result<Self> {
+        let (app, actor) = (&*ui.app, ui.actor);
+        let (article, locale) = (articles::to_edit(app, actor, id).await?, Locale::parse(locale).field("locale")?);
+        let id = article.head.id;
+        let translations = articles::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
+        let all_staged = staging::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
+        let mut texts = Self { article, locale, translations, all_staged, live_text: Text::default() };
+        match texts.live() {
+            Some(live) => texts.live_text = articles::whole_text(app, &live.revision).await?,
+            None if texts.staged().is_none() => _ = super::known_locale(texts.locale.as_str()).field("language")?,
+            None => {}
+        }
+        Ok(texts)
+    }
+
+    pub fn live(&self) -> Option<&Translation> {
+        self.translations.iter().find(|text| text.locale == self.locale)
+    }
+
+    pub fn staged(&self) -> Option<&Staged> {
+        self.all_staged.iter().find(|staged| staged.locale == self.locale)
+    }
+
+    pub fn live_version(&self) -> i32 {
+        self.live().map_or(0, |live| live.revision.version)
+    }
+
+    pub fn live_side(&self) -> Side {
+        Side::new(&self.live_text, self.live().map_or("", |live| live.slug.as_str()))
+    }
+
+    /// What the form begins from: the staged text, or else the live one.
+    pub fn newest_side(&self) -> Side {
+        let Some(staged) = self.staged() else { return self.live_side() };
+        let live_slug = self.live().map(|live| &live.slug).filter(|_| !staged.reset_slug);
+        Side::new(&staged.text, staged.slug.as_ref().or(live_slug).map_or("", |slug| slug.as_str()))
+    }
+
+    /// A body that was not touched goes back as it is stored, with the line breaks that a browser would change.
+    pub fn input(&self, form: &Form) -> Result<TextInput> {
+        let stored = &self.staged().map_or(&self.live_text, |staged| &staged.text).body;
+        let input = text_input(form)?;
+        Ok(if form.get("body") == stored.replace("\r\n", "\n") {
+            TextInput { body: Some(stored.clone()), ..input }
+        } else {
+            input
+        })
+    }
+}
+
+/// The slug goes along only when it was changed, or every save would make it custom. Emptied, it follows the title again.
+pub fn text_input(form: &Form) -> Result<TextInput> {
+    let parse = |json: String| serde_json::from_str(&json).map_err(|_| Problem::invalid(message!("json-malformed")));
+    let slug = form.changed("slug");
+    Ok(TextInput {
+        title: Some(form.text("title")),
+        body: Some(form.text("body")),
+        reset_slug: slug.as_ref().is_some_and(|slug| slug.trim().is_empty()),
+        slug: slug.filter(|slug| !slug.trim().is_empty()),
+        summary: Some(form.given("summary")),
+        metadata: Some(form.given("metadata").map(parse).field("metadata")?),
+        expected_version: form.get("version").parse().ok(),
+    })
+}

@@ -1,0 +1,38 @@
+// How a person uses the console.
+
+import { DEMO } from "./support.js";
+
+export async function open(browser, address, account = DEMO, options = {}) {
+  const page = await browser.newPage({ baseURL: address, permissions: ["clipboard-read", "clipboard-write"], locale: "en", ...options });
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.goto("/admin");
+  await enter(page, account);
+  return page;
+}
+
+export async function enter(page, { email, password }) {
+await page.locator("#email").fill(email);
+  await page.locator("#password").fill(password);
+  await page.keyboard.press("Enter");
+  await page.waitForURL("**/admin/articles");
+}
+
+export const field = (page, label) => page.getByLabel(label, { exact: true });
+
+/** Presses a button or link, and waits for the page that it leads to. */
+export async function press(page, name) {
+  const loaded = page.waitForEvent("load");
+  await button(page, name).click();
+  await loaded;
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true }).or(page.getByRole("link", { name, exact: true })).first();
+
+/** What the page says of the last action. */
+export const said = async (page) => (await page.locator("main :is(.notice.good, [role=alert]):visible").allInnerTexts()).join(" | ");
+
+export async function slowDown(page, latency) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Network.enable");
+  await session.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
+}
