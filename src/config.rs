@@ -36,6 +36,10 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_ARTICLE_URL", value_name = "PERENE_ARTICLE_URL")]
     article_url: Option<ArticleUrls>,
 
+    /// Where the front end shows a preview, with {token} and {locale} [default: a plain page of this server]
+    #[arg(long, global = true, env = "PERENE_PREVIEW_URL", value_name = "PERENE_PREVIEW_URL", value_parser = preview_url)]
+    preview_url: Option<String>,
+
     /// Where / leads
     #[arg(long, global = true, env = "PERENE_HOME_URL", value_name = "PERENE_HOME_URL")]
     #[arg(default_value = "/graphql", value_parser = home_url)]
@@ -171,7 +175,7 @@ impl Config {
             let bound = SocketAddr::new(self.listen.ip(), self.listen.port());
             format!("http://{bound}").parse().expect("a socket address is a host and a port")
         });
-        Addresses::new(public, self.article_url.clone().unwrap_or_default())
+        Addresses::new(public, self.article_url.clone().unwrap_or_default(), self.preview_url.clone())
     }
 
     /// A quarter of the cache holds short links.
@@ -222,6 +226,15 @@ fn home_url(text: &str) -> Result<String, &'static str> {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url.into()),
         _ if text.len() > 1 && text.starts_with('/') && text.bytes().all(|b| b.is_ascii_graphic()) => Ok(text.into()),
         _ => Err("give a path such as /admin, or an address such as https://example.com"),
+    }
+}
+
+fn preview_url(text: &str) -> Result<String, &'static str> {
+    let is_web = Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    if is_web && text.contains("{token}") {
+        Ok(text.into())
+    } else {
+        Err("give a web address with {token}, such as https://example.com/preview?token={token}&locale={locale}")
     }
 }
 

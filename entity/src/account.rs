@@ -17,6 +17,7 @@ pub struct Model {
     pub password_hash: Option<String>,
     pub disabled: bool,
     pub created_at: Time,
+    pub may_publish: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -20,6 +20,10 @@ pub struct Model {
     pub updated_at: Time,
     /// The date that it had before it was last scheduled.
     pub earlier_published_at: Option<Time>,
+    /// When readers last began to see it, whatever date it was given.
+    pub public_since: Option<Time>,
+    /// The version that its last staged text got, in whichever locale.
+    pub last_staged_version: i32,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -27,14 +27,17 @@ pub mod link_day;
 pub mod pin;
 pub mod quota_spend;
 pub mod revision;
+pub mod set_aside_translation;
 pub mod slug;
 pub mod slug_history;
 pub mod staged_translation;
 pub mod state;
 pub mod submission;
 pub mod tag;
+pub mod task;
 pub mod token;
 pub mod translation;
+pub mod translator;
 pub mod webhook;
 pub mod webhook_attempt;
 
@@ -66,6 +69,9 @@ macro_rules! each {
             $function($crate::delivery::Entity),
             $function($crate::webhook_attempt::Entity),
             $function($crate::import::Entity),
+            $function($crate::translator::Entity),
+            $function($crate::task::Entity),
+            $function($crate::set_aside_translation::Entity),
             $function($crate::event::Entity),
         ]
     };

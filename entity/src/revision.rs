@@ -22,10 +22,15 @@ pub struct Model {
     /// A JSON object.
     pub metadata: Option<String>,
     pub body: String,
+    /// The revision of the default locale that it was made from.
+    pub source_id: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
+    #[sea_orm(belongs_to = "Entity", from = "Column::SourceId", to = "Column::Id")]
+    Source,
+
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::EditorId", to = "super::account::Column::Id")]

@@ -19,10 +19,22 @@ pub struct Model {
     pub summary: Option<String>,
     pub metadata: Option<String>,
     pub body: String,
+    pub version: i32,
+    /// False only for the slug of a withdrawn translation that followed its title.
+    pub slug_is_custom: bool,
+    /// The revision of the default locale that it was made from.
+    pub source_id: Option<i64>,
+    pub apply_at: Option<Time>,
+    pub scheduled_by: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
+    #[sea_orm(belongs_to = "super::revision::Entity", from = "Column::SourceId", to = "super::revision::Column::Id")]
+    Source,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::ScheduledBy", to = "super::account::Column::Id")]
+    Scheduler,
+
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::EditorId", to = "super::account::Column::Id")]

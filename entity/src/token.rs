@@ -18,6 +18,7 @@ pub struct Model {
     pub expires_at: Option<Time>,
     /// For a preview token: the API key that made it, with which it ends.
     pub issuer_key_id: Option<i64>,
+    pub may_publish: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -22,10 +22,15 @@ pub struct Model {
     pub updated_at: Time,
     /// The title without case and accents, where it has more than ASCII.
     pub folded_title: Option<String>,
+    /// The revision of the default locale that it was made from.
+    pub source_id: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
+    #[sea_orm(belongs_to = "super::revision::Entity", from = "Column::SourceId", to = "super::revision::Column::Id")]
+    Source,
+
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
     #[sea_orm(belongs_to = "super::revision::Entity", from = "Column::RevisionId", to = "super::revision::Column::Id")]

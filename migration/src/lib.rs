@@ -31,6 +31,7 @@ impl MigratorTrait for Migrator {
             Box::new(fingerprints::Migration),
             script!("0009_hard_cases"),
             script!("0010_submissions"),
+            script!("0011_teams"),
         ]
     }
 }

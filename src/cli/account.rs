@@ -39,7 +39,7 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             };
             let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().into());
             let new = NewAccount { email, name, password: read_password()? };
-            let account = accounts::create(app, Actor::OPERATOR, new, role).await?;
+            let account = accounts::create(app, Actor::OPERATOR, new, role, Default::default()).await?;
             println!("Made the {} {} (id {}).", role.as_str(), account.email, account.id);
         }
         Command::Password { email } => {

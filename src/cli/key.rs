@@ -17,13 +17,16 @@ pub enum Command {
         /// What the key is for
         #[arg(long, default_value = "command line")]
         name: String,
+        /// Let the key stage and submit, but change nothing that the public sees
+        #[arg(long)]
+        no_publish: bool,
     },
 }
 
-pub async fn run(app: &App, Command::Create { email, role, name }: Command) -> anyhow::Result<()> {
+pub async fn run(app: &App, Command::Create { email, role, name, no_publish }: Command) -> anyhow::Result<()> {
     let owner = account::find(app, &email).await?;
     anyhow::ensure!(!owner.disabled, "{email} is disabled, so its keys do not work. Enable it in the console first");
-    let (_, token) = keys::create(app, Actor::operator(owner.id), &name, role).await?;
+    let (_, token) = keys::create(app, Actor::operator(owner.id), &name, role, !no_publish).await?;
     println!("{token}");
     Ok(())
 }

@@ -52,6 +52,7 @@ pub async fn start(config: Config, options: Options, clock: Clock) -> anyhow::Re
     ];
     if has_demo {
         lines.push(format!("  Demo editor           {}, password \"{}\"", demo::EMAIL, demo::PASSWORD));
+        lines.push(format!("  Demo translator       {}, the same password", demo::TRANSLATOR_EMAIL));
         lines.push("That password is public: keep this database off the internet.".into());
     } else if options.demo {
         lines.push("The database is not empty, so the demo was not added.".into());

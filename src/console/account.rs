@@ -47,7 +47,8 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
         }
         "revoke" => revoke(ui, form, actor.signed_in()?.id).await,
         _ => {
-            let (key, token) = keys::create(app, actor, form.get("name"), form.role()?).await?;
+            let (key, token) =
+                keys::create(app, actor, form.get("name"), form.role()?, form.given("proposes").is_none()).await?;
             Ok(Done::new(message!("done-key", name = key.name)).with_secret(token))
         }
     }

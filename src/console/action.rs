@@ -20,6 +20,7 @@ pub struct Done {
     said: Message,
     /// This page, if absent.
     to: Option<String>,
+    is_warning: bool,
     secret: Option<String>,
     session: Option<Session>,
 }
@@ -41,7 +42,7 @@ struct Question<'a> {
 
 impl Done {
     pub fn new(said: Message) -> Self {
-        Self { said, to: None, secret: None, session: None }
+        Self { said, to: None, is_warning: false, secret: None, session: None }
     }
 
     pub fn unless_unchanged(has_changed: bool, said: Message) -> Self {
@@ -50,6 +51,10 @@ impl Done {
 
     pub fn at(self, address: String) -> Self {
         Self { to: Some(address), ..self }
+    }
+
+    pub fn warning_if(self, is_warning: bool) -> Self {
+        Self { is_warning, ..self }
     }
 
     pub fn with_secret(self, secret: String) -> Self {
@@ -78,10 +83,10 @@ where
     F: Future<Output = Result<Response>>,
 {
     match acted {
-        Ok(Done { said, to, secret, session }) => {
+        Ok(Done { said, to, is_warning, secret, session }) => {
             let to = to.unwrap_or_else(|| ui.here.clone());
             let mut response = Redirect::to(&to).into_response();
-            Notice::new(&to, &ui.say(&said), secret, form.get("once")).leave(&ui.app, &mut response);
+            Notice::new(&to, &ui.say(&said), is_warning, secret, form.get("once")).leave(&ui.app, &mut response);
             if let Some(session) = session {
                 cookies::set_session(&ui.app, &session, &mut response);
             }

@@ -145,7 +145,7 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
         "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
         "articleId" | "redirectTo" => text.parse().ok().map(|id| article_name(names, id)),
-        "publishedAt" | "expiresAt" => Time::parse(text).ok().map(in_utc),
+        "applyAt" | "publishedAt" | "expiresAt" => Time::parse(text).ok().map(in_utc),
         _ => None,
     };
     spelled.unwrap_or_else(|| text.clone())
@@ -190,6 +190,12 @@ fn wording(kind: EventType) -> Message {
         EventType::WebhookCreated => message!("event-webhook-created"),
         EventType::WebhookPaused => message!("event-webhook-paused"),
         EventType::WebhookResumed => message!("event-webhook-resumed"),
+        EventType::TranslationScheduled => message!("event-translation-scheduled"),
+        EventType::TranslationWithdrawn => message!("event-translation-withdrawn"),
+        EventType::TaskRequested => message!("event-task-requested"),
+        EventType::TaskSubmitted => message!("event-task-submitted"),
+        EventType::TaskReturned => message!("event-task-returned"),
+        EventType::TaskCancelled => message!("event-task-cancelled"),
         EventType::WebhookDeleted => message!("event-webhook-deleted"),
     }
 }

@@ -13,10 +13,11 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use language_tags::LanguageTag;
 use sha2::{Digest, Sha256};
 
 use super::ui::{Ui, render};
-use crate::domain::{Error, Field, Patch, Problem, Result, Role, Time, message};
+use crate::domain::{Error, Field, Locale, Patch, Problem, Result, Role, Time, message};
 
 /// They are never sent back.
 const PASSWORDS: [&str; 4] = ["password", "current", "new", "sign_in_password"];
@@ -42,6 +43,15 @@ pub fn digest(value: &str) -> String {
 /// As a `datetime-local` field holds it. The page's script shows it in the reader's zone, and sends it back in UTC.
 pub fn minute(time: Option<Time>) -> String {
     time.map(|time| time.to_string()[..MINUTE.len()].into()).unwrap_or_default()
+}
+
+/// A language that someone types. `jp` is well-formed, and a slip for `ja`, so the IANA registry must know a new one.
+pub fn known_locale(typed: &str) -> Result<Locale, Problem> {
+    let locale = Locale::parse_leniently(typed)?;
+    match LanguageTag::parse(locale.as_str()) {
+        Ok(tag) if tag.is_valid() => Ok(locale),
+        _ => Err(Problem::invalid(message!("locale-unknown", locale = locale))),
+    }
 }
 
 impl Form {
@@ -82,6 +92,12 @@ impl Form {
             Some(time) if time <= now => Err(Problem::invalid(message!("time-is-past")).at(name)),
             time => Ok(time),
         }
+    }
+
+    /// Language tags, between commas or spaces.
+    pub fn locales(&self, name: &'static str) -> Result<Vec<String>> {
+        let tags = self.get(name).split([',', ' ', '，', '、']).filter(|tag| !tag.is_empty());
+        tags.map(|tag| known_locale(tag).map(|locale| locale.to_string()).field(name)).collect()
     }
 
     pub fn role(&self) -> Result<Role> {

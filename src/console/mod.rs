@@ -15,6 +15,7 @@ mod once;
 mod picker;
 mod pins;
 mod session;
+mod tasks;
 mod ui;
 mod webhooks;
 mod words;
@@ -56,6 +57,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/articles/{id}/restore", post(articles::actions::restore))
         .route("/admin/preview", post(articles::actions::preview))
         .route("/admin/suggestions", get(picker::suggest))
+        .route("/admin/tasks", get(tasks::show))
         .route("/admin/links", get(links::list::show).post(links::list::act))
         .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
         .route("/admin/links/{code}/qr.svg", get(links::detail::qr))

@@ -9,7 +9,7 @@ use super::{
     ui::Ui,
 };
 use crate::{
-    domain::{Error, Page, Result, message},
+    domain::{Action, Error, Page, Result, message},
     features::links::{
         self,
         hosts::{self, BlockedHost},
@@ -53,6 +53,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
+    ui.actor.require(Action::Moderate)?;
     let reports = reports::list(&ui.app, ui.actor, false, ui.page("reports")).await?;
     let hosts = hosts::list(&ui.app, ui.actor, ui.page("hosts")).await?;
     Ok(form.show(Moderation { ui, form: &form, reports, hosts }))

@@ -15,15 +15,22 @@ const MAX_TEXT_BYTES: usize = 1500;
 pub struct Notice {
     path: String,
     pub text: String,
+    pub is_warning: bool,
     pub secret: Option<String>,
     /// The token of the form that went through, whose copy the browser can then forget.
     pub once: String,
 }
 
 impl Notice {
-    pub fn new(address: &str, text: &str, secret: Option<String>, once: &str) -> Self {
+    pub fn new(address: &str, text: &str, is_warning: bool, secret: Option<String>, once: &str) -> Self {
         let path = address.split(['?', '#']).next().unwrap_or_default().into();
-        Self { path, text: text[..text.floor_char_boundary(MAX_TEXT_BYTES)].into(), secret, once: once.into() }
+        Self {
+            path,
+            text: text[..text.floor_char_boundary(MAX_TEXT_BYTES)].into(),
+            is_warning,
+            secret,
+            once: once.into(),
+        }
     }
 
     pub fn leave(&self, app: &App, response: &mut Response) {

@@ -11,10 +11,13 @@ use axum::{
 
 use super::{cookies, notice::Notice};
 use crate::{
-    domain::{Action, Actor, Language, Page, PageRequest, Preference, Result, Role, Time, TokenKind, Visit},
+    domain::{
+        Action, Actor, Language, Locale, Page, PageRequest, Place, Preference, Result, Role, Time, TokenKind, Visit,
+    },
     features::{
         App,
         accounts::{self, Account, tokens},
+        articles::{Head, TaskFilter, TaskListing},
     },
 };
 
@@ -26,6 +29,8 @@ pub struct Ui {
     pub visit: Visit,
     pub actor: Actor,
     pub account: Option<Account>,
+    /// How many tasks wait for the viewer.
+    pub waiting_tasks: u64,
     pub language: &'static Language,
     pub path: String,
     /// The path with its query.
@@ -46,6 +51,7 @@ impl Ui {
             visit,
             actor: Actor::Anyone,
             account: None,
+            waiting_tasks: 0,
             language: Language::best(Language::of_console(), &wanted),
             path: uri.path().into(),
             here: uri.path_and_query().map_or("", |address| address.as_str()).into(),
@@ -62,6 +68,11 @@ impl Ui {
         {
             self.account = accounts::viewer(&self.app, holder.actor()).await?;
             self.actor = holder.actor();
+            if self.may(Action::WriteArticles) {
+                let mine = TaskFilter { is_mine: Some(true), ..Default::default() };
+                self.waiting_tasks =
+                    TaskListing::new(self.actor, mine, PageRequest::default())?.count(&self.app).await?;
+            }
         }
         Ok(())
     }
@@ -69,6 +80,19 @@ impl Ui {
     /// Which buttons and sections to show.
     pub fn may(&self, action: Action) -> bool {
         self.actor.allows(action)
+    }
+
+    pub fn translates(&self) -> Vec<Locale> {
+        self.account.as_ref().map(Account::translates).unwrap_or_default()
+    }
+
+    /// A whole article, or one locale of it, as the policy sees it for the viewer.
+    pub fn place(&self, head: &Head, locale: Option<&Locale>) -> Place {
+        head.place(locale, &self.translates())
+    }
+
+    pub fn may_write(&self, head: &Head, locale: &Locale) -> bool {
+        self.may(Action::Propose(self.place(head, Some(locale))))
     }
 
     /// The roles that the viewer can give: their own and those below it.

@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use super::ui::Ui;
 use crate::{
-    domain::{Error, Message, Role, Status, message},
-    features::links::LinkStatus,
+    domain::{Error, Message, Role, Status, TaskState, message},
+    features::{
+        articles::{Task, tasks},
+        links::LinkStatus,
+    },
 };
 
 type Word = Cow<'static, str>;
@@ -60,6 +63,18 @@ impl Ui {
             LinkStatus::Blocked => self.t("link-blocked"),
             LinkStatus::Waiting => self.t("link-waiting"),
         }
+    }
+
+    pub fn task_state(&self, state: &TaskState) -> Word {
+        match state {
+            TaskState::Requested => self.t("task-requested"),
+            TaskState::Submitted => self.t("task-submitted"),
+            TaskState::Returned => self.t("task-returned"),
+        }
+    }
+
+    pub fn task_note(&self, task: &Task) -> Option<String> {
+        task.stored.cause.map(|cause| self.say(&tasks::explain(cause))).or_else(|| task.stored.note.clone())
     }
 
     pub fn role(&self, role: &Role) -> Word {

@@ -14,6 +14,10 @@ pub struct Caller {
     pub id: i64,
     /// For a key, the lower of its own role and its account's.
     pub role: Role,
+    /// For a key, only if its account may too.
+    pub may_publish: bool,
+    /// Whether the account has locales that it translates.
+    pub translates: bool,
     pub credential: Credential,
 }
 
@@ -31,15 +35,22 @@ pub enum Credential {
     Clock,
 }
 
+impl Caller {
+    /// With what its role gives, no more and no less.
+    pub const fn new(id: i64, role: Role, credential: Credential) -> Self {
+        Self { id, role, may_publish: true, translates: false, credential }
+    }
+}
+
 impl Actor {
     /// The operator, for work that is done in no account's name.
     pub const OPERATOR: Self = Self::operator(0);
     /// For what was set to happen at a time.
-    pub const CLOCK: Self = Self::Account(Caller { id: 0, role: Role::Admin, credential: Credential::Clock });
+    pub const CLOCK: Self = Self::Account(Caller::new(0, Role::Admin, Credential::Clock));
 
     /// The operator, with an admin's rights, acting in the name of an account.
     pub const fn operator(account_id: i64) -> Self {
-        Self::Account(Caller { id: account_id, role: Role::Admin, credential: Credential::Operator })
+        Self::Account(Caller::new(account_id, Role::Admin, Credential::Operator))
     }
 
     pub fn caller(self) -> Option<Caller> {

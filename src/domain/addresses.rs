@@ -10,6 +10,7 @@ use super::{Host, Locale, Problem, Slug};
 pub struct Addresses {
     pub public: BaseUrl,
     articles: ArticleUrls,
+    preview: Option<String>,
 }
 
 /// An `http` or `https` address to which paths are added.
@@ -24,8 +25,14 @@ pub struct ArticleUrls {
 }
 
 impl Addresses {
-    pub fn new(public: BaseUrl, articles: ArticleUrls) -> Self {
-        Self { public, articles }
+    pub fn new(public: BaseUrl, articles: ArticleUrls, preview: Option<String>) -> Self {
+        Self { public, articles, preview }
+    }
+
+    pub fn preview(&self, token: &str, locale: &Locale) -> String {
+        let template =
+            self.preview.clone().unwrap_or_else(|| self.public.join("/articles/preview/{token}?locale={locale}"));
+        template.replace("{token}", token).replace("{locale}", locale.as_str())
     }
 
     pub fn short_link(&self, code: &str) -> String {

@@ -91,13 +91,16 @@ impl Event {
                 Some(Cached::Content)
             }
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
-            | TranslationSaved | TranslationDeleted => self.public.as_ref().map(|_| Cached::Content),
+            | TranslationSaved | TranslationDeleted | TranslationWithdrawn => {
+                self.public.as_ref().map(|_| Cached::Content)
+            }
             LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | HostBlocked | HostUnblocked => {
                 Some(Cached::Links)
             }
-            TranslationStaged | TranslationDiscarded | PreviewCreated | ReportResolved | AccountCreated
-            | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked
-            | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => None,
+            TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
+            | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated | AccountUpdated
+            | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
+            | WebhookResumed | WebhookPaused | WebhookDeleted => None,
         }
     }
 }
@@ -179,7 +182,7 @@ macro_rules! detail {
     };
 }
 
-detail!(bool, i32, str, String, Vec<String> => |plain| plain);
+detail!(bool, i32, str, String => |plain| plain);
 // Ids have 64 bits, and are text in the API.
 detail!(i64, Locale, Slug, Time => |value| value.to_string());
 detail!(Role, Status => |word| word.as_str().to_uppercase());
@@ -187,6 +190,12 @@ detail!(Role, Status => |word| word.as_str().to_uppercase());
 impl<T: Detail> Detail for Option<T> {
     fn json(&self) -> Value {
         self.as_ref().map_or(Value::Null, T::json)
+    }
+}
+
+impl<T: Detail> Detail for Vec<T> {
+    fn json(&self) -> Value {
+        self.iter().map(T::json).collect()
     }
 }
 

@@ -37,14 +37,15 @@ pub(crate) use message::message;
 pub use message::{Language, Message};
 pub use metadata::Metadata;
 pub use page::{Cursor, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, PageRequest, Window};
-pub use policy::{Action, Reach};
+pub use policy::{Action, Place, Reach};
 pub use preference::Preference;
 pub use section::Section;
 pub use short_code::ShortCode;
 pub use slug::{AskedSlug, Slug, SlugStyle};
 pub use tag::Tag;
 pub use values::{
-    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, Role, Status, Time, TokenKind,
+    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, ReturnCause, Role, Status, TaskState,
+    Time, TokenKind,
 };
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).

@@ -9,7 +9,15 @@ pub enum Action {
     ManageCredentials,
     WriteArticles,
     MakeLinks,
-    /// See and change an article or a link, whatever its state.
+    /// Change anything at all that the public sees.
+    Publish,
+    /// Stage, discard and submit, and read staged texts and revisions.
+    Propose(Place),
+    /// Change what is live, or a draft itself.
+    Save(Place),
+    /// Decide what readers get, and when.
+    Release(Place),
+    /// See an article or a link whatever its state, and work on all of it.
     Edit {
         owner: i64,
     },
@@ -18,6 +26,7 @@ pub enum Action {
     Reassign,
     AddOldSlug,
     ChooseCode,
+    ReadReports,
     /// Reports, blocked hosts, and links that an editor switched off.
     Moderate,
     ReadAccounts,
@@ -25,6 +34,16 @@ pub enum Action {
     ManageAccounts,
     ManageWebhooks,
     ReadMetrics,
+}
+
+/// A whole article, or one of its locales.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub owner: i64,
+    /// Published or scheduled.
+    pub is_public: bool,
+    /// A locale that the caller translates, and not the article's default.
+    pub is_granted: bool,
 }
 
 /// Whose articles and links an actor may edit.
@@ -47,14 +66,29 @@ impl Actor {
                 return Ok(caller);
             }
             Action::Edit { .. } => return Err(Error::Forbidden(message!("article-not-yours"))),
+            Action::Propose(place) if place.is_granted && self.translator().is_some() => return Ok(caller),
+            Action::Propose(place) => return self.require(Action::Edit { owner: place.owner }),
+            Action::Save(place) if !place.is_public && self.allows(Action::Edit { owner: place.owner }) => {
+                return Ok(caller);
+            }
+            Action::Save(place) | Action::Release(place) => {
+                return self.require(Action::Propose(place)).and(self.require(Action::Publish));
+            }
             Action::KeepPins => (Role::Reader, false),
             Action::ManageCredentials => (Role::Reader, true),
-            Action::WriteArticles | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
-            Action::Reassign | Action::AddOldSlug | Action::ChooseCode | Action::Moderate => (Role::Editor, false),
+            Action::WriteArticles | Action::Publish | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
+            Action::Reassign | Action::AddOldSlug | Action::ReadReports | Action::ChooseCode | Action::Moderate => {
+                (Role::Editor, false)
+            }
             Action::ReadAccounts | Action::ManageWebhooks | Action::ReadMetrics => (Role::Admin, false),
             Action::ManageAccounts => (Role::Admin, true),
         };
+        let is_public = matches!(
+            action,
+            Action::Publish | Action::MakeLinks | Action::AddOldSlug | Action::ChooseCode | Action::Moderate
+        );
         let refusal = match role {
+            _ if caller.role >= role && is_public && !caller.may_publish => message!("may-not-publish"),
             // Keys end up in build scripts and front ends, so a leaked one must not reach credentials.
             _ if caller.role >= role && needs_session && matches!(caller.credential, Credential::Key { .. }) => {
                 message!("needs-session")
@@ -75,15 +109,22 @@ impl Actor {
         }
     }
 
+    /// The account whose locales widen its [`Reach`]. An editor's needs no widening, and a reader's gets none.
+    pub fn translator(self) -> Option<i64> {
+        self.caller().filter(|caller| caller.translates && caller.role == Role::Author).map(|caller| caller.id)
+    }
+
     /// Whether events of this type are for this actor, who sees those within their [`Reach`].
     pub fn may_read(self, event: EventType) -> bool {
         use EventType::*;
         self.allows(match event {
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
             | ArticleDeleted | ArticleRestored | TranslationSaved | TranslationDeleted | TranslationStaged
-            | TranslationDiscarded | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited | PreviewCreated
-            | LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
-            HostBlocked | HostUnblocked => Action::Moderate,
+            | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
+            | TranslationWithdrawn | TranslationScheduled | SlugAdded | SlugTombstoned | SlugRevived
+            | SlugInherited | PreviewCreated | LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated
+            | ReportResolved => Action::ReadEvents,
+            HostBlocked | HostUnblocked => Action::ReadReports,
             AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
             | KeyRevoked => Action::ReadAccounts,
             WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => Action::ManageWebhooks,
@@ -119,7 +160,7 @@ mod tests {
             "Set `authorId`, add old slugs, choose custom codes",
             &[Action::Reassign, Action::AddOldSlug, Action::ChooseCode],
         ),
-        ("Moderate links", &[Action::Moderate]),
+        ("Moderate links", &[Action::ReadReports, Action::Moderate]),
         (
             "List accounts, manage webhooks, read `/metrics`",
             &[Action::ReadAccounts, Action::ManageWebhooks, Action::ReadMetrics],
@@ -134,7 +175,7 @@ mod tests {
             let cells = Role::ALL.map(|role| {
                 let credentials =
                     [Credential::Session { token_id: 1 }, Credential::Key { token_id: 1, account_role: Role::Admin }];
-                match credentials.map(|credential| Actor::Account(Caller { id: 1, role, credential }).allows(action)) {
+                match credentials.map(|credential| Actor::Account(Caller::new(1, role, credential)).allows(action)) {
                     [true, true] => "yes",
                     [true, false] => "session",
                     [false, false] => "no",
@@ -143,6 +184,40 @@ mod tests {
             });
             let row = format!("| {label} | {} |\n", cells.join(" | "));
             assert!(page.contains(&row) && !Actor::Anyone.allows(action), "{row}");
+        }
+    }
+
+    #[test]
+    fn the_page_on_roles_says_what_the_grants_do() {
+        let at = |owner, is_public, is_granted| Place { owner, is_public, is_granted };
+        let rows: &[(&str, &[Action])] = &[
+            ("Edit their own draft", &[Action::Save(at(1, false, false))]),
+            ("Stage and submit for their own public article", &[Action::Propose(at(1, true, false))]),
+            (
+                "Change or publish it, make links",
+                &[Action::Save(at(1, true, false)), Action::Release(at(1, false, false)), Action::MakeLinks],
+            ),
+            (
+                "Stage and submit a granted locale of anyone's article",
+                &[Action::Propose(at(2, true, true)), Action::Propose(at(2, false, true))],
+            ),
+            (
+                "Save, apply, schedule, return and withdraw it",
+                &[Action::Save(at(2, false, true)), Action::Release(at(2, true, true))],
+            ),
+            ("Anything else on another's article", &[Action::Propose(at(2, true, false)), Action::Edit { owner: 2 }]),
+        ];
+        for (label, action) in rows.iter().flat_map(|(label, actions)| actions.iter().map(move |&one| (label, one))) {
+            let cells = [(false, false), (false, true), (true, true)].map(|(may_publish, translates)| {
+                let caller = Caller {
+                    may_publish,
+                    translates,
+                    ..Caller::new(1, Role::Author, Credential::Session { token_id: 1 })
+                };
+                if Actor::Account(caller).allows(action) { "yes" } else { "no" }
+            });
+            let row = format!("| {label} | {} |\n", cells.join(" | "));
+            assert!(include_str!("../../docs/roles.md").contains(&row), "{row}");
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Whom a token stands for, which is asked when a request begins and again under each write's lock.
 
 use entity::{account, token};
-use sea_orm::{ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, sea_query::Expr};
+use sea_orm::{ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, QueryTrait, sea_query::Expr};
 
-use super::App;
+use super::{App, conditions};
 use crate::{
     domain::{Action, Actor, Caller, Credential, Error, Result, Role, Time, TokenKind, message},
     store::{Db, Lock, Write},
@@ -22,6 +22,10 @@ pub struct Holder {
     #[sea_orm(from_expr = "account::Column::Role")]
     account_role: Role,
     name: Option<String>,
+    #[sea_orm(from_expr = "conditions::key_may_publish()")]
+    may_publish: bool,
+    #[sea_orm(from_expr = "Expr::exists(conditions::locales_of_the_account().into_query())")]
+    translates: bool,
     /// What a preview token shows.
     pub article_id: Option<i64>,
 }
@@ -40,7 +44,13 @@ impl Holder {
             TokenKind::Key | TokenKind::Preview => Credential::Key { token_id, account_role },
         };
         let role = self.role.map_or(account_role, |own| own.min(account_role));
-        Actor::Account(Caller { id: self.account_id, role, credential })
+        Actor::Account(Caller {
+            id: self.account_id,
+            role,
+            may_publish: self.may_publish,
+            translates: self.translates,
+            credential,
+        })
     }
 }
 

@@ -1,8 +1,8 @@
 //! The conditions that recur, above all the policy's twin. Every query of articles includes one of the visibility rules.
 
-use entity::{article, tag, translation};
+use entity::{account, article, tag, task, token, translation, translator};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait, Func, IntoCondition, LikeExpr},
 };
 
@@ -27,6 +27,37 @@ pub fn editable(actor: Actor) -> Condition {
     within_reach(actor, article::Column::AuthorId)
 }
 
+/// [`crate::domain::Action::Propose`], for the rows whose locale is in the column `locale`.
+pub fn writable(actor: Actor, locale: impl ColumnTrait) -> Condition {
+    let translated = actor.translator().map(|_| granted(actor, locale).add(visible(actor)));
+    Condition::any().add(editable(actor)).add_option(translated)
+}
+
+/// Whether `locale` is one that `actor` translates, and not the article's default.
+pub fn granted(actor: Actor, locale: impl ColumnTrait) -> Condition {
+    let own = translator::Entity::find().filter(translator::Column::AccountId.eq(actor.account_id()));
+    Condition::all()
+        .add(ColumnTrait::in_subquery(&locale, own.select_only().column(translator::Column::Locale).into_query()))
+        .add(locale.into_expr().ne(article::Column::DefaultLocale.into_expr()))
+}
+
+/// Whether the article has a task in one of a translator's locales.
+pub fn assigned(actor: Actor) -> Option<Expr> {
+    actor.translator()?;
+    let tasks = task::Entity::find().filter(task::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr()));
+    Some(Expr::exists(tasks.filter(granted(actor, task::Column::Locale)).select_only().expr(constant(1)).into_query()))
+}
+
+/// A subquery for the account in the query around it.
+pub fn locales_of_the_account() -> Select<translator::Entity> {
+    translator::Entity::find().filter(translator::Column::AccountId.into_expr().eq(account::Column::Id.into_expr()))
+}
+
+/// Of a token that is joined to its account.
+pub fn key_may_publish() -> Expr {
+    token::Column::MayPublish.into_expr().and(account::Column::MayPublish.into_expr())
+}
+
 pub fn has_status(status: Status) -> Condition {
     article::Column::Status.into_expr().eq(constant(status)).into_condition()
 }
@@ -39,7 +70,7 @@ pub fn not_deleted() -> Condition {
     article::Column::Status.into_expr().ne(constant(Status::Deleted)).into_condition()
 }
 
-/// Published articles, and the drafts and scheduled ones that `actor` may edit.
+/// Published articles, and the drafts and scheduled ones that `actor` may edit or is asked to translate.
 pub fn visible(actor: Actor) -> Condition {
     match actor.reach() {
         Reach::Nobodys => published(),
@@ -51,7 +82,7 @@ pub fn visible(actor: Actor) -> Condition {
 pub fn visible_or_deleted(actor: Actor) -> Condition {
     match actor.reach() {
         Reach::Nobodys => published(),
-        _ => Condition::any().add(published()).add(editable(actor)),
+        _ => Condition::any().add(published()).add(editable(actor)).add_option(assigned(actor)),
     }
 }
 

@@ -5,7 +5,7 @@ use sea_orm::{EntityTrait, PaginatorTrait};
 
 use super::{
     App, accounts,
-    accounts::NewAccount,
+    accounts::{Grants, NewAccount},
     articles::{self, ArticleChanges, NewArticle, TextInput},
     links::{self, NewLink},
     pins,
@@ -13,6 +13,7 @@ use super::{
 use crate::domain::{Actor, Result, Role};
 
 pub const EMAIL: &str = "demo@example.com";
+pub const TRANSLATOR_EMAIL: &str = "translator@example.com";
 pub const PASSWORD: &str = "explore the perene demo";
 
 /// Locale, title, summary and body; the default translation first.
@@ -73,7 +74,8 @@ pub async fn fill(app: &App) -> Result<bool> {
         return Ok(has_account);
     }
     let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: PASSWORD.into() };
-    let actor = Actor::operator(accounts::create(app, Actor::OPERATOR, editor, Role::Editor).await?.id);
+    let actor =
+        Actor::operator(accounts::create(app, Actor::OPERATOR, editor, Role::Editor, Grants::default()).await?.id);
 
     let mut published = Vec::new();
     for (texts, tags) in [(WELCOME, &["Perene"][..]), (COFFEE, &["Coffee", "Guides"]), (SALE, &["Coffee"])] {
@@ -89,14 +91,19 @@ pub async fn fill(app: &App) -> Result<bool> {
         body: Some("Every coffee is **20% off** for another week.".into()),
         ..Default::default()
     };
-    articles::staging::stage(app, actor, &published[2], "en", next_sale, articles::staging::ExpectedStaged::Anything)
-        .await?;
+    articles::staging::stage(app, actor, &published[2], "en", next_sale, None).await?;
     links::create(
         app,
         actor,
         NewLink { article_id: Some(published[0].clone()), code: Some("welcome".into()), ..Default::default() },
     )
     .await?;
+    let translator =
+        NewAccount { email: TRANSLATOR_EMAIL.into(), name: "Demo Translator".into(), password: PASSWORD.into() };
+    let grants = Grants { may_publish: Some(false), translates: Some(vec!["ja".into()]) };
+    accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
+    articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
+
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
     }

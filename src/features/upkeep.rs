@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, links::clicks, submissions};
+use super::{App, accounts, articles, links::clicks, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -25,6 +25,7 @@ pub async fn clean_up(app: &App) -> Result<()> {
     let quota_rows = quota::forget_old(&write).await?;
     let click_writers = clicks::forget_old_writers(&write).await?;
     let submissions = submissions::forget_old(&write).await?;
-    tracing::debug!(tokens, submissions, quota_rows, click_writers, "cleaned up");
+    let set_aside_texts = articles::forget_old_set_aside(&write).await?;
+    tracing::debug!(set_aside_texts, tokens, submissions, quota_rows, click_writers, "cleaned up");
     write.commit().await
 }

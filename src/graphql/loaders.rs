@@ -14,9 +14,9 @@ use crate::{
             keys::{self, ApiKey},
         },
         articles::{
-            self, InEveryLanguage, OldSlug, Translation,
+            self, InEveryLanguage, OldSlug, Staged, Translation,
             revisions::{self, Version},
-            staging::{self, Staged},
+            sources,
         },
         links::clicks::{self, DayRow},
         pins,
@@ -34,10 +34,13 @@ pub struct Loaders {
     pub pinned: Loader<()>,
     pub tags: Loader<Vec<String>>,
     pub staged: Loader<Vec<Staged>>,
+    pub set_aside: Loader<Vec<Staged>>,
     /// By translation.
     pub revision_ids: Loader<Vec<i64>>,
+    pub sources: Loader<i64>,
     /// By revision.
     pub versions: Loader<Version>,
+    pub current_sources: Loader<()>,
     pub html: Loader<String>,
     pub bodies: Loader<String>,
     pub metadata: Loader<Value>,
@@ -65,7 +68,16 @@ impl Loaders {
                 )
             }),
             tags: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
-            staged: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(staging::staged_of(app, actor, ids))),
+            staged: Loader::new(&source, Level::Parts, |app, actor, ids| {
+                Box::pin(articles::staged_of(app, actor, ids))
+            }),
+            set_aside: Loader::new(&source, Level::Parts, |app, actor, ids| {
+                Box::pin(articles::set_aside_of(app, actor, ids))
+            }),
+            sources: Loader::new(&source, Level::RevisionIds, |app, actor, ids| {
+                Box::pin(sources::of_translations(app, actor, ids))
+            }),
+            current_sources: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(sources::current(app, ids))),
             revision_ids: Loader::new(&source, Level::RevisionIds, |app, actor, ids| {
                 Box::pin(revisions::ids_of(app, actor, ids))
             }),

@@ -30,6 +30,7 @@ struct Query(
     articles::Queries,
     articles::delivery::Queries,
     articles::editorial::Queries,
+    articles::tasks::Queries,
     pins::Queries,
     links::Queries,
     links::moderation::Queries,
@@ -43,6 +44,7 @@ struct Query(
 struct Mutation(
     articles::Mutations,
     articles::editorial::Mutations,
+    articles::tasks::Mutations,
     pins::Mutations,
     links::Mutations,
     links::moderation::Mutations,

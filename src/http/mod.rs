@@ -12,6 +12,7 @@ mod links;
 mod listener;
 mod metrics;
 mod operations;
+mod preview;
 mod rate_limit;
 mod reply;
 mod routes;

@@ -11,7 +11,7 @@ use axum::{
 use strum::IntoEnumIterator;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::{Web, by_slug, feed, graphiql, graphql, links, operations, sitemap};
+use super::{Web, by_slug, feed, graphiql, graphql, links, operations, preview, sitemap};
 use crate::{console, domain::Section};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -29,7 +29,8 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
         Section::Articles => none
             .route("/articles/by-slug/{slug}", get(by_slug::get))
             .route("/articles/by-slug/{slug}/", get(by_slug::get))
-            .route_layer(cors),
+            .route_layer(cors)
+            .route("/articles/preview/{token}", get(preview::get)),
         Section::Feeds => none.route("/feeds/{file}", get(feed::get)),
         Section::Graphiql => none.route("/graphiql/{*file}", get(graphiql::asset)),
         Section::Graphql => none.route("/graphql", get(graphql::get).post(graphql::post)).route_layer(cors),

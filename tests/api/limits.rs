@@ -100,6 +100,7 @@ fn a_page_of_100_with_every_field_fits() {
     };
     let translation = fields("Translation", &|name| match name {
         "revisions" => "{ nodes { version title slug summary body metadata editor { id name } createdAt } }".into(),
+        "source" => "{ version title }".into(),
         _ => String::new(),
     });
     let article = fields("Article", &|name| match name {
@@ -107,6 +108,7 @@ fn a_page_of_100_with_every_field_fits() {
         "translation" => format!("(locale: \"fr\") {{ {translation} }}"),
         "translations" => format!("{{ {translation} }}"),
         "slugHistory" => "{ oldSlug locale tombstoned createdAt }".into(),
+        "setAsideTranslations" => "{ locale title version }".into(),
         "stagedTranslations" => {
             "{ locale title slug summary body html metadata baseVersion editor { name } updatedAt }".into()
         }

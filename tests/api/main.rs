@@ -33,5 +33,6 @@ mod schema;
 mod search;
 mod slugs;
 mod support;
+mod teams;
 mod visibility;
 mod webhooks;

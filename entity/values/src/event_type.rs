@@ -28,6 +28,18 @@ pub enum EventType {
     TranslationStaged,
     #[strum(serialize = "translation.discarded")]
     TranslationDiscarded,
+    #[strum(serialize = "translation.scheduled")]
+    TranslationScheduled,
+    #[strum(serialize = "translation.withdrawn")]
+    TranslationWithdrawn,
+    #[strum(serialize = "task.requested")]
+    TaskRequested,
+    #[strum(serialize = "task.submitted")]
+    TaskSubmitted,
+    #[strum(serialize = "task.returned")]
+    TaskReturned,
+    #[strum(serialize = "task.cancelled")]
+    TaskCancelled,
     #[strum(serialize = "slug.added")]
     SlugAdded,
     #[strum(serialize = "slug.tombstoned")]

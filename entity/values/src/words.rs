@@ -67,6 +67,24 @@ pub enum AttemptOutcome {
     Interrupted,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum TaskState {
+    Requested,
+    Submitted,
+    Returned,
+}
+
+/// Why a scheduled text was not applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, DeriveValueType)]
+#[strum(serialize_all = "snake_case")]
+#[sea_orm(value_type = "String")]
+pub enum ReturnCause {
+    LiveTextChanged,
+    SlugTaken,
+}
+
 impl Role {
     pub const ALL: [Self; 4] = [Self::Reader, Self::Author, Self::Editor, Self::Admin];
 

@@ -13,7 +13,7 @@ use crate::{
     },
     domain::{Result, message},
     features::{
-        accounts::{self, Account, AccountChanges, keys::ApiKey},
+        accounts::{self, Account, AccountChanges, Grants, keys::ApiKey},
         links,
     },
 };
@@ -49,6 +49,10 @@ async fn save(ui: &Ui, account: &Account, form: &Form) -> Acted {
         role: form.edit("role", account.role.as_str())?.map(|_| form.role()).transpose()?,
         disabled: form.edit("disabled", ticked(account.disabled))?.map(|ticked| !ticked.is_empty()),
         password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
+        grants: Grants {
+            may_publish: form.edit("proposes", ticked(!account.may_publish))?.map(|ticked| ticked.is_empty()),
+            translates: form.edit("translates", &locales(account))?.map(|_| form.locales("translates")).transpose()?,
+        },
     };
     let is_own = ui.actor.account_id() == Some(account.id);
     if is_own && (changes.role.is_some() || changes.disabled.is_some()) && changes.password.is_none() {
@@ -66,8 +70,14 @@ pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
     form.offer("name", &account.name);
     form.offer("role", account.role.as_str());
     form.offer("disabled", ticked(account.disabled));
+    form.offer("proposes", ticked(!account.may_publish));
+    form.offer("translates", &locales(&account));
     let (keys, history) = (keys_of(ui, account.id).await?, History::of_account(ui, account.id).await?);
     Ok(form.show(Detail { ui, form: &form, account, keys, history }))
+}
+
+fn locales(account: &Account) -> String {
+    account.translates().iter().map(|locale| locale.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 /// What a browser sends for a checkbox.

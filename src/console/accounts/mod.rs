@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     domain::{Page, Result, message},
-    features::accounts::{self, Account, NewAccount},
+    features::accounts::{self, Account, Grants, NewAccount},
 };
 
 #[derive(Template)]
@@ -37,7 +37,9 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 
 async fn create(ui: &Ui, form: &Form) -> Acted {
     let new = NewAccount { email: form.text("email"), name: form.text("name"), password: form.text("password") };
-    let account = accounts::create(&ui.app, ui.actor, new, form.role()?).await?;
+    let grants =
+        Grants { may_publish: Some(form.given("proposes").is_none()), translates: Some(form.locales("translates")?) };
+    let account = accounts::create(&ui.app, ui.actor, new, form.role()?, grants).await?;
     Ok(Done::new(message!("done-account-made", name = account.name)).at(format!("{}?edit={}", ui.path, account.id)))
 }
 

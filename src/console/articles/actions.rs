@@ -27,7 +27,17 @@ async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
     let (app, actor, id) = (&*ui.app, ui.actor, &article.head.id.to_string());
     let change = |changes| articles::update(app, actor, id, changes);
     Ok(match form.get("action") {
+        "publish" | "schedule"
+            if article.head.status == Status::Draft
+                && form.given("seen").is_some_and(|seen| seen != texts.versions()) =>
+        {
+            return Err(Error::Conflict { field: "seen", message: message!("draft-changed") }.into());
+        }
         "publish" => published(&articles::publish(app, actor, id, None).await?),
+        "withdraw" => {
+            articles::withdraw_translation(app, actor, id, locale.as_str()).await?;
+            Done::new(message!("done-withdrawn")).at(ui.path.clone())
+        }
         "schedule" => schedule(ui, article, form).await?,
         "unpublish" => articles::unpublish(app, actor, id).await.map(|_| Done::new(message!("done-unpublished")))?,
         "tags" => {

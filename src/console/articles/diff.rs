@@ -35,6 +35,10 @@ impl Side {
         Self(FIELDS.map(|name| form.text(name)))
     }
 
+    pub fn is_edited(form: &Form) -> bool {
+        FIELDS.iter().any(|name| form.changed(name).is_some())
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
         FIELDS.into_iter().zip(self.0.iter().map(String::as_str))
     }

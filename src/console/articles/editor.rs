@@ -11,17 +11,19 @@ use axum::{
 use super::{
     address,
     diff::{Diff, Side},
+    review::Review,
     tags_text,
-    texts::Texts,
+    texts::{self, Texts},
 };
 use crate::{
     console::{
         activity::History,
         form::{Form, minute},
+        tasks::NamedTask,
         ui::Ui,
     },
-    domain::{Field, Locale, Result, Status},
-    features::articles::{self, Article, OldSlug, Text, Translation, revisions},
+    domain::{Action, Field, Locale, Place, Result, Status, TaskState},
+    features::articles::{self, Article, OldSlug, Schedule, Staged, Text, Translation, revisions, sources},
 };
 
 #[derive(Template)]
@@ -29,22 +31,31 @@ use crate::{
 struct Editor<'a> {
     ui: &'a Ui,
     form: &'a Form,
+    texts: &'a Texts,
     /// In its default locale.
     article: &'a Article,
     locale: &'a Locale,
+    /// This locale, and the whole article, for the policy.
+    place: Place,
+    whole: Place,
     /// Absent for a language that is being added.
     live: Option<&'a Translation>,
+    /// Absent also where the live text is asked for.
+    staged: Option<&'a Staged>,
     tabs: Vec<Tab>,
     /// The default text, beside a translation.
     source: Option<Text>,
-    is_staged: bool,
+    /// In that, since the text in the form was made from it.
+    source_changes: Option<Diff>,
+    review: Review,
     /// The last version of this language, where it was deleted.
     deleted_version: Option<i32>,
     has_collided: bool,
     /// To the text in the form, from the one that it collided with, or else from the live one where it is staged.
     changes: Option<Diff>,
     old_slugs: Vec<OldSlug>,
-    history: History,
+    /// For those who may edit the article.
+    history: Option<History>,
 }
 
 struct Tab {
@@ -62,9 +73,29 @@ impl Editor<'_> {
         self.article.head.status == Status::Published
     }
 
+    fn task(&self) -> Option<&NamedTask> {
+        self.review.tasks.iter().find(|one| one.task.stored.locale == *self.locale)
+    }
+
+    fn schedule(&self) -> Option<Schedule> {
+        self.texts.staged()?.schedule
+    }
+
+    fn is_submitted(&self) -> bool {
+        self.task().is_some_and(|one| one.task.stored.state == TaskState::Submitted)
+    }
+
+    /// Whether the form's text goes through staging. A translation that was asked for does, so that its task ends.
+    fn is_staging(&self) -> bool {
+        let is_asked_for = self.task().is_some() && !self.is_default() && self.texts.staged().is_none();
+        self.staged.is_some()
+            || !self.ui.may(Action::Save(self.place))
+            || is_asked_for && self.live.is_none_or(|_| self.place.is_public)
+    }
+
     /// Whether its user has just tried to stage, and so must not be led to publish.
     fn meant_to_stage(&self) -> bool {
-        matches!(self.form.get("action"), "stage" | "restage")
+        matches!(self.form.get("action"), "stage" | "restage" | "submit" | "approve-at")
     }
 
     fn url(&self, text: &Translation) -> String {
@@ -72,11 +103,13 @@ impl Editor<'_> {
     }
 }
 
-/// Leads to the language that was typed, or else the default one.
+/// Leads to the language that was typed, or else the first that the viewer may write.
 pub async fn open(ui: Ui, Path(id): Path<String>) -> Result<Response> {
-    let head = articles::to_edit(&ui.app, ui.actor, &id).await?.head;
+    let head = texts::find(&ui, &id).await?.head;
     let typed = ui.given("language").as_deref().map(Locale::parse_leniently).field("language")?;
-    Ok(Redirect::to(&address(head.id, &typed.unwrap_or(head.default_locale))).into_response())
+    let own =
+        [head.default_locale.clone()].into_iter().chain(ui.translates()).find(|locale| ui.may_write(&head, locale));
+    Ok(Redirect::to(&address(head.id, &typed.or(own).unwrap_or(head.default_locale))).into_response())
 }
 
 pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<Response> {
@@ -86,12 +119,17 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Response> {
     let (app, actor, texts) = (&*ui.app, ui.actor, &Texts::read(ui, id, locale).await?);
     let (Texts { article, locale, .. }, id) = (texts, texts.article.head.id);
-    let rival = offer_text(&mut form, texts);
+    // Someone who saved a live text began from the live one, whatever has been staged since.
+    let began_live = ui.parameter("text") == "live" || matches!(form.get("action"), "save" | "stage" | "submit-draft");
+    let staged = texts.staged().filter(|_| !began_live || form.error("expectedStaged").is_some());
+    let rival = offer_text(&mut form, texts, staged);
+    form.fill("source_version", article.text.revision.version);
+    form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
     form.offer("tags", &tags_text(&articles::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
     form.offer("at", &minute(article.head.published_at));
 
     let has_collided = rival.is_some();
-    let changes = match rival.or(texts.staged().map(|_| texts.live_side())) {
+    let changes = match rival.or(staged.map(|_| texts.live_side())) {
         Some(before) => Some(Diff::between(ui, before, Side::typed(&form)).await?),
         None => None,
     };
@@ -99,6 +137,9 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         true => None,
         false => Some(articles::whole_text(app, &article.text.revision).await?),
     };
+    let source_changes = source_changes(ui, texts, staged, source.as_ref()).await?;
+    let whole = ui.place(&article.head, None);
+    let history = if ui.may(Action::Propose(whole)) { Some(History::of_article(ui, id).await?) } else { None };
     let deleted = revisions::of_deleted_translations(app, actor, id).await?;
     Ok(form.show(Editor {
         ui,
@@ -108,39 +149,68 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         live: texts.live(),
         tabs: tabs(ui, texts, deleted.iter().map(|last| &last.locale)),
         source,
-        is_staged: texts.staged().is_some(),
-        deleted_version: deleted.iter().find(|last| last.locale == *locale).map(|last| last.version),
+        texts,
+        staged,
+        source_changes,
+        whole,
+        place: ui.place(&article.head, Some(locale)),
+        review: Review::read(ui, texts).await?,
+        deleted_version: deleted
+            .iter()
+            .find(|last| last.locale == *locale && texts.staged().is_none())
+            .map(|last| last.version),
         has_collided,
         changes,
         old_slugs: articles::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
-        history: History::of_article(ui, id).await?,
+        history,
     }))
 }
 
 /// After a collision, returns the text that saving again would replace, and lets it. Fields that were not touched
 /// then hold the other person's values.
-fn offer_text(form: &mut Form, texts: &Texts) -> Option<Side> {
-    let version = texts.staged().map_or(texts.live_version(), |staged| staged.base_version);
-    let staged_at = texts.staged().map(|staged| staged.updated_at.to_string()).unwrap_or_default();
+fn offer_text(form: &mut Form, texts: &Texts, staged: Option<&Staged>) -> Option<Side> {
+    let version = staged.map_or(texts.live_version(), |staged| staged.base_version);
+    let staged_version = staged.map_or(0, |staged| staged.version);
+    let shown = || if staged.is_some() { texts.newest_side() } else { texts.live_side() };
     let rival = if form.error("expectedVersion").is_some() {
         form.set("version", texts.live_version());
         Some(texts.live_side())
-    } else if form.error("staged").is_some() {
-        form.set("staged_at", &staged_at);
+    } else if form.error("expectedStaged").is_some() {
+        form.set("staged", staged_version);
         form.set("version", version);
-        Some(texts.newest_side())
+        // A reviewer who typed nothing is shown the newer staged text against the live one.
+        Side::is_edited(form).then(shown)
     } else {
         None
     };
     form.fill("version", version);
-    form.fill("staged_at", staged_at);
-
-    // Someone who saved a live text began from the live one, whatever has been staged since.
-    let began_live = matches!(form.get("action"), "save" | "stage") && form.error("staged").is_none();
-    for (name, stored) in if began_live { texts.live_side() } else { texts.newest_side() }.fields() {
+    form.fill("staged", staged_version);
+    for (name, stored) in shown().fields() {
         if rival.is_some() { form.offer_over(name, stored) } else { form.offer(name, stored) }
     }
     rival
+}
+
+async fn source_changes(
+    ui: &Ui,
+    texts: &Texts,
+    staged: Option<&Staged>,
+    original: Option<&Text>,
+) -> Result<Option<Diff>> {
+    let source_id = match (staged, texts.live()) {
+        (Some(staged), _) => staged.source_id,
+        (None, Some(live)) => sources::of_translations(&ui.app, ui.actor, &[live.id]).await?.remove(&live.id),
+        (None, None) => None,
+    };
+    let source = revisions::by_ids(&ui.app, source_id.as_slice()).await?.into_values().next();
+    let Some((source, original)) = source.zip(original) else { return Ok(None) };
+    let words = |text: &Text| Text { metadata: None, ..text.clone() };
+    let (before, now) = (words(&articles::whole_text(&ui.app, &source.revision).await?), words(original));
+    if before == now {
+        Ok(None)
+    } else {
+        Diff::between(ui, Side::new(&before, ""), Side::new(&now, "")).await.map(Some)
+    }
 }
 
 fn tabs<'a>(ui: &Ui, texts: &'a Texts, deleted: impl Iterator<Item = &'a Locale>) -> Vec<Tab> {
@@ -150,9 +220,15 @@ fn tabs<'a>(ui: &Ui, texts: &'a Texts, deleted: impl Iterator<Item = &'a Locale>
     });
     let staged = texts.all_staged.iter().map(|staged| (&staged.locale, "present", None));
     let deleted = deleted.map(|locale| (locale, "missing", Some(ui.t("status-deleted"))));
+    let own = ui.translates();
     let mut tabs: Vec<Tab> = Vec::new();
-    for (locale, class, state) in live.chain(staged).chain(deleted).chain([(&texts.locale, "present", None)]) {
-        if tabs.iter().all(|tab| tab.locale != *locale) {
+    for (locale, class, state) in live
+        .chain(staged)
+        .chain(deleted)
+        .chain(own.iter().map(|locale| (locale, "missing", Some(ui.t("missing")))))
+        .chain([(&texts.locale, "present", None)])
+    {
+        if ui.may_write(&texts.article.head, locale) && tabs.iter().all(|tab| tab.locale != *locale) {
             tabs.push(Tab { locale: locale.clone(), class, state });
         }
     }

@@ -36,8 +36,12 @@ pub async fn show(ui: Ui) -> Result<Response> {
     ui.actor.require(Action::WriteArticles)?;
     let filter = Filter {
         status: ui.parameter("status").parse().map_or(Status::NOT_DELETED.into(), |status| vec![status]),
-        // Authors work on their own articles, and editors on everyone's.
-        author_id: if let Reach::Own(id) = ui.actor.reach() { Some(id.to_string()) } else { None },
+        // Authors work on their own articles, and translators and editors on everyone's.
+        author_id: if let (Reach::Own(id), None) = (ui.actor.reach(), ui.actor.translator()) {
+            Some(id.to_string())
+        } else {
+            None
+        },
         locales: ui
             .parameter("work")
             .strip_prefix("has:")
@@ -54,10 +58,12 @@ pub async fn show(ui: Ui) -> Result<Response> {
     let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
     let translations = articles::translations_of(&ui.app, ui.actor, &ids).await?;
     let published = articles::locales(&ui.app).await?.into_iter().map(|row| row.locale);
-    let locales: BTreeSet<_> =
-        published.chain(translations.values().flatten().map(|text| text.locale.clone())).collect();
+    let locales: BTreeSet<_> = published
+        .chain(ui.translates())
+        .chain(translations.values().flatten().map(|text| text.locale.clone()))
+        .collect();
     let rows = page.items().map(|article| {
-        let languages = locales.iter().map(|locale| {
+        let languages = locales.iter().filter(|locale| ui.may_write(&article.head, locale)).map(|locale| {
             let (class, state) =
                 match translations.get(&article.head.id).into_iter().flatten().find(|text| text.locale == *locale) {
                     None => ("missing", ui.t("missing")),

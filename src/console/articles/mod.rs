@@ -5,28 +5,18 @@ mod diff;
 pub mod editor;
 pub mod list;
 pub mod new;
+mod review;
 pub mod revisions;
 mod texts;
 mod writing;
 
-use language_tags::LanguageTag;
-
-use super::form::Form;
-use crate::domain::{Locale, Problem, message};
+use super::form::{Form, known_locale};
+use crate::domain::Locale;
 
 const COMMAS: [char; 3] = [',', '，', '、'];
 
-fn address(article_id: i64, locale: &Locale) -> String {
+pub fn address(article_id: i64, locale: &Locale) -> String {
     format!("/admin/articles/{article_id}/{locale}")
-}
-
-/// A language that someone types. `jp` is well-formed, and a slip for `ja`, so the IANA registry must know a new one.
-fn known_locale(typed: &str) -> Result<Locale, Problem> {
-    let locale = Locale::parse_leniently(typed)?;
-    match LanguageTag::parse(locale.as_str()) {
-        Ok(tag) if tag.is_valid() => Ok(locale),
-        _ => Err(Problem::invalid(message!("locale-unknown", locale = locale))),
-    }
 }
 
 /// A comma within a tag has a backslash before it.

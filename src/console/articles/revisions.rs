@@ -13,11 +13,11 @@ use crate::{
         form::Form,
         ui::Ui,
     },
-    domain::{Error, Result, message},
+    domain::{Action, Error, Result, message},
     features::{
         accounts,
         articles::{
-            self, Text, Translation,
+            self, Article, Text, Translation,
             revisions::{self, Version},
         },
     },
@@ -29,6 +29,7 @@ struct Revisions<'a> {
     ui: &'a Ui,
     form: &'a Form,
     live: Translation,
+    may_restore: bool,
     /// Each with its editor's name.
     versions: Vec<(&'a Version, String)>,
     chosen: &'a Version,
@@ -42,7 +43,8 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 
 async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
-    let live = articles::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?.text;
+    let Article { head, text: live } =
+        articles::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?;
     let ids =
         revisions::ids_of(app, actor, &[live.id]).await?.remove(&live.id).ok_or(Error::NotFound("translation"))?;
     let page = revisions::page(&ids, ui.page("after"))?;
@@ -64,6 +66,7 @@ async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
         ui,
         form: &form,
         live,
+        may_restore: ui.may(Action::Save(ui.place(&head, None))),
         versions: versions.collect(),
         chosen,
         changes,

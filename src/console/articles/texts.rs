@@ -3,11 +3,8 @@
 use super::diff::Side;
 use crate::{
     console::{form::Form, ui::Ui},
-    domain::{Field, Locale, Problem, Result, message},
-    features::articles::{
-        self, Article, Text, TextInput, Translation,
-        staging::{self, Staged},
-    },
+    domain::{Action, Error, Field, Locale, Problem, Result, message},
+    features::articles::{self, Article, Staged, Text, TextInput, Translation},
 };
 
 /// An article as its editor finds it.
@@ -24,10 +21,11 @@ pub struct Texts {
 impl Texts {
     pub async fn read(ui: &Ui, id: &str, locale: &str) -> Result<Self> {
         let (app, actor) = (&*ui.app, ui.actor);
-        let (article, locale) = (articles::to_edit(app, actor, id).await?, Locale::parse(locale).field("locale")?);
+        let (article, locale) = (find(ui, id).await?, Locale::parse(locale).field("locale")?);
+        actor.require(Action::Propose(ui.place(&article.head, Some(&locale))))?;
         let id = article.head.id;
         let translations = articles::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
-        let all_staged = staging::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
+        let all_staged = articles::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let mut texts = Self { article, locale, translations, all_staged, live_text: Text::default() };
         match texts.live() {
             Some(live) => texts.live_text = articles::whole_text(app, &live.revision).await?,
@@ -47,6 +45,19 @@ impl Texts {
 
     pub fn live_version(&self) -> i32 {
         self.live().map_or(0, |live| live.revision.version)
+    }
+
+    /// Changes whenever any of the article's live texts does, so that a draft is published as it was read.
+    pub fn versions(&self) -> String {
+        format!(
+            "{} {}",
+            self.translations.len(),
+            self.translations.iter().map(|text| text.revision.id).max().unwrap_or(0)
+        )
+    }
+
+    pub fn staged_version(&self) -> i32 {
+        self.staged().map_or(0, |staged| staged.version)
     }
 
     pub fn live_side(&self) -> Side {
@@ -72,6 +83,11 @@ impl Texts {
     }
 }
 
+/// In its default locale.
+pub async fn find(ui: &Ui, id: &str) -> Result<Article> {
+    articles::by_id(&ui.app, ui.actor, id, None, false).await?.ok_or(Error::NotFound("article"))
+}
+
 /// The slug goes along only when it was changed, or every save would make it custom. Emptied, it follows the title again.
 pub fn text_input(form: &Form) -> Result<TextInput> {
     let parse = |json: String| serde_json::from_str(&json).map_err(|_| Problem::invalid(message!("json-malformed")));
@@ -84,5 +100,6 @@ pub fn text_input(form: &Form) -> Result<TextInput> {
         summary: Some(form.given("summary")),
         metadata: Some(form.given("metadata").map(parse).field("metadata")?),
         expected_version: form.get("version").parse().ok(),
+        source_version: form.get("source_version").parse().ok(),
     })
 }

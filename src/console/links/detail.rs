@@ -15,7 +15,7 @@ use crate::{
         picker::picked,
         ui::Ui,
     },
-    domain::{Error, Problem, Result, Time, message},
+    domain::{Action, Error, Problem, Result, Time, message},
     features::links::{self, Link, LinkChanges, LinkStatus, clicks},
 };
 
@@ -84,6 +84,7 @@ pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
 }
 
 async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
+    ui.actor.require(Action::MakeLinks)?;
     let link = find(ui, code).await?;
     form.offer("destination", &link.destination);
     form.offer("expiresAt", &minute(link.stored.expires_at));

@@ -18,3 +18,4 @@ visitor-not-found-advice = Comprueba que esté bien escrito o pide uno nuevo a q
 visitor-too-many = Llegaron demasiadas solicitudes desde tu red
 visitor-unavailable = Esto no funciona en este momento
 visitor-wait = Espera un minuto y vuelve a cargar la página.
+visitor-preview = Esto es una vista previa. Puede que los lectores aún no la vean, así que no la compartas.

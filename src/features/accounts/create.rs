@@ -11,12 +11,15 @@ use sea_orm::{
 use super::{
     Account, MAX_NAME_CHARS, address_limits,
     email::Email,
+    grants::{self, Grants},
     passwords::Password,
     read,
     sessions::{self, Session},
 };
 use crate::{
-    domain::{Action, Actor, Client, Details, Error, Event, EventType, Field, Result, Role, message, parse_all, text},
+    domain::{
+        Action, Actor, Client, Details, Error, Event, EventType, Field, Locale, Result, Role, message, parse_all, text,
+    },
     features::App,
     store::{Lock, Write},
 };
@@ -38,11 +41,15 @@ pub(super) struct Prepared {
     pub email: Email,
     pub name: String,
     pub password_hash: Option<String>,
+    pub may_publish: bool,
+    pub translates: Vec<Locale>,
 }
 
-pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role) -> Result<Account> {
+pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given: Grants) -> Result<Account> {
     actor.require(Action::ManageAccounts)?;
-    let prepared = new.prepare(app).await?;
+    let may_publish = given.may_publish.unwrap_or(true);
+    parse_all! { _parts = new.parse(), translates = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
+    let prepared = Prepared { may_publish, translates: translates.unwrap_or_default(), ..new.prepare(app).await? };
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let account = insert(&mut write, prepared, role).await?;
     write.commit().await?;
@@ -79,6 +86,12 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
     Ok(Some(FirstAdmin { email, generated_password: given.is_none().then_some(password) }))
 }
 
+impl Prepared {
+    pub fn new(email: Email, name: String, password_hash: Option<String>) -> Self {
+        Self { email, name, password_hash, may_publish: true, translates: Vec::new() }
+    }
+}
+
 impl NewAccount {
     fn parse(&self) -> Result<(Email, String, Password)> {
         parse_all! {
@@ -91,7 +104,7 @@ impl NewAccount {
 
     async fn prepare(self, app: &App) -> Result<Prepared> {
         let (email, name, password) = self.parse()?;
-        Ok(Prepared { email, name, password_hash: Some(app.accounts.hasher.hash(password).await?) })
+        Ok(Prepared::new(email, name, Some(app.accounts.hasher.hash(password).await?)))
     }
 }
 
@@ -105,9 +118,16 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
         role: Set(role),
         password_hash: Set(prepared.password_hash),
         disabled: Set(false),
+        may_publish: Set(prepared.may_publish),
         created_at: Set(write.now),
     };
     let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
-    write.emit(Event::account(EventType::AccountCreated, id).with(Details::new().added("role", role)));
+    let details = Details::new().added("role", role).added("mayPublish", (!prepared.may_publish).then_some(false));
+    write.emit(Event::account(EventType::AccountCreated, id).with(details.changed(
+        "translates",
+        Vec::<Locale>::new(),
+        &prepared.translates,
+    )));
+    grants::set_locales(write, id, prepared.translates).await?;
     read::find(write.db(), id).await
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use entity::token;
+use entity::{account, token};
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, Select,
 };
@@ -13,7 +13,7 @@ use crate::{
         Action, Actor, Details, Error, Event, EventType, Field, Problem, Result, Role, Time, TokenKind, message,
         parse_id, text,
     },
-    features::{App, group},
+    features::{App, conditions, group},
 };
 
 const MAX_KEYS: usize = 100;
@@ -25,25 +25,36 @@ pub struct ApiKey {
     pub account_id: i64,
     pub name: String,
     pub role: Role,
+    /// Only if its account may too.
+    #[sea_orm(from_expr = "conditions::key_may_publish()")]
+    pub may_publish: bool,
     pub created_at: Time,
 }
 
 /// Returns the key and its token, which is never shown again.
-pub async fn create(app: &App, actor: Actor, name: &str, role: Role) -> Result<(ApiKey, String)> {
+pub async fn create(app: &App, actor: Actor, name: &str, role: Role, may_publish: bool) -> Result<(ApiKey, String)> {
     let account_id = actor.require(Action::ManageCredentials)?.id;
     let name = text::required(name, MAX_NAME_CHARS).field("name")?;
     let mut write = credentials::write(app, actor).await?;
-    if role > find(write.db(), account_id).await?.role {
+    let account = find(write.db(), account_id).await?;
+    if role > account.role {
         return Err(Error::Forbidden(message!("key-above-account")));
     }
     if all().filter(token::Column::AccountId.eq(account_id)).count(write.db()).await? >= MAX_KEYS as u64 {
         return Err(Problem::limit(MAX_KEYS, message!("too-many-keys", max = MAX_KEYS)).at("name"));
     }
-    let columns = token::ActiveModel { name: Set(Some(name.clone())), role: Set(Some(role)), ..Default::default() };
+    let columns = token::ActiveModel {
+        name: Set(Some(name.clone())),
+        role: Set(Some(role)),
+        may_publish: Set(may_publish),
+        ..Default::default()
+    };
     let (id, token) = tokens::issue(&write, TokenKind::Key, account_id, None, columns).await?;
-    let details = Details::new().added("name", &name).added("role", role);
+    let details =
+        Details::new().added("name", &name).added("role", role).added("mayPublish", (!may_publish).then_some(false));
     credentials::emit(&mut write, Event::account(EventType::KeyCreated, account_id).with(details));
-    let key = ApiKey { id, account_id, name, role, created_at: write.now };
+    let key =
+        ApiKey { id, account_id, name, role, may_publish: may_publish && account.may_publish, created_at: write.now };
     write.commit().await?;
     Ok((key, token))
 }
@@ -71,5 +82,5 @@ pub async fn of_accounts(app: &App, account_ids: &[i64]) -> Result<HashMap<i64, 
 }
 
 fn all() -> Select<token::Entity> {
-    token::Entity::find().filter(token::Column::Kind.eq(TokenKind::Key))
+    token::Entity::find().inner_join(account::Entity).filter(token::Column::Kind.eq(TokenKind::Key))
 }

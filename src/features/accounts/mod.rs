@@ -4,6 +4,7 @@ mod address_limits;
 mod create;
 mod credentials;
 mod email;
+mod grants;
 pub mod keys;
 mod owner;
 mod passwords;
@@ -15,9 +16,10 @@ mod update;
 use std::time::Duration;
 
 pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
+pub use grants::Grants;
 pub use owner::Owner;
 pub(super) use read::find;
-pub use read::{Account, Author, any, authors, by_email, by_id, first_admin, list, viewer};
+pub use read::{Account, Author, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
 pub use update::{AccountChanges, update};
 
 use super::attempts::Attempts;

@@ -33,6 +33,6 @@ impl Owner {
             return Ok(id);
         }
         let name = text::required(&self.name, MAX_NAME_CHARS).field("author")?;
-        Ok(insert(write, Prepared { email, name, password_hash: None }, Role::Author).await?.id)
+        Ok(insert(write, Prepared::new(email, name, None), Role::Author).await?.id)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use entity::account;
-use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, Select};
+use entity::{account, translator};
+use sea_orm::{
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    sea_query::{Expr, Func},
+};
 
 use super::email::Email;
 use crate::{
-    domain::{Action, Actor, Cursor, Error, Field, Page, PageRequest, Result, Role, Time, parse_id},
-    features::App,
-    store::{Db, newest_first},
+    domain::{Action, Actor, Cursor, Error, Field, Locale, Page, PageRequest, Result, Role, Time, parse_id},
+    features::{App, conditions},
+    store::{Db, constant, newest_first},
 };
 
 #[derive(Clone, Debug, PartialEq, DerivePartialModel)]
@@ -20,6 +23,10 @@ pub struct Account {
     pub name: String,
     pub role: Role,
     pub disabled: bool,
+    pub may_publish: bool,
+    /// Separated by spaces.
+    #[sea_orm(from_expr = "locales()")]
+    locales: Option<String>,
     pub created_at: Time,
 }
 
@@ -29,6 +36,20 @@ pub struct Account {
 pub struct Author {
     pub id: i64,
     pub name: String,
+}
+
+impl Account {
+    pub fn translates(&self) -> Vec<Locale> {
+        let mut all: Vec<_> =
+            self.locales.iter().flat_map(|all| all.split(' ')).map(|tag| Locale::from_stored(tag.into())).collect();
+        all.sort();
+        all
+    }
+}
+
+fn locales() -> Expr {
+    let joined = Func::cust("string_agg").args([translator::Column::Locale.into_expr(), constant(" ")]);
+    conditions::locales_of_the_account().select_only().expr(joined).into_query().into()
 }
 
 impl From<Account> for Author {
@@ -59,6 +80,11 @@ pub async fn authors(app: &App, ids: &[i64]) -> Result<HashMap<i64, Author>> {
     let select = account::Entity::find().filter(account::Column::Id.is_in(ids.iter().copied()));
     let authors = select.into_partial_model::<Author>().all(app.store.read()).await?;
     Ok(authors.into_iter().map(|author| (author.id, author)).collect())
+}
+
+/// Every locale that someone translates.
+pub async fn translated_locales(app: &App) -> Result<Vec<Locale>> {
+    app.store.read().column(translator::Entity::find().distinct(), translator::Column::Locale).await
 }
 
 /// A database without an account holds nothing else either.

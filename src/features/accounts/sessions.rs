@@ -73,7 +73,7 @@ pub(super) async fn begin(mut write: Write, account: Account) -> Result<Session>
 }
 
 fn in_session(id: i64, role: Role, token_id: i64) -> Actor {
-    Actor::Account(Caller { id, role, credential: Credential::Session { token_id } })
+    Actor::Account(Caller::new(id, role, Credential::Session { token_id }))
 }
 
 async fn prove(app: &App, client: Client, email: &str, password: String) -> Result<Proof> {

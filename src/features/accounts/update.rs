@@ -8,7 +8,14 @@ use sea_orm::{
     sea_query::IntoCondition,
 };
 
-use super::{Account, MAX_NAME_CHARS, email::Email, find, passwords::Password, read, tokens};
+use super::{
+    Account, MAX_NAME_CHARS,
+    email::Email,
+    find,
+    grants::{self, Grants},
+    passwords::Password,
+    read, tokens,
+};
 use crate::{
     domain::{
         Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, message, parse_all, parse_id, text,
@@ -24,6 +31,7 @@ pub struct AccountChanges {
     pub role: Option<Role>,
     pub disabled: Option<bool>,
     pub password: Option<String>,
+    pub grants: Grants,
 }
 
 pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) -> Result<Account> {
@@ -33,6 +41,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         email = changes.email.as_deref().map(Email::parse).field("email"),
         name = changes.name.map(|name| text::required(&name, MAX_NAME_CHARS)).field("name"),
         password = changes.password.as_deref().map(Password::parse).field("password"),
+        translates = changes.grants.locales(),
     }
     let password_hash = match password {
         Some(password) => Some(app.accounts.hasher.hash(password).await?),
@@ -44,6 +53,11 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     let (role, disabled) = (changes.role.unwrap_or(before.role), changes.disabled.unwrap_or(before.disabled));
     if before.role == Role::Admin && !before.disabled && (role != Role::Admin || disabled) {
         ensure_another_admin(&write, id, if role == Role::Admin { "disabled" } else { "role" }).await?;
+    }
+    let may_publish = changes.grants.may_publish.unwrap_or(before.may_publish);
+    grants::ensure_fits(role, may_publish)?;
+    if let Some(locales) = translates {
+        grants::set_locales(&write, id, locales).await?;
     }
     if let Some(email) = &email {
         email.ensure_free(write.db(), Some(id)).await?;
@@ -58,6 +72,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         role: Set(role),
         password_hash: password_hash.map_or(NotSet, |hash| Set(Some(hash))),
         disabled: Set(disabled),
+        may_publish: Set(may_publish),
         created_at: NotSet,
     };
     row.update(write.db()).await?;
@@ -81,6 +96,8 @@ async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Ac
     let details = Details::new()
         .changed("role", before.role, after.role)
         .changed("disabled", before.disabled, after.disabled)
+        .changed("mayPublish", before.may_publish, after.may_publish)
+        .changed("translates", before.translates(), after.translates())
         .withheld("name", before.name != after.name)
         .withheld("email", before.email != after.email);
     if !details.is_empty() {

@@ -11,7 +11,9 @@ use sea_orm::{
 
 use super::rows::Head;
 use crate::{
-    domain::{Action, Actor, ChangeType, Details, Error, Event, EventType, Locale, PublicChange, Result, Status, Time},
+    domain::{
+        Action, Actor, ChangeType, Details, Error, Event, EventType, Locale, Place, PublicChange, Result, Status, Time,
+    },
     features::{App, accounts, announcements, conditions},
     store::{Db, Lock, Write},
 };
@@ -24,15 +26,36 @@ pub struct Edit<'a> {
     /// What changed beside the head, for the same event.
     pub details: Details,
     stored: Head,
+    /// What it was opened for.
+    place: Place,
     is_new: bool,
     events: Vec<Event>,
 }
 
 impl<'a> Edit<'a> {
-    /// Takes the lock, and the article if `actor` may edit it.
+    /// Takes the lock, and the article if `actor` may change all of it.
     pub async fn open(app: &'a App, actor: Actor, id: i64) -> Result<Self> {
-        Self::open_where(app, actor, |actor| conditions::visible(actor).add(article::Column::Id.eq(id)), "article")
-            .await
+        Self::open_for(app, actor, id, None, Action::Save).await
+    }
+
+    /// The same for another `action`, or for one `locale` alone.
+    pub async fn open_for(
+        app: &'a App,
+        actor: Actor,
+        id: i64,
+        locale: Option<&Locale>,
+        action: fn(Place) -> Action,
+    ) -> Result<Self> {
+        let write = app.write_as(actor, Lock::State).await?;
+        let select =
+            article::Entity::find_by_id(id).inner_join(account::Entity).filter(conditions::visible(write.actor()));
+        let head = select.into_partial_model::<Head>().one(write.db()).await?.ok_or(Error::NotFound("article"))?;
+        let translates = match write.actor().translator() {
+            Some(account_id) => accounts::find(write.db(), account_id).await?.translates(),
+            None => Vec::new(),
+        };
+        let edit = Self { place: head.place(locale, &translates), ..Self::of(app, write, head) };
+        edit.require(action).map(|()| edit)
     }
 
     /// `chosen` gives a condition on articles that includes a visibility rule, and names a `what`.
@@ -49,7 +72,16 @@ impl<'a> Edit<'a> {
 
     /// For an article that was read under the lock that `write` holds.
     pub fn of(app: &'a App, write: Write, head: Head) -> Self {
-        Self { app, write, stored: head.clone(), head, details: Details::new(), is_new: false, events: Vec::new() }
+        Self {
+            app,
+            write,
+            stored: head.clone(),
+            place: head.place(None, &[]),
+            head,
+            details: Details::new(),
+            is_new: false,
+            events: Vec::new(),
+        }
     }
 
     /// Begins a draft, which needs its default translation before the commit.
@@ -72,6 +104,15 @@ impl<'a> Edit<'a> {
         self.write.db()
     }
 
+    pub fn require(&self, action: fn(Place) -> Action) -> Result<()> {
+        self.write.actor().require(action(self.place)).map(drop)
+    }
+
+    /// With the columns that the head lacks.
+    pub async fn row(&self) -> Result<article::Model> {
+        article::Entity::find_by_id(self.head.id).one(self.db()).await?.ok_or(Error::NotFound("article"))
+    }
+
     /// Says what happened to a translation or a slug. Without an event or a changed head, the commit leaves no trace.
     pub fn emit(&mut self, kind: EventType, locale: Option<&Locale>, details: Details) {
         self.events.push(Event { locale: locale.cloned(), details, ..Event::article(kind, self.head.id) });
@@ -90,8 +131,13 @@ impl<'a> Edit<'a> {
         if !self.has_changes() {
             return Ok(self.write);
         }
+        // Each write asks first. This holds for one that forgets.
+        self.require(if self.head.place(None, &[]).is_public { Action::Release } else { Action::Save })?;
         self.head.updated_at = self.write.now;
-        let head = article::ActiveModel { id: Set(self.head.id), ..row(&self.head) };
+        let mut head = article::ActiveModel { id: Set(self.head.id), ..row(&self.head) };
+        if self.head.status == Status::Published && self.stored.status != Status::Published {
+            head.public_since = Set(Some(self.write.now));
+        }
         article::Entity::update(head).exec_without_returning(self.db()).await?;
         let is_published = self.head.status == Status::Published;
         if is_published || self.stored.status == Status::Published {

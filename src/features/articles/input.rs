@@ -25,10 +25,15 @@ pub struct TextInput {
     pub metadata: Patch<Value>,
     /// 0: the translation must not exist yet.
     pub expected_version: Option<i32>,
+    /// Of the default locale.
+    pub source_version: Option<i32>,
 }
 
 #[derive(Default)]
 pub struct TextChange {
+    pub source: Source,
+    /// Who wrote it, if not the caller.
+    pub editor_id: Option<i64>,
     pub title: Option<String>,
     pub body: Option<String>,
     /// Found while parsing, and so before the lock is taken.
@@ -55,6 +60,18 @@ pub enum SlugChange {
     Reset,
 }
 
+/// The revision of the default locale that a text was made from.
+#[derive(Clone, Copy, Default)]
+pub enum Source {
+    #[default]
+    Present,
+    Version(i32),
+    /// By its id, from a staged or an earlier text.
+    Carried(Option<i64>),
+    /// The last one before the revision with this id.
+    Before(i64),
+}
+
 impl TextInput {
     /// For a text that may be new, and so needs a title and a body.
     pub(super) fn whole(self) -> Self {
@@ -76,13 +93,24 @@ impl TextInput {
             slug = slug.field("slug"),
             summary = text::patch(self.summary, MAX_SUMMARY_CHARS).field("summary"),
             metadata = metadata.field("metadata"),
-            expected_version = parse_expected_version(self.expected_version),
+            expected_version = parse_version(self.expected_version).field("expectedVersion"),
         }
         let body_words = match body.clone() {
             Some(body) => Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?),
             None => None,
         };
-        Ok(TextChange { keeps_outdated: false, body_words, title, body, slug, summary, metadata, expected_version })
+        Ok(TextChange {
+            source: self.source_version.map_or(Source::Present, Source::Version),
+            editor_id: None,
+            keeps_outdated: false,
+            body_words,
+            title,
+            body,
+            slug,
+            summary,
+            metadata,
+            expected_version,
+        })
     }
 }
 
@@ -125,9 +153,9 @@ pub fn parse_place(id: &str, locale: &str) -> Result<(i64, Locale)> {
     Ok((id, locale))
 }
 
-pub fn parse_expected_version(version: Option<i32>) -> Result<Option<i32>> {
+pub fn parse_version(version: Option<i32>) -> Result<Option<i32>, Problem> {
     match version {
-        Some(..0) => Err(Problem::invalid(message!("version-negative")).at("expectedVersion")),
+        Some(..0) => Err(Problem::invalid(message!("version-negative"))),
         _ => Ok(version),
     }
 }

@@ -21,10 +21,17 @@ pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
 pub use reading::{
     list::{Filter, Listing, Order, locales, newest_in},
-    lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids, to_edit},
+    lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},
     sitemap,
 };
-pub use review::{preview, revisions, staging};
+pub(super) use review::staged::forget_old_set_aside;
+pub use review::{
+    preview, revisions, sources,
+    staged::{Schedule, Staged, set_aside_of, staged_of},
+    staging,
+    task_list::{Task, TaskFilter, TaskListing},
+    tasks,
+};
 pub use rows::{Article, Head, Revision, Translation};
 pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search};
@@ -33,11 +40,9 @@ pub use text::Text;
 pub use translations::{bodies, html, long_parts, metadata, render, render_unsaved, translations_of, whole_text};
 pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
 pub use writing::{
+    applying::{apply_due, apply_staged, withdraw_translation},
     deletion::{delete, restore},
-    editing::{
-        ArticleChanges, NewArticle, apply_staged, create, delete_translation, restore_revision, update,
-        upsert_translation,
-    },
+    editing::{ArticleChanges, NewArticle, create, delete_translation, restore_revision, update, upsert_translation},
     import,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{publish, publish_due, unpublish},

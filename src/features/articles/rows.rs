@@ -4,7 +4,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{Locale, Slug, Status, Time},
+    domain::{Locale, Place, Slug, Status, Time},
     features::accounts::Author,
 };
 
@@ -78,6 +78,15 @@ impl Article {
 }
 
 impl Head {
+    /// The whole article, or one `locale` of it, for someone who `translates` those.
+    pub fn place(&self, locale: Option<&Locale>, translates: &[Locale]) -> Place {
+        Place {
+            owner: self.author.id,
+            is_public: matches!(self.status, Status::Published | Status::Scheduled),
+            is_granted: locale.is_some_and(|locale| *locale != self.default_locale && translates.contains(locale)),
+        }
+    }
+
     pub fn sort_time(&self) -> Time {
         self.published_at.unwrap_or(self.created_at)
     }

@@ -60,7 +60,7 @@ pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
 }
 
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BlockedHost>> {
-    actor.require(Action::Moderate)?;
+    actor.require(Action::ReadReports)?;
     let window = page.parse("hosts")?;
     let select = newest_first(blocked_host::Entity::find(), &window, blocked_host::Column::Id).into_partial_model();
     Ok(window.page(select.all(app.store.read()).await?, |blocked: &BlockedHost| Cursor::by_id(blocked.id)))

@@ -48,7 +48,7 @@ pub async fn report(app: &App, client: Client, code: &str, reason: &str, form: O
 }
 
 pub async fn list(app: &App, actor: Actor, resolved: bool, page: PageRequest) -> Result<Page<Report>> {
-    actor.require(Action::Moderate)?;
+    actor.require(Action::ReadReports)?;
     let (db, window, resolved_at) = (app.store.read(), page.parse("reports")?, abuse_report::Column::ResolvedAt);
     let select =
         abuse_report::Entity::find().filter(if resolved { resolved_at.is_not_null() } else { resolved_at.is_null() });

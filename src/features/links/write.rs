@@ -87,6 +87,7 @@ pub async fn update(app: &App, actor: Actor, code: &str, changes: LinkChanges) -
     let caller = actor.signed_in()?;
     // Before the check, so that only those who may re-point a link can have an outside service called.
     find(app.store.read(), actor, code).await?;
+    actor.require(Action::MakeLinks)?;
     parse_all! {
         destination = destination::check_if_given(app, changes.destination.as_deref()).await,
         article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
@@ -206,6 +207,7 @@ async fn find(db: &Db, actor: Actor, code: &str) -> Result<Stored> {
 pub(super) async fn open(app: &App, actor: Actor, code: &str) -> Result<(Write, Stored)> {
     let write = app.write_as(actor, Lock::State).await?;
     let link = find(write.db(), write.actor(), code).await?;
+    write.actor().require(Action::MakeLinks)?;
     Ok((write, link))
 }
 

@@ -2,17 +2,19 @@
 
 mod types;
 
+use std::convert::identity;
+
 use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
 pub use types::Author;
 use types::{Account, AccountConnection, NewApiKey, Role, Session};
 
 use super::{
-    scalars::{self, Nullable, unclearable},
+    scalars::{self, Nullable, patch, unclearable},
     scope::{Scope, shared},
 };
 use crate::{
     domain::{PageRequest, Result},
-    features::accounts::{self, AccountChanges, NewAccount, keys, sessions},
+    features::accounts::{self, AccountChanges, Grants, NewAccount, keys, sessions},
 };
 
 /// A reader's new account.
@@ -39,6 +41,11 @@ struct CreateAccountInput {
     password: String,
     /// What the account may do.
     role: Role,
+    /// Without it, the account can change nothing that the public sees. An admin always may.
+    #[graphql(default = true)]
+    may_publish: bool,
+    /// The exact locales of anyone's articles that an author may work on.
+    translates: Option<Vec<String>>,
 }
 
 /// Changes to an account. What is omitted is kept.
@@ -52,6 +59,10 @@ struct UpdateAccountInput {
     role: Option<Role>,
     /// Disabling ends the account's sessions and stops its keys.
     disabled: Option<bool>,
+    /// Without it, the account can change nothing that the public sees. An admin always may.
+    may_publish: Option<bool>,
+    /// Replaces the locales that it translates; `null` clears them.
+    translates: MaybeUndefined<Vec<String>>,
     /// A new password, which ends the account's sessions.
     #[graphql(secret)]
     password: Option<String>,
@@ -125,8 +136,9 @@ impl Mutations {
     /// Makes an account. For an admin's session.
     async fn create_account(&self, context: &Context<'_>, input: CreateAccountInput) -> Result<Account> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let CreateAccountInput { email, name, password, role } = input;
-        accounts::create(app, *actor, NewAccount { email, name, password }, role.into()).await.map(Account)
+        let CreateAccountInput { email, name, password, role, may_publish, translates } = input;
+        let grants = Grants { may_publish: Some(may_publish), translates };
+        accounts::create(app, *actor, NewAccount { email, name, password }, role.into(), grants).await.map(Account)
     }
 
     /// Changes an account. For an admin's session.
@@ -138,6 +150,10 @@ impl Mutations {
             role: input.role.map(Into::into),
             disabled: input.disabled,
             password: input.password,
+            grants: Grants {
+                may_publish: input.may_publish,
+                translates: patch(input.translates, identity).map(Option::unwrap_or_default),
+            },
         };
         accounts::update(app, *actor, &id, changes).await.map(Account)
     }
@@ -148,9 +164,11 @@ impl Mutations {
         context: &Context<'_>,
         name: String,
         #[graphql(default_with = "Role::Reader")] role: Role,
+        #[graphql(default = true, desc = "Without it, the key can change nothing that the public sees.")]
+        may_publish: bool,
     ) -> Result<NewApiKey> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let (key, token) = keys::create(app, *actor, &name, role.into()).await?;
+        let (key, token) = keys::create(app, *actor, &name, role.into(), may_publish).await?;
         Ok(NewApiKey { token, api_key: key.into() })
     }
 

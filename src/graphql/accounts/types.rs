@@ -78,6 +78,16 @@ impl Account {
         self.0.disabled
     }
 
+    /// Without it, the account can change nothing that the public sees.
+    async fn may_publish(&self) -> bool {
+        self.0.may_publish
+    }
+
+    /// The exact locales of anyone's articles that it may work on as an author.
+    async fn translates(&self) -> Vec<String> {
+        self.0.translates().iter().map(ToString::to_string).collect()
+    }
+
     /// Its keys, newest first, without their tokens.
     #[graphql(directive = list_size::apply(5))]
     async fn api_keys(&self, context: &Context<'_>) -> Result<Vec<ApiKey>> {
@@ -123,13 +133,21 @@ pub struct ApiKey {
     name: String,
     /// The key acts with the lower of this and its account's present role.
     role: Role,
+    /// Only if the key and its account both may.
+    may_publish: bool,
     /// When it was made.
     created_at: DateTime,
 }
 
 impl From<keys::ApiKey> for ApiKey {
     fn from(key: keys::ApiKey) -> Self {
-        Self { id: id(key.id), name: key.name, role: key.role.into(), created_at: key.created_at.into() }
+        Self {
+            id: id(key.id),
+            name: key.name,
+            role: key.role.into(),
+            may_publish: key.may_publish,
+            created_at: key.created_at.into(),
+        }
     }
 }
 

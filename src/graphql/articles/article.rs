@@ -38,6 +38,14 @@ impl From<articles::Article> for Article {
     }
 }
 
+impl Article {
+    fn for_writers<'a>(&self, context: &Context<'a>) -> Option<&'a Scope> {
+        let scope = Scope::of(context);
+        (scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) || scope.actor.translator().is_some())
+            .then_some(scope)
+    }
+}
+
 /// An article. locale, title, slug, url, summary, body, html and metadata come from the translation that was served.
 #[Object]
 impl Article {
@@ -115,14 +123,19 @@ impl Article {
         scope.spend_on_list(context, tags.len()).map(|()| tags)
     }
 
-    /// Its pending texts; `null` for those who may not edit the article.
+    /// Its pending texts. A translator gets those of their locales; `null` for others who may not edit the article.
     #[graphql(directive = list_size::apply(5))]
     async fn staged_translations(&self, context: &Context<'_>) -> Nullable<Vec<StagedTranslation>> {
-        let scope = Scope::of(context);
-        if !scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) {
-            return None;
-        }
+        let scope = self.for_writers(context)?;
         Some(scope.loaders().staged.load_list(self.0.head.id, StagedTranslation).await)
+    }
+
+    /// Staged texts of the last 30 days that someone else replaced, or anyone discarded, newest first. Shown like staged ones.
+    #[graphql(directive = list_size::apply(5))]
+    async fn set_aside_translations(&self, context: &Context<'_>) -> Nullable<Vec<StagedTranslation>> {
+        let scope = self.for_writers(context)?;
+        let all = scope.loaders().set_aside.load_list(self.0.head.id, StagedTranslation).await;
+        Some(all.and_then(|all| scope.spend_on_list(context, all.len()).map(|()| all)))
     }
 
     /// A JSON object of the site's own, as stored and unescaped.

@@ -10,9 +10,12 @@ use super::{
 };
 use crate::{
     domain::Result,
-    features::articles::{self, preview, staging},
+    features::articles::{
+        self, preview,
+        staging::{self, Expected},
+    },
     graphql::{
-        scalars::Nullable,
+        scalars::{DateTime, Nullable},
         scope::{Scope, shared},
     },
 };
@@ -50,11 +53,11 @@ impl Mutations {
         article_id: ID,
         locale: String,
         input: TranslationInput,
+        #[graphql(desc = "Gives `CONFLICT` unless the staged text is at this version. 0: there is none.")]
+        expected_staged: Option<i32>,
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::stage(app, *actor, &article_id, &locale, input.into(), staging::ExpectedStaged::Anything)
-            .await
-            .map(StagedTranslation)
+        staging::stage(app, *actor, &article_id, &locale, input.into(), expected_staged).await.map(StagedTranslation)
     }
 
     /// Makes the staged text the live one. `CONFLICT` where that has changed since staging began, unless
@@ -65,12 +68,44 @@ impl Mutations {
         article_id: ID,
         locale: String,
         expected_version: Option<i32>,
+        #[graphql(desc = "Gives `CONFLICT` unless the staged text is at this version. 0: there is none.")]
+        expected_staged: Option<i32>,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        articles::apply_staged(app, *actor, &article_id, &locale, expected_version).await.map(Translation)
+        articles::apply_staged(
+            app,
+            *actor,
+            &article_id,
+            &locale,
+            Expected { staged: expected_staged, version: expected_version },
+        )
+        .await
+        .map(Translation)
     }
 
-    /// Throws a staged text away.
+    /// Applies the staged text at `at`; `null` cancels that. If by then the live text has changed or the slug is taken,
+    /// its task is returned in its place.
+    async fn schedule_staged_translation(
+        &self,
+        context: &Context<'_>,
+        article_id: ID,
+        locale: String,
+        at: Option<DateTime>,
+        #[graphql(desc = "Gives `CONFLICT` unless the staged text is at this version. 0: there is none.")]
+        expected_staged: Option<i32>,
+    ) -> Result<StagedTranslation> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        let (at, expected) = (at.as_ref().map(|at| at.0.as_str()), Expected { staged: expected_staged, version: None });
+        staging::schedule(app, *actor, &article_id, &locale, at, expected).await.map(StagedTranslation)
+    }
+
+    /// Takes a translation other than the default away from readers, and keeps it staged unless another text is.
+    async fn withdraw_translation(&self, context: &Context<'_>, article_id: ID, locale: String) -> Result<Article> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        articles::withdraw_translation(app, *actor, &article_id, &locale).await.map(Into::into)
+    }
+
+    /// Sets a staged text aside, for 30 days.
     async fn discard_staged_translation(
         &self,
         context: &Context<'_>,
@@ -78,7 +113,7 @@ impl Mutations {
         locale: String,
     ) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        staging::discard(app, *actor, &article_id, &locale, staging::ExpectedStaged::Anything).await.map(Into::into)
+        staging::discard(app, *actor, &article_id, &locale, None).await.map(Into::into)
     }
 
     /// Saves an earlier title, summary, body and metadata as a new version, under the usual slug rules.
@@ -96,7 +131,7 @@ impl Mutations {
     /// Makes a token that shows this article for 24 hours.
     async fn create_preview_token(&self, context: &Context<'_>, article_id: ID) -> Result<PreviewToken> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let (token, expires_at) = preview::create_token(app, *actor, &article_id).await?;
-        Ok(PreviewToken { token, expires_at: expires_at.into() })
+        let (token, expires_at, locale) = preview::create_token(app, *actor, &article_id).await?;
+        Ok(PreviewToken { url: app.addresses.preview(&token, &locale), token, expires_at: expires_at.into() })
     }
 }

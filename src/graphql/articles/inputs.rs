@@ -74,6 +74,8 @@ pub struct TranslationInput {
     metadata: MaybeUndefined<Json>,
     /// Gives `CONFLICT` unless the translation is at this version. 0: it must not exist yet.
     expected_version: Option<i32>,
+    /// The version of the default translation that this text was made from; the present one if omitted.
+    source_version: Option<i32>,
 }
 
 /// Narrows a list of articles. All conditions must hold.
@@ -131,6 +133,7 @@ impl From<UpdateArticleInput> for ArticleChanges {
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
             expected_version: input.expected_version,
+            source_version: None,
         };
         Self {
             text,
@@ -151,6 +154,7 @@ impl From<TranslationInput> for TextInput {
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
             expected_version: input.expected_version,
+            source_version: input.source_version,
         }
     }
 }

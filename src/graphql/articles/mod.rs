@@ -10,6 +10,7 @@ mod queries;
 mod revision;
 mod slugs;
 mod tag;
+pub mod tasks;
 mod text;
 mod translation;
 mod unsaved;

@@ -19,6 +19,13 @@ use crate::{
 
 pub struct Revision(Arc<Version>);
 
+impl Revision {
+    /// `id` is the source of a text that the caller may write.
+    pub async fn load(context: &Context<'_>, id: i64) -> Result<Self> {
+        Scope::of(context).loaders().versions.load_existing(id).await.map(Self)
+    }
+}
+
 /// One saved version of a translation. It never changes.
 #[Object]
 impl Revision {

@@ -4,11 +4,17 @@ use std::borrow::Cow;
 
 use async_graphql::{Context, ID, Object};
 
-use super::{revision::RevisionConnection, text};
+use super::{
+    revision::{Revision, RevisionConnection},
+    text,
+};
 use crate::{
     domain::{PageRequest, Result},
     features::articles,
-    graphql::scalars::{DateTime, Json, Nullable, id},
+    graphql::{
+        scalars::{DateTime, Json, Nullable, id},
+        scope::Scope,
+    },
 };
 
 pub struct Translation(pub articles::Translation);
@@ -66,12 +72,22 @@ impl Translation {
         text::html(context, &self.0.revision).await
     }
 
-    /// Whether the default translation's title, summary or body changed after this one was last saved.
+    /// Whether the default translation's title, summary or body differs from that of this one's `source`.
     async fn outdated(&self) -> bool {
         self.0.outdated
     }
 
-    /// Every version, newest first; `null` for those who may not edit the article.
+    /// The revision of the default locale that it was made from; `null` for that locale itself, and for those who may
+    /// not write this one.
+    async fn source(&self, context: &Context<'_>) -> Nullable<Revision> {
+        let load = async {
+            let Some(id) = Scope::of(context).loaders().sources.load(self.0.id).await? else { return Ok(None) };
+            Revision::load(context, *id).await.map(Some)
+        };
+        load.await.transpose()
+    }
+
+    /// Every version, newest first; `null` for those who may not write this locale.
     async fn revisions(
         &self,
         context: &Context<'_>,

@@ -3,12 +3,13 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::{
+    revision::Revision,
     tag::Tag,
     text::{self, HTML_FACTOR, PARSED_JSON_FACTOR},
 };
 use crate::{
     domain::Result,
-    features::articles::{self, Text, preview, staging},
+    features::articles::{self, Text, preview},
     graphql::{
         accounts::Author,
         limits::list_size,
@@ -17,7 +18,7 @@ use crate::{
     },
 };
 
-pub struct StagedTranslation(pub staging::Staged);
+pub struct StagedTranslation(pub articles::Staged);
 
 /// A pending text, which readers do not see until it is applied.
 #[Object]
@@ -32,7 +33,7 @@ impl StagedTranslation {
         &self.0.text.title
     }
 
-    /// The custom slug that applying it will set, if any.
+    /// The slug that applying it will set, if any.
     async fn slug(&self) -> Option<&str> {
         self.0.slug.as_ref().map(|slug| slug.as_str())
     }
@@ -62,6 +63,27 @@ impl StagedTranslation {
         self.0.base_version
     }
 
+    /// Never repeats for its article and locale. Send it back as `expectedStaged`.
+    async fn version(&self) -> i32 {
+        self.0.version
+    }
+
+    /// The revision of the default locale that it was made from; `null` for the default locale itself.
+    async fn source(&self, context: &Context<'_>) -> Nullable<Revision> {
+        Some(Revision::load(context, self.0.source_id?).await)
+    }
+
+    /// Whether the default translation's title, summary or body differs from that source's.
+    async fn outdated(&self, context: &Context<'_>) -> Result<bool> {
+        let Some(id) = self.0.source_id else { return Ok(false) };
+        Ok(Scope::of(context).loaders().current_sources.load(id).await?.is_none())
+    }
+
+    /// When it will be applied.
+    async fn apply_at(&self) -> Option<DateTime> {
+        self.0.schedule.map(|schedule| schedule.at.into())
+    }
+
     /// Who staged it last.
     async fn editor(&self, context: &Context<'_>) -> Result<Author> {
         Author::load(context, self.0.editor_id).await
@@ -78,6 +100,8 @@ impl StagedTranslation {
 pub struct PreviewToken {
     /// For `preview`. It is shown only here.
     pub token: String,
+    /// A page that shows it to anyone, from `PERENE_PREVIEW_URL`, in the default locale.
+    pub url: String,
     /// 24 hours after it was made. It ends earlier with the key that made it, with a new password, and when its
     /// issuer is disabled or may no longer edit the article.
     pub expires_at: DateTime,

@@ -15,7 +15,9 @@ const PAGES: &[&str] = &[
     "articles/1/ar",
     "articles/1/ja",
     "articles/1/en/revisions?revision=1",
+    "articles/2/ja",
     "articles/3/en",
+    "tasks",
     "articles/4/en",
     "links",
     "links/summer",
@@ -55,12 +57,12 @@ fn every_template_opens_its_forms_with_the_shared_parts() {
 fn every_button_acts_once_asks_if_it_is_dangerous_outlives_its_session_and_says_what_happened() {
     let (site, browser) = full_site();
     let (events, jargon) = (|| site.database.count("events"), Regex::new("PERENE_|RFC|`[a-z]+[A-Z]|\\{ ?\\$").unwrap());
-    let mut pressed = 0;
+    let mut pressed = BTreeSet::new();
     for address in PAGES.iter().map(|page| format!("/admin/{page}")) {
         for button in Page::open(&browser, &address).buttons() {
             let has = |name: &str| button.fields.iter().any(|(own, _)| own == name);
             assert!(has("once") && button.form_tag.contains("autocomplete=\"off\""), "{button:?}");
-            if has("language") || button.label == "Sign out" {
+            if has("language") || button.label == "Sign out" || !pressed.insert(button.fields.clone()) {
                 continue;
             }
             let (before, signed_out) = (events(), Page::of(&site.anyone, button.send(&site.anyone, &[])));
@@ -76,10 +78,9 @@ fn every_button_acts_once_asks_if_it_is_dangerous_outlives_its_session_and_says_
 
             let said = Page::of(&browser, replies.into_iter().next().unwrap()).says();
             assert!(!said.is_empty() && !said.contains(" | ") && !jargon.is_match(&said), "{said:?} for {button:?}");
-            pressed += 1;
         }
     }
-    assert!(pressed > 60, "{pressed}");
+    assert!(pressed.len() > 60, "{}", pressed.len());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod forms;
 mod page;
+mod teams;
 
 use page::Page;
 use reqwest::Method;
@@ -145,8 +146,8 @@ fn hidden_field(page: &str, name: &str) -> String {
 fn a_staged_text_is_not_replaced_or_discarded_unseen() {
     let site = Site::new();
     let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
-    let press = |action, body, staged_at: &str| {
-        let fields = [("action", action), ("title", "One"), ("body", body), ("version", "1"), ("staged_at", staged_at)];
+    let press = |action, body, staged: &str| {
+        let fields = [("action", action), ("title", "One"), ("body", body), ("version", "1"), ("staged", staged)];
         submit(&browser, &format!("/admin/articles/{id}/en"), &fields)
     };
     assert_eq!(press("stage", "Ana's", "").status, 303);
@@ -157,7 +158,7 @@ fn a_staged_text_is_not_replaced_or_discarded_unseen() {
     assert_eq!(question.press("Discard", &[]).status, 409);
     let page = press("stage", "Bob's", "").body;
     assert!(page.contains("<del>Ana&#39;s</del><ins>Bob&#39;s</ins>"), "{page}");
-    assert_eq!(press("apply", "Bob's", &hidden_field(&page, "staged_at")).status, 303);
+    assert_eq!(press("apply", "Bob's", &hidden_field(&page, "staged")).status, 303);
     assert_eq!(site.admin.article(&id)["body"], "Bob's");
 }
 

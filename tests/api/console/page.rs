@@ -116,7 +116,7 @@ impl Page {
 
     /// What the page says of the last action: its notice, refusal or question.
     pub fn says(&self) -> String {
-        let said = matches(r#"(?s)(?:class="notice good" role="status"|role="alert")>([^<]*)<"#, &self.html);
+        let said = matches(r#"(?s)(?:class="notice(?: good)?" role="status"|role="alert")>([^<]*)<"#, &self.html);
         said.iter().map(|[words, _]| unescape(words.trim())).collect::<Vec<_>>().join(" | ")
     }
 }

@@ -4,7 +4,7 @@ use std::{process::Output, sync::Arc};
 
 use perene::{Clock, Server};
 
-use super::{ADMIN, Client, Database, PASSWORD, RUNTIME, json, perene, text};
+use super::{ADMIN, Client, Database, PASSWORD, RUNTIME, Value, json, perene, text};
 
 const DEFAULTS: &[&str] = &[
     "--listen=127.0.0.1:0",
@@ -53,8 +53,14 @@ impl Site {
 
     /// A new account with this role, signed in.
     pub fn account(&self, role: &str) -> Client {
+        self.account_with(role, json!({}))
+    }
+
+    pub fn account_with(&self, role: &str, mut input: Value) -> Client {
         let email = format!("{}-{:08x}@example.com", role.to_lowercase(), rand::random::<u32>());
-        let input = json!({ "email": email, "name": role, "password": PASSWORD, "role": role });
+        for (name, value) in [("email", &*email), ("name", role), ("password", PASSWORD), ("role", role)] {
+            input[name] = value.into();
+        }
         self.admin.mutate("createAccount", json!({ "input": input }), "id").unwrap();
         self.anyone.sign_in(&email, PASSWORD)
     }

@@ -8,7 +8,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Details, Error, EventType, Locale, Result, Slug, message},
+    domain::{Action, Details, Error, EventType, Locale, Result, Slug, message},
     features::{App, articles::edit::Edit, conditions},
     store::Db,
 };
@@ -55,6 +55,10 @@ pub async fn take(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<(
         return Err(taken(slug));
     }
     if row.tombstoned {
+        // Its address stops saying that it is gone, even for a draft.
+        if row.public {
+            edit.require(Action::Release)?;
+        }
         store(edit, slug, row.public, false).await?;
         edit.emit(EventType::SlugRevived, Some(locale), Details::new().added("slug", slug));
     }

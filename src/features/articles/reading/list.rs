@@ -191,9 +191,11 @@ fn is_outdated_in(locales: &[Locale]) -> Expr {
     article::Column::Id.in_subquery(outdated.select_only().column(translation::Column::ArticleId).into_query())
 }
 
-fn has_staged(actor: Actor) -> Condition {
-    let staged = staged_translation::Entity::find().select_only().column(staged_translation::Column::ArticleId);
-    conditions::editable(actor).add(article::Column::Id.in_subquery(staged.into_query()))
+fn has_staged(actor: Actor) -> Expr {
+    let staged = staged_translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(conditions::writable(actor, staged_translation::Column::Locale));
+    article::Column::Id.in_subquery(staged.select_only().column(staged_translation::Column::ArticleId).into_query())
 }
 
 fn has_in_title(text: &str) -> Expr {

@@ -12,8 +12,7 @@ use sea_orm::{
 use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{
-        Action, Actor, AskedSlug, Error, Field, Locale, Preference, Reach, Result, Slug, Status, parse_all,
-        parse_article_id,
+        Actor, AskedSlug, Error, Field, Locale, Preference, Reach, Result, Slug, Status, parse_all, parse_article_id,
     },
     features::{
         App,
@@ -63,12 +62,6 @@ struct SlugRow {
 pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, strict: bool) -> Result<Option<Article>> {
     parse_all! { id = parse_article_id(id).field("id"), wanted = input::wanted(locale, strict) }
     Ok(by_ids(app, actor, &[id], &wanted).await?.remove(&id))
-}
-
-/// An article in its default locale, with the errors that a write to it would give.
-pub async fn to_edit(app: &App, actor: Actor, id: &str) -> Result<Article> {
-    let article = by_id(app, actor, id, None, false).await?.ok_or(Error::NotFound("article"))?;
-    actor.require(Action::Edit { owner: article.head.author.id }).map(|_| article)
 }
 
 /// Those of `ids` that `actor` can see.
@@ -159,7 +152,12 @@ pub async fn by_slug(
 fn select(actor: Actor, slug: &str, locale: Option<&str>, with_body: bool) -> SelectStatement {
     let select = slug::Entity::find_by_id(slug)
         .inner_join(article::Entity)
-        .filter(Condition::any().add(slug::Column::Public.into_expr()).add(conditions::editable(actor)))
+        .filter(
+            Condition::any()
+                .add(slug::Column::Public.into_expr())
+                .add(conditions::editable(actor))
+                .add_option(conditions::assigned(actor)),
+        )
         .select_only()
         .column(slug::Column::Tombstoned)
         .expr_as(conditions::visible(actor), "visible")

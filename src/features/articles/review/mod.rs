@@ -1,5 +1,9 @@
-//! Texts that readers do not see: staged ones, earlier versions, and previews.
+//! Work that readers do not see: staged texts, tasks, earlier versions, and previews.
 
 pub mod preview;
 pub mod revisions;
+pub mod sources;
+pub mod staged;
 pub mod staging;
+pub mod task_list;
+pub mod tasks;

@@ -3,10 +3,10 @@
 use entity::{article, staged_translation, token, translation};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 
-use super::staging;
+use super::staged::Staged;
 use crate::{
     domain::{
-        Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Result, Slug, Time, TokenKind,
+        Action, Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Result, Slug, Time, TokenKind,
         parse_article_id,
     },
     features::{
@@ -31,14 +31,16 @@ pub struct Preview {
     pub locale: Locale,
     /// For staged text: the slug that applying it would try.
     pub slug: Slug,
+    /// All that it has, live or staged.
+    pub locales: Vec<Locale>,
     pub text: Text,
     pub tags: Vec<String>,
 }
 
-/// Returns the token and its expiry.
-pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, Time)> {
+/// Returns the token, its expiry and the default locale.
+pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, Time, Locale)> {
     actor.signed_in()?;
-    let mut edit = Edit::open(app, actor, parse_article_id(id).field("articleId")?).await?;
+    let mut edit = Edit::open_for(app, actor, parse_article_id(id).field("articleId")?, None, Action::Propose).await?;
     let (caller, expires_at) = (edit.write.actor().signed_in()?, edit.write.now + DAY);
     let columns = token::ActiveModel {
         article_id: Set(Some(edit.head.id)),
@@ -54,8 +56,9 @@ pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, 
     edit.write.emit(
         Event::article(EventType::PreviewCreated, edit.head.id).with(Details::new().added("expiresAt", expires_at)),
     );
+    let locale = edit.head.default_locale.clone();
     edit.commit().await?;
-    Ok((token, expires_at))
+    Ok((token, expires_at, locale))
 }
 
 /// `None` unless the token is valid and its issuer may still edit the article.
@@ -72,8 +75,10 @@ pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option
     let staged = staged_translation::Entity::find().filter(staged_translation::Column::ArticleId.eq(id));
     let mut locales: Vec<Locale> = db.column(live, translation::Column::Locale).await?;
     locales.extend(db.column::<Locale>(staged, staged_translation::Column::Locale).await?);
+    locales.sort();
+    locales.dedup();
     let Some(locale) = wanted.choose(&locales, |locale| locale, &head.default_locale).cloned() else { return Ok(None) };
-    let (staged, slug, text) = match (staging::find(db, id, &locale).await?, Saved::find(db, id, &locale).await?) {
+    let (staged, slug, text) = match (Staged::find(db, id, &locale).await?, Saved::find(db, id, &locale).await?) {
         (Some(staged), live) => {
             let slug = plan_slug(app, &locale, live.as_ref(), &staged.text.title, staged.slug_change())?.into_slug();
             (true, slug, staged.text)
@@ -82,5 +87,5 @@ pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option
         (None, None) => return Ok(None),
     };
     let tags = tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
-    Ok(Some(Preview { head, staged, locale, slug, text, tags }))
+    Ok(Some(Preview { head, staged, locale, slug, locales, text, tags }))
 }

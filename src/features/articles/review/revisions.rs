@@ -1,4 +1,4 @@
-//! Earlier versions of a translation, which only those who may edit it see.
+//! Earlier versions of a translation, which only those who may write it see.
 
 use std::collections::HashMap;
 
@@ -39,14 +39,14 @@ pub struct LastVersion {
     pub version: i32,
 }
 
-/// The ids of each translation's revisions, newest first. A translation that `actor` may not edit is left out.
+/// The ids of each translation's revisions, newest first. A translation that `actor` may not write is left out.
 pub async fn ids_of(app: &App, actor: Actor, translation_ids: &[i64]) -> Result<HashMap<i64, Vec<i64>>> {
     let select = revision::Entity::find()
         .inner_join(article::Entity)
         .join(JoinType::InnerJoin, article::Relation::Translations.def())
         .filter(revision::Column::Locale.into_expr().eq(translation::Column::Locale.into_expr()))
         .filter(translation::Column::Id.is_in(translation_ids.iter().copied()))
-        .filter(conditions::editable(actor))
+        .filter(conditions::writable(actor, revision::Column::Locale))
         .order_by_desc(revision::Column::Id);
     let rows = select.into_partial_model::<Listed>().all(app.store.read()).await?;
     Ok(group_pairs(rows.into_iter().map(|row| (row.translation_id, row.id))))
@@ -59,7 +59,7 @@ pub fn page(ids: &[i64], page: PageRequest) -> Result<Page<i64>> {
     Ok(window.page(rest.take(window.size + 1).collect(), |&id| Cursor::by_id(id)))
 }
 
-/// `ids` come from [`ids_of`].
+/// `ids` come from [`ids_of`], or are the sources of texts that the caller may write.
 pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Version>> {
     let select = revision::Entity::find().filter(revision::Column::Id.is_in(ids.iter().copied()));
     let versions = select.into_partial_model::<Version>().all(app.store.read()).await?;

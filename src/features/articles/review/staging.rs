@@ -1,48 +1,22 @@
 //! One pending text for each article and locale, beside the live one. Readers notice nothing until it is applied.
 
-use std::collections::HashMap;
-
-use entity::{article, staged_translation};
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder};
-
+use super::{
+    sources,
+    staged::{self, Schedule, Staged, ensure_staged},
+};
 use crate::{
-    domain::{Actor, Error, Event, EventType, Locale, Result, Slug, Time, message, parse_all},
+    domain::{Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, Time, parse_all},
     features::{
         App,
         articles::{
-            addresses::plan::plan_slug,
+            addresses::{plan::plan_slug, slugs},
             edit::Edit,
-            input::{SlugChange, TextInput, parse_place},
+            input::{SlugChange, Source, TextChange, TextInput, parse_place, parse_version},
             rows::Article,
-            text::{Saved, Text, ensure_version},
+            text::{Saved, ensure_version},
         },
-        conditions, group,
     },
-    store::Db,
 };
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Staged {
-    article_id: i64,
-    pub locale: Locale,
-    /// The live version when staging began; 0 for a new locale.
-    pub base_version: i32,
-    pub editor_id: i64,
-    pub updated_at: Time,
-    /// A custom slug that applying will set.
-    pub slug: Option<Slug>,
-    pub reset_slug: bool,
-    pub text: Text,
-}
-
-/// What a writer takes to be staged already. A staged text is in no revision, so one that is replaced unseen is lost.
-#[derive(Clone, Copy)]
-pub enum ExpectedStaged {
-    /// The last write wins.
-    Anything,
-    /// The text that was staged at this time, or none.
-    StagedAt(Option<Time>),
-}
 
 /// What is omitted comes from the earlier staged text, or else the live one.
 pub async fn stage(
@@ -51,116 +25,163 @@ pub async fn stage(
     id: &str,
     locale: &str,
     text: TextInput,
-    expected: ExpectedStaged,
+    expected: Option<i32>,
 ) -> Result<Staged> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), change = text.whole().parse(app).await }
-    let ((id, locale), mut change) = (place, change);
-    let mut edit = Edit::open(app, actor, id).await?;
-    let (live, earlier) = (Saved::find(edit.db(), id, &locale).await?, find(edit.db(), id, &locale).await?);
-    ensure_version(live.as_ref(), change.expected_version)?;
-    expected.ensure(earlier.as_ref())?;
-    let (slug, reset_slug) = match std::mem::take(&mut change.slug) {
-        SlugChange::Follow => {
-            earlier.as_ref().map_or((None, false), |earlier| (earlier.slug.clone(), earlier.reset_slug))
-        }
-        SlugChange::Reset => (None, true),
-        given => (Some(plan_slug(app, &locale, live.as_ref(), "", given)?.into_slug()), false),
-    };
-    let (base_version, before) = match (&earlier, live) {
-        (Some(earlier), _) => (earlier.base_version, earlier.text.clone()),
-        (None, Some(live)) => (live.version, live.text),
-        (None, None) => Default::default(),
-    };
-    let Text { title, summary, body, metadata } = change.applied_to(before);
-    let row = staged_translation::Model {
-        article_id: id,
-        locale: locale.clone(),
-        base_version,
-        editor_id: edit.write.actor().signed_in()?.id,
-        updated_at: edit.write.now,
-        slug: slug.map(|slug| slug.to_string()),
-        reset_slug,
-        title,
-        summary,
-        metadata,
-        body,
-    };
-    let staged = Staged::from(row.clone());
-    if let Some(same) =
-        earlier.filter(|earlier| *earlier == Staged { updated_at: earlier.updated_at, ..staged.clone() })
-    {
-        return Ok(same);
+    parse_all! {
+        place = parse_place(id, locale),
+        change = text.whole().parse(app).await,
+        expected = parse_version(expected).field("expectedStaged"),
     }
-    remove(edit.db(), id, &locale).await?;
-    staged_translation::Entity::insert(row.into_active_model().reset_all()).exec_without_returning(edit.db()).await?;
-    edit.write.emit(Event::translation(EventType::TranslationStaged, id, &locale));
-    edit.commit().await?;
-    Ok(staged)
+    let (id, locale) = place;
+    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected).await
 }
 
-pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str, expected: ExpectedStaged) -> Result<Article> {
+/// Stages a text that was set aside, in the name of whoever does so.
+pub async fn bring_back(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    locale: &str,
+    version: i32,
+    expected: Option<i32>,
+) -> Result<Staged> {
+    let (id, locale) = parse_place(id, locale)?;
+    let mut kept = staged::set_aside_of(app, actor, &[id]).await?.into_values().flatten();
+    let kept =
+        kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
+    let change = TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
+    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected).await
+}
+
+async fn replace(mut edit: Edit<'_>, locale: Locale, change: TextChange, expected: Option<i32>) -> Result<Staged> {
+    let earlier = Staged::find(edit.db(), edit.head.id, &locale).await?;
+    let mut staged = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
+    if earlier.as_ref() == Some(&staged) {
+        return Ok(staged);
+    }
+    staged.version = staged::next_version(&edit).await?;
+    (staged.editor_id, staged.updated_at) = (edit.write.actor().signed_in()?.id, edit.write.now);
+    // What was approved for that time is not what would appear.
+    let cancelled = staged.schedule.take_if(|_| edit.require(Action::Release).is_err());
+    if let Some(others) = earlier.filter(|earlier| earlier.editor_id != staged.editor_id) {
+        others.set_aside(&edit.write).await?;
+    }
+    staged.store(edit.db()).await?;
+    let details =
+        Details::new().added("version", staged.version).removed("applyAt", cancelled.map(|schedule| schedule.at));
+    edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &locale).with(details));
+    edit.commit().await.map(|()| staged)
+}
+
+/// `change` on top of what is there, still with the version, editor and time of that.
+async fn compose(
+    edit: &Edit<'_>,
+    locale: &Locale,
+    mut change: TextChange,
+    earlier: Option<&Staged>,
+    expected: Option<i32>,
+) -> Result<Staged> {
+    let live = Saved::find(edit.db(), edit.head.id, locale).await?;
+    ensure_version(live.as_ref(), change.expected_version)?;
+    ensure_staged(earlier, expected)?;
+    let mut staged = earlier.cloned().unwrap_or_else(|| begin(edit, locale, live.as_ref()));
+    match std::mem::take(&mut change.slug) {
+        SlugChange::Follow if staged.slug_is_custom || change.title.as_ref() == Some(&staged.text.title) => {}
+        SlugChange::Follow => (staged.slug, staged.slug_is_custom) = (None, true),
+        SlugChange::Reset => (staged.slug, staged.slug_is_custom, staged.reset_slug) = (None, true, true),
+        given => {
+            let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.into_slug();
+            if !slugs::is_available(edit, &slug).await? {
+                return Err(slugs::taken(&slug));
+            }
+            (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug), true, false);
+        }
+    }
+    let source_id = sources::resolve(edit, locale, change.source).await?;
+    Ok(Staged { source_id, text: change.applied_to(staged.text), ..staged })
+}
+
+/// A copy of the live text, which has no version or editor yet.
+pub(in crate::features::articles) fn begin(edit: &Edit<'_>, locale: &Locale, live: Option<&Saved>) -> Staged {
+    Staged {
+        article_id: edit.head.id,
+        locale: locale.clone(),
+        version: 0,
+        base_version: live.map_or(0, |live| live.version),
+        source_id: live.and_then(|live| live.translation.source_id),
+        editor_id: 0,
+        updated_at: edit.write.now,
+        slug: None,
+        slug_is_custom: true,
+        reset_slug: false,
+        schedule: None,
+        text: live.map(|live| live.text.clone()).unwrap_or_default(),
+    }
+}
+
+pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str, expected: Option<i32>) -> Result<Article> {
     actor.signed_in()?;
     let (id, locale) = parse_place(id, locale)?;
-    let mut edit = Edit::open(app, actor, id).await?;
-    expected.ensure(find(edit.db(), id, &locale).await?.as_ref())?;
-    if !remove(edit.db(), id, &locale).await? {
-        return Err(Error::NotFound("staged text"));
-    }
-    edit.write.emit(Event::translation(EventType::TranslationDiscarded, id, &locale));
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    let staged = Staged::expect(&edit, &locale, expected).await?;
+    edit.write.emit(
+        Event::translation(EventType::TranslationDiscarded, id, &locale)
+            .with(Details::new().removed("version", staged.version)),
+    );
+    staged.remove(edit.db()).await?;
+    staged.set_aside(&edit.write).await?;
     edit.commit_and_read(None).await
 }
 
-/// By locale, for those of the articles that `actor` may edit.
-pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Staged>>> {
-    let select = staged_translation::Entity::find()
-        .inner_join(article::Entity)
-        .filter(article::Column::Id.is_in(article_ids.iter().copied()))
-        .filter(conditions::editable(actor))
-        .order_by_asc(staged_translation::Column::Locale);
-    Ok(group(select.all(app.store.read()).await?.into_iter().map(Staged::from).collect(), |staged| staged.article_id))
+/// What a reviewer has read.
+#[derive(Clone, Copy, Default)]
+pub struct Expected {
+    pub staged: Option<i32>,
+    /// The live version that the staged text may replace, in place of the one that it began from.
+    pub version: Option<i32>,
 }
 
-impl From<staged_translation::Model> for Staged {
-    fn from(row: staged_translation::Model) -> Self {
-        Self {
-            article_id: row.article_id,
-            locale: row.locale,
-            base_version: row.base_version,
-            editor_id: row.editor_id,
-            updated_at: row.updated_at,
-            slug: row.slug.map(Slug::from_stored),
-            reset_slug: row.reset_slug,
-            text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
-        }
+/// Without `at`, it cancels the schedule.
+pub async fn schedule(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    locale: &str,
+    at: Option<&str>,
+    expected: Expected,
+) -> Result<Staged> {
+    actor.signed_in()?;
+    parse_all! {
+        place = parse_place(id, locale),
+        at = at.map(Time::parse).field("at"),
+        version = parse_version(expected.staged).field("expectedStaged"),
     }
+    let (id, locale) = place;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
+    let mut staged = Staged::expect(&edit, &locale, version).await?;
+    ensure_version(Saved::find(edit.db(), id, &locale).await?.as_ref(), expected.version)?;
+    let rebased =
+        Details::new().changed("baseVersion", staged.base_version, expected.version.unwrap_or(staged.base_version));
+    staged.base_version = expected.version.unwrap_or(staged.base_version);
+    let by = edit.write.actor().signed_in()?.id;
+    set_schedule(&mut edit, &mut staged, at.map(|at| Schedule { at, by }), rebased).await?;
+    edit.commit().await.map(|()| staged)
 }
 
-impl ExpectedStaged {
-    fn ensure(self, staged: Option<&Staged>) -> Result<()> {
-        match self {
-            Self::StagedAt(time) if time != staged.map(|staged| staged.updated_at) => {
-                Err(Error::Conflict { field: "staged", message: message!("staged-stale") })
-            }
-            _ => Ok(()),
-        }
+/// Stores `staged`, if the time or anything in `details` has changed.
+pub(in crate::features::articles) async fn set_schedule(
+    edit: &mut Edit<'_>,
+    staged: &mut Staged,
+    schedule: Option<Schedule>,
+    details: Details,
+) -> Result<()> {
+    let details = details.changed("applyAt", staged.schedule.map(|own| own.at), schedule.map(|own| own.at));
+    if !details.is_empty() {
+        staged.schedule = schedule;
+        staged.store(edit.db()).await?;
+        edit.write
+            .emit(Event::translation(EventType::TranslationScheduled, edit.head.id, &staged.locale).with(details));
     }
-}
-
-impl Staged {
-    pub fn slug_change(&self) -> SlugChange {
-        match &self.slug {
-            Some(slug) => SlugChange::Given(slug.to_string()),
-            None if self.reset_slug => SlugChange::Reset,
-            None => SlugChange::Follow,
-        }
-    }
-}
-
-pub(in crate::features::articles) async fn find(db: &Db, article_id: i64, locale: &Locale) -> Result<Option<Staged>> {
-    Ok(staged_translation::Entity::find_by_id((article_id, locale.clone())).one(db).await?.map(Staged::from))
-}
-
-pub(in crate::features::articles) async fn remove(db: &Db, article_id: i64, locale: &Locale) -> Result<bool> {
-    Ok(staged_translation::Entity::delete_by_id((article_id, locale.clone())).exec(db).await?.rows_affected > 0)
+    Ok(())
 }

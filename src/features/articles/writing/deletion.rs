@@ -1,17 +1,20 @@
 //! Deleting an article so that its addresses keep answering, and bringing it back.
 
 use entity::{article, slug};
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, sea_query::Expr};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, SelectExt, sea_query::Expr};
 
 use super::{publishing, save::save};
 use crate::{
-    domain::{Actor, Details, Error, EventType, Field, Problem, Result, Status, message, parse_all, parse_article_id},
+    domain::{
+        Action, Actor, Details, Error, EventType, Field, Problem, Result, Status, message, parse_all, parse_article_id,
+    },
     features::{
         App,
         articles::{
             addresses::slugs::{self, Present},
             edit::{self, Edit},
             input::{SlugChange, TextChange},
+            review::tasks,
             rows::{Article, Head},
         },
         conditions,
@@ -28,6 +31,10 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
         return Err(Problem::invalid(message!("heir-is-itself")).at("redirectTo"));
     }
     let mut edit = Edit::open(app, actor, id).await?;
+    if heir_id.is_some() || is_known_outside(&edit).await? {
+        edit.require(Action::Release)?;
+    }
+    tasks::end_with_article(&edit).await?;
     publishing::withdraw(&mut edit, Status::Deleted);
     let never_public =
         slug::Entity::delete_many().filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Public.eq(false));
@@ -40,6 +47,13 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     }
     edit.commit().await?;
     Ok(id)
+}
+
+/// Whether deleting or restoring it changes what some address answers.
+async fn is_known_outside(edit: &Edit<'_>) -> Result<bool> {
+    let row = edit.row().await?;
+    let public = slug::Entity::find().filter(slug::Column::ArticleId.eq(row.id)).filter(slug::Column::Public.eq(true));
+    Ok(row.published_at.is_some() || row.merged_into.is_some() || public.exists(edit.db()).await?)
 }
 
 /// Hands the slugs and the links of a deleted article to `heir`, and returns the heir's part of the write.
@@ -72,6 +86,9 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     let mut edit = Edit::open_where(app, actor, chosen, "article").await?;
     if edit.head.status != Status::Deleted {
         return Err(Problem::not_allowed(message!("not-deleted")).at("id"));
+    }
+    if is_known_outside(&edit).await? {
+        edit.require(Action::Release)?;
     }
     let unmerged = article::Entity::update_many().col_expr(article::Column::MergedInto, Expr::null());
     unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;

@@ -1,21 +1,21 @@
 //! Creating articles, and changing their translations.
 
 use entity::{revision, translation};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, SelectExt};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::save::save;
 use crate::{
     domain::{
-        Action, Actor, Details, Error, Event, EventType, Field, Locale, Problem, Quota, Result, Tag, message,
-        parse_all, parse_article_id, parse_id,
+        Action, Actor, Details, Error, EventType, Field, Locale, Problem, Quota, Result, Tag, message, parse_all,
+        parse_article_id, parse_id,
     },
     features::{
         App, accounts,
         articles::{
             addresses::slugs,
             edit::Edit,
-            input::{TextChange, TextInput, parse_expected_version, parse_place},
-            review::staging,
+            input::{Source, TextChange, TextInput, parse_place},
+            review::sources,
             rows::{Article, Translation},
             search::index,
             tags,
@@ -71,10 +71,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         edit.head.author = accounts::find(edit.db(), author_id).await?.into();
     }
     if let Some(locale) = default_locale.filter(|locale| *locale != edit.head.default_locale) {
-        if !edit.translations().filter(translation::Column::Locale.eq(&locale)).exists(edit.db()).await? {
-            return Err(Problem::invalid(message!("translation-missing", locale = locale)).at("defaultLocale"));
-        }
-        edit.head.default_locale = locale;
+        sources::move_default(&mut edit, locale).await?;
     }
     if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
@@ -94,7 +91,7 @@ pub async fn upsert_translation(
     actor.signed_in()?;
     parse_all! { place = parse_place(id, locale), text = text.whole().parse(app).await }
     let (id, locale) = place;
-    let mut edit = Edit::open(app, actor, id).await?;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     save(&mut edit, &locale, text).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }
@@ -103,41 +100,21 @@ pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str)
     actor.signed_in()?;
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
-    if locale == edit.head.default_locale {
-        let message = message!("default-translation-stays");
-        return Err(Problem::not_allowed(message).at("locale"));
-    }
-    let saved = Saved::find(edit.db(), id, &locale).await?.ok_or(Error::NotFound("translation"))?;
-    slugs::retire(&edit, &saved.slug(), &locale).await?;
-    translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
-    index::remove(edit.db(), index::key(id, saved.translation.slot)).await?;
-    let details = Details::new().removed("title", &saved.text.title).removed("slug", saved.slug());
-    edit.emit(EventType::TranslationDeleted, Some(&locale), details);
+    remove_translation(&mut edit, &locale, EventType::TranslationDeleted).await?;
     edit.commit_and_read(None).await
 }
 
-/// A conflict where the live text has moved on, unless `expected_version` names its present version.
-pub async fn apply_staged(
-    app: &App,
-    actor: Actor,
-    id: &str,
-    locale: &str,
-    expected_version: Option<i32>,
-) -> Result<Translation> {
-    actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), expected_version = parse_expected_version(expected_version) }
-    let (id, locale) = place;
-    let mut edit = Edit::open(app, actor, id).await?;
-    let staged = staging::find(edit.db(), id, &locale).await?.ok_or(Error::NotFound("staged text"))?;
-    let expected_version = expected_version.or(Some(staged.base_version));
-    let change = TextChange { slug: staged.slug_change(), expected_version, ..staged.text.into() };
-    save(&mut edit, &locale, change).await?;
-    staging::remove(edit.db(), id, &locale).await?;
-    if !edit.has_changes() {
-        // It was the live text already, so all that happens is that it goes.
-        edit.write.emit(Event::translation(EventType::TranslationDiscarded, id, &locale));
+/// Returns it as it was.
+pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kind: EventType) -> Result<Saved> {
+    if *locale == edit.head.default_locale {
+        return Err(Problem::not_allowed(message!("default-translation-stays")).at("locale"));
     }
-    Ok(edit.commit_and_read(Some(locale)).await?.text)
+    let saved = Saved::find(edit.db(), edit.head.id, locale).await?.ok_or(Error::NotFound("translation"))?;
+    slugs::retire(edit, &saved.slug(), locale).await?;
+    translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
+    index::remove(edit.db(), index::key(edit.head.id, saved.translation.slot)).await?;
+    edit.emit(kind, Some(locale), Details::new().removed("title", &saved.text.title).removed("slug", saved.slug()));
+    Ok(saved)
 }
 
 /// Saves an earlier text as a new version, under the usual slug rules.
@@ -156,7 +133,10 @@ pub async fn restore_revision(
         .filter(revision::Column::ArticleId.eq(id))
         .filter(revision::Column::Locale.eq(&locale))
         .filter(revision::Column::Version.eq(version));
-    let earlier = earlier.into_partial_model::<Text>().one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
-    save(&mut edit, &locale, TextChange { expected_version, ..earlier.into() }).await?;
+    let earlier = earlier.one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
+    let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
+    let revision::Model { title, summary, body, metadata, .. } = earlier;
+    save(&mut edit, &locale, TextChange { expected_version, source, ..Text { title, summary, body, metadata }.into() })
+        .await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }

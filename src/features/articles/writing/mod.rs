@@ -1,5 +1,6 @@
 //! Every change to an article that readers can come to see.
 
+pub mod applying;
 pub mod deletion;
 pub mod editing;
 pub mod fingerprint;

@@ -68,6 +68,7 @@ pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<A
         conditions::visible(actor).add(owns(Condition::all())).add(is_known)
     };
     let mut edit = Edit::open_where(app, actor, owner, "slug").await?;
+    edit.require(Action::Release)?;
     tombstone(&mut edit, &slug).await?;
     edit.commit_and_read(None).await
 }

@@ -4,11 +4,12 @@ use entity::article;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::{
-    domain::{Actor, Field, Result, Status, Time, parse_all, parse_article_id},
+    domain::{Action, Actor, Field, Result, Status, Time, parse_all, parse_article_id},
     features::{
         App,
         articles::{
             edit::{self, Edit},
+            review::tasks,
             rows::Article,
         },
         conditions,
@@ -19,14 +20,14 @@ use crate::{
 pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Result<Article> {
     actor.signed_in()?;
     parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
-    let mut edit = Edit::open(app, actor, id).await?;
+    let mut edit = Edit::open_for(app, actor, id, None, Action::Release).await?;
     set_published(&mut edit, at).await?;
     edit.commit_and_read(None).await
 }
 
 pub async fn unpublish(app: &App, actor: Actor, id: &str) -> Result<Article> {
     actor.signed_in()?;
-    let mut edit = Edit::open(app, actor, parse_article_id(id).field("id")?).await?;
+    let mut edit = Edit::open_for(app, actor, parse_article_id(id).field("id")?, None, Action::Release).await?;
     withdraw(&mut edit, Status::Draft);
     edit.commit_and_read(None).await
 }
@@ -64,6 +65,9 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
     if at > now && past.is_some() {
         let remember = article::Entity::update_many().col_expr(article::Column::EarlierPublishedAt, past.into());
         remember.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
+    }
+    if edit.head.status == Status::Draft {
+        tasks::end_with_draft(edit).await?;
     }
     set(edit, if at > now { Status::Scheduled } else { Status::Published }, Some(at));
     Ok(())

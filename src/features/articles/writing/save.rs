@@ -15,7 +15,8 @@ use crate::{
             slugs,
         },
         edit::Edit,
-        input::TextChange,
+        input::{Source, TextChange},
+        review::sources,
         search::index,
         text::{MAX_TRANSLATIONS, Saved, Text, ensure_version},
     },
@@ -29,6 +30,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     // Saving a whole text, even unchanged, says that it is up to date.
     let is_confirmed = is_default || change.body.is_some() && !change.keeps_outdated;
     let (slug_change, body_words) = (std::mem::take(&mut change.slug), change.body_words.take());
+    let (source, editor_id) = (change.source, change.editor_id);
     let before = saved.as_ref().map(|saved| saved.text.clone()).unwrap_or_default();
     let text = change.applied_to(before.clone());
     let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
@@ -55,6 +57,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
             slugs::retire(edit, &old_slug, locale).await?;
         }
     }
+    let mut sourcing = Details::new();
     let has_new_words = (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body);
     if has_new_words {
         let key = index::key(edit.head.id, *row.slot.as_ref());
@@ -62,34 +65,34 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
             index::remove(edit.db(), key).await?;
         }
         index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words))]).await?;
-        if old_version.is_some() && is_default {
-            mark_others_outdated(edit, locale).await?;
-        }
+    }
+    if is_confirmed || has_new_words {
+        let source_id = sources::resolve(edit, locale, source).await?;
+        let is_current = is_default || !sources::current_among(edit.db(), source_id).await?.is_empty();
+        // A newer original with the same words is no news, unless it was named.
+        let has_moved = !is_default && old_version.is_some() && *row.source_id.as_ref() != source_id;
+        sourcing = sourcing.changed("outdated", row.outdated.as_ref(), !is_current).withheld(
+            "source",
+            has_moved && (!is_current || *row.outdated.as_ref() || matches!(source, Source::Version(_))),
+        );
+        (row.source_id, row.outdated) = (Set(source_id), Set(!is_current));
     }
     if !details.is_empty() {
         let version = next_version(edit, locale).await?;
         details = details.changed("version", old_version, version);
         row.folded_title = Set(search::folded_copy(&text.title));
-        row.revision_id = Set(insert_revision(edit, locale, version, &slug, text).await?);
+        row.revision_id = Set(insert_revision(edit, &row, version, editor_id, &slug, text).await?);
         (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(edit.write.now));
     }
-    if is_confirmed || has_new_words {
-        details = details.changed("outdated", row.outdated.as_ref(), false);
-        row.outdated = Set(false);
-    }
+    let details = details.and(sourcing);
     if !details.is_empty() {
         row.save(edit.db()).await?;
         edit.emit(EventType::TranslationSaved, Some(locale), details);
     }
+    if has_new_words && is_default && old_version.is_some() {
+        sources::mark_outdated(edit).await?;
+    }
     Ok(())
-}
-
-async fn mark_others_outdated(edit: &Edit<'_>, locale: &Locale) -> Result<()> {
-    let update = translation::Entity::update_many()
-        .col_expr(translation::Column::Outdated, true.into())
-        .filter(translation::Column::ArticleId.eq(edit.head.id))
-        .filter(translation::Column::Locale.ne(locale));
-    Ok(update.exec(edit.db()).await.map(drop)?)
 }
 
 /// From the revisions, so that the count goes on where a translation was deleted.
@@ -100,13 +103,21 @@ async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
     Ok(edit.db().value::<Option<i32>>(earlier, revision::Column::Version.max()).await?.flatten().unwrap_or(0) + 1)
 }
 
-async fn insert_revision(edit: &Edit<'_>, locale: &Locale, version: i32, slug: &Slug, text: Text) -> Result<i64> {
+async fn insert_revision(
+    edit: &Edit<'_>,
+    of: &translation::ActiveModel,
+    version: i32,
+    editor_id: Option<i64>,
+    slug: &Slug,
+    text: Text,
+) -> Result<i64> {
     let row = revision::ActiveModel {
         id: NotSet,
         article_id: Set(edit.head.id),
-        locale: Set(locale.clone()),
+        locale: Set(of.locale.as_ref().clone()),
         version: Set(version),
-        editor_id: Set(edit.write.actor().signed_in()?.id),
+        source_id: Set(*of.source_id.as_ref()),
+        editor_id: Set(editor_id.unwrap_or(edit.write.actor().signed_in()?.id)),
         created_at: Set(edit.write.now),
         slug: Set(slug.to_string()),
         title: Set(text.title),
@@ -131,6 +142,7 @@ async fn new_translation(edit: &Edit<'_>, locale: &Locale) -> Result<translation
         slot: Set(slot),
         slug_is_custom: Set(false),
         outdated: Set(false),
+        source_id: Set(None),
         created_at: Set(edit.write.now),
         ..Default::default()
     })

@@ -1,0 +1,155 @@
+//! The revision of the original that each text was made from, and whether the original has moved on since.
+
+use std::collections::{HashMap, HashSet};
+
+use entity::{article, revision, staged_translation, task, translation};
+use sea_orm::{
+    ColumnTrait, Condition, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    RelationTrait,
+    sea_query::{Expr, ExprTrait},
+};
+
+use crate::{
+    domain::{Action, Actor, Locale, Problem, Result, Status, Time, message},
+    features::{
+        App,
+        articles::{edit::Edit, input::Source},
+        conditions,
+    },
+    store::Db,
+};
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "translation::Entity")]
+struct Sourced {
+    id: i64,
+    source_id: i64,
+}
+
+/// The id of the revision that `source` means. The default locale has none.
+pub async fn resolve(edit: &Edit<'_>, locale: &Locale, source: Source) -> Result<Option<i64>> {
+    let (db, id) = (edit.db(), revision::Column::Id);
+    let originals = revision::Entity::find()
+        .filter(revision::Column::ArticleId.eq(edit.head.id))
+        .filter(revision::Column::Locale.eq(&edit.head.default_locale))
+        .order_by_desc(revision::Column::Version);
+    match source {
+        _ if *locale == edit.head.default_locale => Ok(None),
+        Source::Present => db.value(originals, id).await,
+        Source::Carried(source_id) => Ok(source_id),
+        Source::Before(revision_id) => db.value(originals.filter(id.lt(revision_id)), id).await,
+        Source::Version(version) => {
+            let named = db.value(originals.clone().filter(revision::Column::Version.eq(version)), id).await?;
+            let next = originals.filter(revision::Column::Version.eq(version.saturating_add(1)));
+            match named {
+                Some(named)
+                    if may_name(edit, locale, named, db.value(next, revision::Column::CreatedAt).await?).await? =>
+                {
+                    Ok(Some(named))
+                }
+                _ => Err(Problem::invalid(message!("source-unknown")).at("sourceVersion")),
+            }
+        }
+    }
+}
+
+/// A source can be read, so a translator may name only one that they could have seen.
+async fn may_name(edit: &Edit<'_>, locale: &Locale, revision_id: i64, replaced_at: Option<Time>) -> Result<bool> {
+    let Edit { head, write, .. } = edit;
+    let Some(replaced_at) = replaced_at.filter(|_| !write.actor().allows(Action::Edit { owner: head.author.id }))
+    else {
+        return Ok(true);
+    };
+    let public_since = edit.row().await?.public_since.filter(|_| head.status == Status::Published);
+    let own_task =
+        task::Entity::find().filter(task::Column::ArticleId.eq(head.id)).filter(task::Column::Locale.eq(locale));
+    let task_since = edit.db().value::<Time>(own_task, task::Column::CreatedAt).await?;
+    let live = edit.translations().filter(translation::Column::Locale.eq(locale));
+    let staged = staged_translation::Entity::find_by_id((head.id, locale.clone()));
+    Ok(public_since.into_iter().chain(task_since).any(|since| since < replaced_at)
+        || edit.db().value(live, translation::Column::SourceId).await? == Some(Some(revision_id))
+        || edit.db().value(staged, staged_translation::Column::SourceId).await? == Some(Some(revision_id)))
+}
+
+/// Those of `revision_ids` whose title, summary and body are those of their article's default translation now.
+pub async fn current_among(db: &Db, revision_ids: impl IntoIterator<Item = i64>) -> Result<HashSet<i64>> {
+    let present = |column: revision::Column| Expr::col(("present", column));
+    let same = |column: revision::Column| column.into_expr().eq(present(column));
+    let no_summaries = revision::Column::Summary.is_null().and(present(revision::Column::Summary).is_null());
+    let same_words = same(revision::Column::Title)
+        .and(same(revision::Column::Summary).or(no_summaries))
+        .and(same(revision::Column::Body));
+    let select = revision::Entity::find()
+        .inner_join(article::Entity)
+        .join(JoinType::InnerJoin, article::Relation::Translations.def())
+        .join_as(JoinType::InnerJoin, translation::Relation::Revision.def(), "present")
+        .filter(revision::Column::Id.is_in(revision_ids))
+        .filter(conditions::is_default_translation())
+        .filter(Condition::any().add(same(revision::Column::Id)).add(same_words));
+    Ok(db.column(select, revision::Column::Id).await?.into_iter().collect())
+}
+
+/// For a loader: an entry for each that is current.
+pub async fn current(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, ()>> {
+    Ok(current_among(app.store.read(), revision_ids.iter().copied()).await?.into_iter().map(|id| (id, ())).collect())
+}
+
+/// The id of each translation's source. One that `actor` may not write is left out.
+pub async fn of_translations(app: &App, actor: Actor, translation_ids: &[i64]) -> Result<HashMap<i64, i64>> {
+    let select = translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(translation::Column::Id.is_in(translation_ids.iter().copied()))
+        .filter(translation::Column::SourceId.is_not_null())
+        .filter(conditions::writable(actor, translation::Column::Locale));
+    Ok(select
+        .into_partial_model::<Sourced>()
+        .all(app.store.read())
+        .await?
+        .into_iter()
+        .map(|row| (row.id, row.source_id))
+        .collect())
+}
+
+/// After the original has changed.
+pub(in crate::features::articles) async fn mark_outdated(edit: &Edit<'_>) -> Result<()> {
+    let sources: Vec<Option<i64>> =
+        edit.db().column(edit.translations().distinct(), translation::Column::SourceId).await?;
+    let current = current_among(edit.db(), sources.into_iter().flatten()).await?;
+    let source = translation::Column::SourceId;
+    let update = translation::Entity::update_many()
+        .col_expr(translation::Column::Outdated, source.is_null().or(source.is_not_in(current)))
+        .filter(translation::Column::ArticleId.eq(edit.head.id))
+        .filter(translation::Column::Locale.ne(&edit.head.default_locale));
+    Ok(update.exec(edit.db()).await.map(drop)?)
+}
+
+/// Makes an existing translation the original. What was up to date with the old one is so with the new.
+pub(in crate::features::articles) async fn move_default(edit: &mut Edit<'_>, locale: Locale) -> Result<()> {
+    let (id, own) = (edit.head.id, edit.translations().filter(translation::Column::Locale.eq(&locale)));
+    let Some(original) = edit.db().value::<i64>(own, translation::Column::RevisionId).await? else {
+        return Err(Problem::invalid(message!("translation-missing", locale = locale)).at("defaultLocale"));
+    };
+    let live = translation::Entity::update_many().col_expr(translation::Column::SourceId, original.into());
+    live.filter(translation::Column::ArticleId.eq(id))
+        .filter(translation::Column::Outdated.eq(false))
+        .exec(edit.db())
+        .await?;
+
+    let (source, of_article) = (staged_translation::Column::SourceId, staged_translation::Column::ArticleId.eq(id));
+    let sources: Vec<Option<i64>> =
+        edit.db().column(staged_translation::Entity::find().filter(of_article.clone()), source).await?;
+    let current = current_among(edit.db(), sources.into_iter().flatten()).await?;
+    let staged = || staged_translation::Entity::update_many().filter(of_article.clone());
+    staged()
+        .col_expr(source, original.into())
+        .filter(source.is_null().or(source.is_in(current)))
+        .exec(edit.db())
+        .await?;
+    staged()
+        .col_expr(source, Expr::null())
+        .filter(staged_translation::Column::Locale.eq(&locale))
+        .exec(edit.db())
+        .await?;
+    edit.head.default_locale = locale;
+    Ok(())
+}

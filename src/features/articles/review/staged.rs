@@ -1,0 +1,221 @@
+//! A text that waits beside the live one, or was set aside: how it is stored and read.
+
+use std::collections::HashMap;
+
+use entity::{article, set_aside_translation, staged_translation};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
+    sea_query::ExprTrait,
+};
+
+use crate::{
+    domain::{Actor, DAY, Error, Locale, Result, Slug, Time, message},
+    features::{
+        App,
+        articles::{edit::Edit, input::SlugChange, text::Text},
+        conditions, group,
+    },
+    store::{Db, Write},
+};
+
+const DAYS_SET_ASIDE: u32 = 30;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Staged {
+    pub article_id: i64,
+    pub locale: Locale,
+    pub version: i32,
+    /// The live version when staging began; 0 for a new locale.
+    pub base_version: i32,
+    pub source_id: Option<i64>,
+    pub editor_id: i64,
+    pub updated_at: Time,
+    /// The slug that applying will set.
+    pub slug: Option<Slug>,
+    pub slug_is_custom: bool,
+    pub reset_slug: bool,
+    pub schedule: Option<Schedule>,
+    pub text: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Schedule {
+    pub at: Time,
+    pub by: i64,
+}
+
+/// By locale, those that `actor` may write.
+pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Staged>>> {
+    let select = staged_translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(article::Column::Id.is_in(article_ids.iter().copied()))
+        .filter(conditions::writable(actor, staged_translation::Column::Locale))
+        .order_by_asc(staged_translation::Column::Locale);
+    Ok(group(select.all(app.store.read()).await?.into_iter().map(Staged::from).collect(), |staged| staged.article_id))
+}
+
+/// Newest first, those that `actor` may write.
+pub async fn set_aside_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Staged>>> {
+    let select = set_aside_translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(article::Column::Id.is_in(article_ids.iter().copied()))
+        .filter(set_aside_translation::Column::SetAsideAt.gt(app.clock.now() - DAY * DAYS_SET_ASIDE))
+        .filter(conditions::writable(actor, set_aside_translation::Column::Locale))
+        .order_by_desc(set_aside_translation::Column::Id);
+    Ok(group(select.all(app.store.read()).await?.into_iter().map(Staged::from).collect(), |staged| staged.article_id))
+}
+
+pub async fn forget_old_set_aside(write: &Write) -> Result<u64> {
+    let is_old = set_aside_translation::Column::SetAsideAt.lte(write.now - DAY * DAYS_SET_ASIDE);
+    Ok(set_aside_translation::Entity::delete_many().filter(is_old).exec(write.db()).await?.rows_affected)
+}
+
+/// `expected` is a version, or 0 for none. Without it, the last write wins.
+pub fn ensure_staged(staged: Option<&Staged>, expected: Option<i32>) -> Result<()> {
+    let present = staged.map_or(0, |staged| staged.version);
+    match expected {
+        Some(expected) if expected != present => Err(Error::Conflict {
+            field: "expectedStaged",
+            message: message!("staged-stale", present = present, expected = expected),
+        }),
+        _ => Ok(()),
+    }
+}
+
+pub async fn next_version(edit: &Edit<'_>) -> Result<i32> {
+    let last = article::Column::LastStagedVersion;
+    let raise = article::Entity::update_many().col_expr(last, last.into_expr().add(1));
+    raise.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
+    Ok(edit.row().await?.last_staged_version)
+}
+
+impl Staged {
+    pub(in crate::features::articles) async fn find(db: &Db, article_id: i64, locale: &Locale) -> Result<Option<Self>> {
+        Ok(staged_translation::Entity::find_by_id((article_id, locale.clone())).one(db).await?.map(Self::from))
+    }
+
+    /// The one that a write is about.
+    pub(in crate::features::articles) async fn expect(
+        edit: &Edit<'_>,
+        locale: &Locale,
+        expected: Option<i32>,
+    ) -> Result<Self> {
+        let staged = Self::find(edit.db(), edit.head.id, locale).await?;
+        ensure_staged(staged.as_ref(), expected)?;
+        staged.ok_or(Error::NotFound("staged text"))
+    }
+
+    pub(in crate::features::articles) fn slug_change(&self) -> SlugChange {
+        match &self.slug {
+            Some(slug) => SlugChange::Imported { slug: slug.clone(), is_custom: self.slug_is_custom },
+            None if self.reset_slug => SlugChange::Reset,
+            None => SlugChange::Follow,
+        }
+    }
+
+    /// In place of any other of its article and locale.
+    pub(in crate::features::articles) async fn store(&self, db: &Db) -> Result<()> {
+        let Self {
+            article_id,
+            locale,
+            version,
+            base_version,
+            source_id,
+            editor_id,
+            updated_at,
+            slug_is_custom,
+            reset_slug,
+            ..
+        } = self.clone();
+        let (Text { title, summary, body, metadata }, slug) =
+            (self.text.clone(), self.slug.as_ref().map(Slug::to_string));
+        let (apply_at, scheduled_by) = self.schedule.map(|Schedule { at, by }| (at, by)).unzip();
+        let row = staged_translation::Model {
+            article_id,
+            locale,
+            version,
+            base_version,
+            source_id,
+            editor_id,
+            updated_at,
+            slug,
+            slug_is_custom,
+            reset_slug,
+            apply_at,
+            scheduled_by,
+            title,
+            summary,
+            metadata,
+            body,
+        };
+        self.remove(db).await?;
+        Ok(staged_translation::Entity::insert(row.into_active_model().reset_all())
+            .exec_without_returning(db)
+            .await
+            .map(drop)?)
+    }
+
+    pub(in crate::features::articles) async fn remove(&self, db: &Db) -> Result<()> {
+        Ok(staged_translation::Entity::delete_by_id((self.article_id, self.locale.clone())).exec(db).await.map(drop)?)
+    }
+
+    pub(in crate::features::articles) async fn set_aside(self, write: &Write) -> Result<()> {
+        let row = set_aside_translation::ActiveModel {
+            id: NotSet,
+            article_id: Set(self.article_id),
+            locale: Set(self.locale),
+            version: Set(self.version),
+            base_version: Set(self.base_version),
+            source_id: Set(self.source_id),
+            editor_id: Set(self.editor_id),
+            updated_at: Set(self.updated_at),
+            set_aside_at: Set(write.now),
+            slug: Set(self.slug.map(|slug| slug.to_string())),
+            title: Set(self.text.title),
+            summary: Set(self.text.summary),
+            metadata: Set(self.text.metadata),
+            body: Set(self.text.body),
+        };
+        Ok(set_aside_translation::Entity::insert(row).exec_without_returning(write.db()).await.map(drop)?)
+    }
+}
+
+impl From<staged_translation::Model> for Staged {
+    fn from(row: staged_translation::Model) -> Self {
+        Self {
+            article_id: row.article_id,
+            locale: row.locale,
+            version: row.version,
+            base_version: row.base_version,
+            source_id: row.source_id,
+            editor_id: row.editor_id,
+            updated_at: row.updated_at,
+            slug: row.slug.map(Slug::from_stored),
+            slug_is_custom: row.slug_is_custom,
+            reset_slug: row.reset_slug,
+            schedule: row.apply_at.zip(row.scheduled_by).map(|(at, by)| Schedule { at, by }),
+            text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
+        }
+    }
+}
+
+impl From<set_aside_translation::Model> for Staged {
+    fn from(row: set_aside_translation::Model) -> Self {
+        Self {
+            article_id: row.article_id,
+            locale: row.locale,
+            version: row.version,
+            base_version: row.base_version,
+            source_id: row.source_id,
+            editor_id: row.editor_id,
+            updated_at: row.updated_at,
+            slug: row.slug.map(Slug::from_stored),
+            slug_is_custom: true,
+            reset_slug: false,
+            schedule: None,
+            text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
+        }
+    }
+}

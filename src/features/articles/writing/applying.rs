@@ -1,0 +1,134 @@
+//! Making a staged text the live one, now or at its time, and taking a live one back.
+
+use entity::{article, staged_translation, task};
+use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder};
+
+use super::{editing, save::save};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, ReturnCause, TaskState, parse_all,
+    },
+    features::{
+        App,
+        articles::{
+            edit::Edit,
+            input::{Source, TextChange, parse_place, parse_version},
+            review::{
+                staged::{self, Schedule, Staged},
+                staging::{self, Expected},
+                tasks::{self, Handover},
+            },
+            rows::{Article, Translation},
+        },
+    },
+};
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "staged_translation::Entity")]
+struct Due {
+    article_id: i64,
+    locale: Locale,
+}
+
+/// A conflict where the live text has moved on, unless `expected` names its present version.
+pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, expected: Expected) -> Result<Translation> {
+    actor.signed_in()?;
+    parse_all! {
+        place = parse_place(id, locale),
+        version = parse_version(expected.version).field("expectedVersion"),
+        staged_version = parse_version(expected.staged).field("expectedStaged"),
+    }
+    let (id, locale) = place;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
+    let staged = Staged::expect(&edit, &locale, staged_version).await?;
+    apply(&mut edit, staged, version).await?;
+    Ok(edit.commit_and_read(Some(locale)).await?.text)
+}
+
+async fn apply(edit: &mut Edit<'_>, staged: Staged, expected_version: Option<i32>) -> Result<()> {
+    let change = TextChange {
+        slug: staged.slug_change(),
+        source: Source::Carried(staged.source_id),
+        editor_id: Some(staged.editor_id),
+        expected_version: expected_version.or(Some(staged.base_version)),
+        ..staged.text.clone().into()
+    };
+    save(edit, &staged.locale, change).await?;
+    staged.remove(edit.db()).await?;
+    tasks::end(edit, task::Column::Locale.eq(&staged.locale)).await?;
+    if !edit.has_changes() {
+        // It was the live text already, so all that happens is that it goes.
+        edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &staged.locale));
+    }
+    Ok(())
+}
+
+/// Applies each staged text whose time has come. Any number of servers may run it at once.
+pub async fn apply_due(app: &App) -> Result<()> {
+    let at = staged_translation::Column::ApplyAt;
+    let all = staged_translation::Entity::find().filter(at.lte(app.clock.now())).order_by_asc(at);
+    for due in all.into_partial_model::<Due>().all(app.store.watch()).await? {
+        let Some((mut edit, staged, _)) = due.open(app).await? else { continue };
+        match apply(&mut edit, staged.clone(), None).await {
+            Ok(()) => edit.commit().await?,
+            Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {
+                drop(edit);
+                if let Some(again) = due.open(app).await?.filter(|(_, again, _)| *again == staged) {
+                    give_back(again, refusal).await?;
+                }
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+impl Due {
+    /// `None` where another server, or a person, was quicker.
+    async fn open<'a>(&self, app: &'a App) -> Result<Option<(Edit<'a>, Staged, Schedule)>> {
+        let chosen = |_| sea_orm::Condition::all().add(article::Column::Id.eq(self.article_id));
+        let edit = Edit::open_where(app, Actor::CLOCK, chosen, "article").await?;
+        let Some(staged) = Staged::find(edit.db(), self.article_id, &self.locale).await? else { return Ok(None) };
+        Ok(staged.schedule.filter(|schedule| schedule.at <= edit.write.now).map(|schedule| (edit, staged, schedule)))
+    }
+}
+
+async fn give_back((mut edit, mut staged, schedule): (Edit<'_>, Staged, Schedule), refusal: Error) -> Result<()> {
+    let cause = match refusal.field() {
+        Some("expectedVersion") => Some(ReturnCause::LiveTextChanged),
+        Some("slug") => Some(ReturnCause::SlugTaken),
+        _ => None,
+    };
+    let note = Some(cause.map_or_else(|| refusal.to_string(), |cause| tasks::explain(cause).to_string()));
+    staging::set_schedule(&mut edit, &mut staged, None, Details::new()).await?;
+    tasks::hand_over(
+        &mut edit,
+        &staged.locale,
+        Handover { state: TaskState::Returned, note, cause, by_id: schedule.by },
+    )
+    .await?;
+    edit.commit().await
+}
+
+/// Takes a translation away from readers, and keeps it staged unless another text is.
+pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
+    actor.signed_in()?;
+    let (id, locale) = parse_place(id, locale)?;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
+    let live = editing::remove_translation(&mut edit, &locale, EventType::TranslationWithdrawn).await?;
+    let staged = match Staged::find(edit.db(), id, &locale).await? {
+        Some(staged) => staged,
+        None => Staged {
+            version: staged::next_version(&edit).await?,
+            editor_id: edit.write.actor().signed_in()?.id,
+            slug: Some(live.slug()),
+            slug_is_custom: live.translation.slug_is_custom,
+            ..staging::begin(&edit, &locale, Some(&live))
+        },
+    };
+    // Withdrawing is no edit that applying would overwrite.
+    if staged.base_version == live.version {
+        Staged { base_version: 0, ..staged }.store(edit.db()).await?;
+    }
+    edit.commit_and_read(None).await
+}

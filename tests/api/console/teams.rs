@@ -1,0 +1,69 @@
+use super::{Page, sign_in};
+use crate::support::*;
+
+fn labels(page: &Page) -> Vec<String> {
+    page.buttons()
+        .into_iter()
+        .map(|button| button.label)
+        .filter(|label| !["Sign out", "English", "Português"].contains(&label.as_str()))
+        .collect()
+}
+
+#[test]
+fn each_person_sees_only_the_buttons_that_they_may_press() {
+    let site = Site::new();
+    let id = site.admin.live("One");
+    site.admin.translate(&id, "ja", "一");
+    let buttons = |role, grants| {
+        labels(&Page::open(&sign_in(&site, &site.account_with(role, grants).email), "/admin/articles/1/ja"))
+    };
+    assert_eq!(
+        buttons("AUTHOR", json!({ "translates": ["ja"], "mayPublish": false })),
+        ["Save staged text", "Submit for review"]
+    );
+    assert_eq!(
+        buttons("AUTHOR", json!({ "translates": ["ja"] })),
+        ["Save", "Stage for later", "Withdraw this translation"]
+    );
+    assert_eq!(
+        buttons("EDITOR", json!({ "mayPublish": false })),
+        ["Save staged text", "Submit for review", "Make a preview link", "Request"]
+    );
+}
+
+#[test]
+fn a_reviewer_approves_only_what_was_shown() {
+    let site = Site::new();
+    let junior = site.account_with("AUTHOR", json!({ "mayPublish": false }));
+    let (id, writer, reviewer) = (junior.draft("One"), sign_in(&site, &junior.email), sign_in(&site, ADMIN));
+    let open = |client| Page::open(client, "/admin/articles/1/en");
+    for (approval, first, second) in
+        [("Publish now", "Read.", "Slipped in."), ("Make it live", "Read again.", "Slipped in again.")]
+    {
+        open(&writer).press("Submit for review", &[("body", first)]);
+        let read = open(&reviewer);
+        open(&writer).press("Submit for review", &[("body", second)]);
+        let refused = read.press(approval, &[]);
+        assert_eq!((refused.status, refused.value("body")), (409, second.into()));
+        refused.press(approval, &[]);
+        assert_eq!(site.anyone.article(&id)["body"], second);
+    }
+    assert_eq!(site.database.column("SELECT DISTINCT CAST(editor_id AS TEXT) FROM revisions"), [junior.id]);
+}
+
+#[test]
+fn someone_who_saves_beside_a_staged_text_sees_their_own_and_a_set_aside_one_comes_back() {
+    let site = Site::new();
+    let (_, mine, theirs) =
+        (site.admin.live("One"), sign_in(&site, ADMIN), sign_in(&site, &site.account("EDITOR").email));
+    let open = |client| Page::open(client, "/admin/articles/1/en");
+    let earlier = open(&mine);
+    open(&theirs).press("Stage for later", &[("body", "Theirs.")]);
+    let saved = earlier.press("Save", &[("body", "Mine.")]);
+    assert!(saved.value("body") == "Mine." && saved.says().contains("Another text is staged"), "{}", saved.says());
+    let replaced = saved.press("Stage for later", &[("body", "Mine, later.")]).press("Save staged text", &[]);
+    assert_eq!(
+        (replaced.value("body"), replaced.press("Stage it again", &[]).value("body")),
+        ("Mine, later.".into(), "Theirs.".into())
+    );
+}

@@ -1,0 +1,220 @@
+//! Random mutations, taken from the schema, so that a new one is covered or fails for want of an argument.
+
+use std::collections::BTreeSet;
+
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+use super::{ok, stage, translator};
+use crate::support::*;
+
+const SLUGS: &[&str] = &["live", "was-live", "ended", "hidden", "gone", "merged", "later", "draft", "fresh", "原文"];
+const TYPE: &str = "name type { kind name ofType { kind name } }";
+
+struct Sender {
+    rng: StdRng,
+    types: Value,
+}
+
+impl Sender {
+    fn new(site: &Site, seed: u64) -> Self {
+        let query = format!(
+            "{{ __schema {{ types {{ name fields {{ {TYPE} args {{ {TYPE} }} }} inputFields {{ {TYPE} }} }} }} }}"
+        );
+        Self { rng: StdRng::seed_from_u64(seed), types: site.anyone.run(&query).unwrap()["types"].take() }
+    }
+
+    fn list(&self, name: &str, part: &str) -> Vec<Value> {
+        self.types.as_array().unwrap().iter().find(|kind| kind["name"] == name).unwrap()[part]
+            .as_array()
+            .unwrap()
+            .clone()
+    }
+
+    /// The mutations that would end the test's own session are left out.
+    fn mutations(&self) -> Vec<Value> {
+        self.list("Mutation", "fields").into_iter().filter(|field| field["name"] != "signOut").collect()
+    }
+
+    fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {
+        let selection = if inner(mutation)["kind"] == "OBJECT" { "{ __typename }" } else { "" };
+        let arguments = Some(self.arguments(mutation["args"].as_array().unwrap())).filter(|all| !all.is_empty());
+        let query = format!(
+            "mutation {{ {}{} {selection} }}",
+            text(&mutation["name"]),
+            arguments.map(|all| format!("({all})")).unwrap_or_default()
+        );
+        let answer = client.run(&query);
+        assert!(!["INTERNAL", "UNAVAILABLE"].contains(&&*answer.code()), "{query}: {answer:?}");
+        (query, answer)
+    }
+
+    fn arguments(&mut self, all: &[Value]) -> String {
+        let given: Vec<_> =
+            all.iter().filter(|one| one["type"]["kind"] == "NON_NULL" || self.rng.random_ratio(1, 4)).collect();
+        given
+            .into_iter()
+            .map(|one| format!("{}: {}", text(&one["name"]), self.value(one)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn value(&mut self, argument: &Value) -> String {
+        if inner(argument)["kind"] == "INPUT_OBJECT" {
+            return format!("{{{}}}", self.arguments(&self.list(&text(&inner(argument)["name"]), "inputFields")));
+        }
+        let choices: &[&str] = match argument["name"].as_str().unwrap() {
+            "id" | "articleId" | "articleIds" | "redirectTo" | "authorId" | "accountId" => {
+                &["1", "1", "2", "3", "4", "5", "6", "7", "8"]
+            }
+            "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
+            "resetSlug" | "disabled" | "mayPublish" => &["true", "false"],
+            "role" => &["AUTHOR", "ADMIN"],
+            "metadata" => &["{a: 1}"],
+            name => return json!(texts(name).choose(&mut self.rng)).to_string(),
+        };
+        (*choices.choose(&mut self.rng).unwrap()).into()
+    }
+}
+
+fn texts(argument: &str) -> &'static [&'static str] {
+    match argument {
+        "slug" | "title" => SLUGS,
+        "locale" | "defaultLocale" | "translates" => &["en", "ja", "fr"],
+        "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" => &["one", "two"],
+        "at" | "since" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
+        "code" => &["poster", "follow"],
+        "host" => &["example.com"],
+        "destination" | "url" => &["https://example.com/other"],
+        "email" => &["nobody@example.com"],
+        "password" | "current" | "new" => &["short"],
+        other => panic!("give the property tests a value for `{other}`"),
+    }
+}
+
+fn inner(field: &Value) -> &Value {
+    if field["type"]["kind"] == "NON_NULL" { &field["type"]["ofType"] } else { &field["type"] }
+}
+
+/// An article in each state, with addresses in each state.
+fn site() -> Site {
+    let site = Site::new();
+    let admin = &site.admin;
+    let [live, hidden, gone, merged] = ["Was live", "Ended", "Gone", "Merged"].map(|title| admin.live(title));
+    admin.rename(&live, "Live");
+    admin.rename(&hidden, "Hidden");
+    admin
+        .tombstone("ended")
+        .and(admin.unpublish(&hidden))
+        .and(admin.delete(&gone, None))
+        .and(admin.delete(&merged, Some(&live)))
+        .unwrap();
+    let (later, draft) = (admin.draft("Later"), admin.draft("Draft"));
+    admin.publish_at(&later, &after(HOUR)).unwrap();
+    let japanese = admin.live_with(json!({ "title": "原文", "defaultLocale": "ja" }));
+    for (id, locale) in [(&live, "fr"), (&live, "ja"), (&later, "ja"), (&draft, "fr")] {
+        admin.translate(id, locale, &format!("{locale} {id}"));
+    }
+    for (id, locale) in [(&live, "en"), (&live, "fr"), (&draft, "fr"), (&japanese, "ja")] {
+        stage(admin, id, locale, json!({ "title": "Embargoed" })).unwrap();
+        ok(admin, "submitForReview", id, locale);
+    }
+    ok(admin, "requestTranslation", &draft, "ja");
+    admin.create_link(json!({ "code": "poster", "destination": "https://example.com/" })).unwrap();
+    admin.create_link(json!({ "code": "follow", "articleId": draft })).unwrap();
+    site
+}
+
+const TEXTS: &str = "locale title slug summary body metadata version outdated updatedAt";
+
+#[test]
+fn whatever_someone_who_may_not_publish_sends_every_anonymous_answer_stays() {
+    let mut succeeded = BTreeSet::new();
+    for seed in 0..2 {
+        let site = site();
+        let agent =
+            site.admin.run(r#"mutation { createApiKey(name: "agent", role: ADMIN, mayPublish: false) { token } }"#);
+        let callers = [
+            site.anyone.with_token(&text(&agent.unwrap()["token"])),
+            site.account_with("EDITOR", json!({ "mayPublish": false })),
+        ];
+        let all = format!(
+            "nodes {{ id publishedAt updatedAt author {{ name }} tags {{ name }} slugHistory {{ oldSlug }} translations {{ {TEXTS} }} }}"
+        );
+        let lookups: String = SLUGS
+            .iter()
+            .enumerate()
+            .map(|(n, slug)| format!("a{n}: articleBySlug(slug: \"{slug}\") {{ status canonicalSlug }} "))
+            .collect();
+        let query = json!({ "query": format!("{{ {lookups} articles {{ {all} }} changes(first: 100) {{ nodes {{ type }} }} }}") });
+        // A reader's token passes the cache by. What is scheduled will be public too.
+        let reader = site.account("READER");
+        let scheduled = || site.admin.run(&format!("{{ articles(filter: {{status: [SCHEDULED]}}) {{ {all} }} }}"));
+        let due = || site.database.column("SELECT locale FROM staged_translations WHERE apply_at IS NOT NULL");
+        let public = || {
+            (
+                reader.post(query.clone()).body,
+                ["poster", "follow"].map(|code| site.anyone.visit(code)),
+                scheduled(),
+                due(),
+            )
+        };
+
+        let (before, mut sender) = (public(), Sender::new(&site, seed));
+        for mutation in sender.mutations().iter().cycle().take(sender.mutations().len() * 10) {
+            let (sent, answer) = sender.send(&callers[seed as usize], mutation);
+            if answer.is_ok() {
+                succeeded.insert(text(&mutation["name"]));
+                assert_eq!(public(), before, "seed {seed}: {sent}");
+            }
+        }
+        assert_eq!(public(), before);
+    }
+    let proposals = ["createArticle", "updateArticle", "stageTranslation", "submitForReview", "deleteArticle"];
+    assert!(proposals.iter().all(|name| succeeded.contains(*name)), "{succeeded:?}");
+}
+
+#[test]
+fn a_translator_never_reads_or_changes_a_locale_that_is_not_theirs() {
+    let site = site();
+    let (translator, mut sender, mut changes) = (translator(&site, true), Sender::new(&site, 0), 0);
+    let not_theirs = "WHERE article_id <= 7 AND (locale <> 'ja' OR article_id = 7)";
+    let stored = || {
+        let parts = [("translations", "revision_id"), ("staged_translations", "version"), ("tasks", "state")];
+        let rows = parts.map(|(table, column)| {
+            format!("SELECT '{table} ' || article_id || locale || {column} FROM {table} {not_theirs}")
+        });
+        let heads = "SELECT id || status || default_locale || author_id || sort_at FROM articles WHERE id <= 7";
+        site.database.column(&format!("{} UNION {heads} ORDER BY 1", rows.join(" UNION ")))
+    };
+    let unsaved = "{ locale title source { title } }";
+    let read = format!(
+        "{{ articles(filter: {{status: [DRAFT, SCHEDULED, PUBLISHED, DELETED]}}) {{ nodes {{ articleId title defaultLocale \
+        stagedTranslations {unsaved} setAsideTranslations {unsaved} translations {{ locale revisions {{ nodes {{ title }} }} }} }} }} }}"
+    );
+    let before = stored();
+    for mutation in sender.mutations().iter().cycle().take(sender.mutations().len() * 15) {
+        let (sent, answer) = sender.send(&translator, mutation);
+        if answer.is_err() {
+            continue;
+        }
+        changes += 1;
+        assert_eq!(stored(), before, "{sent}");
+        let seen = translator.run(&read).unwrap();
+        for article in
+            seen["nodes"].as_array().unwrap().iter().filter(|one| text(&one["articleId"]).parse::<u32>().unwrap() <= 7)
+        {
+            assert!(
+                ["1", "6", "7"].contains(&&*text(&article["articleId"])) && !article.to_string().contains("Embargoed"),
+                "{sent}: {article}"
+            );
+            for own in article["translations"].as_array().unwrap() {
+                assert_eq!(
+                    own["revisions"] != NULL,
+                    own["locale"] == "ja" && article["defaultLocale"] != "ja",
+                    "{sent}: {article}"
+                );
+            }
+        }
+    }
+    assert!(changes > 30, "{changes}");
+}
