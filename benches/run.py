@@ -9,12 +9,13 @@ import os
 import subprocess
 from pathlib import Path
 
+import addresses
 import imports
 import reads
 import soak
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = {"reads": reads.run, "imports": imports.run, "soak": soak.run}
+PARTS = {"reads": reads.run, "addresses": addresses.run, "imports": imports.run, "soak": soak.run}
 
 
 def main() -> None:

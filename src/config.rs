@@ -36,6 +36,10 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_ARTICLE_URL", value_name = "PERENE_ARTICLE_URL")]
     article_url: Option<ArticleUrls>,
 
+    /// Where the front end shows a page, in the same form [default: as PERENE_ARTICLE_URL]
+    #[arg(long, global = true, env = "PERENE_PAGE_URL", value_name = "PERENE_PAGE_URL")]
+    page_url: Option<ArticleUrls>,
+
     /// Where the front end shows a preview, with {token} and {locale} [default: a plain page of this server]
     #[arg(long, global = true, env = "PERENE_PREVIEW_URL", value_name = "PERENE_PREVIEW_URL", value_parser = preview_url)]
     preview_url: Option<String>,
@@ -175,7 +179,8 @@ impl Config {
             let bound = SocketAddr::new(self.listen.ip(), self.listen.port());
             format!("http://{bound}").parse().expect("a socket address is a host and a port")
         });
-        Addresses::new(public, self.article_url.clone().unwrap_or_default(), self.preview_url.clone())
+        let [articles, pages] = [&self.article_url, &self.page_url].map(|urls| urls.clone().unwrap_or_default());
+        Addresses::new(public, articles, pages, self.preview_url.clone())
     }
 
     /// A quarter of the cache holds short links.

@@ -1,7 +1,7 @@
 //! What the translations of an article have in common.
 
 use sea_orm::entity::prelude::*;
-use values::{Locale, Status, Time};
+use values::{Kind, Locale, Status, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "articles")]
@@ -24,6 +24,7 @@ pub struct Model {
     pub public_since: Option<Time>,
     /// The version that its last staged text got, in whichever locale.
     pub last_staged_version: i32,
+    pub kind: Kind,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

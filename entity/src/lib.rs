@@ -26,6 +26,7 @@ pub mod link;
 pub mod link_day;
 pub mod pin;
 pub mod quota_spend;
+pub mod redirect;
 pub mod revision;
 pub mod set_aside_translation;
 pub mod slug;
@@ -35,9 +36,11 @@ pub mod state;
 pub mod submission;
 pub mod tag;
 pub mod task;
+pub mod text_link;
 pub mod token;
 pub mod translation;
 pub mod translator;
+pub mod unread_text;
 pub mod webhook;
 pub mod webhook_attempt;
 
@@ -72,6 +75,9 @@ macro_rules! each {
             $function($crate::translator::Entity),
             $function($crate::task::Entity),
             $function($crate::set_aside_translation::Entity),
+            $function($crate::redirect::Entity),
+            $function($crate::text_link::Entity),
+            $function($crate::unread_text::Entity),
             $function($crate::event::Entity),
         ]
     };

@@ -11,6 +11,8 @@ pub struct Model {
     /// Whether it was ever current while its article was published.
     pub public: bool,
     pub tombstoned: bool,
+    /// Whether it was public as a post's and as a page's.
+    pub had_both_kinds: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -32,6 +32,7 @@ impl MigratorTrait for Migrator {
             script!("0009_hard_cases"),
             script!("0010_submissions"),
             script!("0011_teams"),
+            script!("0012_addresses"),
         ]
     }
 }

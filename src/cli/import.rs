@@ -45,6 +45,8 @@ enum Format {
     Wordpress { file: PathBuf },
     /// A CSV file from Shlink, YOURLS, Dub or Bitly
     Links { file: PathBuf },
+    /// CSV (source, target, status), Netlify's _redirects, or an export of WordPress's Redirection plug-in
+    Redirects { file: PathBuf },
 }
 
 pub async fn run(
@@ -56,6 +58,7 @@ pub async fn run(
     let finished = match format {
         Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
         Format::Wordpress { file } => transfer::wordpress::import(&mut run, &file).await,
+        Format::Redirects { file } => transfer::redirects::import(&mut run, &file).await,
         Format::Links { file } => transfer::links::import(&mut run, &file).await,
     };
     run.report.progress.finish_and_clear();

@@ -2,6 +2,7 @@
 
 mod account;
 mod backup;
+mod check;
 mod export;
 mod import;
 mod key;
@@ -46,11 +47,14 @@ enum Command {
     /// Make an API key, without a running server
     #[command(subcommand)]
     Key(key::Command),
-    /// Bring in a site or a list of links, with its addresses
+    /// Bring in a site, a list of links or redirects, with its addresses
     Import(import::Options),
-    /// Write articles or links out in a common format
+    /// Write articles, links or redirects out in a common format
     #[command(subcommand)]
     Export(export::Format),
+    /// Find what a move has lost
+    #[command(subcommand)]
+    Check(check::Command),
     /// Write a snapshot of everything to a file, also while servers run
     Backup { file: PathBuf },
     /// Load a backup into an empty database of either engine
@@ -86,6 +90,7 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
         Command::Import(options) => return with_app(config, async |app| import::run(app, options).await).await,
         Command::Export(format) => with_filled_app(config, async |app| export::run(app, format).await).await?,
+        Command::Check(command) => return with_filled_app(config, async |app| check::run(app, command).await).await,
         Command::Backup { file } => with_filled_app(config, async |app| backup::backup(app, &file).await).await?,
         Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
         Command::Key(command) => with_filled_app(config, async |app| key::run(app, command).await).await?,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Message, Result, message},
-    features::accounts::sessions::Session,
+    features::{accounts::sessions::Session, articles::Article},
 };
 
 pub type Acted<T = Done> = Result<T, Stop>;
@@ -27,8 +27,8 @@ pub struct Done {
 
 pub enum Stop {
     Failed(Error),
-    /// Its variant `yes` is the button.
-    Question(Message),
+    /// Its variant `yes` is the button. The articles link to the one that it is about.
+    Question(Message, Vec<Article>),
 }
 
 #[derive(Template)]
@@ -38,6 +38,7 @@ struct Question<'a> {
     form: &'a Form,
     question: String,
     yes: String,
+    linking: Vec<Article>,
 }
 
 impl Done {
@@ -74,7 +75,12 @@ impl From<Error> for Stop {
 
 /// Goes on only if its user has said yes to this very question. Should the consequence change, they are asked anew.
 pub fn confirm(form: &Form, question: Message) -> Acted<()> {
-    if form.get("confirmed") == digest(&question.to_string()) { Ok(()) } else { Err(Stop::Question(question)) }
+    confirm_beside(form, question, Vec::new())
+}
+
+/// The same, showing the articles that are `linking` to what it is about.
+pub fn confirm_beside(form: &Form, question: Message, linking: Vec<Article>) -> Acted<()> {
+    if form.get("confirmed") == digest(&question.to_string()) { Ok(()) } else { Err(Stop::Question(question, linking)) }
 }
 
 /// `page` shows a form that was refused.
@@ -92,10 +98,10 @@ where
             }
             Ok(response)
         }
-        Err(Stop::Question(asked)) => {
+        Err(Stop::Question(asked, linking)) => {
             form.set("confirmed", digest(&asked.to_string()));
             let yes = ui.language.variant(&asked, "yes").unwrap_or_default();
-            Ok(render(Question { ui, form: &form, question: ui.say(&asked), yes }))
+            Ok(render(Question { ui, form: &form, question: ui.say(&asked), yes, linking }))
         }
         Err(Stop::Failed(error)) => {
             form.fail(ui, &error);

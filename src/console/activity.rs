@@ -145,6 +145,7 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
         "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
         "articleId" | "redirectTo" => text.parse().ok().map(|id| article_name(names, id)),
+        "kind" => Some(if text == "PAGE" { ui.t("kind-page") } else { ui.t("kind-post") }.into()),
         "applyAt" | "publishedAt" | "expiresAt" => Time::parse(text).ok().map(in_utc),
         _ => None,
     };
@@ -172,6 +173,8 @@ fn wording(kind: EventType) -> Message {
         EventType::SlugTombstoned => message!("event-slug-tombstoned"),
         EventType::SlugRevived => message!("event-slug-revived"),
         EventType::SlugInherited => message!("event-slug-inherited"),
+        EventType::RedirectSet => message!("event-redirect-set"),
+        EventType::RedirectRemoved => message!("event-redirect-removed"),
         EventType::PreviewCreated => message!("event-preview-created"),
         EventType::LinkCreated => message!("event-link-created"),
         EventType::LinkUpdated => message!("event-link-updated"),

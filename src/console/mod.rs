@@ -14,6 +14,7 @@ mod notice;
 mod once;
 mod picker;
 mod pins;
+mod redirects;
 mod session;
 mod tasks;
 mod ui;
@@ -58,6 +59,8 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/preview", post(articles::actions::preview))
         .route("/admin/suggestions", get(picker::suggest))
         .route("/admin/tasks", get(tasks::show))
+        .route("/admin/redirects", get(redirects::show).post(redirects::act))
+        .route("/admin/broken-links", get(redirects::broken_links))
         .route("/admin/links", get(links::list::show).post(links::list::act))
         .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
         .route("/admin/links/{code}/qr.svg", get(links::detail::qr))

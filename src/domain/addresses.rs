@@ -4,13 +4,18 @@ use std::str::FromStr;
 
 use url::Url;
 
-use super::{Host, Locale, Problem, Slug};
+use super::{Extras, Fit, Host, Kind, Locale, Problem, SiteUrl, Slug, template::Template};
 
 #[derive(Clone, Debug)]
 pub struct Addresses {
     pub public: BaseUrl,
     articles: ArticleUrls,
+    pages: ArticleUrls,
     preview: Option<String>,
+    /// Of both kinds, the posts' general one first.
+    templates: Vec<Template>,
+    /// The scheme and host that a path is taken on.
+    origin: String,
 }
 
 /// An `http` or `https` address to which paths are added.
@@ -25,8 +30,15 @@ pub struct ArticleUrls {
 }
 
 impl Addresses {
-    pub fn new(public: BaseUrl, articles: ArticleUrls, preview: Option<String>) -> Self {
-        Self { public, articles, preview }
+    pub fn new(public: BaseUrl, mut articles: ArticleUrls, pages: ArticleUrls, preview: Option<String>) -> Self {
+        let general = articles.general.get_or_insert_with(|| public.join("/articles/by-slug/{slug}?locale={locale}"));
+        let origin = SiteUrl::parse(&general.replace("{locale}", "en")).and_then(|url| url.origin).unwrap_or_default();
+        let templates = articles
+            .all()
+            .chain(pages.all())
+            .filter_map(|(locale, text)| Template::parse(text, locale.cloned()))
+            .collect();
+        Self { public, articles, pages, preview, templates, origin }
     }
 
     pub fn preview(&self, token: &str, locale: &Locale) -> String {
@@ -41,19 +53,18 @@ impl Addresses {
 
     /// Where the front end shows this language.
     pub fn site_host(&self, locale: &Locale) -> Host {
-        Host::of_stored(&self.article(locale, &Slug::from_stored("a".into()))).unwrap_or_else(|| self.public.host())
+        Host::of_stored(&self.article(Kind::Post, locale, &Slug::from_stored("a".into())))
+            .unwrap_or_else(|| self.public.host())
     }
 
     /// The most bytes that an article's address has beside its slug, give or take a locale.
     pub fn longest_template(&self) -> usize {
-        let ArticleUrls { general, by_locale } = &self.articles;
-        let general = general.clone().unwrap_or_else(|| self.public.join("/articles/by-slug/{slug}?locale={locale}"));
-        by_locale.iter().map(|(_, template)| template.len()).fold(general.len(), usize::max)
+        self.articles.all().chain(self.pages.all()).map(|(_, template)| template.len()).max().unwrap_or_default()
     }
 
     /// With `query` after the address's own, if any, and before its fragment.
-    pub fn article_with_query(&self, locale: &Locale, slug: &Slug, query: Option<&str>) -> String {
-        let address = self.article(locale, slug);
+    pub fn article_with_query(&self, kind: Kind, locale: &Locale, slug: &Slug, query: Option<&str>) -> String {
+        let address = self.article(kind, locale, slug);
         let Some((query, mut url)) = query.and_then(|query| Some((query, Url::parse(&address).ok()?))) else {
             return address;
         };
@@ -61,12 +72,90 @@ impl Addresses {
         url.into()
     }
 
-    pub fn article(&self, locale: &Locale, slug: &Slug) -> String {
-        let own = self.articles.by_locale.iter().find(|(key, _)| key == locale).map(|(_, template)| template);
-        match own.or(self.articles.general.as_ref()) {
-            Some(template) => template.replace("{locale}", locale.as_str()).replace("{slug}", &slug.encoded()),
-            None => self.public.join(&format!("/articles/by-slug/{}?locale={locale}", slug.encoded())),
+    pub fn article(&self, kind: Kind, locale: &Locale, slug: &Slug) -> String {
+        let template = self.pages.of(locale).filter(|_| kind == Kind::Page).or_else(|| self.articles.of(locale));
+        template.unwrap_or_default().replace("{locale}", locale.as_str()).replace("{slug}", &slug.encoded())
+    }
+
+    pub fn tells_kinds_apart(&self) -> bool {
+        self.pages.all().next().is_some()
+    }
+
+    /// The hosts of the site, with their ports, and with `{locale}` where a template has it.
+    pub fn hosts(&self) -> impl Iterator<Item = &str> {
+        self.templates.iter().filter_map(|template| template.pattern().host())
+    }
+
+    pub fn is_on_site(&self, url: &SiteUrl) -> bool {
+        url.origin.is_none() || self.has_host(url)
+    }
+
+    pub fn absolute(&self, url: &SiteUrl) -> String {
+        if url.origin.is_some() { url.to_string() } else { format!("{}{url}", self.origin) }
+    }
+
+    /// As a path where it is on the main host, so that it moves with the site.
+    pub fn relative(&self, url: SiteUrl) -> SiteUrl {
+        let is_main = url.host() == self.origin.split_once("://").map(|(_, host)| host) && !url.path.starts_with("//");
+        SiteUrl { origin: url.origin.filter(|_| !is_main), ..url }
+    }
+
+    /// The ways to read `url` as an article's address, those that name no locale first. A host of the site chooses its own templates.
+    pub fn fits(&self, url: &SiteUrl) -> Vec<Fit> {
+        let (mut fits, has_host) = (Vec::new(), self.has_host(url));
+        for fit in self
+            .templates
+            .iter()
+            .filter(|template| !has_host || template.has_host(url))
+            .flat_map(|template| template.fits(url))
+        {
+            if !fits.contains(&fit) {
+                fits.push(fit);
+            }
         }
+        fits.sort_by_key(|fit| fit.locale.is_some());
+        fits
+    }
+
+    /// `None` unless `url` is the article's `address`, and otherwise whether it is in the same letter case.
+    pub fn compare(&self, url: &SiteUrl, address: &str) -> Option<bool> {
+        let own = SiteUrl::parse(address)?;
+        let has_parameters = |same: fn(&str, &str) -> bool| {
+            own.extras
+                .parameters
+                .iter()
+                .all(|one| url.extras.values(&one.name).next().is_some_and(|value| same(value, &one.value)))
+        };
+        let is_at = url.folded == own.folded
+            && (url.host() == own.host() || !self.has_host(url))
+            && has_parameters(|a, b| a.to_lowercase() == b.to_lowercase());
+        is_at.then(|| url.spelled == own.spelled && has_parameters(|a, b| a == b))
+    }
+
+    /// What follows the path of an article's address, and is no part of that address.
+    pub fn beside_templates(&self, url: &SiteUrl) -> Extras {
+        self.templates.iter().fold(url.extras.clone(), |extras, template| extras.without(&template.pattern().extras))
+    }
+
+    fn has_host(&self, url: &SiteUrl) -> bool {
+        self.templates.iter().any(|template| template.has_host(url))
+    }
+}
+
+impl ArticleUrls {
+    fn of(&self, locale: &Locale) -> Option<&str> {
+        self.by_locale
+            .iter()
+            .find(|(key, _)| key == locale)
+            .map(|(_, template)| template.as_str())
+            .or(self.general.as_deref())
+    }
+
+    fn all(&self) -> impl Iterator<Item = (Option<&Locale>, &String)> {
+        self.general
+            .iter()
+            .map(|text| (None, text))
+            .chain(self.by_locale.iter().map(|(locale, text)| (Some(locale), text)))
     }
 }
 

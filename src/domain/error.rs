@@ -124,6 +124,14 @@ impl Error {
         }
     }
 
+    /// For a value that goes by another name here.
+    pub fn about(self, field: &'static str) -> Self {
+        match self {
+            Self::Invalid(fields) => Self::Invalid(fields.into_iter().map(|bad| FieldError { field, ..bad }).collect()),
+            other => other,
+        }
+    }
+
     pub fn cause(&self) -> Option<&str> {
         match self {
             Self::Unavailable { cause, .. } | Self::DiskFull { cause } | Self::Internal { cause } => Some(cause),

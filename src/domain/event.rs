@@ -5,7 +5,7 @@ use std::fmt;
 use rand::distr::{Alphanumeric, SampleString};
 use serde_json::{Map, Value, json};
 
-use super::{ChangeType, EventType, Locale, Role, Slug, Status, Time};
+use super::{ChangeType, EventType, Kind, Locale, Role, Slug, Status, Time};
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -83,24 +83,23 @@ impl Event {
         Self { details, ..self }
     }
 
-    pub fn invalidates(&self) -> Option<Cached> {
+    pub fn invalidates(&self, cached: Cached) -> bool {
         use EventType::*;
         match self.kind {
             // Where an old or gone slug leads is public, whatever its article's status.
-            ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited => {
-                Some(Cached::Content)
-            }
+            ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited
+            | RedirectSet | RedirectRemoved => cached == Cached::Content,
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
             | TranslationSaved | TranslationDeleted | TranslationWithdrawn => {
-                self.public.as_ref().map(|_| Cached::Content)
+                cached == Cached::Content && self.public.is_some()
             }
-            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | HostBlocked | HostUnblocked => {
-                Some(Cached::Links)
-            }
+            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated => cached == Cached::Links,
+            // Redirects lead to hosts too.
+            HostBlocked | HostUnblocked => true,
             TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
             | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated | AccountUpdated
             | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
-            | WebhookResumed | WebhookPaused | WebhookDeleted => None,
+            | WebhookResumed | WebhookPaused | WebhookDeleted => false,
         }
     }
 }
@@ -185,7 +184,7 @@ macro_rules! detail {
 detail!(bool, i32, str, String => |plain| plain);
 // Ids have 64 bits, and are text in the API.
 detail!(i64, Locale, Slug, Time => |value| value.to_string());
-detail!(Role, Status => |word| word.as_str().to_uppercase());
+detail!(Kind, Role, Status => |word| word.as_str().to_uppercase());
 
 impl<T: Detail> Detail for Option<T> {
     fn json(&self) -> Value {

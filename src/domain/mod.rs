@@ -19,8 +19,10 @@ mod preference;
 pub mod search;
 mod section;
 mod short_code;
+pub mod site_url;
 mod slug;
 mod tag;
+mod template;
 pub mod text;
 mod transliteration;
 
@@ -41,11 +43,13 @@ pub use policy::{Action, Place, Reach};
 pub use preference::Preference;
 pub use section::Section;
 pub use short_code::ShortCode;
+pub use site_url::{Extras, SiteUrl};
 pub use slug::{AskedSlug, Slug, SlugStyle};
 pub use tag::Tag;
+pub use template::Fit;
 pub use values::{
-    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Locale, Quota, ReturnCause, Role, Status, TaskState,
-    Time, TokenKind,
+    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Kind, Locale, Quota, ReturnCause, Role, Status,
+    TaskState, Time, TokenKind,
 };
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).

@@ -117,6 +117,11 @@ impl<T> Page<T> {
         Self { end: self.end.or(Some(start)), ..self }
     }
 
+    /// For a page that is not full, because its reader stopped looking at `last`.
+    pub fn going_on_from(self, last: Option<Cursor>) -> Self {
+        if self.has_next || last.is_none() { self } else { Self { end: last, has_next: true, ..self } }
+    }
+
     pub fn encode(&self, cursor: Cursor) -> String {
         URL_SAFE_NO_PAD.encode(format!("{}:{}:{}", self.list, cursor.key, cursor.id))
     }

@@ -25,6 +25,7 @@ pub enum Action {
     /// Hand an article to another author.
     Reassign,
     AddOldSlug,
+    SetRedirects,
     ChooseCode,
     ReadReports,
     /// Reports, blocked hosts, and links that an editor switched off.
@@ -77,15 +78,23 @@ impl Actor {
             Action::KeepPins => (Role::Reader, false),
             Action::ManageCredentials => (Role::Reader, true),
             Action::WriteArticles | Action::Publish | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
-            Action::Reassign | Action::AddOldSlug | Action::ReadReports | Action::ChooseCode | Action::Moderate => {
-                (Role::Editor, false)
-            }
+            Action::Reassign
+            | Action::AddOldSlug
+            | Action::SetRedirects
+            | Action::ReadReports
+            | Action::ChooseCode
+            | Action::Moderate => (Role::Editor, false),
             Action::ReadAccounts | Action::ManageWebhooks | Action::ReadMetrics => (Role::Admin, false),
             Action::ManageAccounts => (Role::Admin, true),
         };
         let is_public = matches!(
             action,
-            Action::Publish | Action::MakeLinks | Action::AddOldSlug | Action::ChooseCode | Action::Moderate
+            Action::Publish
+                | Action::MakeLinks
+                | Action::AddOldSlug
+                | Action::SetRedirects
+                | Action::ChooseCode
+                | Action::Moderate
         );
         let refusal = match role {
             _ if caller.role >= role && is_public && !caller.may_publish => message!("may-not-publish"),
@@ -122,8 +131,8 @@ impl Actor {
             | ArticleDeleted | ArticleRestored | TranslationSaved | TranslationDeleted | TranslationStaged
             | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
             | TranslationWithdrawn | TranslationScheduled | SlugAdded | SlugTombstoned | SlugRevived
-            | SlugInherited | PreviewCreated | LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated
-            | ReportResolved => Action::ReadEvents,
+            | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
+            | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
             HostBlocked | HostUnblocked => Action::ReadReports,
             AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
             | KeyRevoked => Action::ReadAccounts,
@@ -160,6 +169,7 @@ mod tests {
             "Set `authorId`, add old slugs, choose custom codes",
             &[Action::Reassign, Action::AddOldSlug, Action::ChooseCode],
         ),
+        ("Set and remove redirects", &[Action::SetRedirects]),
         ("Moderate links", &[Action::ReadReports, Action::Moderate]),
         (
             "List accounts, manage webhooks, read `/metrics`",

@@ -7,7 +7,7 @@ use icu_segmenter::GraphemeClusterSegmenter;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::distr::{Alphanumeric, SampleString};
 
-use super::{Locale, Problem, message, text, transliteration};
+use super::{Locale, Problem, message, site_url::fold, text, transliteration};
 
 const MAX_DERIVED_CHARS: usize = 80;
 const MAX_OLD_CHARS: usize = 200;
@@ -52,8 +52,7 @@ impl Slug {
     /// An address from an earlier site, which has to stay as it was.
     pub fn parse_old(old: &str) -> Result<Self, Problem> {
         let slug = text::required(&fold(old), MAX_OLD_CHARS)?;
-        let allowed = |c| transliteration::is_word_char(c) || "-_.~".contains(c);
-        if !slug.chars().all(allowed) || slug.chars().all(|c| c == '.') {
+        if slug.contains(|c: char| c.is_control() || "/?#".contains(c)) || slug.chars().all(|c| c == '.') {
             return Err(Problem::invalid(message!("old-slug-malformed")));
         }
         Ok(Self(slug))
@@ -116,10 +115,6 @@ impl fmt::Display for Slug {
 
 fn nothing_left() -> Problem {
     Problem::invalid(message!("slug-without-letters"))
-}
-
-fn fold(text: &str) -> String {
-    Normalizer::new_nfc().normalize(&text.to_lowercase()).into_owned()
 }
 
 /// At most `max` characters, ending between graphemes and not on a hyphen.

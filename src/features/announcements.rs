@@ -4,24 +4,27 @@ use std::collections::{HashMap, HashSet};
 
 use entity::{article, slug, slug_history, translation};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    sea_query::UnionType,
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Related, RelationTrait,
+    sea_query::{IntoCondition, SelectStatement, UnionType},
 };
 
 use super::{App, conditions, group};
 use crate::{
-    domain::{ChangeType, Details, Event, EventType, Locale, PublicChange, Result, Slug},
+    domain::{ChangeType, Details, Event, EventType, Kind, Locale, PublicChange, Result, Slug},
     store::{Db, Write, constant},
 };
 
 const ARTICLES_IN_STATEMENT: usize = 1000;
 
 #[derive(FromQueryResult)]
-struct Address {
+pub struct Address {
     article_id: i64,
+    kind: Kind,
+    had_both_kinds: bool,
     is_old: bool,
-    locale: Locale,
-    slug: Slug,
+    pub locale: Locale,
+    pub slug: Slug,
 }
 
 /// For a change to something that articles show, such as their author's name: each that is published has changed.
@@ -40,27 +43,36 @@ pub async fn emit_updated(app: &App, write: &mut Write, chosen: Condition, detai
 
 /// Every address of each article that the public has seen, present ones first.
 pub async fn public_urls(app: &App, db: &Db, article_ids: &[i64]) -> Result<HashMap<i64, Vec<String>>> {
-    let present = translation::Entity::find()
-        .inner_join(slug::Entity)
-        .filter(translation::Column::ArticleId.is_in(article_ids.iter().copied()))
-        .filter(slug::Column::Public.into_expr())
-        .select_only()
-        .columns([translation::Column::ArticleId, translation::Column::Locale, translation::Column::Slug])
-        .expr_as(constant(false), "is_old");
-    let old = slug_history::Entity::find()
-        .inner_join(slug::Entity)
-        .filter(slug::Column::ArticleId.is_in(article_ids.iter().copied()))
-        .filter(slug::Column::Public.into_expr())
-        .select_only()
-        .column(slug::Column::ArticleId)
-        .columns([slug_history::Column::Locale, slug_history::Column::Slug])
-        .expr(constant(true));
-    let mut all: Vec<Address> = db.all(present.into_query().union(UnionType::All, old.into_query())).await?;
+    let mut all = addresses(db, article_ids, slug::Column::Public.into_expr().into_condition()).await?;
     all.sort_by(|a, b| (a.is_old, &a.locale, a.slug.as_str()).cmp(&(b.is_old, &b.locale, b.slug.as_str())));
     let urls = group(all, |address| address.article_id).into_iter().map(|(id, addresses)| {
-        let mut seen = HashSet::new();
-        let urls = addresses.iter().map(|address| app.addresses.article(&address.locale, &address.slug));
+        let earlier = addresses.iter().filter(|one| one.had_both_kinds).map(|one| (one.kind.other(), one));
+        let (mut seen, all) = (HashSet::new(), addresses.iter().map(|one| (one.kind, one)).chain(earlier));
+        let urls = all.map(|(kind, one)| app.addresses.article(kind, &one.locale, &one.slug));
         (id, urls.filter(|url| seen.insert(url.clone())).collect())
     });
     Ok(urls.collect())
+}
+
+/// Those of the articles' slugs that are `chosen`, for each locale that has or had them.
+pub async fn addresses(db: &Db, article_ids: &[i64], chosen: Condition) -> Result<Vec<Address>> {
+    fn select<E: EntityTrait + Related<slug::Entity>>(
+        columns: [E::Column; 2],
+        is_old: bool,
+        chosen: Condition,
+    ) -> SelectStatement {
+        let slugs =
+            E::find().inner_join(slug::Entity).join(JoinType::InnerJoin, slug::Relation::Article.def()).filter(chosen);
+        let own = slugs
+            .select_only()
+            .columns([slug::Column::ArticleId, slug::Column::HadBothKinds])
+            .column(article::Column::Kind);
+        own.columns(columns).expr_as(constant(is_old), "is_old").into_query()
+    }
+    let chosen = chosen.add(slug::Column::ArticleId.is_in(article_ids.iter().copied()));
+    let own = chosen.clone().add(conditions::of_the_article());
+    let mut present =
+        select::<translation::Entity>([translation::Column::Locale, translation::Column::Slug], false, own);
+    let old = select::<slug_history::Entity>([slug_history::Column::Locale, slug_history::Column::Slug], true, chosen);
+    db.all(present.union(UnionType::All, old)).await
 }

@@ -1,6 +1,6 @@
 //! The conditions that recur, above all the policy's twin. Every query of articles includes one of the visibility rules.
 
-use entity::{account, article, tag, task, token, translation, translator};
+use entity::{account, article, slug, tag, task, token, translation, translator};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait, Func, IntoCondition, LikeExpr},
@@ -84,6 +84,11 @@ pub fn visible_or_deleted(actor: Actor) -> Condition {
         Reach::Nobodys => published(),
         _ => Condition::any().add(published()).add(editable(actor)).add_option(assigned(actor)),
     }
+}
+
+/// Of a slug that is joined to its article. Working titles are for those who work on it.
+pub fn known_slug(actor: Actor) -> Condition {
+    Condition::any().add(slug::Column::Public.into_expr()).add(editable(actor)).add_option(assigned(actor))
 }
 
 /// Whether the article has a translation in one of exactly these locales.

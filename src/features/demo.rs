@@ -9,8 +9,9 @@ use super::{
     articles::{self, ArticleChanges, NewArticle, TextInput},
     links::{self, NewLink},
     pins,
+    redirects::{self, NewRedirect},
 };
-use crate::domain::{Actor, Result, Role};
+use crate::domain::{Actor, Kind, Locale, Result, Role, SiteUrl, Slug};
 
 pub const EMAIL: &str = "demo@example.com";
 pub const TRANSLATOR_EMAIL: &str = "translator@example.com";
@@ -61,7 +62,12 @@ const COFFEE: Texts = &[
 
 const SALE: Texts = &[
     ["pt-BR", "Promoção de verão", "Descontos até domingo.", "Todos os cafés com **20% de desconto** até domingo."],
-    ["en", "Summer sale", "Discounts until Sunday.", "Every coffee is **20% off** until Sunday."],
+    [
+        "en",
+        "Summer sale",
+        "Discounts until Sunday.",
+        "Every coffee is **20% off** until Sunday. See [how to brew it](/?p=12), or [our newsletter](/newsletter).",
+    ],
 ];
 
 const DRAFT: Texts = &[["en", "Autumn menu", "Not public yet.", "Only its author and editors can see a draft."]];
@@ -104,6 +110,27 @@ pub async fn fill(app: &App) -> Result<bool> {
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
 
+    for (from, article_id, to) in [
+        ("/2019/05/coffee.html", Some(published[1].clone()), None),
+        ("/?p=12", Some(published[1].clone()), None),
+        (
+            "/blog/*",
+            None,
+            Some(app.addresses.article(
+                Kind::Post,
+                &Locale::from_stored("en".into()),
+                &Slug::from_stored("SLUG".into()),
+            )),
+        ),
+        ("/newsletter", None, None),
+    ] {
+        // A template that does not end in its slug gives no prefix.
+        let to = to
+            .map(|address| address.replace("/SLUG", "/*"))
+            .filter(|address| SiteUrl::parse(address).is_some_and(|url| url.is_prefix()));
+        let gone = article_id.is_none() && to.is_none();
+        redirects::set(app, actor, NewRedirect { from: from.into(), article_id, to, gone, locale: None }).await?;
+    }
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
     }
@@ -125,6 +152,7 @@ async fn write(app: &App, actor: Actor, texts: Texts, tags: &[&str]) -> Result<S
         ..Default::default()
     };
     let new = NewArticle {
+        kind: Kind::Post,
         default_locale: texts[0][0].into(),
         text: input(&texts[0]),
         tags: tags.iter().map(|&tag| tag.into()).collect(),

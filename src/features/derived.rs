@@ -19,13 +19,15 @@ enum Derived {
     ImportFingerprints,
     #[strum(serialize = "folded copies")]
     FoldedCopies,
+    #[strum(serialize = "links in texts")]
+    TextLinks,
 }
 
 impl Derived {
     fn row(self) -> derived_version::Model {
         let version = match self {
             Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
-            Self::ImportFingerprints => 1,
+            Self::ImportFingerprints | Self::TextLinks => 1,
         };
         derived_version::Model { name: self.to_string(), version }
     }
@@ -33,6 +35,7 @@ impl Derived {
     async fn rebuild(self, db: &Db) -> Result<()> {
         match self {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
+            Self::TextLinks => articles::queue_all_links(db).await?,
             Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
         }

@@ -14,11 +14,19 @@ pub mod links;
 pub mod log;
 mod outbound;
 pub mod pins;
+pub mod redirects;
 pub mod submissions;
 pub mod upkeep;
 pub mod webhooks;
 
-use std::{collections::HashMap, sync::Arc, thread::available_parallelism};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::available_parallelism,
+};
 
 use tokio::sync::Semaphore;
 
@@ -42,6 +50,7 @@ pub struct App {
     renderer: Arc<Renderer>,
     /// Bounds the threads of [`App::compute`].
     workers: Arc<Semaphore>,
+    has_all_links: AtomicBool,
 }
 
 /// What an import did with one record.
@@ -66,6 +75,7 @@ impl App {
             webhooks: webhooks::Sender::default(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
+            has_all_links: false.into(),
             config,
             clock,
         })
@@ -74,6 +84,11 @@ impl App {
     /// Rises with each change to public content; `None` while this server cannot tell.
     pub fn content_generation(&self) -> Option<u64> {
         self.store.freshness().generation(Cached::Content)
+    }
+
+    /// False while the links of existing texts are still being found, which no event tells a cache of.
+    pub fn has_all_links(&self) -> bool {
+        self.has_all_links.load(Ordering::Relaxed)
     }
 
     /// Runs what takes milliseconds off the async threads, as part of its request's share.

@@ -34,6 +34,7 @@ type Loaded<V> = Result<Option<Arc<V>>>;
 #[derive(Clone, Copy)]
 pub enum Level {
     Articles,
+    Related,
     Parts,
     RevisionIds,
     Versions,

@@ -14,12 +14,12 @@ use crate::{
             keys::{self, ApiKey},
         },
         articles::{
-            self, InEveryLanguage, OldSlug, Staged, Translation,
+            self, Article, InEveryLanguage, OldSlug, Staged, Translation,
             revisions::{self, Version},
             sources,
         },
         links::clicks::{self, DayRow},
-        pins,
+        pins, redirects,
     },
 };
 
@@ -29,6 +29,7 @@ pub struct Loaders {
     pub link_days: Loader<Vec<DayRow>>,
     /// By article.
     pub published: Loader<InEveryLanguage>,
+    pub linked_from: Loader<Vec<Article>>,
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
     pub pinned: Loader<()>,
@@ -53,6 +54,9 @@ impl Loaders {
             authors: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(accounts::authors(app, ids))),
             published: Loader::new(&source, Level::Articles, |app, _, ids| {
                 Box::pin(articles::published_by_ids(app, ids))
+            }),
+            linked_from: Loader::new(&source, Level::Related, |app, actor, ids| {
+                Box::pin(redirects::linked_from(app, actor, ids))
             }),
             api_keys: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
             translations: Loader::new(&source, Level::Parts, |app, actor, ids| {

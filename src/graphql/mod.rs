@@ -14,6 +14,7 @@ mod loaders;
 mod omitted;
 mod paging;
 mod pins;
+mod redirects;
 mod scalars;
 mod scope;
 mod webhooks;
@@ -31,6 +32,7 @@ struct Query(
     articles::delivery::Queries,
     articles::editorial::Queries,
     articles::tasks::Queries,
+    redirects::Queries,
     pins::Queries,
     links::Queries,
     links::moderation::Queries,
@@ -45,6 +47,7 @@ struct Mutation(
     articles::Mutations,
     articles::editorial::Mutations,
     articles::tasks::Mutations,
+    redirects::Mutations,
     pins::Mutations,
     links::Mutations,
     links::moderation::Mutations,

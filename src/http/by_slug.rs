@@ -75,7 +75,7 @@ async fn whole(app: &App, article: Article) -> Result<Reply> {
         "locale": text.locale.as_str(),
         "title": text.revision.title,
         "slug": text.slug.as_str(),
-        "url": app.addresses.article(&text.locale, &text.slug),
+        "url": text.url(app),
         "summary": text.revision.summary,
         "body": body,
         "metadata": metadata,

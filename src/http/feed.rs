@@ -78,7 +78,7 @@ async fn atom(app: &App, locale: &Locale) -> Result<String> {
             summary.unwrap_or_default(),
             Escaped(html.get(&text.revision.id).map_or("", String::as_str)),
             own = Escaped(&own),
-            url = Escaped(&app.addresses.article(&text.locale, &text.slug)),
+            url = Escaped(&text.url(app)),
         )
         .ok();
     }

@@ -40,6 +40,7 @@ impl Route {
         let route = match Section::of_path(path) {
             Some(Section::Graphql) => "graphql",
             Some(Section::Articles) => "by_slug",
+            Some(Section::Api) => "redirect",
             Some(Section::Admin) => "console",
             Some(Section::Feeds | Section::Sitemap) => "feeds",
             None if path != "/" => "link",

@@ -14,6 +14,7 @@ mod metrics;
 mod operations;
 mod preview;
 mod rate_limit;
+mod redirect;
 mod reply;
 mod routes;
 mod sitemap;

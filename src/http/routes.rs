@@ -11,7 +11,7 @@ use axum::{
 use strum::IntoEnumIterator;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::{Web, by_slug, feed, graphiql, graphql, links, operations, preview, sitemap};
+use super::{Web, by_slug, feed, graphiql, graphql, links, operations, preview, redirect, sitemap};
 use crate::{console, domain::Section};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -26,6 +26,9 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
     let (none, cors) = (Router::new(), cors(&web.app.config.cors_origins));
     match section {
         Section::Admin => console::router(&web.app),
+        Section::Api => ["/api/redirect", "/api/redirect/", "/api/redirect/{*path}"]
+            .into_iter()
+            .fold(none, |all, path| all.route(path, get(redirect::get))),
         Section::Articles => none
             .route("/articles/by-slug/{slug}", get(by_slug::get))
             .route("/articles/by-slug/{slug}/", get(by_slug::get))
@@ -38,7 +41,7 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
         Section::Metrics => none.route("/metrics", get(operations::metrics)),
         Section::Readyz => none.route("/readyz", get(operations::ready)),
         Section::Sitemap => none.route("/sitemap.xml", get(sitemap::get)),
-        Section::Api | Section::Assets | Section::Auth | Section::Media => none,
+        Section::Assets | Section::Auth | Section::Media => none,
     }
 }
 

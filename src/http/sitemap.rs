@@ -90,7 +90,7 @@ fn urls(app: Arc<App>, part: Part, visit: Visit) -> Body {
 }
 
 fn article(addresses: &Addresses, translations: &[Entry]) -> String {
-    let address = |entry: &Entry| Escaped(&addresses.article(&entry.locale, &entry.slug)).to_string();
+    let address = |entry: &Entry| Escaped(&addresses.article(entry.kind, &entry.locale, &entry.slug)).to_string();
     let link = |language: &str, entry| {
         format!(r#"<xhtml:link rel="alternate" hreflang="{language}" href="{}"/>"#, address(entry))
     };

@@ -28,11 +28,13 @@ impl Jobs {
     pub async fn start(app: Arc<App>) -> Result<Self> {
         articles::publish_due(&app).await?;
         articles::apply_due(&app).await?;
+        articles::read_some_links(&app).await?;
         upkeep::poll_changes(&app).await?;
         let jobs = Self { app, stop: CancellationToken::new(), tasks: TaskTracker::new() };
         jobs.every(POLL, "watching for changes", |app| async move { upkeep::poll_changes(&app).await });
         jobs.every(POLL, "publishing due articles", |app| async move { articles::publish_due(&app).await });
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
+        jobs.every(POLL, "finding links in texts", |app| async move { articles::read_some_links(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });

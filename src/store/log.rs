@@ -29,7 +29,7 @@ pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<C
     }
     let mut stale = Vec::new();
     for (cached, column) in [(Cached::Content, state::Column::Content), (Cached::Links, state::Column::Links)] {
-        if entries.iter().any(|entry| entry.event.invalidates() == Some(cached)) {
+        if entries.iter().any(|entry| entry.event.invalidates(cached)) {
             let newest = event::Entity::find().select_only().expr(event::Column::Id.max()).into_query();
             state::Entity::update_many().col_expr(column, newest.into()).exec(db).await?;
             stale.push(cached);

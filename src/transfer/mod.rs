@@ -3,12 +3,14 @@
 mod dates;
 pub mod links;
 pub mod markdown;
+pub mod redirects;
 mod report;
+pub mod url_list;
 pub mod wordpress;
 
 use std::{fs::File, io::Read, path::Path};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 pub use dates::DateOrder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use report::Report;
@@ -20,6 +22,8 @@ use crate::{
 
 /// A body may not be blank, yet an empty page's address has to answer. This renders as nothing.
 const EMPTY_BODY: &str = "<!-- empty -->\n";
+
+const MAX_WHOLE_FILE_BYTES: u64 = 256 << 20;
 
 /// One run of an importer.
 pub struct Import<'a> {
@@ -39,6 +43,35 @@ fn open(path: &Path) -> anyhow::Result<File> {
 /// UTF-8, or what a byte-order mark says.
 fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// All of a file, with plain line ends. Bytes that are no UTF-8 become U+FFFD, so that only their own line is lost.
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let (file, name, mut bytes) = (open(path)?, path.display(), Vec::new());
+    ensure!(
+        file.metadata()?.len() <= MAX_WHOLE_FILE_BYTES,
+        "{name} is larger than {} MiB. Split it",
+        MAX_WHOLE_FILE_BYTES >> 20
+    );
+    decoded(file).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
+    ensure!(!bytes.contains(&0), "{name} is no text. Unpack it, or save it as UTF-8");
+    Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn is_address(text: &str) -> bool {
+    let starts_with = |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    ["/", "^/", "http://", "https://"].into_iter().any(starts_with)
+}
+
+/// People leave out the first slash of a path, and the scheme before `www.`.
+fn with_slash(address: &str) -> String {
+    match address {
+        _ if is_address(address) || address.split(['/', '?']).next().is_some_and(|first| first.contains(':')) => {
+            address.into()
+        }
+        _ if address.starts_with("www.") => format!("https://{address}"),
+        _ => format!("/{address}"),
+    }
 }
 
 /// What an old address ends with, as a slug or a code: `/a/b/`, `https://c.example/b?d` and `/b/index.html` give `b`.

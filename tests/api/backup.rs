@@ -14,8 +14,17 @@ use perene::Clock;
 use crate::support::*;
 
 /// Tables that are rebuilt, and so not backed up.
-const DERIVED: &[&str] =
-    &["state", "seaql_migrations", "sqlite_", "search_index", "click_writers", "submissions", "derived_versions"];
+const DERIVED: &[&str] = &[
+    "state",
+    "seaql_migrations",
+    "sqlite_",
+    "search_index",
+    "click_writers",
+    "submissions",
+    "text_links",
+    "unread_texts",
+    "derived_versions",
+];
 
 fn backup(database: &Database) -> PathBuf {
     let file = database.folder.path().join("backup.jsonl");

@@ -1,6 +1,7 @@
 //! Tests against a real server and a real database: SQLite, or PostgreSQL where `TEST_DATABASE_URL` is set.
 
 mod accounts;
+mod addresses;
 mod articles;
 mod backup;
 mod cache;

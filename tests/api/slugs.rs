@@ -182,7 +182,7 @@ fn editors_add_old_slugs_from_earlier_sites() {
     add_old(&site.admin, &id, "before").unwrap();
     assert_eq!(site.anyone.whereabouts("before"), "MOVED here");
     assert_eq!(site.admin.article(&other)["slugHistory"], json!([]));
-    for bad in ["..", "a/b", "a%20b", "a b"] {
+    for bad in ["..", "a/b", "a?b", "a#b", "a\tb"] {
         assert_eq!(add_old(&site.admin, &id, bad).fields(), ["slug:invalid"]);
     }
     assert_eq!(add_old(&site.admin, &id, &"a".repeat(201)).fields(), ["slug:too_long"]);

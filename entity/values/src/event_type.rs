@@ -48,6 +48,10 @@ pub enum EventType {
     SlugRevived,
     #[strum(serialize = "slug.inherited")]
     SlugInherited,
+    #[strum(serialize = "redirect.set")]
+    RedirectSet,
+    #[strum(serialize = "redirect.removed")]
+    RedirectRemoved,
     #[strum(serialize = "preview.created")]
     PreviewCreated,
     #[strum(serialize = "link.created")]

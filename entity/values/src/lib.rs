@@ -10,4 +10,4 @@ mod words;
 pub use event_type::{ChangeType, EventType};
 pub use locale::{Locale, LocaleError};
 pub use time::{DAY, HOUR, Time, TimeError};
-pub use words::{AttemptOutcome, Channel, Quota, ReturnCause, Role, Status, TaskState, TokenKind};
+pub use words::{AttemptOutcome, Channel, Kind, Quota, ReturnCause, Role, Status, TaskState, TokenKind};

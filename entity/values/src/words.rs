@@ -85,6 +85,27 @@ pub enum ReturnCause {
     SlugTaken,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum Kind {
+    #[default]
+    Post,
+    Page,
+}
+
+impl Kind {
+    pub const ALL: [Self; 2] = [Self::Post, Self::Page];
+
+    pub fn other(self) -> Self {
+        if self == Self::Post { Self::Page } else { Self::Post }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+}
+
 impl Role {
     pub const ALL: [Self; 4] = [Self::Reader, Self::Author, Self::Editor, Self::Admin];
 

@@ -8,13 +8,16 @@ use axum::{
 use super::{address, editor, list, tags, tags_text, texts::Texts, writing};
 use crate::{
     console::{
-        action::{Acted, Done, conclude, confirm},
+        action::{Acted, Done, conclude, confirm, confirm_beside},
         form::{Form, minute},
         picker::picked,
         ui::Ui,
     },
     domain::{Error, Problem, Result, Status, message},
-    features::articles::{self, Article, ArticleChanges},
+    features::{
+        articles::{self, Article, ArticleChanges},
+        redirects,
+    },
 };
 
 pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: Form) -> Result<Response> {
@@ -39,7 +42,18 @@ async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
             Done::new(message!("done-withdrawn")).at(ui.path.clone())
         }
         "schedule" => schedule(ui, article, form).await?,
-        "unpublish" => articles::unpublish(app, actor, id).await.map(|_| Done::new(message!("done-unpublished")))?,
+        "unpublish" => {
+            let linking = linking(ui, article).await?;
+            if !linking.is_empty() {
+                confirm_beside(form, message!("ask-unpublish"), linking)?;
+            }
+            articles::unpublish(app, actor, id).await.map(|_| Done::new(message!("done-unpublished")))?
+        }
+        "kind" => {
+            let kind = form.edit("kind", article.head.kind.as_str())?.and_then(|kind| kind.parse().ok());
+            let changed = change(ArticleChanges { kind, ..Default::default() }).await?;
+            Done::unless_unchanged(kind.is_some(), message!("done-kind", url = changed.text.url(app)))
+        }
         "tags" => {
             let stored =
                 articles::tags_of(app, actor, &[article.head.id]).await?.into_values().next().unwrap_or_default();
@@ -92,7 +106,7 @@ async fn schedule(ui: &Ui, article: &Article, form: &Form) -> Acted {
         return Ok(Done::new(message!("nothing-to-change")));
     }
     match (head.status == Status::Published, at > ui.app.clock.now()) {
-        (true, true) => confirm(form, message!("ask-take-offline"))?,
+        (true, true) => confirm_beside(form, message!("ask-take-offline"), linking(ui, article).await?)?,
         (false, false) => confirm(form, message!("ask-backdate"))?,
         _ => {}
     }
@@ -119,10 +133,17 @@ async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {
         }
         Some(heir) => message!("ask-merge-into-hidden", title = title, heir = heir.text.revision.title),
     };
-    confirm(form, question)?;
+    confirm_beside(form, question, linking(ui, article).await?)?;
     let heir_id = heir.map(|heir| heir.head.id.to_string());
     articles::delete(&ui.app, ui.actor, &article.head.id.to_string(), heir_id.as_deref()).await?;
     Ok(Done::new(message!("done-deleted", title = title)).at("/admin/articles".into()))
+}
+
+async fn linking(ui: &Ui, article: &Article) -> Result<Vec<Article>> {
+    Ok(redirects::linked_from(&ui.app, ui.actor, &[article.head.id])
+        .await?
+        .remove(&article.head.id)
+        .unwrap_or_default())
 }
 
 /// The feature calls its argument `slug`, which on this page is the translation's own field.

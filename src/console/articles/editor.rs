@@ -99,7 +99,7 @@ impl Editor<'_> {
     }
 
     fn url(&self, text: &Translation) -> String {
-        self.ui.app.addresses.article(&text.locale, &text.slug)
+        text.url(&self.ui.app)
     }
 }
 
@@ -126,6 +126,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     form.fill("source_version", article.text.revision.version);
     form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
     form.offer("tags", &tags_text(&articles::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
+    form.offer("kind", article.head.kind.as_str());
     form.offer("at", &minute(article.head.published_at));
 
     let has_collided = rival.is_some();

@@ -36,7 +36,12 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 
 async fn create(ui: &Ui, form: &Form) -> Acted {
     let default_locale = known_locale(form.get("defaultLocale")).field("defaultLocale")?.to_string();
-    let new = NewArticle { default_locale, text: text_input(form)?, tags: tags(form) };
+    let new = NewArticle {
+        kind: form.get("kind").parse().unwrap_or_default(),
+        default_locale,
+        text: text_input(form)?,
+        tags: tags(form),
+    };
     let article = articles::create(&ui.app, ui.actor, new).await?;
     Ok(Done::new(message!("done-draft")).at(address(article.head.id, &article.text.locale)))
 }

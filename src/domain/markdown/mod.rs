@@ -11,7 +11,9 @@ mod markup;
 mod pieces;
 mod sanitiser;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
+use std::collections::HashSet;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
 use super::Host;
 
@@ -121,6 +123,32 @@ pub fn to_text(markdown: &str) -> String {
         }
     }
     text
+}
+
+/// Where its links lead, each once, but for those within the page.
+pub fn links(markdown: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for event in bare_links::link(bounded_events(markdown)) {
+        match event {
+            Event::Start(Tag::Link { link_type, dest_url, .. }) if link_type != LinkType::Email => {
+                found.push(dest_url.to_string())
+            }
+            Event::Html(html) | Event::InlineHtml(html) => {
+                found.extend(pieces::scan(&html).iter().filter_map(|piece| match piece {
+                    pieces::Piece::Tag(tag) if tag.name == "a" => {
+                        tag.get("href").map(|href| href.replace("&amp;", "&"))
+                    }
+                    _ => None,
+                }))
+            }
+            _ => {}
+        }
+    }
+    let mut seen = HashSet::new();
+    found.retain(|href| {
+        !href.trim().is_empty() && !href.starts_with('#') && !href.contains('\0') && seen.insert(href.clone())
+    });
+    found
 }
 
 pub fn first_heading(markdown: &str) -> Option<String> {

@@ -12,7 +12,8 @@ use sea_orm::{
 use super::rows::Head;
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, Error, Event, EventType, Locale, Place, PublicChange, Result, Status, Time,
+        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, PublicChange, Result, Status,
+        Time,
     },
     features::{App, accounts, announcements, conditions},
     store::{Db, Lock, Write},
@@ -85,11 +86,12 @@ impl<'a> Edit<'a> {
     }
 
     /// Begins a draft, which needs its default translation before the commit.
-    pub async fn create(app: &'a App, write: Write, default_locale: Locale) -> Result<Self> {
+    pub async fn create(app: &'a App, write: Write, kind: Kind, default_locale: Locale) -> Result<Self> {
         let (author, now) = (accounts::find(write.db(), write.actor().signed_in()?.id).await?.into(), write.now);
         let mut head = Head {
             id: 0,
             status: Status::Draft,
+            kind,
             default_locale,
             author,
             published_at: None,
@@ -179,7 +181,7 @@ impl<'a> Edit<'a> {
     fn attributes(&self) -> Details {
         let Self { stored, head, details, .. } = self;
         let details = details.clone().changed("defaultLocale", &stored.default_locale, &head.default_locale);
-        details.changed("authorId", stored.author.id, head.author.id)
+        details.changed("authorId", stored.author.id, head.author.id).changed("kind", stored.kind, head.kind)
     }
 
     fn timing(&self) -> Details {
@@ -239,6 +241,7 @@ fn row(head: &Head) -> article::ActiveModel {
     article::ActiveModel {
         author_id: Set(head.author.id),
         status: Set(head.status),
+        kind: Set(head.kind),
         default_locale: Set(head.default_locale.clone()),
         published_at: Set(head.published_at),
         sort_at: Set(head.sort_time()),

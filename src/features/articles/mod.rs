@@ -16,9 +16,14 @@ mod translations;
 mod writing;
 
 pub use addresses::history::{OldSlug, Redirect, history_of, once_public_slugs, redirects};
-pub(super) use addresses::slugs::public_slugs;
+pub use addresses::text_links::read_some as read_some_links;
+pub(super) use addresses::{
+    slugs::{Present, public_slugs},
+    text_links::queue_all as queue_all_links,
+};
 pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
+pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, Owners};
 pub use reading::{
     list::{Filter, Listing, Order, locales, newest_in},
     lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},

@@ -4,8 +4,8 @@ use entity::{account, article, revision, translation};
 use sea_orm::{DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{Locale, Place, Slug, Status, Time},
-    features::accounts::Author,
+    domain::{Kind, Locale, Place, Slug, Status, Time},
+    features::{App, accounts::Author},
 };
 
 /// An article in the language that was served.
@@ -23,6 +23,7 @@ pub struct Article {
 pub struct Head {
     pub id: i64,
     pub status: Status,
+    pub kind: Kind,
     pub default_locale: Locale,
     #[sea_orm(nested)]
     pub author: Author,
@@ -31,12 +32,15 @@ pub struct Head {
     pub updated_at: Time,
 }
 
-/// Its query joins the present revision.
+/// Its query joins the article and the present revision.
 #[derive(Clone, Debug, DerivePartialModel)]
 #[sea_orm(entity = "translation::Entity")]
 pub struct Translation {
     pub id: i64,
     pub article_id: i64,
+    /// Its article's, on which its address depends.
+    #[sea_orm(from_expr = "article::Column::Kind")]
+    pub kind: Kind,
     pub locale: Locale,
     pub slug: Slug,
     pub slug_is_custom: bool,
@@ -74,6 +78,12 @@ impl Article {
     pub fn served_id(&self) -> String {
         let Self { head, text } = self;
         if text.locale == head.default_locale { head.id.to_string() } else { format!("{}:{}", head.id, text.locale) }
+    }
+}
+
+impl Translation {
+    pub fn url(&self, app: &App) -> String {
+        app.addresses.article(self.kind, &self.locale, &self.slug)
     }
 }
 

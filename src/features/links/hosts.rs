@@ -70,7 +70,7 @@ pub(super) async fn is_barred(app: &App, host: &Host) -> Result<bool> {
     Ok(!barred_among(app, app.store.read(), &[host]).await?.is_empty())
 }
 
-pub(super) async fn barred_among<'a>(app: &App, db: &Db, hosts: &[&'a Host]) -> Result<HashSet<&'a Host>> {
+pub(in crate::features) async fn barred_among<'a>(app: &App, db: &Db, hosts: &[&'a Host]) -> Result<HashSet<&'a Host>> {
     let names: HashSet<_> = hosts.iter().flat_map(|host| host.and_parents()).collect();
     let blocked = blocked_host::Entity::find().filter(blocked_host::Column::Host.is_in(names));
     let blocked: Vec<String> = db.column(blocked, blocked_host::Column::Host).await?;

@@ -12,6 +12,7 @@ mod switch;
 mod visit;
 mod write;
 
+pub(super) use destination::check as check_destination;
 pub use import::{IncomingLink, import};
 pub use qr::qr_svg;
 pub use read::{Filter, Link, LinkStatus, Listing, by_code};

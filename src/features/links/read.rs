@@ -143,7 +143,7 @@ pub(super) async fn complete(app: &App, db: &Db, actor: Actor, rows: Vec<Stored>
         };
         let destination = match (&stored.destination, &article) {
             (Some(destination), _) => destination.clone(),
-            (None, Some(Article { text, .. })) => app.addresses.article(&text.locale, &text.slug),
+            (None, Some(Article { text, .. })) => text.url(app),
             (None, None) => app.addresses.short_link(&stored.code),
         };
         Link { stored, destination, article, status }

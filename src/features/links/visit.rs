@@ -7,8 +7,11 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
 
 use super::{hosts, read};
 use crate::{
-    domain::{Cached, Host, Locale, Preference, Result, ShortCode, Slug, Time},
-    features::{App, articles},
+    domain::{Cached, Host, Preference, Result, ShortCode, Time},
+    features::{
+        App,
+        articles::{self, Present},
+    },
     store::{Fresh, Weigh},
 };
 
@@ -42,7 +45,7 @@ enum Target {
 
 pub(super) type CachedRoute = Result<Option<Arc<Route>>>;
 /// The default translation's first. Empty while the article is not published.
-pub(super) type CachedSlugs = Result<Arc<[(Locale, Slug)]>>;
+pub(super) type CachedSlugs = Result<Arc<[Present]>>;
 
 /// `None` for a code that is unknown, or whose link is not active. `wanted` is asked only for a link to an article.
 pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Preference) -> Result<Option<ResolvedLink>> {
@@ -60,8 +63,8 @@ pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Prefer
         Target::Address(address) => Some(address.clone()),
         Target::Article { id, query } => {
             let slugs = article_slugs(app, *id).await?;
-            let served = slugs.first().and_then(|(default, _)| wanted().choose(&slugs, |(locale, _)| locale, default));
-            served.map(|(locale, slug)| app.addresses.article_with_query(locale, slug, query.as_deref()))
+            let served = slugs.first().and_then(|default| wanted().choose(&slugs, |own| &own.locale, &default.locale));
+            served.map(|own| app.addresses.article_with_query(own.kind, &own.locale, &own.slug, query.as_deref()))
         }
     };
     Ok(destination.map(|destination| ResolvedLink { link_id: route.link_id, destination }))
@@ -101,6 +104,6 @@ impl Weigh for CachedRoute {
 
 impl Weigh for CachedSlugs {
     fn bytes(&self) -> usize {
-        self.iter().flat_map(|slugs| slugs.iter()).map(|(_, slug)| 64 + slug.as_str().len()).sum()
+        self.iter().flat_map(|slugs| slugs.iter()).map(|own| 80 + own.slug.as_str().len()).sum()
     }
 }

@@ -6,11 +6,11 @@ use async_graphql::{Context, Enum, ID, Object};
 
 use super::{old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
-    domain::{Action, Result, Status},
+    domain::{Action, PageRequest, Result, Status},
     features::articles,
     graphql::{
         accounts::Author,
-        limits::list_size,
+        limits::{cost, list_size},
         scalars::{DateTime, Json, Nullable, id},
         scope::{Scope, shared},
     },
@@ -28,6 +28,16 @@ pub enum ArticleStatus {
     Published,
     /// Only those who may edit it, and only in a list that asks for this status.
     Deleted,
+}
+
+/// What an article is to its site.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "crate::domain::Kind")]
+pub enum ArticleKind {
+    /// It is at `PERENE_ARTICLE_URL`, and in feeds.
+    Post,
+    /// It is at `PERENE_PAGE_URL`, and in no feed.
+    Page,
 }
 
 pub struct Article(articles::Article);
@@ -65,6 +75,11 @@ impl Article {
         self.0.head.status.into()
     }
 
+    /// A post, or a page.
+    async fn kind(&self) -> ArticleKind {
+        self.0.head.kind.into()
+    }
+
     /// Whether `status` is `PUBLISHED`.
     async fn published(&self) -> bool {
         self.0.head.status == Status::Published
@@ -95,7 +110,7 @@ impl Article {
         self.0.text.slug.as_str()
     }
 
-    /// Where the front end shows it, from `PERENE_ARTICLE_URL`. Percent-encoded.
+    /// Where the front end shows it, from `PERENE_ARTICLE_URL` or `PERENE_PAGE_URL`. Percent-encoded.
     async fn url(&self, context: &Context<'_>) -> String {
         text::url(context, &self.0.text)
     }
@@ -175,6 +190,21 @@ impl Article {
         let scope = Scope::of(context);
         let history = scope.loaders().history.load_list(self.0.head.id, SlugHistoryEntry::from).await?;
         scope.spend_on_list(context, history.len()).map(|()| history)
+    }
+
+    /// The other articles whose live text links to any address of this one, newest first, each in a language that does.
+    #[graphql(directive = cost::apply(300), directive = list_size::apply(20))]
+    async fn linked_from(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = 20, desc = "At most 100.")] first: i32,
+    ) -> Result<Vec<Article>> {
+        let (scope, size) = (Scope::of(context), PageRequest::forward(Some(first), None).parse("")?.size);
+        if !scope.app.has_all_links() {
+            scope.keep_private();
+        }
+        let all = scope.loaders().linked_from.load(self.0.head.id).await?;
+        Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Self)).collect())
     }
 
     /// Whether the caller has pinned it; `null` without a token.

@@ -4,7 +4,7 @@ use std::convert::identity;
 
 use async_graphql::{Enum, ID, InputObject, MaybeUndefined};
 
-use super::article::ArticleStatus;
+use super::article::{ArticleKind, ArticleStatus};
 use crate::{
     features::articles::{ArticleChanges, Filter, NewArticle, TextInput},
     graphql::scalars::{DateTime, Json, patch, unclearable},
@@ -28,6 +28,9 @@ pub struct CreateArticleInput {
     metadata: Option<Json>,
     /// At most 20, of 1 to 50 characters. Those that differ only by case merge.
     tags: Option<Vec<String>>,
+    /// A post, or a page.
+    #[graphql(default_with = "ArticleKind::Post")]
+    kind: ArticleKind,
 }
 
 /// Changes to an article and its default translation. What is omitted is kept.
@@ -54,6 +57,8 @@ pub struct UpdateArticleInput {
     author_id: Option<ID>,
     /// Replaces the tags; `null` clears them.
     tags: MaybeUndefined<Vec<String>>,
+    /// Its addresses under the other kind's template go on redirecting.
+    kind: Option<ArticleKind>,
 }
 
 /// The text of a translation. What is omitted is kept.
@@ -95,6 +100,8 @@ pub struct ArticleFilter {
     tag: Option<String>,
     /// Only articles whose translation in exactly this locale is out of date.
     outdated_locale: Option<String>,
+    /// Only posts, or only pages.
+    kind: Option<ArticleKind>,
 }
 
 /// The order of a list of articles.
@@ -119,7 +126,12 @@ impl From<CreateArticleInput> for NewArticle {
             metadata: Some(input.metadata.map(|json| json.0)),
             ..Default::default()
         };
-        Self { default_locale: input.default_locale, text, tags: input.tags.unwrap_or_default() }
+        Self {
+            kind: input.kind.into(),
+            default_locale: input.default_locale,
+            text,
+            tags: input.tags.unwrap_or_default(),
+        }
     }
 }
 
@@ -138,6 +150,7 @@ impl From<UpdateArticleInput> for ArticleChanges {
         Self {
             text,
             default_locale: input.default_locale,
+            kind: input.kind.map(Into::into),
             author_id: input.author_id.map(|id| id.0),
             tags: patch(input.tags, identity).map(Option::unwrap_or_default),
         }
@@ -169,6 +182,7 @@ impl From<ArticleFilter> for Filter {
             missing_locale: filter.missing_locale,
             outdated_locale: filter.outdated_locale,
             tag: filter.tag,
+            kind: filter.kind.map(Into::into),
             ..Self::default()
         }
     }

@@ -18,3 +18,4 @@ mod unsaved;
 pub use article::Article;
 pub use mutations::Mutations;
 pub use queries::Queries;
+pub use slugs::SlugStatus;

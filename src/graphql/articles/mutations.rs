@@ -82,7 +82,7 @@ impl Mutations {
         &self,
         context: &Context<'_>,
         article_id: ID,
-        #[graphql(desc = "1 to 200 letters, marks, digits and `- _ . ~`; lower-cased, not transliterated.")]
+        #[graphql(desc = "1 to 200 characters, without `/`, `?` and `#`; lower-cased, not transliterated.")]
         slug: String,
         #[graphql(desc = "The locale that had it; the default one if omitted.")] locale: Option<String>,
     ) -> Result<Article> {

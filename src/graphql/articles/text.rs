@@ -54,5 +54,5 @@ pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Js
 }
 
 pub fn url(context: &Context<'_>, translation: &Translation) -> String {
-    Scope::of(context).app.addresses.article(&translation.locale, &translation.slug)
+    translation.url(&Scope::of(context).app)
 }

@@ -52,7 +52,7 @@ impl Translation {
         self.0.slug_is_custom
     }
 
-    /// Where the front end shows it, from `PERENE_ARTICLE_URL`. Percent-encoded.
+    /// Where the front end shows it, from `PERENE_ARTICLE_URL` or `PERENE_PAGE_URL`. Percent-encoded.
     async fn url(&self, context: &Context<'_>) -> String {
         text::url(context, &self.0)
     }

@@ -68,7 +68,7 @@ impl Walk<'_> {
                     let (points, items, own_type) = self.prices.get(type_name, &field.name.node);
                     self.count(field, times, points);
                     self.charge_arguments(&field.arguments, times);
-                    let times = times.saturating_mul(self.length(field, page).unwrap_or(items));
+                    let times = times.saturating_mul(self.length(field, page, items));
                     self.visit(&field.selection_set.node, own_type, times, self.page_size(field));
                 }
                 Selection::InlineFragment(fragment) => {
@@ -94,11 +94,15 @@ impl Walk<'_> {
         }
     }
 
-    /// How many items a list has, where the query says so.
-    fn length(&self, field: &Field, page: usize) -> Option<usize> {
+    /// How many items a field has: what the query says, or else what its price has `assumed`.
+    fn length(&self, field: &Field, page: usize, assumed: usize) -> usize {
         match field.name.node.as_str() {
-            "nodes" | "edges" => Some(page),
-            _ => self.number(field, "days").map(|days| days.clamp(1, MAX_DAYS)),
+            "nodes" | "edges" => page,
+            // A variable's default is not seen here, so one that was not given counts as the most.
+            _ if assumed > 1 && field.get_argument("first").is_some() => {
+                self.number(field, "first").map_or(MAX_PAGE_SIZE, |first| first.clamp(1, MAX_PAGE_SIZE))
+            }
+            _ => self.number(field, "days").map_or(assumed, |days| days.clamp(1, MAX_DAYS)),
         }
     }
 

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Own, OwnSlug, page::KEYS};
 use crate::{
-    domain::{Actor, PageRequest, Preference, Status},
+    domain::{Actor, Kind, PageRequest, Preference, Status},
     features::{
         App,
         articles::{self, Article, Filter, Head, Listing, OldSlug, Order, Translation},
@@ -101,6 +101,7 @@ fn front_matter(
     let mut own = Own {
         is_default,
         custom_slug: text.slug_is_custom,
+        is_page: head.kind == Kind::Page,
         was_public,
         old_slugs: old_slugs.collect(),
         metadata: None,

@@ -14,7 +14,7 @@ use super::{
     paths,
 };
 use crate::{
-    domain::{Error, Locale, Slug},
+    domain::{Error, Kind, Locale, Slug},
     features::articles::import::{self, Incoming, IncomingSlug, IncomingText, Refusal},
     transfer::{Import, report::Place},
 };
@@ -129,6 +129,7 @@ async fn import_article(
         run.report
             .note(Place { file: &pages[0].file, line: 1 }, format!("The alias `{}` is another page's slug.", old.slug));
     }
+    let kind = if pages[0].own.as_ref().is_some_and(|own| own.is_page) { Kind::Page } else { Kind::Post };
     let texts = pages.iter_mut().map(|page| {
         let mut text = std::mem::take(&mut page.text);
         // Tags belong to the article, so a translation's own are kept beside it.
@@ -147,6 +148,7 @@ async fn import_article(
     });
     let incoming = Incoming {
         source,
+        kind,
         author: run.owner.clone(),
         texts: texts.collect(),
         old_slugs,

@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 struct Own {
     is_default: bool,
     custom_slug: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_page: bool,
     /// For an article that is not published: whether readers know this slug from before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     was_public: bool,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Site, html, placeholder_email, wxr::Element};
 use crate::{
-    domain::{Slug, Tag, Time},
+    domain::{Kind, Slug, Tag, Time},
     features::{
         accounts::Owner,
         articles::{
@@ -74,6 +74,7 @@ pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element
     };
     Ok(Incoming {
         source: format!("wordpress {} {}", site.address, id.map_or(format!("#{number}"), String::from)),
+        kind: if item.get("wp:post_type") == "page" { Kind::Page } else { Kind::Post },
         author: author(run, site, item.get("dc:creator")),
         texts: vec![IncomingText { locale, text, slug_is_custom: true, slug_was_public: false }],
         old_slugs,

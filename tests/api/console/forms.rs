@@ -19,6 +19,8 @@ const PAGES: &[&str] = &[
     "articles/3/en",
     "tasks",
     "articles/4/en",
+    "redirects",
+    "redirects?edit=/newsletter",
     "links",
     "links/summer",
     "moderation",

@@ -2,6 +2,7 @@
 
 mod forms;
 mod page;
+mod redirects;
 mod teams;
 
 use page::Page;

@@ -107,6 +107,36 @@ impl Client {
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
+    /// "null", "GONE", or the status and the address, without the main host. A redirect that is not permanent is "FOUND".
+    pub fn resolve(&self, url: &str) -> String {
+        self.resolve_in(url, None)
+    }
+
+    pub fn resolve_in(&self, url: &str, locale: Option<&str>) -> String {
+        let found = self.query("resolveUrl", json!({ "url": url, "locale": locale }), "status permanent url").unwrap();
+        let status = if found["status"] == "MOVED" && found["permanent"] == false {
+            Some("FOUND")
+        } else {
+            found["status"].as_str()
+        };
+        [status.or(Some("null")), found["url"].as_str()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace(" https://www.example.com/", " /")
+    }
+
+    /// `to` is an address, an article's id, or "gone".
+    pub fn redirect(&self, from: &str, to: &str) -> Answer {
+        let input = match to {
+            "gone" => json!({ "from": from, "gone": true }),
+            id if id.parse::<u32>().is_ok() => json!({ "from": from, "articleId": id }),
+            _ => json!({ "from": from, "to": to }),
+        };
+        self.mutate("setRedirect", json!({ "input": input }), "from status url")
+    }
+
     pub fn titles(&self, arguments: Value) -> Vec<String> {
         each(&self.query("articles", arguments, "nodes { title }").unwrap()["nodes"], "/title")
     }

@@ -67,8 +67,9 @@ impl Sender {
                 &["1", "1", "2", "3", "4", "5", "6", "7", "8"]
             }
             "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "resetSlug" | "disabled" | "mayPublish" => &["true", "false"],
+            "resetSlug" | "disabled" | "mayPublish" | "gone" => &["true", "false"],
             "role" => &["AUTHOR", "ADMIN"],
+            "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
             name => return json!(texts(name).choose(&mut self.rng)).to_string(),
         };
@@ -83,6 +84,7 @@ fn texts(argument: &str) -> &'static [&'static str] {
         "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" => &["one", "two"],
         "at" | "since" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
+        "from" | "to" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
         "host" => &["example.com"],
         "destination" | "url" => &["https://example.com/other"],
         "email" => &["nobody@example.com"],
@@ -120,6 +122,7 @@ fn site() -> Site {
     }
     ok(admin, "requestTranslation", &draft, "ja");
     admin.create_link(json!({ "code": "poster", "destination": "https://example.com/" })).unwrap();
+    admin.mutate("setRedirect", json!({ "input": { "from": "/old", "articleId": draft } }), "from").unwrap();
     admin.create_link(json!({ "code": "follow", "articleId": draft })).unwrap();
     site
 }
@@ -145,7 +148,7 @@ fn whatever_someone_who_may_not_publish_sends_every_anonymous_answer_stays() {
             .enumerate()
             .map(|(n, slug)| format!("a{n}: articleBySlug(slug: \"{slug}\") {{ status canonicalSlug }} "))
             .collect();
-        let query = json!({ "query": format!("{{ {lookups} articles {{ {all} }} changes(first: 100) {{ nodes {{ type }} }} }}") });
+        let query = json!({ "query": format!("{{ {lookups} redirects {{ nodes {{ from url }} }} articles {{ {all} }} changes(first: 100) {{ nodes {{ type }} }} }}") });
         // A reader's token passes the cache by. What is scheduled will be public too.
         let reader = site.account("READER");
         let scheduled = || site.admin.run(&format!("{{ articles(filter: {{status: [SCHEDULED]}}) {{ {all} }} }}"));

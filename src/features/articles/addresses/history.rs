@@ -67,18 +67,13 @@ pub async fn redirects(app: &App, page: PageRequest) -> Result<Page<Redirect>> {
     let translations = translations::translations_of(app, Actor::Anyone, &article_ids).await?;
     Ok(page.filter_map(|old| {
         let all = translations.get(&old.article_id)?;
-        let old_url = app.addresses.article(&old.locale, &old.slug);
+        let old_url = app.addresses.article(all[0].kind, &old.locale, &old.slug);
         // Where addresses do not name the locale, another language's page may live there still.
-        if all.iter().any(|text| text.slug == old.slug && app.addresses.article(&text.locale, &text.slug) == old_url) {
+        if all.iter().any(|text| text.slug == old.slug && text.url(app) == old_url) {
             return None;
         }
         let served = Preference::of(old.locale.clone()).choose(all, |text| &text.locale, &all[0].locale)?;
-        Some(Redirect {
-            old,
-            old_url,
-            slug: served.slug.clone(),
-            url: app.addresses.article(&served.locale, &served.slug),
-        })
+        Some(Redirect { old, old_url, slug: served.slug.clone(), url: served.url(app) })
     }))
 }
 

@@ -7,8 +7,9 @@ use sea_orm::{
     sea_query::OnConflict,
 };
 
+use super::claims;
 use crate::{
-    domain::{Action, Details, Error, EventType, Locale, Result, Slug, message},
+    domain::{Action, Details, Error, EventType, Kind, Locale, Result, Slug, message},
     features::{App, articles::edit::Edit, conditions},
     store::Db,
 };
@@ -18,6 +19,8 @@ use crate::{
 #[sea_orm(entity = "translation::Entity")]
 pub struct Present {
     pub article_id: i64,
+    #[sea_orm(from_expr = "article::Column::Kind")]
+    pub kind: Kind,
     pub locale: Locale,
     pub slug: Slug,
 }
@@ -31,25 +34,33 @@ pub async fn find(db: &Db, slug: &Slug) -> Result<Option<slug::Model>> {
 }
 
 /// Whether `slug` is free, or the article's own.
-pub async fn is_available(edit: &Edit<'_>, slug: &Slug) -> Result<bool> {
+pub async fn is_unowned_or_own(edit: &Edit<'_>, slug: &Slug) -> Result<bool> {
     Ok(find(edit.db(), slug).await?.is_none_or(|row| row.article_id == edit.head.id))
 }
 
-/// `derived`, or the first available one with a suffix, in two statements at most.
-pub async fn first_available(edit: &Edit<'_>, derived: Slug) -> Result<Slug> {
-    if is_available(edit, &derived).await? {
+/// The same, and that no redirect has claimed its address in `locale`.
+pub async fn is_available(edit: &Edit<'_>, slug: &Slug, locale: &Locale) -> Result<bool> {
+    Ok(is_unowned_or_own(edit, slug).await?
+        && claims::redirected(edit, locale, std::slice::from_ref(slug)).await?.is_empty())
+}
+
+/// `derived`, or the first available one with a suffix, in four statements at most.
+pub async fn first_available(edit: &Edit<'_>, derived: Slug, locale: &Locale) -> Result<Slug> {
+    if is_available(edit, &derived, locale).await? {
         return Ok(derived);
     }
     let numbered: Vec<_> = derived.numbered().collect();
     let others = slug::Entity::find()
         .filter(slug::Column::Slug.is_in(&numbered))
         .filter(slug::Column::ArticleId.ne(edit.head.id));
-    let others: Vec<Slug> = edit.db().column(others, slug::Column::Slug).await?;
+    let mut others: Vec<Slug> = edit.db().column(others, slug::Column::Slug).await?;
+    others.extend(claims::redirected(edit, locale, &numbered).await?);
     Ok(numbered.into_iter().find(|slug| !others.contains(slug)).unwrap_or_else(|| derived.with_random_suffix()))
 }
 
 /// Makes an available slug the present one of `locale`. An old one leaves that locale's history, and its tombstone.
 pub async fn take(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
+    claims::ensure_unclaimed(edit, locale, slug, "slug").await?;
     let Some(row) = find(edit.db(), slug).await? else { return store(edit, slug, false, false).await };
     if row.article_id != edit.head.id {
         return Err(taken(slug));
@@ -74,6 +85,7 @@ pub async fn store(edit: &Edit<'_>, slug: &Slug, public: bool, tombstoned: bool)
         article_id: Set(edit.head.id),
         public: Set(public),
         tombstoned: Set(tombstoned),
+        had_both_kinds: Set(false),
     };
     let or_update = OnConflict::column(slug::Column::Slug)
         .update_columns([slug::Column::Public, slug::Column::Tombstoned])
@@ -112,12 +124,12 @@ pub async fn users(db: &Db, slug: &Slug) -> Result<Vec<Present>> {
 }
 
 /// The slugs of an article or its heir, the default locale's first; none unless it is published.
-pub async fn public_slugs(app: &App, id: i64) -> Result<Vec<(Locale, Slug)>> {
+pub async fn public_slugs(app: &App, id: i64) -> Result<Vec<Present>> {
     let target = article::Entity::find_by_id(id).select_only().expr(conditions::self_or_heir());
     let select =
         with_articles().filter(article::Column::Id.in_subquery(target.into_query())).filter(conditions::published());
     let slugs = select.order_by_desc(conditions::is_default_translation()).into_partial_model::<Present>();
-    Ok(slugs.all(app.store.read()).await?.into_iter().map(|row| (row.locale, row.slug)).collect())
+    Ok(slugs.all(app.store.read()).await?)
 }
 
 fn with_articles() -> Select<translation::Entity> {

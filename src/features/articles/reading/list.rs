@@ -10,7 +10,8 @@ use sea_orm::{
 use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{
-        Actor, Cursor, Field, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id,
+        Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
+        parse_id,
     },
     features::{
         App,
@@ -27,6 +28,7 @@ use crate::{
 pub struct Filter {
     /// Empty means published.
     pub status: Vec<Status>,
+    pub kind: Option<Kind>,
     pub author_id: Option<String>,
     pub published_after: Option<String>,
     pub published_before: Option<String>,
@@ -171,6 +173,7 @@ impl Filter {
                 .add(conditions::visible_or_deleted(actor)),
         };
         Ok(status
+            .add_option(self.kind.map(|kind| article::Column::Kind.into_expr().eq(constant(kind))))
             .add_option(author_id.map(|id| article::Column::AuthorId.eq(id)))
             .add_option(after.or(before).map(|_| article::Column::PublishedAt.is_not_null()))
             .add_option(after.map(|time| article::Column::SortAt.gt(time)))
@@ -212,7 +215,7 @@ fn has_in_title(text: &str) -> Expr {
     )
 }
 
-/// The newest published articles that fallback finds in the language of `locale`, for a feed.
+/// The newest published posts that fallback finds in the language of `locale`, for a feed.
 pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Article>> {
     let wanted = Preference::of(locale.clone());
     let fitting: Vec<_> =
@@ -222,9 +225,15 @@ pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Ar
         [only] => (Preference::of(only.clone()).strict(true), Filter::default()),
         _ => (wanted, Filter { locales: Some(fitting), ..Default::default() }),
     };
-    Listing::new(Actor::Anyone, Ok(wanted), filter, Order::Newest, PageRequest::forward(Some(count), None))?
-        .page(app)
-        .await
+    Listing::new(
+        Actor::Anyone,
+        Ok(wanted),
+        Filter { kind: Some(Kind::Post), ..filter },
+        Order::Newest,
+        PageRequest::forward(Some(count), None),
+    )?
+    .page(app)
+    .await
 }
 
 /// How many published articles each locale has, most first.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use entity::{article, revision, slug, slug_history, translation};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, SelectExt,
+    ColumnTrait, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    SelectExt,
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
@@ -152,12 +152,7 @@ pub async fn by_slug(
 fn select(actor: Actor, slug: &str, locale: Option<&str>, with_body: bool) -> SelectStatement {
     let select = slug::Entity::find_by_id(slug)
         .inner_join(article::Entity)
-        .filter(
-            Condition::any()
-                .add(slug::Column::Public.into_expr())
-                .add(conditions::editable(actor))
-                .add_option(conditions::assigned(actor)),
-        )
+        .filter(conditions::known_slug(actor))
         .select_only()
         .column(slug::Column::Tombstoned)
         .expr_as(conditions::visible(actor), "visible")

@@ -2,5 +2,6 @@
 
 pub mod list;
 pub mod lookup;
+pub mod owners;
 pub mod serve;
 pub mod sitemap;

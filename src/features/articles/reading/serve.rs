@@ -13,7 +13,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Locale, Preference, Result, Slug, Status, Time},
+    domain::{Actor, Kind, Locale, Preference, Result, Slug, Status, Time},
     features::{
         accounts::Author,
         articles::{
@@ -37,6 +37,7 @@ pub struct Candidate {
 pub struct CandidateRow {
     id: i64,
     status: Status,
+    kind: Kind,
     default_locale: Locale,
     author_id: i64,
     #[sea_orm(from_expr = "account::Column::Name")]
@@ -74,12 +75,13 @@ pub struct CandidateRow {
 
 impl From<CandidateRow> for Candidate {
     fn from(row: CandidateRow) -> Self {
-        let CandidateRow { id, status, default_locale, published_at, created_at, updated_at, .. } = row;
+        let CandidateRow { id, status, kind, default_locale, published_at, created_at, updated_at, .. } = row;
         let author = Author { id: row.author_id, name: row.author_name };
         let text = row.text_id.and_then(|text_id| {
             Some(Translation {
                 id: text_id,
                 article_id: id,
+                kind,
                 locale: row.locale?,
                 slug: row.slug?,
                 slug_is_custom: row.slug_is_custom?,
@@ -97,7 +99,7 @@ impl From<CandidateRow> for Candidate {
                 },
             })
         });
-        Self { head: Head { id, status, default_locale, author, published_at, created_at, updated_at }, text }
+        Self { head: Head { id, status, kind, default_locale, author, published_at, created_at, updated_at }, text }
     }
 }
 

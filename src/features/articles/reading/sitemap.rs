@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Locale, Result, Slug, Time},
+    domain::{Kind, Locale, Result, Slug, Time},
     features::{App, conditions},
 };
 
@@ -21,6 +21,8 @@ const MARKUP_BYTES: i64 = 100;
 #[sea_orm(entity = "translation::Entity")]
 pub struct Entry {
     pub article_id: i64,
+    #[sea_orm(from_expr = "article::Column::Kind")]
+    pub kind: Kind,
     pub locale: Locale,
     pub slug: Slug,
     #[sea_orm(from_expr = "conditions::is_default_translation()")]

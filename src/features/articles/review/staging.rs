@@ -9,7 +9,7 @@ use crate::{
     features::{
         App,
         articles::{
-            addresses::{plan::plan_slug, slugs},
+            addresses::{claims, plan::plan_slug, slugs},
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_place, parse_version},
             rows::Article,
@@ -92,9 +92,10 @@ async fn compose(
         SlugChange::Reset => (staged.slug, staged.slug_is_custom, staged.reset_slug) = (None, true, true),
         given => {
             let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.into_slug();
-            if !slugs::is_available(edit, &slug).await? {
+            if !slugs::is_unowned_or_own(edit, &slug).await? {
                 return Err(slugs::taken(&slug));
             }
+            claims::ensure_unclaimed(edit, locale, &slug, "slug").await?;
             (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug), true, false);
         }
     }

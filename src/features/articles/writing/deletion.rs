@@ -1,6 +1,6 @@
 //! Deleting an article so that its addresses keep answering, and bringing it back.
 
-use entity::{article, slug};
+use entity::{article, redirect, slug};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, SelectExt, sea_query::Expr};
 
 use super::{publishing, save::save};
@@ -11,7 +11,10 @@ use crate::{
     features::{
         App,
         articles::{
-            addresses::slugs::{self, Present},
+            addresses::{
+                claims,
+                slugs::{self, Present},
+            },
             edit::{self, Edit},
             input::{SlugChange, TextChange},
             review::tasks,
@@ -53,15 +56,23 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
 async fn is_known_outside(edit: &Edit<'_>) -> Result<bool> {
     let row = edit.row().await?;
     let public = slug::Entity::find().filter(slug::Column::ArticleId.eq(row.id)).filter(slug::Column::Public.eq(true));
-    Ok(row.published_at.is_some() || row.merged_into.is_some() || public.exists(edit.db()).await?)
+    let redirects = redirect::Entity::find().filter(redirect::Column::ArticleId.eq(row.id));
+    Ok(row.published_at.is_some()
+        || redirects.exists(edit.db()).await?
+        || row.merged_into.is_some()
+        || public.exists(edit.db()).await?)
 }
 
-/// Hands the slugs and the links of a deleted article to `heir`, and returns the heir's part of the write.
+/// Hands the slugs, redirects and links of a deleted article to `heir`, and returns the heir's part of the write.
 async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     let (app, id) = (edit.app, edit.head.id);
     for Present { locale, slug, .. } in slugs::present(&edit).await? {
         slugs::retire(&edit, &slug, &locale).await?;
     }
+    if edit.head.kind != heir.kind {
+        claims::note_both_kinds(edit.db(), id).await?;
+    }
+    claims::hand_on_redirects(edit.db(), id, heir.id).await?;
     edit.details = Details::new().added("redirectTo", heir.id);
     let write = edit.finish().await?;
     let slugs = slug::Entity::update_many().col_expr(slug::Column::ArticleId, heir.id.into());
@@ -94,7 +105,7 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;
     publishing::withdraw(&mut edit, Status::Draft);
     for Present { locale, slug, .. } in slugs::present(&edit).await? {
-        if slugs::is_available(&edit, &slug).await? {
+        if slugs::is_available(&edit, &slug, &locale).await? {
             slugs::take(&mut edit, &slug, &locale).await?;
         } else {
             save(&mut edit, &locale, TextChange { slug: SlugChange::Reset, ..Default::default() }).await?;

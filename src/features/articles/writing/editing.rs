@@ -6,13 +6,13 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use super::save::save;
 use crate::{
     domain::{
-        Action, Actor, Details, Error, EventType, Field, Locale, Problem, Quota, Result, Tag, message, parse_all,
+        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Problem, Quota, Result, Tag, message, parse_all,
         parse_article_id, parse_id,
     },
     features::{
         App, accounts,
         articles::{
-            addresses::slugs,
+            addresses::{claims, slugs},
             edit::Edit,
             input::{Source, TextChange, TextInput, parse_place},
             review::sources,
@@ -27,6 +27,7 @@ use crate::{
 
 /// `text` has a title and a body.
 pub struct NewArticle {
+    pub kind: Kind,
     pub default_locale: String,
     pub tags: Vec<String>,
     pub text: TextInput,
@@ -38,6 +39,7 @@ pub struct ArticleChanges {
     pub text: TextInput,
     pub default_locale: Option<String>,
     pub author_id: Option<String>,
+    pub kind: Option<Kind>,
     pub tags: Option<Vec<String>>,
 }
 
@@ -50,7 +52,7 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     }
     let write = app.write_for(actor, Action::WriteArticles).await?;
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
-    let mut edit = Edit::create(app, write, locale.clone()).await?;
+    let mut edit = Edit::create(app, write, new.kind, locale.clone()).await?;
     tags::set(&mut edit, Some(tags)).await?;
     save(&mut edit, &locale, text).await?;
     edit.commit_and_read(None).await
@@ -76,8 +78,15 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
     }
+    let has_new_kind = match changes.kind {
+        Some(kind) => claims::set_kind(&mut edit, kind).await?,
+        None => false,
+    };
     let locale = edit.head.default_locale.clone();
     save(&mut edit, &locale, text).await?;
+    if has_new_kind {
+        claims::ensure_kind_fits(&edit).await?;
+    }
     edit.commit_and_read(None).await
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Error, Result, Status},
+    domain::{Error, Kind, Result, Status},
     features::articles::text::Saved,
     store::Db,
 };
@@ -35,7 +35,10 @@ pub async fn of(db: &Db, id: i64) -> Result<String> {
     let slugs = slug::Entity::find().filter(slug::Column::ArticleId.eq(id)).order_by_asc(slug::Column::Slug);
     let slugs: Vec<_> = slugs.all(db).await?.into_iter().map(|row| (row.slug, row.tombstoned)).collect();
     let head = (status.as_str(), article.default_locale.as_str(), article.published_at.map(|time| time.0));
-    Ok(STANDARD.encode(Sha256::digest(json!([head, texts.collect::<Vec<_>>(), tags, slugs]).to_string())))
+    let mut parts = vec![json!(head), texts.collect(), json!(tags), json!(slugs)];
+    // Only for a page, so that the fingerprints from before there were kinds still hold.
+    parts.extend((article.kind == Kind::Page).then(|| json!("page")));
+    Ok(STANDARD.encode(Sha256::digest(json!(parts).to_string())))
 }
 
 pub async fn remember(db: &Db, source: String, article_id: i64) -> Result<()> {

@@ -5,12 +5,12 @@ use sea_orm::{ColumnTrait, EntityTrait};
 
 use super::{fingerprint, publishing, save::save};
 use crate::{
-    domain::{Details, Error, EventType, Field, Locale, Result, Slug, Status, Tag, Time},
+    domain::{Details, Error, EventType, Field, Kind, Locale, Result, Slug, Status, Tag, Time},
     features::{
         App, Imported,
         accounts::Owner,
         articles::{
-            addresses::slugs,
+            addresses::{claims, slugs},
             edit::{self, Edit},
             input::{SlugChange, TextChange, TextInput},
             rows::Head,
@@ -25,6 +25,7 @@ pub struct Incoming {
     /// Names the record in its source, the same on every run.
     pub source: String,
     pub author: Owner,
+    pub kind: Kind,
     /// The default translation first.
     pub texts: Vec<IncomingText>,
     /// Oldest first.
@@ -102,10 +103,14 @@ pub async fn import(app: &App, mut incoming: Incoming, dry_run: bool) -> Result<
     let is_new = head.is_none();
     let mut edit = match head {
         Some(head) => Edit::of(app, write, head),
-        None => Edit::create(app, write, default_locale.clone()).await?,
+        None => Edit::create(app, write, incoming.kind, default_locale.clone()).await?,
     };
     edit.head.default_locale = default_locale;
+    let has_new_kind = claims::set_kind(&mut edit, incoming.kind).await?;
     let mut notes = save_texts(&mut edit, texts, incoming.may_suffix).await?;
+    if has_new_kind {
+        claims::ensure_kind_fits(&edit).await?;
+    }
     make_slugs_public(&mut edit, &once_public).await?;
     for old in &incoming.old_slugs {
         notes.extend(add_old_slug(&mut edit, old).await?);
@@ -166,7 +171,7 @@ async fn save_texts(
         if let SlugChange::Imported { slug, .. } = &mut change.slug
             && may_suffix
         {
-            let wanted = std::mem::replace(slug, slugs::first_available(edit, slug.clone()).await?);
+            let wanted = std::mem::replace(slug, slugs::first_available(edit, slug.clone(), &locale).await?);
             notes.extend(
                 (wanted != *slug)
                     .then(|| format!("`{wanted}` belongs to another article, so this one is at `{slug}`.")),
@@ -191,7 +196,7 @@ async fn make_slugs_public(edit: &mut Edit<'_>, locales: &[Locale]) -> Result<()
 /// Unlike `addOldSlug`, it takes no address from another article. Returns why a slug was left out.
 async fn add_old_slug(edit: &mut Edit<'_>, old: &IncomingSlug) -> Result<Option<String>> {
     let slug = match Slug::parse_old(&old.slug) {
-        Ok(slug) if slugs::is_available(edit, &slug).await? => slug,
+        Ok(slug) if slugs::is_unowned_or_own(edit, &slug).await? => slug,
         Ok(slug) => {
             return Ok(Some(format!("The old slug `{slug}` belongs to another article, and was left with it.")));
         }

@@ -12,7 +12,7 @@ use crate::{
     features::articles::{
         addresses::{
             plan::{SlugPlan, plan_slug},
-            slugs,
+            slugs, text_links,
         },
         edit::Edit,
         input::{Source, TextChange},
@@ -36,7 +36,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
         SlugPlan::Keep { slug, is_custom } => (slug, is_custom),
         SlugPlan::Custom(slug) => (slug, true),
-        SlugPlan::Derived(slug) => (slugs::first_available(edit, slug).await?, false),
+        SlugPlan::Derived(slug) => (slugs::first_available(edit, slug, locale).await?, false),
     };
 
     let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
@@ -59,6 +59,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     }
     let mut sourcing = Details::new();
     let has_new_words = (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body);
+    let links = if text.body == before.body { None } else { Some(text_links::find(edit.app, &text.body).await?) };
     if has_new_words {
         let key = index::key(edit.head.id, *row.slot.as_ref());
         if old_version.is_some() {
@@ -86,7 +87,13 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     }
     let details = details.and(sourcing);
     if !details.is_empty() {
-        row.save(edit.db()).await?;
+        let id = *row.save(edit.db()).await?.id.as_ref();
+        if let Some(links) = links {
+            if old_version.is_some() {
+                text_links::forget(edit.db(), id).await?;
+            }
+            text_links::store(edit.db(), vec![(id, links)]).await?;
+        }
         edit.emit(EventType::TranslationSaved, Some(locale), details);
     }
     if has_new_words && is_default && old_version.is_some() {

@@ -1,0 +1,111 @@
+//! Keeps the links of each live text in a table, so that no question about links reads a body.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use entity::{revision, text_link, translation, unread_text};
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, RelationTrait,
+    sea_query::Query,
+};
+
+use crate::{
+    domain::{Error, Result, SiteUrl, markdown},
+    features::{App, articles::translations},
+    store::{Db, Lock},
+};
+
+const ROWS_IN_STATEMENT: usize = 1000;
+const TEXTS_IN_ROUND: u64 = 500;
+const BYTES_IN_ROUND: i32 = 4 << 20;
+/// Stands for the page that holds a link, whose address depends on the settings.
+const ANY_PAGE: &str = "https://page.invalid/";
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "revision::Entity")]
+struct Unread {
+    id: i64,
+    #[sea_orm(from_expr = "translation::Column::Id")]
+    translation_id: i64,
+    body_size: i32,
+}
+
+pub async fn find(app: &App, body: &str) -> Result<Vec<String>> {
+    let body = body.to_owned();
+    app.compute_on(body.len(), move || markdown::links(&body)).await
+}
+
+/// For a translation that had a body before.
+pub async fn forget(db: &Db, translation_id: i64) -> Result<()> {
+    text_link::Entity::delete_many().filter(text_link::Column::TranslationId.eq(translation_id)).exec(db).await?;
+    Ok(unread_text::Entity::delete_by_id(translation_id).exec(db).await.map(drop)?)
+}
+
+/// Each translation's id, with its links.
+pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
+    let links = texts.into_iter().flat_map(|(id, hrefs)| hrefs.into_iter().map(move |href| (id, href)));
+    let rows: Vec<_> = links
+        .filter_map(|(translation_id, href)| {
+            let url = SiteUrl::of_link(ANY_PAGE, &href)?;
+            Some(text_link::ActiveModel {
+                id: NotSet,
+                translation_id: Set(translation_id),
+                segment_key: Set(url.segment_key()),
+                parameter_key: Set(url.parameter_key()),
+                host: Set(url.host().filter(|host| !host.ends_with("page.invalid")).map(String::from)),
+                href: Set(href),
+            })
+        })
+        .collect();
+    for rows in rows.chunks(ROWS_IN_STATEMENT) {
+        text_link::Entity::insert_many(rows.to_vec()).exec_without_returning(db).await?;
+    }
+    Ok(())
+}
+
+/// Only notes what there is to read, so that an upgrade holds up no start.
+pub async fn queue_all(db: &Db) -> Result<()> {
+    text_link::Entity::delete_many().exec(db).await?;
+    unread_text::Entity::delete_many().exec(db).await?;
+    let all = translation::Entity::find().select_only().column(translation::Column::Id).into_query();
+    let mut insert = Query::insert();
+    insert
+        .into_table(unread_text::Entity)
+        .columns([unread_text::Column::TranslationId])
+        .select_from(all)
+        .map_err(Error::internal)?;
+    Ok(db.execute(&insert).await.map(drop)?)
+}
+
+/// Reads a few of the texts that wait. Any number of servers may run it at once.
+pub async fn read_some(app: &App) -> Result<()> {
+    let (db, id) = (app.store.watch(), unread_text::Column::TranslationId);
+    let next = unread_text::Entity::find()
+        .inner_join(translation::Entity)
+        .join(JoinType::InnerJoin, translation::Relation::Revision.def());
+    let mut next: Vec<Unread> = next.order_by_asc(id).limit(TEXTS_IN_ROUND).into_partial_model().all(db).await?;
+    let (waiting, mut bytes) = (next.len(), 0_i32);
+    next.retain(|text| {
+        let has_room = bytes < BYTES_IN_ROUND;
+        bytes = bytes.saturating_add(text.body_size);
+        has_room
+    });
+    if !next.is_empty() {
+        let mut bodies = translations::bodies(app, &next.iter().map(|text| text.id).collect::<Vec<_>>()).await?;
+        let texts: Vec<_> =
+            next.iter().filter_map(|text| Some((text.translation_id, bodies.remove(&text.id)?))).collect();
+        let find_all = move || Vec::from_iter(texts.iter().map(|(id, body)| (*id, markdown::links(body))));
+        let mut found = app.compute(find_all).await?;
+        let write = app.store.write(Lock::State).await?;
+        // What has left the queue since was saved anew, or read by another server.
+        let chosen = id.is_in(next.iter().map(|text| text.translation_id));
+        let still: Vec<i64> = write.db().column(unread_text::Entity::find().filter(chosen.clone()), id).await?;
+        found.retain(|(id, _)| still.contains(id));
+        store(write.db(), found).await?;
+        unread_text::Entity::delete_many().filter(chosen).exec(write.db()).await?;
+        write.commit().await?;
+    }
+    app.has_all_links.store(next.len() == waiting && waiting < TEXTS_IN_ROUND as usize, Relaxed);
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! The articles that slugs and redirects lead to, whatever their state, for working out where an address leads.
+
+use std::collections::HashMap;
+
+use entity::{article, revision, slug, translation};
+use sea_orm::{
+    ColumnTrait, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, SelectStatement},
+};
+
+use super::serve::{self, Candidate, CandidateRow};
+use crate::{
+    domain::{Actor, Locale, Preference, Reach, Result, Slug},
+    features::{
+        articles::rows::{Article, Head, Revision, Translation},
+        conditions,
+    },
+    store::{Db, Reused, constant, unweighed},
+};
+
+pub struct Owner {
+    pub head: Head,
+    /// Its texts must not be shown otherwise.
+    pub is_visible: bool,
+    /// The default translation first, then the oldest.
+    texts: Vec<Translation>,
+    has_all_texts: bool,
+}
+
+/// A slug that the caller may know of.
+#[derive(Clone, Copy)]
+pub struct OwnedSlug {
+    pub article_id: i64,
+    pub tombstoned: bool,
+}
+
+#[derive(Default)]
+pub struct Owners {
+    pub slugs: HashMap<Slug, OwnedSlug>,
+    pub articles: HashMap<i64, Owner>,
+}
+
+/// For one request: only the likeliest translation, in one statement that is built once.
+pub struct Likeliest<'a> {
+    /// The default one, if absent.
+    pub locale: Option<&'a Locale>,
+    pub with_body: bool,
+}
+
+#[derive(FromQueryResult)]
+struct Row {
+    asked: Option<Slug>,
+    tombstoned: bool,
+    visible: bool,
+    #[sea_orm(nested)]
+    candidate: CandidateRow,
+    body: Option<String>,
+}
+
+impl Owner {
+    /// `None` until they are all read.
+    pub fn texts(&self) -> Option<&[Translation]> {
+        self.has_all_texts.then_some(&self.texts)
+    }
+
+    /// `None` where that takes translations that were not read.
+    pub fn serve(&self, wanted: &Preference) -> Option<Article> {
+        let default = &self.head.default_locale;
+        let likeliest = self.texts.iter().find(|text| text.locale == *wanted.first().unwrap_or(default));
+        let text = likeliest.or_else(|| wanted.choose(self.texts()?, |text| &text.locale, default))?;
+        Some(Article { head: self.head.clone(), text: text.clone() })
+    }
+}
+
+impl Owners {
+    pub async fn of_slug(db: &Db, actor: Actor, slug: &Slug, likeliest: Likeliest<'_>) -> Result<Self> {
+        static PUBLIC: Reused<[bool; 2]> = Reused::new();
+        let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
+        let build =
+            |[slug, own]: [&str; 2], []: [i64; 0]| by_slugs(actor, slug::Column::Slug.eq(slug), likeliest.columns(own));
+        let rows = match actor.reach() {
+            Reach::Nobodys => PUBLIC.all(db, likeliest.shape(), (texts, []), build).await?,
+            _ => db.all(&build(texts, [])).await?,
+        };
+        Ok(Self::of(rows, false))
+    }
+
+    pub async fn of_id(db: &Db, actor: Actor, id: i64, likeliest: Likeliest<'_>) -> Result<Self> {
+        static PUBLIC: Reused<[bool; 2]> = Reused::new();
+        let texts = [likeliest.locale.map_or("", Locale::as_str)];
+        let build =
+            |[own]: [&str; 1], [id]: [i64; 1]| by_ids(actor, article::Column::Id.eq(id), likeliest.columns(own));
+        let rows = match actor.reach() {
+            Reach::Nobodys => PUBLIC.all(db, likeliest.shape(), (texts, [id]), build).await?,
+            _ => db.all(&build(texts, [id])).await?,
+        };
+        Ok(Self::of(rows, false))
+    }
+
+    pub async fn of_slugs(db: &Db, actor: Actor, slugs: &[Slug]) -> Result<Self> {
+        Ok(Self::of(db.all(&by_slugs(actor, slug::Column::Slug.is_in(slugs), every_translation())).await?, true))
+    }
+
+    pub async fn of_ids(db: &Db, actor: Actor, ids: &[i64]) -> Result<Self> {
+        Ok(Self::of(
+            db.all(&by_ids(actor, article::Column::Id.is_in(ids.iter().copied()), every_translation())).await?,
+            true,
+        ))
+    }
+
+    fn of(rows: Vec<Row>, has_all_texts: bool) -> Self {
+        let mut found = Self::default();
+        for Row { asked, tombstoned, visible, candidate, body } in rows {
+            let Candidate { head, text } = candidate.into();
+            found.slugs.extend(asked.map(|slug| (slug, OwnedSlug { article_id: head.id, tombstoned })));
+            let owner = found.articles.entry(head.id).or_insert(Owner {
+                head,
+                is_visible: visible,
+                texts: Vec::new(),
+                has_all_texts,
+            });
+            owner.texts.extend(text.map(|text| Translation { revision: Revision { body, ..text.revision }, ..text }));
+        }
+        for Owner { head, texts, .. } in found.articles.values_mut() {
+            texts.sort_by_key(|text| (text.locale != head.default_locale, text.id));
+            texts.dedup_by_key(|text| text.id);
+        }
+        found
+    }
+}
+
+impl Likeliest<'_> {
+    fn shape(&self) -> [bool; 2] {
+        [self.locale.is_some(), self.with_body]
+    }
+
+    /// The locale to join, and the body.
+    fn columns(&self, locale: &str) -> [Expr; 2] {
+        [
+            self.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale)),
+            if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() },
+        ]
+    }
+}
+
+fn every_translation() -> [Expr; 2] {
+    [translation::Column::Locale.into_expr(), Expr::null()]
+}
+
+fn by_slugs(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
+    let select = slug::Entity::find().inner_join(article::Entity).filter(chosen).filter(conditions::known_slug(actor));
+    complete(
+        select.select_only().column_as(slug::Column::Slug, "asked").column(slug::Column::Tombstoned),
+        actor,
+        columns,
+    )
+    .into_query()
+}
+
+fn by_ids(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
+    let select = article::Entity::find().filter(chosen).select_only();
+    complete(select.expr_as(Expr::null(), "asked").expr_as(constant(false), "tombstoned"), actor, columns).into_query()
+}
+
+fn complete<S: QuerySelect>(select: S, actor: Actor, [locale, body]: [Expr; 2]) -> S {
+    CandidateRow::select_cols(serve::join_candidate(
+        select.expr_as(conditions::visible(actor), "visible").expr_as(body, "body"),
+        locale,
+    ))
+}

@@ -1,0 +1,66 @@
+//! Links in published texts that lead a reader nowhere.
+
+use entity::text_link;
+use sea_orm::QueryFilter;
+
+use super::{
+    known::{Known, Step},
+    linked::TextLink,
+    resolve::{Found, Reason, Walk},
+};
+use crate::{
+    domain::{Action, Actor, Cursor, Page, PageRequest, Preference, Result},
+    features::{
+        App,
+        articles::{Article, Owners},
+        conditions,
+    },
+    store::newest_first,
+};
+
+const LINKS_IN_ROUND: usize = 1000;
+/// A page ends early after these, so that a large site without a broken link cannot make it time out.
+const MAX_ROUNDS: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct BrokenLink {
+    /// In the locale that holds the link.
+    pub article: Article,
+    pub href: String,
+}
+
+/// In the articles that `actor` may edit, the most recently saved first.
+pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BrokenLink>> {
+    actor.require(Action::WriteArticles)?;
+    let (db, window) = (app.store.read(), page.parse("broken links")?);
+    let all = TextLink::on_site(app).filter(conditions::published()).filter(conditions::editable(actor));
+    let (mut round, mut broken, mut has_more) = (window.clone(), Vec::new(), true);
+    round.size = LINKS_IN_ROUND - 1;
+    for _ in 0..MAX_ROUNDS {
+        if has_more && broken.len() <= window.size {
+            let links: Vec<TextLink> =
+                newest_first(all.clone(), &round, text_link::Column::Id).into_partial_model().all(db).await?;
+            (has_more, round.after) = (links.len() == LINKS_IN_ROUND, links.last().map(|link| Cursor::by_id(link.id)));
+            let verdicts = Known::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
+            broken.extend(links.into_iter().zip(verdicts).filter_map(|(link, is_broken)| is_broken.then_some(link)));
+        }
+    }
+    let page = window.page(broken, |link| Cursor::by_id(link.id)).going_on_from(round.after.filter(|_| has_more));
+    let owners =
+        Owners::of_ids(db, actor, &page.items().map(|link| link.article_id).collect::<Vec<_>>()).await?.articles;
+    Ok(page.filter_map(|TextLink { article_id, locale, href, .. }| {
+        Some(BrokenLink { article: owners.get(&article_id)?.serve(&Preference::of(locale))?, href })
+    }))
+}
+
+fn is_broken(known: &Known, link: &TextLink) -> Step<bool> {
+    let (Some(url), wanted) = (link.url(known.app), Preference::default()) else { return Ok(false) };
+    let mut walk = Walk::new(known, &wanted);
+    let end = match walk.follow(&url)? {
+        Some(Found::Gone) => return Ok(true),
+        Some(Found::Address(end)) if known.app.addresses.is_on_site(&end) => end,
+        Some(_) => return Ok(false),
+        None => url,
+    };
+    Ok(walk.reasons.contains(&Reason::Hidden) || walk.fits_a_template(&end)?)
+}

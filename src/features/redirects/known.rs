@@ -1,0 +1,235 @@
+//! What has been read so far about some addresses.
+//!
+//! The rules are plain functions of this, which say what they still [`Need`]. All that many addresses need is read
+//! together, so statements grow with the length of a chain, and not with the number of addresses.
+
+use std::collections::{HashMap, HashSet};
+
+use entity::{redirect, slug_history, translation};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, SelectExt};
+
+use super::rule::Rule;
+use crate::{
+    domain::{Actor, Host, Locale, Result, SiteUrl, Slug},
+    features::{
+        App,
+        articles::{Likeliest, OwnedSlug, Owner, Owners},
+        links::hosts,
+    },
+    store::{Db, Reused},
+};
+
+/// Well under either engine's limit on bound values.
+pub const KEYS_IN_STATEMENT: usize = 5000;
+const KEYS_OF_MOST_REQUESTS: usize = 8;
+
+pub type Step<T> = Result<T, Need>;
+
+pub enum Need {
+    /// With the locale that is likely to be served.
+    Slug(Slug, Option<Locale>),
+    Article(i64, Option<Locale>),
+    AllTexts(i64),
+    Rules(Vec<i64>),
+    History(Slug),
+    Language(Locale),
+    Host(Host),
+}
+
+pub struct Known<'a> {
+    pub app: &'a App,
+    db: &'a Db,
+    actor: Actor,
+    pub with_body: bool,
+    slugs: HashMap<Slug, Option<OwnedSlug>>,
+    articles: HashMap<i64, Option<Owner>>,
+    /// By their keys. What a write has put here is not read again.
+    pub rules: HashMap<i64, Rule>,
+    /// The keys of the rules under each lookup key.
+    lookups: HashMap<i64, Vec<i64>>,
+    /// The locales that gave up each slug, the last one first.
+    history: HashMap<Slug, Vec<Locale>>,
+    languages: HashMap<Locale, bool>,
+    barred: HashMap<Host, bool>,
+}
+
+impl<'a> Known<'a> {
+    pub fn new(app: &'a App, db: &'a Db, actor: Actor) -> Self {
+        Self {
+            app,
+            db,
+            actor,
+            with_body: false,
+            slugs: HashMap::new(),
+            articles: HashMap::new(),
+            rules: HashMap::new(),
+            lookups: HashMap::new(),
+            history: HashMap::new(),
+            languages: HashMap::new(),
+            barred: HashMap::new(),
+        }
+    }
+
+    pub async fn settle<T>(&mut self, work: impl Fn(&Self) -> Step<T>) -> Result<T> {
+        loop {
+            let need = match work(self) {
+                Ok(done) => return Ok(done),
+                Err(need) => need,
+            };
+            self.read_one(need).await?;
+        }
+    }
+
+    /// An outcome for each item, in their order.
+    pub async fn settle_all<I, T>(&mut self, items: &[I], work: impl Fn(&Self, &I) -> Step<T>) -> Result<Vec<T>> {
+        let mut outcomes: Vec<Option<T>> = items.iter().map(|_| None).collect();
+        loop {
+            let mut needs = Vec::new();
+            for (item, outcome) in items.iter().zip(&mut outcomes).filter(|(_, outcome)| outcome.is_none()) {
+                *outcome = work(self, item).map_err(|need| needs.push(need)).ok();
+            }
+            if needs.is_empty() {
+                return Ok(outcomes.into_iter().flatten().collect());
+            }
+            self.read(needs).await?;
+        }
+    }
+
+    pub fn slug(&self, slug: &Slug, likely: Option<&Locale>) -> Step<Option<OwnedSlug>> {
+        self.slugs.get(slug).copied().ok_or_else(|| Need::Slug(slug.clone(), likely.cloned()))
+    }
+
+    pub fn article(&self, id: i64, likely: Option<&Locale>) -> Step<Option<&Owner>> {
+        self.articles.get(&id).map(Option::as_ref).ok_or_else(|| Need::Article(id, likely.cloned()))
+    }
+
+    /// The most particular first: by their parameters, and then the prefixes by their length.
+    pub fn rules_for(&self, url: &SiteUrl) -> Step<Vec<&Rule>> {
+        let keys = url.lookup_keys();
+        let Some(stored) = keys.iter().map(|key| self.lookups.get(key)).collect::<Option<Vec<_>>>() else {
+            return Err(Need::Rules(keys.into_iter().filter(|key| !self.lookups.contains_key(key)).collect()));
+        };
+        let mut rules: Vec<_> =
+            stored.into_iter().flatten().map(|key| &self.rules[key]).filter(|rule| url.matches(&rule.source)).collect();
+        rules.sort_by_key(|Rule { source, key, .. }| {
+            std::cmp::Reverse((!source.is_prefix(), source.extras.parameters.len(), source.depth(), *key))
+        });
+        Ok(rules)
+    }
+
+    /// The rule that is stored for exactly this source.
+    pub fn rule(&self, source: &SiteUrl) -> Step<Option<&Rule>> {
+        let key = source.lookup_key();
+        self.lookups.get(&key).map(|_| self.rules.get(&source.key())).ok_or_else(|| Need::Rules(vec![key]))
+    }
+
+    /// Acts as if `source` had this rule, or none, and returns the one that it had. [`Self::rule`] must have answered for it.
+    pub fn put(&mut self, source: &SiteUrl, rule: Option<Rule>) -> Option<Rule> {
+        let (key, keys) = (source.key(), self.lookups.entry(source.lookup_key()).or_default());
+        keys.retain(|&own| own != key);
+        let earlier = self.rules.remove(&key);
+        if let Some(rule) = rule {
+            keys.push(key);
+            self.rules.insert(key, rule);
+        }
+        earlier
+    }
+
+    pub fn history(&self, slug: &Slug) -> Step<&[Locale]> {
+        self.history.get(slug).map(Vec::as_slice).ok_or_else(|| Need::History(slug.clone()))
+    }
+
+    /// Whether a published article has exactly this locale.
+    pub fn has_language(&self, locale: &Locale) -> Step<bool> {
+        self.languages.get(locale).copied().ok_or_else(|| Need::Language(locale.clone()))
+    }
+
+    pub fn is_barred(&self, host: Host) -> Step<bool> {
+        self.barred.get(&host).copied().ok_or(Need::Host(host))
+    }
+
+    async fn read_one(&mut self, need: Need) -> Result<()> {
+        static RULES: Reused<()> = Reused::new();
+        let Self { db, actor, with_body, .. } = *self;
+        match need {
+            Need::Slug(slug, locale) => {
+                let found = Owners::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                self.learn(found, vec![slug], &[]);
+            }
+            Need::Article(id, locale) => {
+                let found = Owners::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                self.learn(found, Vec::new(), &[id]);
+            }
+            Need::Rules(keys) if keys.len() <= KEYS_OF_MOST_REQUESTS => {
+                let padded: [i64; KEYS_OF_MOST_REQUESTS] = std::array::from_fn(|at| keys[at.min(keys.len() - 1)]);
+                let build = |[]: [&str; 0], keys| {
+                    redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).into_query()
+                };
+                let rows = RULES.all(db, (), ([], padded), build).await?;
+                self.learn_rules(&keys, rows);
+            }
+            other => Box::pin(self.read(vec![other])).await?,
+        }
+        Ok(())
+    }
+
+    async fn read(&mut self, needs: Vec<Need>) -> Result<()> {
+        let Self { app, db, actor, .. } = *self;
+        let (mut slugs, mut ids, mut keys) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let (mut old_slugs, mut languages, mut hosts) = (HashSet::new(), HashSet::new(), HashSet::new());
+        for need in needs {
+            match need {
+                Need::Slug(slug, _) => _ = slugs.insert(slug),
+                Need::Article(id, _) | Need::AllTexts(id) => _ = ids.insert(id),
+                Need::Rules(own) => keys.extend(own),
+                Need::History(slug) => _ = old_slugs.insert(slug),
+                Need::Language(locale) => _ = languages.insert(locale),
+                Need::Host(host) => _ = hosts.insert(host),
+            }
+        }
+        for slugs in Vec::from_iter(slugs).chunks(KEYS_IN_STATEMENT) {
+            self.learn(Owners::of_slugs(db, actor, slugs).await?, slugs.to_vec(), &[]);
+        }
+        for ids in Vec::from_iter(ids).chunks(KEYS_IN_STATEMENT) {
+            self.learn(Owners::of_ids(db, actor, ids).await?, Vec::new(), ids);
+        }
+        for keys in Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT) {
+            let rows = redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys.iter().copied()));
+            self.learn_rules(keys, rows.all(db).await?);
+        }
+        for slugs in Vec::from_iter(old_slugs).chunks(KEYS_IN_STATEMENT) {
+            self.history.extend(slugs.iter().map(|slug| (slug.clone(), Vec::new())));
+            let entries = slug_history::Entity::find().filter(slug_history::Column::Slug.is_in(slugs));
+            for entry in entries.order_by_desc(slug_history::Column::Id).all(db).await? {
+                self.history.entry(Slug::from_stored(entry.slug)).or_default().push(entry.locale);
+            }
+        }
+        for locale in languages {
+            let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null());
+            let is_there = live.filter(translation::Column::Locale.eq(&locale)).exists(db).await?;
+            self.languages.insert(locale, is_there);
+        }
+        for own in Vec::from_iter(&hosts).chunks(KEYS_IN_STATEMENT / 10) {
+            let barred = hosts::barred_among(app, db, own).await?;
+            self.barred.extend(own.iter().map(|&host| (host.clone(), barred.contains(host))));
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, found: Owners, slugs: Vec<Slug>, ids: &[i64]) {
+        for slug in slugs {
+            let owned = found.slugs.get(&slug).copied();
+            self.slugs.insert(slug, owned);
+        }
+        self.articles.extend(ids.iter().map(|&id| (id, None)));
+        self.articles.extend(found.articles.into_iter().map(|(id, owner)| (id, Some(owner))));
+    }
+
+    fn learn_rules(&mut self, keys: &[i64], rows: Vec<redirect::Model>) {
+        self.lookups.extend(keys.iter().map(|&key| (key, Vec::new())));
+        for (lookup_key, rule) in rows.into_iter().filter_map(|row| Some((row.lookup_key, Rule::read(row)?))) {
+            self.lookups.entry(lookup_key).or_default().push(rule.key);
+            self.rules.entry(rule.key).or_insert(rule);
+        }
+    }
+}

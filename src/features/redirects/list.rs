@@ -1,0 +1,198 @@
+//! Every address that leads elsewhere: the stored ones, and those that articles have left behind.
+
+use std::collections::HashSet;
+
+use entity::{article, redirect, slug, slug_history, translation};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QuerySelect, QueryTrait,
+    RelationTrait, Select, sea_query::SelectStatement,
+};
+
+use super::{
+    known::{Known, Step},
+    resolve::{Answer, Reason, Walk},
+    rule::{Rule, Target},
+};
+use crate::{
+    domain::{
+        Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, Reach, Result, SiteUrl, Slug, Status,
+        Window,
+    },
+    features::{App, conditions},
+    store::{Db, newest_first},
+};
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub from: SiteUrl,
+    /// Never `Current`. A prefix's `url` may end in a star.
+    pub answer: Answer,
+}
+
+/// The parts of the list, in their order. A cursor's key is an index.
+const PARTS: [Part; 5] = [
+    Part::Stored,
+    Part::OldSlugs { other_kind: false },
+    Part::PresentSlugs { other_kind: false },
+    Part::OldSlugs { other_kind: true },
+    Part::PresentSlugs { other_kind: true },
+];
+
+#[derive(Clone, Copy)]
+enum Part {
+    Stored,
+    /// With `other_kind`, under the template that the article had before.
+    OldSlugs {
+        other_kind: bool,
+    },
+    /// Without `other_kind`, of deleted articles.
+    PresentSlugs {
+        other_kind: bool,
+    },
+}
+
+enum Entry {
+    Stored(Box<Rule>),
+    Slug(SiteUrl),
+}
+
+#[derive(FromQueryResult)]
+struct SlugRow {
+    id: i64,
+    kind: Kind,
+    locale: Locale,
+    slug: Slug,
+}
+
+/// Those that `resolveUrl` would answer `actor`, so a page may be short.
+pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Listed>> {
+    read(app, actor, actor.reach() == Reach::Everyones, &page.parse("addresses")?).await
+}
+
+/// What readers are answered, with the slugs that are gone.
+pub async fn list_for_export(app: &App, after: Option<String>) -> Result<Page<Listed>> {
+    let mut window = PageRequest::forward(None, after).parse("addresses")?;
+    window.size = 1000;
+    read(app, Actor::Anyone, true, &window).await
+}
+
+/// Newest first, as they are stored. Each word of `text` is part of the source or the target.
+pub async fn stored(app: &App, actor: Actor, text: Option<&str>, page: PageRequest) -> Result<Page<Rule>> {
+    actor.require(Action::SetRedirects)?;
+    let window = page.parse("stored redirects")?;
+    // Spelled as addresses are stored, and without the host of one that was pasted whole.
+    let encode = |word: &str| match SiteUrl::parse(word) {
+        Some(url) => Some(format!("{}{}", url.path.trim_end_matches('/'), url.extras).replace('?', " ")),
+        None => SiteUrl::parse(&format!("/{word}")).map(|url| url.to_string()[1..].into()),
+    };
+    let words = text.map(|text| text.split_whitespace().filter_map(encode).collect::<Vec<_>>().join(" "));
+    let columns = [redirect::Column::Source.into_expr(), redirect::Column::Target.into_expr()];
+    let select = redirect::Entity::find()
+        .filter(Condition::all().add_option(words.map(|words| conditions::has_words(&columns, &words))));
+    let rows = newest_first(select, &window, redirect::Column::Id).all(app.store.read()).await?;
+    Ok(window.page(rows, |row| Cursor::by_id(row.id)).filter_map(Rule::read))
+}
+
+/// The redirect that is stored for exactly this source.
+pub async fn find(app: &App, actor: Actor, from: &str) -> Result<Option<Rule>> {
+    actor.require(Action::SetRedirects)?;
+    let Ok(source) = SiteUrl::parse_source(from) else { return Ok(None) };
+    Ok(redirect::Entity::find()
+        .filter(redirect::Column::SourceKey.eq(source.key()))
+        .one(app.store.read())
+        .await?
+        .and_then(Rule::read))
+}
+
+pub(super) fn of_rule(known: &Known, rule: &Rule) -> Step<Option<Listed>> {
+    let (app, wanted) = (known.app, Preference::default());
+    let mut walk = Walk::new(known, &wanted);
+    let answer = match &rule.target {
+        Target::Address(to) if to.is_prefix() && app.addresses.is_on_site(to) => {
+            Some(Answer::Moved { url: app.addresses.absolute(to), permanent: true, article: None })
+        }
+        _ if rule.source.is_prefix() => walk.apply(rule, &rule.source)?.and_then(|found| found.answer(app)),
+        _ => walk.answer(&rule.source)?.filter(|_| walk.reasons.first() != Some(&Reason::Present)),
+    };
+    Ok(answer.map(|answer| Listed { from: rule.source.clone(), answer }))
+}
+
+async fn read(app: &App, actor: Actor, with_gone: bool, window: &Window) -> Result<Page<Listed>> {
+    let (db, mut entries) = (app.store.read(), Vec::new());
+    for (index, part) in (0..).zip(PARTS) {
+        if window.after.is_none_or(|after| after.key <= index) && entries.len() <= window.size {
+            let mut own = window.clone();
+            own.after.take_if(|after| after.key != index);
+            let found = part.entries(app, db, actor, with_gone, &own).await?;
+            entries.extend(found.into_iter().map(|(id, entry)| (Cursor { key: index, id }, entry)));
+        }
+    }
+    let (page, wanted) = (window.page(entries, |(cursor, _)| *cursor), Preference::default());
+    let work = |known: &Known, entry: &&Entry| match entry {
+        Entry::Stored(rule) => of_rule(known, rule),
+        Entry::Slug(from) => {
+            let mut walk = Walk::new(known, &wanted);
+            let answer = walk.answer(from)?.filter(|_| matches!(walk.reasons[0], Reason::Slug | Reason::Ended));
+            Ok(answer.map(|answer| Listed { from: from.clone(), answer }))
+        }
+    };
+    let entries: Vec<_> = page.items().map(|(_, entry)| entry).collect();
+    let (mut listed, mut seen) =
+        (Known::new(app, db, actor).settle_all(&entries, work).await?.into_iter(), HashSet::new());
+    // Where addresses do not name the locale, several languages can have left the same one.
+    Ok(page.filter_map(|_| listed.next()?.filter(|one| seen.insert(one.from.key()))))
+}
+
+impl Part {
+    async fn entries(
+        self,
+        app: &App,
+        db: &Db,
+        actor: Actor,
+        with_gone: bool,
+        window: &Window,
+    ) -> Result<Vec<(i64, Entry)>> {
+        let leads_on = Condition::all().add(conditions::visible(actor)).add(slug::Column::Tombstoned.eq(false));
+        let shown = Condition::all().add(slug::Column::Public.eq(true)).add_option((!with_gone).then_some(leads_on));
+        let (select, other_kind) = match self {
+            Self::Stored => {
+                let rows = newest_first(redirect::Entity::find(), window, redirect::Column::Id).all(db).await?;
+                return Ok(rows
+                    .into_iter()
+                    .filter_map(|row| Some((row.id, Entry::Stored(Rule::read(row)?.into()))))
+                    .collect());
+            }
+            Self::PresentSlugs { other_kind: false } if !with_gone => return Ok(Vec::new()),
+            Self::OldSlugs { other_kind } => {
+                use slug_history::Column::{Id, Locale, Slug};
+                let all = slug_history::Entity::find().inner_join(slug::Entity).filter(shown);
+                (slugs(all.filter(had_both_kinds(other_kind)), [Id, Locale, Slug], window), other_kind)
+            }
+            Self::PresentSlugs { other_kind } => {
+                use translation::Column::{Id, Locale, Slug};
+                let chosen = if other_kind { had_both_kinds(true) } else { conditions::has_status(Status::Deleted) };
+                let all = translation::Entity::find()
+                    .inner_join(slug::Entity)
+                    .filter(shown)
+                    .filter(conditions::of_the_article());
+                (slugs(all.filter(chosen), [Id, Locale, Slug], window), other_kind)
+            }
+        };
+        let rows = db.all::<SlugRow>(&select).await?.into_iter().filter_map(|SlugRow { id, kind, locale, slug }| {
+            let url =
+                SiteUrl::parse(&app.addresses.article(if other_kind { kind.other() } else { kind }, &locale, &slug))?;
+            Some((id, Entry::Slug(SiteUrl { origin: None, ..url.without_fragment() })))
+        });
+        Ok(if other_kind && !app.addresses.tells_kinds_apart() { Vec::new() } else { rows.collect() })
+    }
+}
+
+fn had_both_kinds(is_needed: bool) -> Condition {
+    Condition::all().add_option(is_needed.then(|| slug::Column::HadBothKinds.into_expr()))
+}
+
+/// `select` has joined the slugs, and `columns` are its id, locale and slug.
+fn slugs<E: EntityTrait>(select: Select<E>, columns: [E::Column; 3], window: &Window) -> SelectStatement {
+    let select = select.join(JoinType::InnerJoin, slug::Relation::Article.def()).select_only().columns(columns);
+    newest_first(select.column(article::Column::Kind), window, columns[0]).into_query()
+}

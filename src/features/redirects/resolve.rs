@@ -1,0 +1,300 @@
+//! Where an address leads, in one hop. In order: a translation's present address, a stored redirect, any other address
+//! that fits a template, the longest prefix.
+
+use super::{
+    known::{Known, Need, Step},
+    rule::{Rule, Target},
+};
+use crate::{
+    domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status},
+    features::{
+        App,
+        articles::{self, Article, Owner},
+    },
+};
+
+/// Only prefixes, and targets with a query or a fragment, can make a chain at all.
+const MAX_HOPS: usize = 20;
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    Current {
+        url: String,
+        article: Article,
+    },
+    /// Not `permanent` where it rests on fallback.
+    Moved {
+        url: String,
+        permanent: bool,
+        article: Option<Article>,
+    },
+    Gone,
+}
+
+/// One step on the way to an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    Present,
+    /// By its source.
+    Redirect(String),
+    Slug,
+    /// A slug that was ended, or whose article was deleted.
+    Ended,
+    Hidden,
+    Barred,
+    Loop,
+}
+
+pub(super) enum Found {
+    Article(Box<Reached>),
+    /// Outside the site, or on it where Perene knows nothing.
+    Address(SiteUrl),
+    Gone,
+    /// Back at the rule with this key.
+    Loop(i64),
+}
+
+pub(super) struct Reached {
+    pub article: Article,
+    /// The one that its address or its redirect names.
+    pub locale: Option<Locale>,
+    pub extras: Extras,
+    is_current: bool,
+    permanent: bool,
+}
+
+/// The way of one request.
+pub(super) struct Walk<'a> {
+    known: &'a Known<'a>,
+    wanted: &'a Preference,
+    /// The keys of the rules that are being followed.
+    through: Vec<i64>,
+    pub reasons: Vec<Reason>,
+}
+
+pub async fn resolve(
+    app: &App,
+    actor: Actor,
+    url: &str,
+    locale: Option<&str>,
+    with_body: bool,
+) -> Result<Option<Answer>> {
+    let wanted = articles::wanted(locale, false)?;
+    let Some(url) = SiteUrl::parse(url).map(SiteUrl::without_fragment) else { return Ok(None) };
+    let mut known = Known::new(app, app.store.read(), actor);
+    known.with_body = with_body;
+    known.settle(|known| Walk::new(known, &wanted).answer(&url)).await
+}
+
+/// What a reader gets for each.
+pub async fn resolve_all(app: &App, urls: &[&str]) -> Result<Vec<Option<Answer>>> {
+    let urls: Vec<_> = urls.iter().map(|url| SiteUrl::parse(url).map(SiteUrl::without_fragment)).collect();
+    let wanted = Preference::default();
+    let answer = |known: &Known, url: &Option<SiteUrl>| {
+        url.as_ref().map_or(Ok(None), |url| Walk::new(known, &wanted).answer(url))
+    };
+    Known::new(app, app.store.read(), Actor::Anyone).settle_all(&urls, answer).await
+}
+
+/// What a reader gets, and why, for an editor.
+pub async fn explain(app: &App, actor: Actor, url: &SiteUrl) -> Result<(Option<Answer>, Vec<Reason>)> {
+    actor.require(Action::SetRedirects)?;
+    let (url, wanted) = (url.clone().without_fragment(), Preference::default());
+    let work = |known: &Known| {
+        let mut walk = Walk::new(known, &wanted);
+        Ok((walk.answer(&url)?, walk.reasons))
+    };
+    Known::new(app, app.store.read(), Actor::Anyone).settle(work).await
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(known: &'a Known<'a>, wanted: &'a Preference) -> Self {
+        Self { known, wanted, through: Vec::new(), reasons: Vec::new() }
+    }
+
+    pub fn answer(&mut self, url: &SiteUrl) -> Step<Option<Answer>> {
+        Ok(self.follow(url)?.and_then(|found| found.answer(self.known.app)))
+    }
+
+    pub fn follow(&mut self, url: &SiteUrl) -> Step<Option<Found>> {
+        let fits = self.known.app.addresses.fits(url);
+        for fit in &fits {
+            if let Some(reached) = self.present(url, fit)? {
+                self.reasons.push(Reason::Present);
+                return Ok(Some(Found::Article(reached.into())));
+            }
+        }
+        let rules = self.known.rules_for(url)?;
+        let (exact, prefixes) = rules.split_at(rules.partition_point(|rule| !rule.source.is_prefix()));
+        if let Some(found) = self.first_of(exact, url)? {
+            return Ok(Some(found));
+        }
+        for fit in &fits {
+            if let Some(found) = self.by_slug(url, fit)? {
+                return Ok(Some(found));
+            }
+        }
+        self.first_of(prefixes, url)
+    }
+
+    /// Where `rule` sends `url`, to the end of the chain. A rule that leads back to itself gives a loop.
+    pub fn apply(&mut self, rule: &Rule, url: &SiteUrl) -> Step<Option<Found>> {
+        if self.through.contains(&rule.key) || self.through.len() == MAX_HOPS {
+            self.reasons.push(Reason::Loop);
+            return Ok(Some(Found::Loop(if self.through.contains(&rule.key) { rule.key } else { self.through[0] })));
+        }
+        self.reasons.push(Reason::Redirect(rule.source.to_string()));
+        match &rule.target {
+            Target::Gone => Ok(Some(Found::Gone)),
+            Target::Article { id, locale, extras } => {
+                let wanted = locale.clone().map_or_else(|| self.wanted.clone(), Preference::of);
+                let extras = extras.clone().carrying(url.extras.clone().without(&rule.source.extras));
+                let Some(owner) = self.known.article(*id, wanted.first())? else { return Ok(None) };
+                self.reach(owner, &wanted, locale.clone(), extras)
+            }
+            Target::Address(target) => {
+                let Some(next) = target.for_request(url, &rule.source) else { return Ok(None) };
+                if !self.known.app.addresses.is_on_site(&next) {
+                    let is_barred = next
+                        .origin
+                        .as_deref()
+                        .and_then(Host::of_stored)
+                        .map_or(Ok(true), |host| self.known.is_barred(host))?;
+                    self.reasons.extend(is_barred.then_some(Reason::Barred));
+                    return Ok((!is_barred).then_some(Found::Address(next)));
+                }
+                self.through.push(rule.key);
+                let found = self.follow(&next)?;
+                self.through.pop();
+                Ok(Some(match found {
+                    Some(Found::Article(reached)) => Found::Article(Reached { is_current: false, ..*reached }.into()),
+                    found => found.unwrap_or(Found::Address(next)),
+                }))
+            }
+        }
+    }
+
+    /// Whether an article could live at this address.
+    pub fn fits_a_template(&self, url: &SiteUrl) -> Step<bool> {
+        for Fit { locale, .. } in self.known.app.addresses.fits(url) {
+            if locale.map_or(Ok(true), |locale| self.known.has_language(&locale))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A rule that would loop finds nothing.
+    fn first_of(&mut self, rules: &[&Rule], url: &SiteUrl) -> Step<Option<Found>> {
+        for rule in rules {
+            match self.apply(rule, url)? {
+                Some(Found::Loop(key)) if !self.through.contains(&key) => {}
+                None => {}
+                found => return Ok(found),
+            }
+        }
+        Ok(None)
+    }
+
+    fn present(&self, url: &SiteUrl, fit: &Fit) -> Step<Option<Reached>> {
+        let Some((owner, _)) = self.owner(fit)?.filter(|(owner, _)| owner.is_visible) else { return Ok(None) };
+        let addresses = &self.known.app.addresses;
+        let is_at = |text: &articles::Translation| {
+            (text.slug == fit.slug).then(|| addresses.compare(url, &text.url(self.known.app))).flatten()
+        };
+        // Where the address could be another language's too, the wanted ones go first.
+        let is_sure = fit.locale.is_some() && (self.wanted.first().is_none() || addresses.fits(url).len() == 1);
+        let wanted = fit.locale.clone().filter(|_| is_sure).map_or_else(|| self.wanted.clone(), Preference::of);
+        let mut article = owner.serve(&wanted).ok_or(Need::AllTexts(owner.head.id))?;
+        let mut spelling = is_at(&article.text);
+        if spelling.is_none() && !is_sure {
+            let all = owner.texts().ok_or(Need::AllTexts(owner.head.id))?;
+            let sharing: Vec<_> = all.iter().filter(|text| is_at(text).is_some()).cloned().collect();
+            if let Some(text) =
+                sharing.first().and_then(|first| wanted.choose(&sharing, |text| &text.locale, &first.locale))
+            {
+                (spelling, article.text) = (is_at(text), text.clone());
+            }
+        }
+        Ok(spelling.map(|is_current| {
+            let (locale, extras) = (Some(article.text.locale.clone()), addresses.beside_templates(url));
+            Reached { article, locale, extras, is_current, permanent: true }
+        }))
+    }
+
+    /// As `articleBySlug` answers.
+    fn by_slug(&mut self, url: &SiteUrl, fit: &Fit) -> Step<Option<Found>> {
+        let Some((owner, tombstoned)) = self.owner(fit)? else { return Ok(None) };
+        let all_texts = || owner.texts().ok_or(Need::AllTexts(owner.head.id));
+        let wanted = match &fit.locale {
+            Some(locale) => {
+                let wanted = Preference::of(locale.clone());
+                let own = owner.serve(&wanted).ok_or(Need::AllTexts(owner.head.id))?.text.locale == *locale;
+                // An address that was public keeps answering when the site's last text in its language has gone.
+                if !own && !self.known.has_language(locale)? && !self.known.history(&fit.slug)?.contains(locale) {
+                    return Ok(None);
+                }
+                wanted
+            }
+            None if self.wanted.first().is_some() => self.wanted.clone(),
+            None => match all_texts()?.iter().find(|text| text.slug == fit.slug) {
+                Some(holder) => Preference::of(holder.locale.clone()),
+                None => self.known.history(&fit.slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
+            },
+        };
+        if tombstoned {
+            self.reasons.push(Reason::Ended);
+            return Ok(Some(Found::Gone));
+        }
+        self.reasons.push(Reason::Slug);
+        self.reach(owner, &wanted, wanted.first().cloned(), self.known.app.addresses.beside_templates(url))
+    }
+
+    fn reach(
+        &mut self,
+        owner: &Owner,
+        wanted: &Preference,
+        locale: Option<Locale>,
+        extras: Extras,
+    ) -> Step<Option<Found>> {
+        if owner.head.status == Status::Deleted {
+            self.reasons.push(Reason::Ended);
+            return Ok(Some(Found::Gone));
+        }
+        if !owner.is_visible {
+            self.reasons.push(Reason::Hidden);
+            return Ok(None);
+        }
+        let article = owner.serve(wanted).ok_or(Need::AllTexts(owner.head.id))?;
+        let permanent = wanted.first().is_none_or(|first| *first == article.text.locale);
+        Ok(Some(Found::Article(Reached { article, locale, extras, is_current: false, permanent }.into())))
+    }
+
+    /// With whether the slug is tombstoned.
+    fn owner(&self, fit: &Fit) -> Step<Option<(&'a Owner, bool)>> {
+        let likely = fit.locale.as_ref().or(self.wanted.first());
+        let Some(slug) = self.known.slug(&fit.slug, likely)? else { return Ok(None) };
+        Ok(self.known.article(slug.article_id, likely)?.map(|owner| (owner, slug.tombstoned)))
+    }
+}
+
+impl Found {
+    pub fn answer(self, app: &App) -> Option<Answer> {
+        Some(match self {
+            Self::Article(reached) => match *reached {
+                Reached { article, is_current: true, .. } => Answer::Current { url: article.text.url(app), article },
+                Reached { article, extras, permanent, .. } => {
+                    Answer::Moved { url: with_extras(article.text.url(app), extras), permanent, article: Some(article) }
+                }
+            },
+            Self::Address(url) => Answer::Moved { url: app.addresses.absolute(&url), permanent: true, article: None },
+            Self::Gone => Answer::Gone,
+            Self::Loop(_) => return None,
+        })
+    }
+}
+
+fn with_extras(address: String, extras: Extras) -> String {
+    let own = (extras != Extras::default()).then(|| SiteUrl::parse(&address)).flatten();
+    own.map_or(address, |own| SiteUrl { extras: own.extras.clone().carrying(extras), ..own }.to_string())
+}

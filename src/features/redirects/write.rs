@@ -1,0 +1,230 @@
+//! Storing and removing redirects, with chains flattened and loops refused.
+
+use std::collections::{BTreeSet, HashMap};
+
+use entity::redirect;
+use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, sea_query::OnConflict};
+
+use super::{
+    known::{KEYS_IN_STATEMENT, Known, Step},
+    list::{self, Listed},
+    resolve::{Found, Reason, Walk},
+    rule::{Rule, Target},
+};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
+        message, parse_all, parse_article_id,
+    },
+    features::{App, Imported, accounts::Owner, links},
+    store::{Lock, Write},
+};
+
+/// With exactly one of `to`, `article_id` and `gone`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NewRedirect {
+    pub from: String,
+    pub to: Option<String>,
+    pub article_id: Option<String>,
+    pub locale: Option<String>,
+    pub gone: bool,
+}
+
+/// The changes of one transaction, which are made in memory and then stored together.
+struct Batch<'a> {
+    known: Known<'a>,
+    /// The keys of the rules that have each target's key.
+    pointing: HashMap<i64, Vec<i64>>,
+    /// In the order in which they are stored.
+    changed: Vec<i64>,
+    events: Vec<Event>,
+}
+
+pub async fn set(app: &App, actor: Actor, new: NewRedirect) -> Result<Listed> {
+    actor.require(Action::SetRedirects)?;
+    let rule = parse(app, new, false).await?;
+    let (mut write, source) = (app.write_for(actor, Action::SetRedirects).await?, rule.source.clone());
+    store(app, &mut write, vec![Ok(rule)]).await?.remove(0)?;
+    let work = |known: &Known| known.rule(&source)?.map_or(Ok(None), |rule| list::of_rule(known, rule));
+    let listed = Known::new(app, write.db(), write.actor()).settle(work).await?;
+    // Its host was blocked while it waited for the lock.
+    let listed = listed.ok_or_else(|| Problem::not_allowed(message!("destination-barred")).at("to"))?;
+    write.commit().await.map(|()| listed)
+}
+
+/// Returns its source as it was stored.
+pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
+    actor.require(Action::SetRedirects)?;
+    let source = SiteUrl::parse_source(from).field("from")?;
+    let mut write = app.write_for(actor, Action::SetRedirects).await?;
+    let chosen = redirect::Column::SourceKey.eq(source.key());
+    let stored = redirect::Entity::find().filter(chosen.clone()).one(write.db()).await?;
+    let Rule { source, target, .. } = stored.and_then(Rule::read).ok_or(Error::NotFound("redirect"))?;
+    redirect::Entity::delete_many().filter(chosen).exec(write.db()).await?;
+    let details = Details::new().removed("from", source.to_string()).and(Target::change(Some(&target), None));
+    write.emit(Event { article_id: target.article_id(), ..Event::new(EventType::RedirectRemoved).with(details) });
+    write.commit().await.map(|()| source.to_string())
+}
+
+/// One outcome for each. They share a transaction, which a dry run rolls back.
+pub async fn import(app: &App, owner: &Owner, all: Vec<NewRedirect>, dry_run: bool) -> Result<Vec<Result<Imported>>> {
+    let mut rules = Vec::new();
+    for new in all {
+        rules.push(parse(app, new, true).await);
+    }
+    let mut write = app.store.bulk_write(Lock::State).await?;
+    owner.take_over(&mut write).await?;
+    let outcomes = store(app, &mut write, rules).await?;
+    if !dry_run {
+        write.commit().await?;
+    }
+    Ok(outcomes)
+}
+
+/// It may call an outside service, so no transaction may be open.
+async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
+    let targets =
+        [new.to.is_some(), new.article_id.is_some(), new.gone].into_iter().filter(|&is_given| is_given).count();
+    let is_one = if targets == 1 { Ok(()) } else { Err(Problem::invalid(message!("redirect-one-target"))) };
+    let locale = new.locale.as_deref().map(|tag| match new.article_id {
+        Some(_) => Ok(Locale::parse(tag)?),
+        None => Err(Problem::invalid(message!("locale-without-article"))),
+    });
+    parse_all! {
+        source = SiteUrl::parse_source(&new.from).field("from"),
+        to = is_one.and(new.to.as_deref().map(SiteUrl::parse_given).transpose()).field("to"),
+        id = new.article_id.as_deref().map(parse_article_id).field("articleId"),
+        locale = locale.field("locale"),
+    }
+    let target = match (to, id) {
+        (Some(to), _) if to.is_prefix() && !source.is_prefix() => {
+            return Err(Problem::invalid(message!("star-without-prefix")).at("to"));
+        }
+        (Some(to), _) if app.addresses.is_on_site(&to) => Target::Address(app.addresses.relative(to)),
+        (Some(to), _) => {
+            links::check_destination(app, &new.to.unwrap_or_default()).await.map_err(|error| error.about("to"))?;
+            Target::Address(to)
+        }
+        (None, Some(id)) => Target::Article { id, locale, extras: Extras::default() },
+        (None, None) => Target::Gone,
+    };
+    Ok(Rule { key: source.key(), source, target, is_imported })
+}
+
+/// The outer error ends the transaction; an inner one is that rule's alone.
+async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result<Vec<Result<Imported>>> {
+    let mut batch = Batch::read(app, write, &rules.iter().flatten().collect::<Vec<_>>()).await?;
+    let mut outcomes = Vec::new();
+    for rule in rules {
+        outcomes.push(match rule {
+            Ok(rule) => batch.set(rule).await?,
+            Err(error) => Err(error),
+        });
+    }
+    let (mut seen, Batch { known, changed, events, .. }) = (BTreeSet::new(), batch);
+    let rows: Vec<_> = changed.iter().filter(|&key| seen.insert(key)).map(|key| known.rules[key].row()).collect();
+    let columns = redirect::Column::iter().filter(|column| !matches!(column, redirect::Column::Id));
+    let or_update = OnConflict::column(redirect::Column::SourceKey).update_columns(columns).to_owned();
+    for rows in rows.chunks(KEYS_IN_STATEMENT / 10) {
+        redirect::Entity::insert_many(rows.to_vec())
+            .on_conflict(or_update.clone())
+            .exec_without_returning(write.db())
+            .await?;
+    }
+    events.into_iter().for_each(|event| write.emit(event));
+    Ok(outcomes)
+}
+
+impl<'a> Batch<'a> {
+    /// Reads ahead what the rules are likely to need.
+    async fn read(app: &'a App, write: &'a Write, rules: &[&Rule]) -> Result<Self> {
+        let (mut known, mut pointing) = (Known::new(app, write.db(), write.actor()), HashMap::<_, Vec<_>>::new());
+        let chained =
+            redirect::Entity::find().filter(redirect::Column::TargetKey.is_in(rules.iter().map(|rule| rule.key)));
+        for rule in chained.all(write.db()).await?.into_iter().filter_map(Rule::read) {
+            pointing.entry(rule.target.key().unwrap_or_default()).or_default().push(rule.key);
+            known.rules.insert(rule.key, rule);
+        }
+        known.settle_all(rules, |known, rule| known.rule(&rule.source).and_then(|_| ensure_free(known, rule))).await?;
+        known.settle_all(rules, |known, rule| flattened(known, rule)).await?;
+        Ok(Self { known, pointing, changed: Vec::new(), events: Vec::new() })
+    }
+
+    async fn set(&mut self, mut rule: Rule) -> Result<Result<Imported>> {
+        // In place first, so that a way back to it is seen.
+        let earlier = self.known.put(&rule.source, Some(rule.clone()));
+        let checked = self.known.settle(|known| Ok(ensure_free(known, &rule)?.and(flattened(known, &rule)?))).await?;
+        self.known.put(&rule.source, earlier.clone());
+        rule.target = match checked {
+            Ok(target) => target,
+            Err(error) => return Ok(Err(error)),
+        };
+        let outcome = match &earlier {
+            None => Imported::Created,
+            Some(earlier) if earlier.target == rule.target => return Ok(Ok(Imported::Unchanged)),
+            Some(earlier) if rule.is_imported && !earlier.is_imported => return Ok(Ok(Imported::EditedSince)),
+            Some(_) => Imported::Updated,
+        };
+        let change = Target::change(earlier.as_ref().map(|earlier| &earlier.target), Some(&rule.target));
+        let event =
+            Event::new(EventType::RedirectSet).with(Details::new().added("from", rule.source.to_string()).and(change));
+        self.events.push(Event { article_id: rule.target.article_id(), ..event });
+        self.known.put(&rule.source, Some(rule.clone()));
+        let mut keys = vec![rule.key];
+        if rule.target != Target::Gone {
+            keys.extend(self.pointing.remove(&rule.key).unwrap_or_default());
+        }
+        for &key in &keys {
+            if let Some(own) = self.known.rules.get_mut(&key).filter(|own| own.target.key() == Some(rule.key)) {
+                own.target = rule.target.clone();
+            }
+        }
+        if let Some(target_key) = rule.target.key() {
+            self.pointing.entry(target_key).or_default().extend(&keys);
+        }
+        self.changed.extend(keys);
+        Ok(Ok(outcome))
+    }
+}
+
+fn ensure_free(known: &Known, rule: &Rule) -> Step<Result<()>> {
+    let wanted = Preference::default();
+    let mut walk = Walk::new(known, &wanted);
+    if !rule.source.is_prefix() && !known.app.addresses.fits(&rule.source).is_empty() {
+        walk.follow(&rule.source)?;
+    }
+    let conflict = || Error::Conflict { field: "from", message: message!("address-is-article") };
+    Ok(if walk.reasons.first() == Some(&Reason::Present) { Err(conflict()) } else { Ok(()) })
+}
+
+/// The end of the chain that `rule` begins.
+fn flattened(known: &Known, rule: &Rule) -> Step<Result<Target>> {
+    let (addresses, wanted) = (&known.app.addresses, Preference::default());
+    let request = match rule.source.is_prefix() {
+        true => {
+            SiteUrl::parse(&format!("{}-any-", rule.source.path.trim_end_matches('*'))).unwrap_or(rule.source.clone())
+        }
+        false => rule.source.clone(),
+    };
+    let found = Walk::new(known, &wanted).apply(rule, &request)?;
+    Ok(match (&rule.target, found) {
+        (Target::Article { .. }, None | Some(Found::Gone)) => Err(Error::NotFound("article")),
+        // `/*` to `/en/*` leads to articles. Where it finds none, it does not answer.
+        (Target::Address(to), Some(Found::Loop(_)))
+            if to.is_prefix()
+                && to.is_under(&rule.source)
+                && to.depth() > rule.source.depth()
+                && to.for_request(&request, &rule.source).is_some_and(|next| !addresses.fits(&next).is_empty()) =>
+        {
+            Ok(rule.target.clone())
+        }
+        (_, Some(Found::Loop(_))) => Err(Problem::invalid(message!("redirect-loops")).at("to")),
+        (Target::Address(to), _) if to.is_prefix() => Ok(rule.target.clone()),
+        (Target::Address(_), Some(Found::Article(reached))) => {
+            Ok(Target::Article { id: reached.article.head.id, locale: reached.locale, extras: reached.extras })
+        }
+        (Target::Address(_), Some(Found::Address(url))) => Ok(Target::Address(url)),
+        // An address that is gone may come back.
+        (target, _) => Ok(target.clone()),
+    })
+}

@@ -1,0 +1,127 @@
+//! Redirects as CSV: ours, the Redirection plug-in's and others', with a header or without.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::{CONDITIONAL, Line, Written};
+use crate::transfer::is_address;
+
+pub const HEADER: [&str; 3] = ["source", "target", "status"];
+const ROWS_BEFORE_HEADER: usize = 50;
+const SOURCES: &[&str] =
+    &["source", "sourceurl", "from", "fromurl", "redirectfrom", "origin", "old", "oldurl", "oldpath"];
+const TARGETS: &[&str] =
+    &["target", "targeturl", "to", "tourl", "redirectto", "destination", "destinationurl", "new", "newurl", "newpath"];
+/// The plug-in's `status` says whether a rule is on, and Yoast's `type` is a code, so each of these is read by its value.
+const MARKS: &[&str] =
+    &["status", "statuscode", "code", "httpcode", "httpstatus", "type", "redirecttype", "format", "matching"];
+
+struct Columns {
+    count: usize,
+    source: usize,
+    target: usize,
+    regex: Option<usize>,
+    marks: Vec<usize>,
+}
+
+/// `None` for text that is no CSV.
+pub fn read(text: &str) -> Option<Vec<Line>> {
+    let with_header = |delimiter| {
+        rows(text, delimiter)
+            .take(ROWS_BEFORE_HEADER)
+            .find_map(|(line, row)| Some((delimiter, line, Some(Columns::named(&row)?))))
+    };
+    // Tabs are read as `_redirects` is.
+    let without = |delimiter| {
+        let (line, row) = rows(text, delimiter).take(ROWS_BEFORE_HEADER).find(|(_, row)| is_address(&row[0]))?;
+        let is_split = !row[0].split_whitespace().skip(1).any(is_address)
+            && row.get(1).is_some_and(|cell| cell.is_empty() || is_address(cell));
+        is_split.then_some((delimiter, line - 1, None))
+    };
+    let (delimiter, header_line, named) =
+        (*b",;\t|").into_iter().find_map(with_header).or_else(|| (*b",;|").into_iter().find_map(without))?;
+    let rules = rows(text, delimiter)
+        .filter(|(line, row)| *line > header_line && !row[0].starts_with('#') && Columns::named(row).is_none());
+    Some(rules.map(|(line, row)| (line, named.as_ref().unwrap_or(&Columns::by_position(&row)).read(&row))).collect())
+}
+
+/// Those that are not blank, each with its line.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
+    let reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes());
+    reader.into_records().flatten().filter(|row| row.iter().any(|cell| !cell.is_empty())).filter_map(|row| {
+        // A row's position is before the empty lines that precede it.
+        let start = row.position()?;
+        let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+        Some((start.line() + skipped as u64, row))
+    })
+}
+
+impl Columns {
+    fn named(header: &StringRecord) -> Option<Self> {
+        if header.iter().any(is_address) {
+            return None;
+        }
+        let names: Vec<_> =
+            header.iter().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()).collect();
+        let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
+        Some(Self {
+            count: names.len(),
+            source: find(SOURCES)?,
+            target: find(TARGETS)?,
+            regex: find(&["regex", "regexp"]),
+            marks: (0..names.len()).filter(|&at| MARKS.contains(&names[at].as_str())).collect(),
+        })
+    }
+
+    /// Source, target and status; or the plug-in's source, target, regex, code and type.
+    fn by_position(row: &StringRecord) -> Self {
+        let regex = matches!(row.get(2), Some("0" | "1")).then_some(2);
+        Self {
+            count: usize::MAX,
+            source: 0,
+            target: 1,
+            regex,
+            marks: if regex.is_some() { vec![3, 4] } else { vec![2] },
+        }
+    }
+
+    fn read(&self, row: &StringRecord) -> Result<Written, String> {
+        if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
+            return Err(
+                "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
+            );
+        }
+        if row.iter().any(|cell| cell.split('\n').skip(1).any(is_address)) {
+            return Err("A quote in this row is not closed, so rows after it were not read.".into());
+        }
+        let cell = |at: usize| row.get(at).unwrap_or_default();
+        let mut written =
+            Written { source: cell(self.source).into(), target: cell(self.target).into(), ..Default::default() };
+        written.is_regex =
+            self.regex.is_some_and(|at| !["", "0", "0.0", "false", "no"].contains(&cell(at).to_lowercase().as_str()));
+        for mark in self.marks.iter().map(|&at| cell(at).to_lowercase()) {
+            let number = mark.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+            match mark.as_str() {
+                _ if number.is_some() => written.status = written.status.or(number),
+                "" | "url" | "error" | "active" | "enabled" | "plain" | "exact" | "permanent" | "moved"
+                | "redirect" => {}
+                "temporary" => written.status = Some(302),
+                "gone" => written.status = Some(410),
+                "pass" => written.status = Some(200),
+                "disabled" | "inactive" => written.is_off = true,
+                "regex" => written.is_regex = true,
+                _ => return Err(format!("`{mark}` is no status or kind of rule that can be kept.")),
+            }
+        }
+        // What the plug-in writes for a rule with two targets.
+        let has_no_target = self.regex.is_some() && ["/unknown", "*"].contains(&written.target.as_str());
+        if has_no_target && !written.is_off && written.status.is_none_or(|status| status < 400) {
+            return Err(CONDITIONAL.into());
+        }
+        Ok(written)
+    }
+}

@@ -1,0 +1,146 @@
+//! Tells the formats apart, puts the rules in an order that flattens their chains, and stores them in batches.
+
+use std::{collections::HashMap, path::Path};
+
+use anyhow::{bail, ensure};
+
+use super::{Line, Written, csv, json, netlify};
+use crate::{
+    domain::SiteUrl,
+    features::{
+        Imported,
+        redirects::{self, NewRedirect},
+    },
+    transfer::{Import, read_text, report::Place, with_slash},
+};
+
+const BATCH: usize = 500;
+
+struct Rule {
+    line: u64,
+    new: NewRedirect,
+    /// Of its target, where that could be another rule's source.
+    next: Option<i64>,
+}
+
+pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
+    let (mut rules, mut by_source) = (Vec::<Rule>::new(), HashMap::new());
+    for (line, written) in read(file)? {
+        let place = Place { file, line };
+        match written.and_then(|written| understand(run, place, written)) {
+            Err(cause) => run.report.fail(place, cause),
+            Ok(None) => {}
+            Ok(Some((key, rule))) => match *by_source.entry(key).or_insert(rules.len()) {
+                at if at == rules.len() => rules.push(rule),
+                at if rules[at].new.to == rule.new.to => run.report.imported(place, Imported::Unchanged),
+                at => run.report.fail(
+                    place,
+                    format!("Line {} sends this address elsewhere, and the first rule wins.", rules[at].line),
+                ),
+            },
+        }
+    }
+    run.report.progress.set_length(rules.len() as u64);
+    for batch in ends_first(&rules, &by_source).chunks(BATCH) {
+        let all = batch.iter().map(|&at| std::mem::take(&mut rules[at].new)).collect();
+        for (&at, outcome) in batch.iter().zip(redirects::import(run.app, &run.owner, all, run.dry_run).await?) {
+            let place = Place { file, line: rules[at].line };
+            match outcome {
+                Ok(outcome) => run.report.imported(place, outcome),
+                Err(error) => run.report.refuse(place, error)?,
+            }
+        }
+        run.report.progress.inc(batch.len() as u64);
+    }
+    Ok(())
+}
+
+fn read(file: &Path) -> anyhow::Result<Vec<Line>> {
+    let (text, name) = (read_text(file)?, file.display());
+    let is_for_a_server = |line: &str| {
+        let first = line.split_whitespace().next().unwrap_or_default();
+        ["RewriteRule", "RedirectMatch", "<IfModule", "rewrite", "location", "map"].contains(&first)
+    };
+    let lines = match csv::read(&text) {
+        _ if text.trim_start().starts_with('{') => json::read(&text)
+            .map_err(|cause| anyhow::anyhow!("{name} is no JSON export of the Redirection plug-in: {cause}"))?,
+        Some(lines) => lines,
+        None if text.lines().any(is_for_a_server) => {
+            bail!("{name} is a configuration for Apache or nginx. Export the rules as CSV or JSON")
+        }
+        None => netlify::read(&text),
+    };
+    ensure!(
+        !lines.is_empty(),
+        "{name} holds no rule. Give CSV with the columns source, target and status, or a `_redirects` file"
+    );
+    Ok(lines)
+}
+
+/// With its source's key. `None` for a rule that was skipped.
+fn understand(run: &mut Import, place: Place, written: Written) -> Result<Option<(i64, Rule)>, String> {
+    let Written { source, target, status, is_regex, is_off } = written;
+    if is_off {
+        run.report.skip(place, "It is switched off.");
+        return Ok(None);
+    }
+    let gone = status == Some(410);
+    let cause = match status {
+        _ if is_regex || source.starts_with('^') || source.contains("(.*)") => {
+            "It is a regular expression. A prefix such as /blog/* to /news/* can be kept."
+        }
+        _ if source.contains('\u{fffd}') || target.contains('\u{fffd}') => {
+            "It is not UTF-8. Save the file as CSV UTF-8."
+        }
+        Some(200) => "It is a rewrite with status 200, and no redirect.",
+        Some(other @ (..=300 | 304..=306 | 309..=409 | 411..)) => {
+            return Err(format!("Its status is {other}. Only redirects and 410 can be kept."));
+        }
+        _ if source.is_empty() => "It has no source.",
+        _ if target.is_empty() && !gone => "It has no target. Give one, or the status 410.",
+        _ => "",
+    };
+    if !cause.is_empty() {
+        return Err(cause.into());
+    }
+    let (from, to) = (with_slash(&source), (!gone).then(|| with_slash(&target.replace(":splat", "*"))));
+    let source = SiteUrl::parse_source(&from).map_err(|problem| format!("from: {problem}"))?;
+    let addresses = &run.app.addresses;
+    let next = to.as_deref().and_then(SiteUrl::parse).filter(|to| addresses.is_on_site(to)).map(|to| to.key());
+    if next == Some(source.key()) {
+        run.report.skip(place, "It is not needed: the host, letter case and a last slash make no difference here.");
+        return Ok(None);
+    }
+    if source.is_prefix()
+        && source.depth() == 0
+        && SiteUrl::parse(&from).is_some_and(|whole| !addresses.is_on_site(&whole))
+    {
+        return Err(
+            "It is for all of another host. Without that host, it would catch every address of this site.".into()
+        );
+    }
+    if let Some(status @ (302 | 303 | 307)) = status {
+        run.report.note(place, format!("Its status {status} is temporary. Here it is permanent."));
+    }
+    Ok(Some((source.key(), Rule { line: place.line, next, new: NewRedirect { from, to, gone, ..Default::default() } })))
+}
+
+/// The indexes of the rules, each after the one that it leads to. Then no chain is stored and mended, however long.
+fn ends_first(rules: &[Rule], by_source: &HashMap<i64, usize>) -> Vec<usize> {
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; rules.len()]);
+    for first in 0..rules.len() {
+        let (mut chain, mut next) = (Vec::new(), Some(first));
+        while let Some(at) = next.filter(|&at| !std::mem::replace(&mut is_placed[at], true)) {
+            chain.push(at);
+            next = rules[at].next.and_then(|key| by_source.get(&key).copied());
+        }
+        // Of a loop, the line that closes it is refused.
+        if next.is_some_and(|at| chain.contains(&at)) {
+            chain.sort_unstable()
+        } else {
+            chain.reverse()
+        }
+        order.extend(chain);
+    }
+    order
+}
