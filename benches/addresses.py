@@ -9,7 +9,7 @@ from data import Site, slug
 from harness import Database, Server, Work, database, report, request
 
 TEMPLATE = "https://www.example.com/{locale}/{slug}"
-SITE = Site(10_000, 0)
+SITE = Site(10_000, 1)
 PREFIXES = 1000
 ROUNDS = 5
 ARTICLE = "article { title body locale author { name } }"

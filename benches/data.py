@@ -28,6 +28,8 @@ class Site:
     links: int
     # Whether every article has 29 languages, with one line as the body; else every tenth has two more in full.
     wide: bool = False
+    # Whether each article has two of 1,000 tags, and every other one a third that they all share.
+    tagged: bool = False
 
     def locales(self, article: int) -> list[str]:
         return LOCALES if self.wide else LOCALES[: 3 if article % 10 == 0 else 1]
@@ -67,6 +69,11 @@ class Site:
         yield table("translations", columns, count)
         for id, n, slot, locale, name in self.texts():
             yield [id, n, locale, slot, name, True, id, False, *[START + n] * 3]
+        if self.tagged:
+            yield table("tags", "id article_id folded name", self.articles * 3)
+            for n in range(1, self.articles + 1):
+                own = [f"tag{number}" for number in random.Random(n).sample(range(1000), 2)] + ["half"] * (n % 2)
+                yield from ([n * 3 - at, n, name, name] for at, name in enumerate(own))
         columns = "id code destination active locked earlier_clicks created_by created_at pointed_by pointed_at"
         yield table("links", columns, self.links)
         for n in range(1, self.links + 1):

@@ -10,12 +10,13 @@ import subprocess
 from pathlib import Path
 
 import addresses
+import building
 import imports
 import reads
 import soak
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = {"reads": reads.run, "addresses": addresses.run, "imports": imports.run, "soak": soak.run}
+PARTS = {"reads": reads.run, "addresses": addresses.run, "building": building.run, "imports": imports.run, "soak": soak.run}
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ services:
       PERENE_TRUSTED_PROXIES: ${PERENE_TRUSTED_PROXIES:-172.16.0.0/12}
       # Each of these is passed through where it is set, in the shell or in deploy/.env.
       PERENE_ARTICLE_URL:
+      PERENE_PAGE_URL:
       PERENE_PREVIEW_URL:
       PERENE_HOME_URL:
       PERENE_ADMIN_EMAIL:

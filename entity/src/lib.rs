@@ -16,18 +16,21 @@ macro_rules! related {
 pub mod abuse_report;
 pub mod account;
 pub mod article;
+pub mod bio;
 pub mod blocked_host;
 pub mod click_writer;
 pub mod delivery;
 pub mod derived_version;
 pub mod event;
 pub mod import;
+pub mod known_tag;
 pub mod link;
 pub mod link_day;
 pub mod pin;
 pub mod quota_spend;
 pub mod redirect;
 pub mod revision;
+pub mod search_weight;
 pub mod set_aside_translation;
 pub mod slug;
 pub mod slug_history;
@@ -35,6 +38,8 @@ pub mod staged_translation;
 pub mod state;
 pub mod submission;
 pub mod tag;
+pub mod tag_label;
+pub mod tag_term;
 pub mod task;
 pub mod text_link;
 pub mod token;
@@ -66,6 +71,11 @@ macro_rules! each {
             $function($crate::quota_spend::Entity),
             $function($crate::blocked_host::Entity),
             $function($crate::abuse_report::Entity),
+            $function($crate::bio::Entity),
+            $function($crate::search_weight::Entity),
+            $function($crate::known_tag::Entity),
+            $function($crate::tag_label::Entity),
+            $function($crate::tag_term::Entity),
             $function($crate::tag::Entity),
             $function($crate::staged_translation::Entity),
             $function($crate::webhook::Entity),

@@ -33,6 +33,7 @@ impl MigratorTrait for Migrator {
             script!("0010_submissions"),
             script!("0011_teams"),
             script!("0012_addresses"),
+            script!("0013_building"),
         ]
     }
 }

@@ -88,6 +88,7 @@ impl Entry {
         let subject = match (event.article_id, event.link_id.and_then(|id| names.links.get(&id)), event.account_id) {
             (Some(id), _, _) if event.kind != EventType::ArticleDeleted => Some(format!("/admin/articles/{id}")),
             (_, Some(code), _) => Some(format!("/admin/links/{code}")),
+            (_, _, Some(id)) if event.kind == EventType::BioSet => Some(format!("/admin/bios?account={id}")),
             (_, _, id) => id.map(|id| format!("/admin/accounts?edit={id}")),
         };
         Self {
@@ -175,6 +176,10 @@ fn wording(kind: EventType) -> Message {
         EventType::SlugInherited => message!("event-slug-inherited"),
         EventType::RedirectSet => message!("event-redirect-set"),
         EventType::RedirectRemoved => message!("event-redirect-removed"),
+        EventType::TagLabelled => message!("event-tag-labelled"),
+        EventType::TagRenamed => message!("event-tag-renamed"),
+        EventType::TagMerged => message!("event-tag-merged"),
+        EventType::BioSet => message!("event-bio-set"),
         EventType::PreviewCreated => message!("event-preview-created"),
         EventType::LinkCreated => message!("event-link-created"),
         EventType::LinkUpdated => message!("event-link-updated"),

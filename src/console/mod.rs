@@ -5,6 +5,7 @@ mod accounts;
 mod action;
 mod activity;
 mod articles;
+mod bios;
 mod cookies;
 mod form;
 mod guard;
@@ -16,6 +17,7 @@ mod picker;
 mod pins;
 mod redirects;
 mod session;
+mod tags;
 mod tasks;
 mod ui;
 mod webhooks;
@@ -61,6 +63,8 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/tasks", get(tasks::show))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
         .route("/admin/broken-links", get(redirects::broken_links))
+        .route("/admin/tags", get(tags::show).post(tags::act))
+        .route("/admin/bios", get(bios::show).post(bios::act))
         .route("/admin/links", get(links::list::show).post(links::list::act))
         .route("/admin/links/{code}", get(links::detail::show).post(links::detail::act))
         .route("/admin/links/{code}/qr.svg", get(links::detail::qr))

@@ -51,7 +51,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             .map(|_| message!("done-reordered"))?,
         (_, Some(id)) => pins::unpin(app, actor, &id, None).await.map(|_| message!("done-unpinned"))?,
         _ => {
-            let Article { head, text } =
+            let Article { head, text, .. } =
                 picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
             pins::pin(app, actor, &head.id.to_string(), None).await?;
             message!("done-pinned", title = text.revision.title)

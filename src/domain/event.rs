@@ -96,10 +96,10 @@ impl Event {
             LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated => cached == Cached::Links,
             // Redirects lead to hosts too.
             HostBlocked | HostUnblocked => true,
-            TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
-            | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated | AccountUpdated
-            | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
-            | WebhookResumed | WebhookPaused | WebhookDeleted => false,
+            TagLabelled | TagRenamed | TagMerged | BioSet | TranslationStaged | TranslationDiscarded
+            | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested | TranslationScheduled | PreviewCreated
+            | ReportResolved | AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded
+            | KeyCreated | KeyRevoked | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => false,
         }
     }
 }

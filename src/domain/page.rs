@@ -6,6 +6,7 @@ use super::{Field, Problem, Result, message, parse_all};
 
 pub const DEFAULT_PAGE_SIZE: usize = 20;
 pub const MAX_PAGE_SIZE: usize = 100;
+const MAX_OFFSET: u64 = 10_000;
 
 /// The paging arguments as a client gave them.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct PageRequest {
     pub after: Option<String>,
     pub last: Option<i32>,
     pub before: Option<String>,
+    pub offset: Option<i32>,
 }
 
 /// A row's place in its list: the sort key, and the id that breaks ties.
@@ -32,6 +34,8 @@ pub struct Window {
     pub backward: bool,
     pub after: Option<Cursor>,
     pub before: Option<Cursor>,
+    /// How many rows are skipped.
+    pub offset: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -59,14 +63,29 @@ impl PageRequest {
             Some(_) => Err(Problem::invalid(message!("first-and-last"))),
             None => parse_size(last),
         });
+        let offset = self.offset.map(|offset| match u64::try_from(offset) {
+            _ if self.after.is_some() || self.before.is_some() || self.last.is_some() => {
+                Err(Problem::invalid(message!("offset-and-cursor")))
+            }
+            Ok(offset @ ..=MAX_OFFSET) => Ok(offset),
+            _ => Err(Problem::invalid(message!("offset-out-of-range", max = MAX_OFFSET))),
+        });
         parse_all! {
+            offset = offset.field("offset"),
             first = self.first.map(parse_size).field("first"),
             last = last.field("last"),
             after = self.after.as_deref().map(|text| parse_cursor(list, text)).field("after"),
             before = self.before.as_deref().map(|text| parse_cursor(list, text)).field("before"),
         }
         let backward = last.is_some() || (first.is_none() && after.is_none() && before.is_some());
-        Ok(Window { list, size: first.or(last).unwrap_or(DEFAULT_PAGE_SIZE), backward, after, before })
+        Ok(Window {
+            list,
+            size: first.or(last).unwrap_or(DEFAULT_PAGE_SIZE),
+            backward,
+            after,
+            before,
+            offset: offset.unwrap_or(0),
+        })
     }
 }
 
@@ -79,7 +98,7 @@ impl Window {
             rows.reverse();
             (more, self.before.is_some())
         } else {
-            (self.after.is_some(), more)
+            (self.after.is_some() || self.offset > 0, more)
         };
         Page {
             list: self.list,

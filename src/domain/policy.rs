@@ -26,6 +26,10 @@ pub enum Action {
     Reassign,
     AddOldSlug,
     SetRedirects,
+    ManageTags,
+    SetBio {
+        owner: i64,
+    },
     ChooseCode,
     ReadReports,
     /// Reports, blocked hosts, and links that an editor switched off.
@@ -75,12 +79,18 @@ impl Actor {
             Action::Save(place) | Action::Release(place) => {
                 return self.require(Action::Propose(place)).and(self.require(Action::Publish));
             }
+            // A writer's by-line is public, so their reader's key in a front end must not reach it.
+            Action::SetBio { owner } if owner == caller.id => {
+                (if self.is_staff() { Role::Author } else { Role::Reader }, false)
+            }
+            Action::SetBio { .. } => (Role::Editor, false),
             Action::KeepPins => (Role::Reader, false),
             Action::ManageCredentials => (Role::Reader, true),
             Action::WriteArticles | Action::Publish | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
             Action::Reassign
             | Action::AddOldSlug
             | Action::SetRedirects
+            | Action::ManageTags
             | Action::ReadReports
             | Action::ChooseCode
             | Action::Moderate => (Role::Editor, false),
@@ -90,9 +100,11 @@ impl Actor {
         let is_public = matches!(
             action,
             Action::Publish
+                | Action::SetBio { .. }
                 | Action::MakeLinks
                 | Action::AddOldSlug
                 | Action::SetRedirects
+                | Action::ManageTags
                 | Action::ChooseCode
                 | Action::Moderate
         );
@@ -133,7 +145,7 @@ impl Actor {
             | TranslationWithdrawn | TranslationScheduled | SlugAdded | SlugTombstoned | SlugRevived
             | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
             | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
-            HostBlocked | HostUnblocked => Action::ReadReports,
+            TagLabelled | TagRenamed | TagMerged | BioSet | HostBlocked | HostUnblocked => Action::ReadReports,
             AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
             | KeyRevoked => Action::ReadAccounts,
             WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => Action::ManageWebhooks,
@@ -170,6 +182,7 @@ mod tests {
             &[Action::Reassign, Action::AddOldSlug, Action::ChooseCode],
         ),
         ("Set and remove redirects", &[Action::SetRedirects]),
+        ("Label, rename and merge tags; set anyone's bio", &[Action::ManageTags, Action::SetBio { owner: 2 }]),
         ("Moderate links", &[Action::ReadReports, Action::Moderate]),
         (
             "List accounts, manage webhooks, read `/metrics`",

@@ -82,7 +82,8 @@ impl Preference {
         self.fallback(std::slice::from_ref(locale), |locale| locale).is_some()
     }
 
-    fn fallback<'a, T>(&self, available: &'a [T], locale_of: fn(&T) -> &Locale) -> Option<&'a T> {
+    /// The best of `available` that is in a wanted language at all.
+    pub fn fallback<'a, T>(&self, available: &'a [T], locale_of: fn(&T) -> &Locale) -> Option<&'a T> {
         let find = |locale: &Locale| available.iter().find(|item| locale_of(item) == locale);
         self.wanted.iter().enumerate().find_map(|(index, wanted)| {
             let relatives = || available.iter().filter(|item| is_relative(wanted, locale_of(item)));

@@ -3,7 +3,7 @@
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use unicase::UniCase;
 
-use super::{Locale, Problem, message, text};
+use super::{Locale, Problem, Slug, SlugStyle, message, text};
 
 const MAX_TAGS: usize = 20;
 const MAX_CHARS: usize = 50;
@@ -21,6 +21,17 @@ impl Tag {
     pub fn parse(name: &str) -> Result<Self, Problem> {
         let name = text::required(name, MAX_CHARS)?;
         Ok(Self { folded: fold(&name), name })
+    }
+
+    /// Blank is `None`.
+    pub fn parse_label(label: &str) -> Result<Option<String>, Problem> {
+        text::optional(label, MAX_CHARS)
+    }
+
+    /// Before any suffix. The signs that tell C, C++ and C# apart are spelled out.
+    pub fn slug(&self, locale: &Locale, style: SlugStyle) -> Slug {
+        let spelled = self.name.trim_start_matches(['#', '+']).replace('+', " plus ").replace('#', " sharp ");
+        Slug::parse_given(&spelled, locale, style).unwrap_or_else(|_| Slug::from_stored("tag".into()))
     }
 
     pub fn fold_with_dotless_i(name: &str) -> String {

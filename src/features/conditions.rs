@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Locale, Reach, Status, Tag, search},
+    domain::{Actor, Kind, Locale, Reach, Status, Tag, search},
     store::constant,
 };
 
@@ -64,6 +64,10 @@ pub fn has_status(status: Status) -> Condition {
 
 pub fn published() -> Condition {
     has_status(Status::Published)
+}
+
+pub fn published_posts() -> Condition {
+    published().add(article::Column::Kind.into_expr().eq(constant(Kind::Post)))
 }
 
 pub fn not_deleted() -> Condition {

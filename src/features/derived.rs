@@ -6,36 +6,40 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::{articles, folded};
 use crate::{
+    config::Config,
     domain::{Result, search},
     store::{Db, Store},
 };
 
-/// The names are stored.
+/// The names are stored. Each comes after those that it is made from.
 #[derive(Clone, Copy, Display, EnumIter)]
 enum Derived {
-    #[strum(serialize = "search terms")]
-    SearchTerms,
     #[strum(serialize = "import fingerprints")]
     ImportFingerprints,
     #[strum(serialize = "folded copies")]
     FoldedCopies,
     #[strum(serialize = "links in texts")]
     TextLinks,
+    #[strum(serialize = "tag slugs")]
+    TagSlugs,
+    #[strum(serialize = "search terms")]
+    SearchTerms,
 }
 
 impl Derived {
     fn row(self) -> derived_version::Model {
         let version = match self {
             Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
-            Self::ImportFingerprints | Self::TextLinks => 1,
+            Self::ImportFingerprints | Self::TextLinks | Self::TagSlugs => 1,
         };
         derived_version::Model { name: self.to_string(), version }
     }
 
-    async fn rebuild(self, db: &Db) -> Result<()> {
+    async fn rebuild(self, db: &Db, config: &Config) -> Result<()> {
         match self {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
             Self::TextLinks => articles::queue_all_links(db).await?,
+            Self::TagSlugs => articles::make_missing_tags(db, config.slug_style).await?,
             Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
         }
@@ -45,21 +49,21 @@ impl Derived {
     }
 }
 
-pub async fn bring_up_to_date(store: &Store) -> anyhow::Result<()> {
+pub async fn bring_up_to_date(store: &Store, config: &Config) -> anyhow::Result<()> {
     if behind(store.watch()).await?.is_empty() {
         return Ok(());
     }
     let maintenance = store.maintenance().await?;
     for derived in behind(maintenance.db()).await? {
         tracing::debug!(%derived, "rebuilding");
-        derived.rebuild(maintenance.db()).await?;
+        derived.rebuild(maintenance.db(), config).await?;
     }
     maintenance.commit().await
 }
 
-pub async fn rebuild_all(db: &Db) -> Result<()> {
+pub async fn rebuild_all(db: &Db, config: &Config) -> Result<()> {
     for derived in Derived::iter() {
-        derived.rebuild(db).await?;
+        derived.rebuild(db, config).await?;
     }
     Ok(())
 }

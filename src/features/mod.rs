@@ -66,7 +66,7 @@ pub enum Imported {
 impl App {
     pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
         let store = Store::open(config.database_url.expose(), clock.clone()).await?;
-        derived::bring_up_to_date(&store).await?;
+        derived::bring_up_to_date(&store, &config).await?;
         Ok(Self {
             store,
             addresses: config.addresses(),

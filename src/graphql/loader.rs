@@ -33,12 +33,14 @@ type Loaded<V> = Result<Option<Arc<V>>>;
 /// What one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
 pub enum Level {
+    Nearby,
     Articles,
-    Related,
+    Linking,
     Parts,
     RevisionIds,
     Versions,
     Leaf,
+    Labels,
 }
 
 /// What the loaders of one request share.
@@ -48,7 +50,7 @@ pub struct Source {
     /// How many loads have begun.
     asked: AtomicUsize,
     /// How many are under way, by level.
-    loading: [AtomicUsize; Level::Leaf as usize + 1],
+    loading: [AtomicUsize; Level::Labels as usize + 1],
     level_done: Notify,
 }
 

@@ -11,12 +11,14 @@ use crate::{
         App,
         accounts::{
             self, Author,
+            bios::{self, Bio},
             keys::{self, ApiKey},
         },
         articles::{
-            self, Article, InEveryLanguage, OldSlug, Staged, Translation,
+            self, Article, InEveryLanguage, Neighbours, OldSlug, Staged, Translation,
             revisions::{self, Version},
             sources,
+            tags::{self, ArticleTag, Label},
         },
         links::clicks::{self, DayRow},
         pins, redirects,
@@ -26,6 +28,8 @@ use crate::{
 pub struct Loaders {
     pub authors: Loader<Author>,
     pub api_keys: Loader<Vec<ApiKey>>,
+    pub bios: Loader<Vec<Bio>>,
+    pub labels: Loader<Vec<Label>>,
     pub link_days: Loader<Vec<DayRow>>,
     /// By article.
     pub published: Loader<InEveryLanguage>,
@@ -33,10 +37,13 @@ pub struct Loaders {
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
     pub pinned: Loader<()>,
-    pub tags: Loader<Vec<String>>,
+    pub tags: Loader<Vec<ArticleTag>>,
     pub staged: Loader<Vec<Staged>>,
     pub set_aside: Loader<Vec<Staged>>,
     /// By translation.
+    /// These two are without and with `strict`.
+    pub neighbours: [Loader<Neighbours>; 2],
+    pub related: [Loader<Vec<i64>>; 2],
     pub revision_ids: Loader<Vec<i64>>,
     pub sources: Loader<i64>,
     /// By revision.
@@ -55,9 +62,19 @@ impl Loaders {
             published: Loader::new(&source, Level::Articles, |app, _, ids| {
                 Box::pin(articles::published_by_ids(app, ids))
             }),
-            linked_from: Loader::new(&source, Level::Related, |app, actor, ids| {
+            linked_from: Loader::new(&source, Level::Linking, |app, actor, ids| {
                 Box::pin(redirects::linked_from(app, actor, ids))
             }),
+            neighbours: [
+                Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::neighbours(app, ids, false))),
+                Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::neighbours(app, ids, true))),
+            ],
+            related: [
+                Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::related(app, ids, false))),
+                Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::related(app, ids, true))),
+            ],
+            bios: Loader::new(&source, Level::Labels, |app, _, ids| Box::pin(bios::of_accounts(app, ids))),
+            labels: Loader::new(&source, Level::Labels, |app, _, ids| Box::pin(tags::labels_of(app, ids))),
             api_keys: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
             translations: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::translations_of(app, actor, ids))
@@ -71,7 +88,7 @@ impl Loaders {
                     async move { Ok(pins::among(app, actor, ids).await?.into_iter().map(|id| (id, ())).collect()) },
                 )
             }),
-            tags: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(articles::tags_of(app, actor, ids))),
+            tags: Loader::new(&source, Level::Parts, |app, actor, ids| Box::pin(tags::tags_of(app, actor, ids))),
             staged: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::staged_of(app, actor, ids))
             }),

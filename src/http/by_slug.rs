@@ -69,7 +69,7 @@ async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<Reply> {
 
 async fn whole(app: &App, article: Article) -> Result<Reply> {
     let (body, metadata) = articles::long_parts(app, &article.text.revision).await?;
-    let Article { head, text } = &article;
+    let Article { head, text, .. } = &article;
     let body = json!({
         "id": article.served_id(),
         "locale": text.locale.as_str(),

@@ -62,7 +62,7 @@ async fn atom(app: &App, locale: &Locale) -> Result<String> {
         page.items().map(updated).max().unwrap_or(Time(0)),
         own = Escaped(&own),
     );
-    for article @ Article { head, text } in page.items() {
+    for article @ Article { head, text, .. } in page.items() {
         let summary =
             text.revision.summary.as_deref().map(|summary| format!("<summary>{}</summary>", Escaped(summary)));
         // The id has no slug in it, or feed readers would show a renamed article again.

@@ -32,7 +32,7 @@ pub fn keyset<E: EntityTrait>(
     }
     let order = if descending != window.backward { Order::Desc } else { Order::Asc };
     let ordered = key.into_iter().chain([id]).fold(select, |select, column| select.order_by(column, order.clone()));
-    ordered.limit(window.size as u64 + 1)
+    ordered.limit(window.size as u64 + 1).offset(Some(window.offset).filter(|&skipped| skipped > 0))
 }
 
 pub fn newest_first<E: EntityTrait>(select: Select<E>, window: &Window, id: impl ColumnTrait) -> Select<E> {

@@ -23,6 +23,8 @@ const DERIVED: &[&str] = &[
     "submissions",
     "text_links",
     "unread_texts",
+    "search_weights",
+    "tag_terms",
     "derived_versions",
 ];
 

@@ -189,7 +189,7 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     succeeds(site.command(&["export", "markdown", "out"]));
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
-    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 9 unchanged"));
+    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 12 unchanged"));
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \

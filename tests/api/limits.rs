@@ -104,7 +104,8 @@ fn a_page_of_100_with_every_field_fits() {
         _ => String::new(),
     });
     let article = fields("Article", &|name| match name {
-        "linkedFrom" => "{ id title url }".into(),
+        "headings" => "{ level id text }".into(),
+        "linkedFrom" | "previous" | "next" | "related" => "{ id title url }".into(),
         "author" | "tags" => "{ name }".into(),
         "translation" => format!("(locale: \"fr\") {{ {translation} }}"),
         "translations" => format!("{{ {translation} }}"),

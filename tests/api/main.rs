@@ -4,6 +4,7 @@ mod accounts;
 mod addresses;
 mod articles;
 mod backup;
+mod building;
 mod cache;
 mod cluster;
 mod command_line;

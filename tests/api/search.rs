@@ -22,7 +22,7 @@ fn words_are_found_and_marked_in_every_script() {
         ("es", "Nuevas canciones.", "canción", "canciones"),
         ("fr", "Pages publiées.", "publié", "publiées"),
         ("de", "Die großen Häuser.", "haus gross", "Häuser"),
-        ("tr", "IŞIK ve İstanbul'un kitapları", "ışık istanbul", "İstanbul"),
+        ("tr", "IŞIK ve İstanbul'un kitapları", "ışık istanbul", "İstanbul'un"),
         ("pl", "Miasto Łódź.", "lodz", "Łódź"),
         ("ru", "Мы читаем книги о ёлках.", "книга елка", "книги"),
         ("el", "Ο ΚΌΣΜΟΣ του κώδικα", "κοσμος", "ΚΌΣΜΟΣ"),
@@ -96,6 +96,132 @@ fn pages_hold_whole_articles_however_many_of_their_languages_match() {
         after = page["pageInfo"]["endCursor"].clone();
     }
     assert_eq!(pages, [" true", "3 true", "21 false"]);
+}
+
+#[test]
+fn what_people_type_is_forgiven() {
+    let site = Site::new();
+    for case in cases(include_str!("cases/search.tsv")) {
+        let id = site
+            .admin
+            .live_with(json!({ "title": "T", "body": case[1].replace("\\n", "\n"), "defaultLocale": case[0] }));
+        for locale in [Some(case[0]), None] {
+            let found = search(&site, case[2], locale);
+            assert!(
+                each(&found["nodes"], "/article/id") == [id.as_str()]
+                    && text(&found["nodes"][0]["snippetHtml"]).contains("<mark>"),
+                "{case:?} in {locale:?}: {found}"
+            );
+        }
+        site.admin.unpublish(&id).unwrap();
+    }
+}
+
+#[test]
+fn forgiving_makes_no_other_words_the_same() {
+    let site = Site::new();
+    for (locale, body, query) in [
+        ("de", "Ein Pot.", "Poet"),
+        ("de", "Ver\u{ad}sicherung", "ver"),
+        ("uk", "Сім днів", "сім'я"),
+        ("ko", "사람", "사과"),
+        ("ko", "서울\n산", "울산"),
+        ("zh", "今天\n\n气球", "天气"),
+    ] {
+        site.admin.live_with(json!({ "title": "T", "body": body, "defaultLocale": locale }));
+        assert_eq!(ids(&site, query, Some(locale)), [""; 0], "{query}");
+    }
+}
+
+/// The titles of every page.
+fn titles(site: &Site, query: &str, options: &str) -> Vec<String> {
+    let (mut all, mut after) = (Vec::new(), NULL);
+    loop {
+        let selection = "nodes { article { title } } pageInfo { endCursor hasNextPage }";
+        let mut page = site
+            .anyone
+            .run(&format!(
+                "{{ search(query: {}, after: {after}, first: 70, {options}) {{ {selection} }} }}",
+                json!(query)
+            ))
+            .unwrap();
+        all.extend(each(&page["nodes"], "/article/title"));
+        after = page["pageInfo"]["endCursor"].take();
+        if page["pageInfo"]["hasNextPage"] == false {
+            return all;
+        }
+    }
+}
+
+#[test]
+fn the_last_word_may_be_any_beginning_of_one() {
+    let site = Site::new();
+    for (locale, word) in
+        [("en", "communities"), ("de", "Größenordnungen"), ("ru", "сообщества"), ("fr", "l’éducation")]
+    {
+        site.admin.live_with(json!({ "title": locale, "body": format!("First {word}."), "defaultLocale": locale }));
+        for (end, _) in word.char_indices().skip(if locale == "fr" { 4 } else { 2 }) {
+            assert_eq!(titles(&site, &format!("first {}", &word[..end]), "prefix: true"), [locale], "{}", &word[..end]);
+        }
+    }
+    assert_eq!(titles(&site, "groesseno", "prefix: true"), ["de"]);
+    for (query, options) in [("commu", ""), ("commu first", "prefix: true"), ("c", "prefix: true")] {
+        assert_eq!(titles(&site, query, options), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn relevance_goes_by_place_count_and_length_and_its_pages_hold_every_hit_once() {
+    let site = Site::new();
+    let filler = |words| "word ".repeat(words);
+    let best = [
+        ("Licence", filler(300)),
+        ("Often", "licences ".repeat(170) + &filler(3000)),
+        ("Twice", "licence licence ".to_owned() + &filler(100)),
+        ("Short", "licence ".to_owned() + &filler(100)),
+        ("Long", "licence ".to_owned() + &filler(3000)),
+    ];
+    for (title, body) in &best {
+        site.admin.live_with(json!({ "title": title, "body": body }));
+    }
+    assert_eq!(titles(&site, "licence", "orderBy: RELEVANCE"), best.each_ref().map(|(title, _)| *title));
+    assert_eq!(titles(&site, "lice", "orderBy: RELEVANCE, prefix: true"), best.each_ref().map(|(title, _)| *title));
+
+    for (title, body) in
+        [("Phrase", "Words: an open door, and then some more words."), ("Apart", "Door, door; it is open, wide open.")]
+    {
+        site.admin.live_with(json!({ "title": title, "body": body }));
+    }
+    assert_eq!(titles(&site, "open door", "orderBy: RELEVANCE"), ["Phrase", "Apart"]);
+
+    let folder = site.database.folder.path().join("more");
+    std::fs::create_dir(&folder).unwrap();
+    (0..220)
+        .for_each(|n| std::fs::write(folder.join(format!("n{n}.md")), "licence ".to_owned() + &filler(400)).unwrap());
+    succeeds(site.command(&["import", "markdown", "more"]));
+    let mut all = titles(&site.restart(&["--cache-mb=0"], |_| {}), "licence", "orderBy: RELEVANCE");
+    assert_eq!(all[..2], ["Licence", "Often"]);
+    all.sort();
+    assert!(all.len() == 225 && all.windows(2).all(|pair| pair[0] != pair[1]), "{all:?}");
+}
+
+#[test]
+fn tags_are_searched_by_what_they_are_called_now() {
+    let site = Site::new();
+    let id = site.admin.live_with(json!({ "title": "Roses", "tags": ["Gardening"] }));
+    site.admin.translate(&id, "pt", "Rosas");
+    site.admin.live_with(json!({ "title": "Other", "tags": ["Plants"] }));
+    let found = || ["gardens roses", "jardinagem", "plants"].map(|query| ids(&site, query, None).concat());
+    assert_eq!(found(), ["1", "", "2"]);
+    assert_eq!([Some("pt"), Some("de")].map(|locale| ids(&site, "gardening", locale).concat()), ["1:pt", ""]);
+    site.admin
+        .mutate("labelTag", json!({ "name": "gardening", "locale": "pt", "label": "Jardinagem" }), "name")
+        .unwrap();
+    assert_eq!(titles(&site, "jard", "prefix: true"), ["Roses"]);
+    site.admin.mutate("renameTag", json!({ "name": "gardening", "to": "plants" }), "name").unwrap();
+    assert_eq!(found(), ["", "21", "21"]);
+    site.admin.update(&id, json!({ "tags": [] })).unwrap();
+    assert_eq!(found(), ["", "2", "2"]);
 }
 
 #[test]

@@ -190,7 +190,7 @@ for (const [name, options] of [
   test(`no page has a serious axe finding or scrolls sideways: ${name}`, async (t) => {
     const page = await open(await launch(t), await serve(t), ADMIN, options);
     const sections = ["articles", "articles/new", "articles/1/en", "articles/1/ar", "articles/3/en", "articles/1/en/revisions", "articles/1/en/revisions?revision=1", "links"];
-    const rest = ["activity", "tasks", "redirects?try=/blog/hello-world", "broken-links", "articles/2/ja", "links/summer", "moderation", "pins", "account", "accounts", "accounts?edit=2", "webhooks", "sign-in", "nothing"];
+    const rest = ["activity", "tasks", "redirects?try=/blog/hello-world", "broken-links", "tags", "tags?tag=Coffee", "bios?account=2", "articles/2/ja", "links/summer", "moderation", "pins", "account", "accounts", "accounts?edit=2", "webhooks", "sign-in", "nothing"];
     const findings = [];
     for (const path of [...[...sections, ...rest].map((section) => `/admin/${section}`), "/summer+", "/unknown"]) {
       await page.goto(path);

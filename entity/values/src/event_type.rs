@@ -52,6 +52,14 @@ pub enum EventType {
     RedirectSet,
     #[strum(serialize = "redirect.removed")]
     RedirectRemoved,
+    #[strum(serialize = "tag.labelled")]
+    TagLabelled,
+    #[strum(serialize = "tag.renamed")]
+    TagRenamed,
+    #[strum(serialize = "tag.merged")]
+    TagMerged,
+    #[strum(serialize = "bio.set")]
+    BioSet,
     #[strum(serialize = "preview.created")]
     PreviewCreated,
     #[strum(serialize = "link.created")]

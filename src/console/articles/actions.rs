@@ -56,7 +56,7 @@ async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
         }
         "tags" => {
             let stored =
-                articles::tags_of(app, actor, &[article.head.id]).await?.into_values().next().unwrap_or_default();
+                articles::tags::tags_of(app, actor, &[article.head.id]).await?.into_values().next().unwrap_or_default();
             let tags = form.edit("tags", &tags_text(&stored))?.map(|_| tags(form));
             let changed = change(ArticleChanges { tags, ..Default::default() }).await?;
             Done::unless_unchanged(changed.head.updated_at != article.head.updated_at, message!("done-tags"))

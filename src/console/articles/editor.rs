@@ -125,7 +125,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     let rival = offer_text(&mut form, texts, staged);
     form.fill("source_version", article.text.revision.version);
     form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
-    form.offer("tags", &tags_text(&articles::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
+    form.offer("tags", &tags_text(&articles::tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
     form.offer("kind", article.head.kind.as_str());
     form.offer("at", &minute(article.head.published_at));
 

@@ -11,7 +11,7 @@ mod texts;
 mod writing;
 
 use super::form::{Form, known_locale};
-use crate::domain::Locale;
+use crate::{domain::Locale, features::articles::tags::ArticleTag};
 
 const COMMAS: [char; 3] = [',', '，', '、'];
 
@@ -20,9 +20,10 @@ pub fn address(article_id: i64, locale: &Locale) -> String {
 }
 
 /// A comma within a tag has a backslash before it.
-fn tags_text(tags: &[String]) -> String {
-    let escape =
-        |tag: &String| COMMAS.iter().fold(tag.clone(), |tag, comma| tag.replace(*comma, &format!("\\{comma}")));
+fn tags_text(tags: &[ArticleTag]) -> String {
+    let escape = |tag: &ArticleTag| {
+        COMMAS.iter().fold(tag.name.clone(), |tag, comma| tag.replace(*comma, &format!("\\{comma}")))
+    };
     tags.iter().map(escape).collect::<Vec<_>>().join(", ")
 }
 

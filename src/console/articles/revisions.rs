@@ -43,7 +43,7 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 
 async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
-    let Article { head, text: live } =
+    let Article { head, text: live, .. } =
         articles::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?;
     let ids =
         revisions::ids_of(app, actor, &[live.id]).await?.remove(&live.id).ok_or(Error::NotFound("translation"))?;

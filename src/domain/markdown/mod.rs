@@ -8,12 +8,15 @@ mod cjk;
 mod effort;
 mod headings;
 mod markup;
+mod outline;
 mod pieces;
 mod sanitiser;
 
 use std::collections::HashSet;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
+
+pub use outline::headings;
 
 use super::Host;
 
@@ -108,12 +111,13 @@ pub fn to_text(markdown: &str) -> String {
     for event in Parser::new_ext(markdown, OPTIONS) {
         match event {
             Event::Text(words) | Event::Code(words) => text.push_str(&words),
-            Event::Html(html) => text.extend(html.chars().filter_map(|c| {
+            Event::Html(html) => text.extend(html.replace("&shy;", "").chars().filter_map(|c| {
                 let was_in_tag = in_tag;
                 in_tag = if in_tag { c != '>' } else { c == '<' };
                 (!was_in_tag).then_some(if in_tag { ' ' } else { c })
             })),
             Event::InlineHtml(tag) if !tag.starts_with("<br") => {}
+            Event::SoftBreak | Event::HardBreak | Event::InlineHtml(_) => text.push('\n'),
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. })
             | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) => {}
             _ => {

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Query, stemming::Family, words};
+use super::{
+    Query,
+    words::{self, JOINT, fold},
+};
 use crate::domain::{Locale, markdown, text::Escaped};
 
 const CHARS_BEFORE: usize = 60;
@@ -10,12 +13,18 @@ const CHARS_IN_ALL: usize = 200;
 
 /// From the body, or else the summary, or else the title: whichever matches first.
 pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option<&str>, body: &str) -> String {
-    let family = Family::of(locale);
-    let stems: Vec<_> = query.0.iter().map(|word| family.stem(word)).collect();
+    let reading = query.reading(locale);
     let is_match = |word: &words::Word| {
-        // Stemming is slow, and never changes the first letter of an ASCII word.
-        let may_match = !word.folded.is_ascii() || stems.iter().any(|stem| stem.get(..1) == word.folded.get(..1));
-        may_match && stems.contains(&family.stem(&word.folded))
+        reading.is_some_and(|reading| {
+            let forms = || reading.words.iter().flatten();
+            // Finding a word's forms is slow, and seldom changes its first letter.
+            let first = fold(&word.lower[..word.lower.ceil_char_boundary(1)]);
+            let may_match = reading.habits.changes_beginnings()
+                || word.lower.contains(JOINT)
+                || forms().any(|form| form.text.starts_with(&*first));
+            may_match
+                && reading.habits.forms_in_text(&word.lower).iter().any(|own| forms().any(|form| form.matches(own)))
+        })
     };
     let body = markdown::to_text(body);
     let found = [&body, summary.unwrap_or_default(), title].into_iter().find_map(|text| {

@@ -1,16 +1,33 @@
-//! Finds the words of a text in any script, and folds their case and Latin accents.
+//! Finds the words of a text in any script, and folds what people type in more than one way.
 
 use std::{borrow::Cow, iter, ops::Range};
 
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
-use icu_properties::{CodePointMapData, props::Script};
+use icu_properties::{
+    CodePointMapData, CodePointSetData,
+    props::{DefaultIgnorableCodePoint, GeneralCategory, Script},
+};
 use icu_segmenter::WordSegmenter;
 
+use super::languages::without_particle;
 use crate::domain::transliteration::{is_mark, is_word_char};
+
+/// Stands for an apostrophe or a Persian half-space within a word.
+pub const JOINT: char = '\'';
+const WORDS_A_MINUTE: usize = 230;
+const CHARACTERS_A_MINUTE: usize = 500;
 
 pub struct Word<'a> {
     pub range: Range<usize>,
-    pub folded: Cow<'a, str>,
+    /// In lower case, with its accents and its joints.
+    pub lower: Cow<'a, str>,
+}
+
+impl Word<'_> {
+    /// And so not a word of its own.
+    pub fn is_characters(&self) -> bool {
+        self.lower.chars().next().and_then(writing) == Some(Writing::Pairs)
+    }
 }
 
 /// How a script marks its words.
@@ -37,36 +54,85 @@ pub fn in_query(text: &str) -> impl Iterator<Item = Word<'_>> {
 pub fn fold_text(text: &str) -> String {
     let (mut folded, mut at) = (String::with_capacity(text.len()), 0);
     for (_, run) in runs(text) {
-        folded.extend([&text[at..run.start], &fold(&text[run.clone()])]);
+        let parts: Vec<_> = text[run.clone()].split(is_apostrophe).map(fold).collect();
+        folded.extend([&text[at..run.start], &parts.join("'")]);
         at = run.end;
     }
-    (folded + &text[at..]).replace('’', "'").replace('ς', "σ")
+    (folded + &text[at..]).replace('’', "'")
 }
 
-fn words(text: &str, with_singles: bool) -> impl Iterator<Item = Word<'_>> {
+/// Rounded up, and at least 1.
+pub fn reading_minutes(text: &str) -> usize {
+    let is_character = |c| writing(c) == Some(Writing::Pairs) && script(c) != Script::Hangul;
+    let count = |chunk: &str| match chunk.chars().filter_map(writing).find(|&kind| kind == Writing::Dictionary) {
+        Some(_) => in_query(chunk).count(),
+        None => usize::from(chunk.contains(is_word_char)),
+    };
+    let words: usize = text.split(|c: char| c.is_whitespace() || is_character(c)).map(count).sum();
+    let characters = text.chars().filter(|&c| is_character(c)).count();
+    (words * CHARACTERS_A_MINUTE + characters * WORDS_A_MINUTE).div_ceil(WORDS_A_MINUTE * CHARACTERS_A_MINUTE).max(1)
+}
+
+fn words(text: &str, is_text: bool) -> impl Iterator<Item = Word<'_>> {
     let ranges = runs(text).flat_map(move |(writing, run)| {
-        let pieces = split(&text[run.clone()], writing, with_singles).into_iter();
+        let own = &text[run.clone()];
+        let pieces = split(if is_text { own } else { without_particle(own) }, writing, is_text).into_iter();
         let whole = (writing == Writing::Spaced).then(|| run.clone());
         pieces.map(move |piece| run.start + piece.start..run.start + piece.end).chain(whole)
     });
-    ranges.map(|range| Word { folded: fold(&text[range.clone()]), range }).filter(|word| !word.folded.is_empty())
+    ranges.map(|range| Word { lower: lower(&text[range.clone()]), range }).filter(|word| !word.lower.is_empty())
 }
 
-/// The longest stretches of letters, marks and digits in one kind of writing.
+/// The longest stretches of letters, marks and digits in one kind of writing, with what stands within a word.
 fn runs(text: &str) -> impl Iterator<Item = (Writing, Range<usize>)> {
     let mut chars = text.char_indices().peekable();
     iter::from_fn(move || {
         let (start, kind) = chars.find_map(|(at, c)| Some((at, writing(c)?)))?;
-        while chars.next_if(|&(_, c)| writing(c) == Some(kind) || !c.is_ascii() && is_mark(c)).is_some() {}
+        let goes_on = |&(at, c): &(usize, char)| {
+            let next = || text[at + c.len_utf8()..].chars().next().filter(|&next| writing(next) == Some(kind));
+            match c {
+                ' ' => false,
+                // Korean has spaces, so a line break in it is one.
+                '\n' => kind == Writing::Pairs && next().is_some_and(|next| script(next) != Script::Hangul),
+                _ if is_apostrophe(c) => kind == Writing::Spaced && next().is_some(),
+                _ => writing(c) == Some(kind) || !c.is_ascii() && (is_mark(c) || is_unseen(c)),
+            }
+        };
+        while chars.next_if(goes_on).is_some() {}
         Some((kind, start..chars.peek().map_or(text.len(), |&(at, _)| at)))
     })
+}
+
+fn is_apostrophe(c: char) -> bool {
+    matches!(c, '\'' | '’' | '‘' | 'ʼ' | '´' | '׳')
+}
+
+/// Soft hyphens, joiners and marks of direction. A space without width is still a space.
+fn is_unseen(c: char) -> bool {
+    c != '\u{200b}' && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+}
+
+fn lower(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() {
+        return if word.bytes().any(|b| b.is_ascii_uppercase()) {
+            word.to_ascii_lowercase().into()
+        } else {
+            word.into()
+        };
+    }
+    let kept = word
+        .chars()
+        .filter_map(|c| if is_apostrophe(c) || c == '\u{200c}' { Some(JOINT) } else { is_word_char(c).then_some(c) });
+    // The dot of İ would stay as a mark of its own.
+    let lower = kept.collect::<String>().to_lowercase().replace("i\u{307}", "i");
+    ComposingNormalizerBorrowed::new_nfc().normalize(lower.trim_matches(JOINT)).into_owned().into()
 }
 
 fn writing(c: char) -> Option<Writing> {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric().then_some(Writing::Spaced);
     }
-    is_word_char(c).then(|| match script(c) {
+    (is_word_char(c) && !is_apostrophe(c)).then(|| match script(c) {
         Script::Han | Script::Hiragana | Script::Katakana | Script::Hangul => Writing::Pairs,
         _ if matches!(c, 'ー' | 'ｰ' | 'ﾞ' | 'ﾟ') => Writing::Pairs,
         Script::Thai | Script::Lao | Script::Khmer | Script::Myanmar => Writing::Dictionary,
@@ -84,7 +150,8 @@ fn split(run: &str, writing: Writing, with_singles: bool) -> Vec<Range<usize>> {
             between(&WordSegmenter::new_dictionary(Default::default()).segment_str(run).collect::<Vec<_>>(), 1)
         }
         Writing::Pairs => {
-            let bounds: Vec<_> = icu_segmenter::GraphemeClusterSegmenter::new().segment_str(run).collect();
+            let mut bounds: Vec<_> = icu_segmenter::GraphemeClusterSegmenter::new().segment_str(run).collect();
+            bounds.retain(|&at| run[at..].chars().next().is_none_or(is_word_char));
             let mut pieces = between(&bounds, 2);
             if with_singles || pieces.is_empty() {
                 pieces.extend(between(&bounds, 1));
@@ -95,13 +162,13 @@ fn split(run: &str, writing: Writing, with_singles: bool) -> Vec<Range<usize>> {
     }
 }
 
-fn fold(word: &str) -> Cow<'_, str> {
+/// Without case, accents and joints, and with one form of each letter and digit.
+pub fn fold(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+        return word.into();
+    }
     if word.is_ascii() {
-        return if word.bytes().any(|b| b.is_ascii_uppercase()) {
-            word.to_ascii_lowercase().into()
-        } else {
-            word.into()
-        };
+        return word.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "").into();
     }
     let (mut folded, mut base) = (String::with_capacity(word.len()), Script::Common);
     for c in
@@ -121,10 +188,33 @@ fn fold(word: &str) -> Cow<'_, str> {
                     deunicode::deunicode_char(c).unwrap_or_default().chars().filter(char::is_ascii_alphanumeric);
                 folded.extend(ascii.map(|c| c.to_ascii_lowercase()));
             }
-            _ => folded.push(c),
+            _ if CodePointMapData::<GeneralCategory>::new().get(c) == GeneralCategory::DecimalNumber => {
+                folded.extend(digit(c))
+            }
+            _ => folded.extend(usual_form(c)),
         }
     }
     ComposingNormalizerBorrowed::new_nfc().normalize(&folded).into_owned().into()
+}
+
+/// Unicode keeps each script's digits in a row of ten.
+fn digit(c: char) -> Option<char> {
+    let is_digit =
+        |&code: &u32| CodePointMapData::<GeneralCategory>::new().get32(code) == GeneralCategory::DecimalNumber;
+    char::from_digit((0..u32::from(c)).rev().take_while(is_digit).count() as u32 % 10, 10)
+}
+
+/// Arabic and Persian keyboards differ in some letters, and writers in others. The first only stretches a word.
+fn usual_form(c: char) -> Option<char> {
+    Some(match c {
+        'ـ' => return None,
+        'ى' | 'ی' => 'ي',
+        'ک' => 'ك',
+        'ة' | 'ە' | 'ہ' => 'ه',
+        'ٱ' => 'ا',
+        'ς' => 'σ',
+        _ => c,
+    })
 }
 
 fn script(c: char) -> Script {

@@ -1,6 +1,7 @@
 //! Accounts, their roles, and the tokens that stand for them.
 
 mod address_limits;
+pub mod bios;
 mod create;
 mod credentials;
 mod email;

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use entity::{account, article, slug, translation};
+use entity::{account, article, slug, tag, translation};
 use sea_orm::{
     ActiveValue::Set,
     ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
@@ -106,6 +106,10 @@ impl<'a> Edit<'a> {
         self.write.db()
     }
 
+    pub fn stored_listed_at(&self) -> Option<Time> {
+        self.stored.listed_at()
+    }
+
     pub fn require(&self, action: fn(Place) -> Action) -> Result<()> {
         self.write.actor().require(action(self.place)).map(drop)
     }
@@ -144,6 +148,10 @@ impl<'a> Edit<'a> {
         let is_published = self.head.status == Status::Published;
         if is_published || self.stored.status == Status::Published {
             self.copy_date(self.head.published_at.filter(|_| is_published)).await?;
+        }
+        if self.head.listed_at() != self.stored.listed_at() {
+            let copy = tag::Entity::update_many().col_expr(tag::Column::LiveAt, Expr::val(self.head.listed_at()));
+            copy.filter(tag::Column::ArticleId.eq(self.head.id)).exec(self.db()).await?;
         }
         if is_published {
             self.make_slugs_public(Condition::all()).await?;

@@ -10,7 +10,7 @@ mod reading;
 mod review;
 mod rows;
 mod search;
-mod tags;
+pub mod tags;
 mod text;
 mod translations;
 mod writing;
@@ -27,6 +27,8 @@ pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, Owners};
 pub use reading::{
     list::{Filter, Listing, Order, locales, newest_in},
     lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},
+    neighbours::{Neighbours, archive, neighbours},
+    related::{MAX_RELATED, related},
     sitemap,
 };
 pub(super) use review::staged::forget_old_set_aside;
@@ -39,10 +41,12 @@ pub use review::{
 };
 pub use rows::{Article, Head, Revision, Translation};
 pub(super) use search::index::rebuild as rebuild_search_index;
-pub use search::{Hit, Search};
-pub use tags::{tag_counts, tags_of};
+pub use search::{Hit, Search, SearchOrder};
+pub(super) use tags::known::make_missing as make_missing_tags;
 pub use text::Text;
-pub use translations::{bodies, html, long_parts, metadata, render, render_unsaved, translations_of, whole_text};
+pub use translations::{
+    bodies, html, long_parts, metadata, reading_minutes, render, render_unsaved, translations_of, whole_text,
+};
 pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
 pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},

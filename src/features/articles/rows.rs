@@ -1,16 +1,27 @@
 //! What a read returns, and the columns that it comes from.
 
+use std::sync::Arc;
+
 use entity::{account, article, revision, translation};
 use sea_orm::{DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{Kind, Locale, Place, Slug, Status, Time},
+    domain::{Kind, Locale, Place, Preference, Slug, Status, Time},
     features::{App, accounts::Author},
 };
 
 /// An article in the language that was served.
-#[derive(Clone, Debug, DerivePartialModel)]
+#[derive(Clone, Debug)]
 pub struct Article {
+    pub head: Head,
+    pub text: Translation,
+    /// The languages that were asked for, if any. Its neighbours are served in those too.
+    pub wanted: Option<Arc<Preference>>,
+}
+
+/// One language of an article, before any is chosen.
+#[derive(DerivePartialModel)]
+pub(super) struct ArticleRow {
     #[sea_orm(nested)]
     pub head: Head,
     #[sea_orm(nested)]
@@ -67,16 +78,31 @@ pub struct Revision {
     pub body: Option<String>,
 }
 
-impl Article {
+impl ArticleRow {
     /// A row for each translation.
     pub(super) fn in_every_language() -> Select<article::Entity> {
         let translations = article::Entity::find().inner_join(account::Entity).inner_join(translation::Entity);
         translations.join(JoinType::InnerJoin, translation::Relation::Revision.def())
     }
+}
+
+impl Article {
+    pub(super) fn served(head: Head, text: Translation, wanted: &Preference) -> Self {
+        Self { head, text, wanted: wanted.first().map(|_| wanted.clone().into()) }
+    }
+
+    /// For one that was found by an address, which has a language of its own.
+    pub(in crate::features) fn at_its_address(self) -> Self {
+        Self { wanted: self.wanted.or_else(|| Some(Preference::of(self.text.locale.clone()).into())), ..self }
+    }
+
+    pub fn asked_in(&self) -> Preference {
+        self.wanted.as_deref().cloned().unwrap_or_default().strict(false)
+    }
 
     /// `12` in the default locale and `12:ja` in another, because client caches merge objects by id.
     pub fn served_id(&self) -> String {
-        let Self { head, text } = self;
+        let Self { head, text, .. } = self;
         if text.locale == head.default_locale { head.id.to_string() } else { format!("{}:{}", head.id, text.locale) }
     }
 }
@@ -95,6 +121,11 @@ impl Head {
             is_public: matches!(self.status, Status::Published | Status::Scheduled),
             is_granted: locale.is_some_and(|locale| *locale != self.default_locale && translates.contains(locale)),
         }
+    }
+
+    /// Its date while it is a published post.
+    pub fn listed_at(&self) -> Option<Time> {
+        self.published_at.filter(|_| self.status == Status::Published && self.kind == Kind::Post)
     }
 
     pub fn sort_time(&self) -> Time {

@@ -12,7 +12,7 @@ use super::{
     text::Text,
 };
 use crate::{
-    domain::{Action, Actor, Error, Field, MAX_REPLY_BYTES, Result},
+    domain::{Action, Actor, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
     features::{App, conditions, group},
     store::Db,
 };
@@ -108,6 +108,10 @@ pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String
 pub async fn render(app: &App, body: String) -> Result<String> {
     let renderer = app.renderer.clone();
     app.compute(move || renderer.html(&body)).await
+}
+
+pub async fn reading_minutes(app: &App, body: String) -> Result<usize> {
+    app.compute_on(body.len(), move || search::reading_minutes(&markdown::to_text(&body))).await
 }
 
 /// For a body that is still being written.

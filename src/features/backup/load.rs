@@ -70,7 +70,7 @@ pub async fn load(app: &App, mut file: impl BufRead) -> anyhow::Result<u64> {
     }
     ensure!(read_line(&mut text)? == 0, "The backup has text after its last line");
     maintenance.migrate_through(None).await?;
-    derived::rebuild_all(db).await?;
+    derived::rebuild_all(db, &app.config).await?;
     if db.is_postgres() {
         db.execute_unprepared("ANALYZE").await?;
     }

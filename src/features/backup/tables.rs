@@ -11,7 +11,16 @@ use serde_json::Value;
 use crate::{domain::Result, store::Db};
 
 /// They are made anew, like the search index, or matter only to a server that is running.
-const LEFT_OUT: &[&str] = &["state", "derived_versions", "click_writers", "submissions", "text_links", "unread_texts"];
+const LEFT_OUT: &[&str] = &[
+    "state",
+    "derived_versions",
+    "click_writers",
+    "submissions",
+    "text_links",
+    "unread_texts",
+    "search_weights",
+    "tag_terms",
+];
 
 /// Each comes after those that it refers to.
 pub fn all() -> impl Iterator<Item = Table> {

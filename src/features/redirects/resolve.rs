@@ -218,7 +218,7 @@ impl<'a> Walk<'a> {
         }
         Ok(spelling.map(|is_current| {
             let (locale, extras) = (Some(article.text.locale.clone()), addresses.beside_templates(url));
-            Reached { article, locale, extras, is_current, permanent: true }
+            Reached { article: article.at_its_address(), locale, extras, is_current, permanent: true }
         }))
     }
 

@@ -97,6 +97,19 @@ pub struct Mutations;
 
 #[Object(name = "AccountMutations")]
 impl Mutations {
+    /// Sets what a by-line says in one language, in at most 1,000 characters. Without `bio`, it removes that one. People set
+    /// their own, and editors anyone's.
+    async fn set_bio(
+        &self,
+        context: &Context<'_>,
+        account_id: ID,
+        locale: String,
+        bio: Option<String>,
+    ) -> Result<Author> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        accounts::bios::set(app, *actor, &account_id, &locale, bio.as_deref()).await.map(|author| (&author).into())
+    }
+
     /// Makes a reader's account and signs it in, where `PERENE_SIGNUP` allows it. An address may make 10 an hour.
     async fn sign_up(&self, context: &Context<'_>, input: SignUpInput) -> Result<Session> {
         let SignUpInput { email, name, password } = input;

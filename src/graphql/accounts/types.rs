@@ -1,14 +1,17 @@
 //! What the API shows of accounts.
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject};
 
 use crate::{
     domain::Result,
-    features::accounts::{self, keys, sessions},
+    features::{
+        accounts::{self, bios, keys, sessions},
+        articles,
+    },
     graphql::{
         limits::list_size,
         paging::connection,
-        scalars::{DateTime, id},
+        scalars::{DateTime, Nullable, id},
         scope::Scope,
     },
 };
@@ -29,11 +32,27 @@ pub enum Role {
 
 /// What anyone may know of an account.
 #[derive(SimpleObject)]
+#[graphql(complex)]
 pub struct Author {
     /// The account's id.
     id: ID,
     /// The account's name, as stored and unescaped.
     name: String,
+    #[graphql(skip)]
+    account_id: i64,
+}
+
+#[ComplexObject]
+impl Author {
+    /// In the language that best fits `locale`, or else the first that was written. As stored and unescaped.
+    async fn bio(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<String> {
+        let choose = async {
+            let (scope, wanted) = (Scope::of(context), articles::wanted(locale.as_deref(), false)?);
+            let all = scope.loaders().bios.load(self.account_id).await?.unwrap_or_default();
+            bios::choose(&all, &wanted).map(|bio| scope.spend(bio.text.len()).map(|()| bio.text.clone())).transpose()
+        };
+        choose.await.transpose()
+    }
 }
 
 impl Author {
@@ -44,7 +63,7 @@ impl Author {
 
 impl From<&accounts::Author> for Author {
     fn from(author: &accounts::Author) -> Self {
-        Self { id: id(author.id), name: author.name.clone() }
+        Self { id: id(author.id), name: author.name.clone(), account_id: author.id }
     }
 }
 

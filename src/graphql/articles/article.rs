@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use async_graphql::{Context, Enum, ID, Object};
 
-use super::{old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
+use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
     domain::{Action, PageRequest, Result, Status},
     features::articles,
@@ -130,11 +130,46 @@ impl Article {
         text::html(context, &self.0.text.revision).await
     }
 
+    /// The headings of `html`, with its ids.
+    #[graphql(directive = list_size::apply(5))]
+    async fn headings(&self, context: &Context<'_>) -> Result<Vec<text::Heading>> {
+        text::headings(context, text::html(context, &self.0.text.revision).await?).await
+    }
+
+    /// Rounded up, at 230 words or 500 Chinese or Japanese characters a minute.
+    async fn reading_minutes(&self, context: &Context<'_>) -> Result<i32> {
+        text::reading_minutes(context, &text::body(context, &self.0.text.revision).await?).await
+    }
+
+    /// The next older published post, in the language that this article was asked in; `null` for a page. With `strict`,
+    /// only posts that have exactly this one's locale count.
+    #[graphql(directive = cost::apply(10))]
+    async fn previous(&self, context: &Context<'_>, #[graphql(default)] strict: bool) -> Nullable<Article> {
+        Box::pin(nearby::neighbour(context, &self.0, strict, |both| both.previous)).await.transpose()
+    }
+
+    /// The next newer one, likewise.
+    #[graphql(directive = cost::apply(10))]
+    async fn next(&self, context: &Context<'_>, #[graphql(default)] strict: bool) -> Nullable<Article> {
+        Box::pin(nearby::neighbour(context, &self.0, strict, |both| both.next)).await.transpose()
+    }
+
+    /// The published posts that share most tags with it, then the newest; served like `previous`.
+    #[graphql(directive = cost::apply(300), directive = list_size::apply(3))]
+    async fn related(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = 3, desc = "At most 10.")] first: i32,
+        #[graphql(default)] strict: bool,
+    ) -> Result<Vec<Article>> {
+        Box::pin(nearby::related(context, &self.0, strict, first)).await
+    }
+
     /// The same in every language.
     #[graphql(directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>) -> Result<Vec<Tag>> {
         let scope = Scope::of(context);
-        let tags = scope.loaders().tags.load_list(self.0.head.id, Tag::from).await?;
+        let tags = scope.loaders().tags.load_list(self.0.head.id, Tag).await?;
         scope.spend_on_list(context, tags.len()).map(|()| tags)
     }
 

@@ -1,8 +1,6 @@
-//! What a site needs beside its articles: search, tags and the list of redirects.
+//! What a site needs beside its articles: search, the archive and the list of redirects.
 
-use std::sync::Arc;
-
-use async_graphql::{Context, Object, SimpleObject};
+use async_graphql::{Context, Enum, Object, SimpleObject};
 use tokio::sync::OnceCell;
 
 use super::{Article, text};
@@ -49,12 +47,24 @@ counted_connection! {
     SearchHitConnection, SearchHitEdge of SearchHit from Search
 }
 
-/// A tag that published articles have.
+/// The order of search hits.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "articles::SearchOrder")]
+enum SearchOrder {
+    /// Those with all the words in their title, then the others; each the most recently created first.
+    TitleFirst,
+    /// By where and how often the words occur, for the text's length.
+    Relevance,
+}
+
+/// A month in UTC that has published posts.
 #[derive(SimpleObject)]
-struct TagCount {
-    /// As stored and unescaped.
-    name: String,
-    /// How many published articles have it.
+struct MonthCount {
+    /// Such as 2030.
+    year: i32,
+    /// 1 to 12.
+    month: i32,
+    /// How many posts it has.
     count: i32,
 }
 
@@ -83,7 +93,8 @@ pub struct Queries;
 
 #[Object(name = "DeliveryQueries")]
 impl Queries {
-    /// Published articles that have all the words of `query` in their title, summary or body. Title matches come first.
+    /// Published articles that have all the words of `query` in their title, summary, body or tags.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's arguments")]
     #[graphql(directive = cost::apply(20_000))]
     async fn search(
         &self,
@@ -92,20 +103,24 @@ impl Queries {
         #[graphql(desc = "Searches only this language and script; all, if omitted.")] locale: Option<String>,
         first: Option<i32>,
         after: Option<String>,
+        #[graphql(default, desc = "The last word may be the beginning of one, from two letters on.")] prefix: bool,
+        #[graphql(default_with = "SearchOrder::TitleFirst")] order_by: SearchOrder,
     ) -> Result<SearchHitConnection> {
-        let search = Search::new(&query, locale.as_deref(), PageRequest::forward(first, after))?;
+        let search =
+            Search::new(&query, locale.as_deref(), prefix, order_by.into(), PageRequest::forward(first, after))?;
         Ok(shared(context, || async { SearchHitConnection::new(search) }).await)
     }
 
-    /// The tags of published articles, the most used first. With `locale`, of those that have exactly that translation.
-    #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
-    async fn tags(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<TagCount>> {
+    /// Published posts by month, newest first. With `locale`, those that have exactly that translation.
+    #[graphql(directive = cost::apply(2000), directive = list_size::apply(20))]
+    async fn archive(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<MonthCount>> {
         let scope = Scope::of(context);
-        let counts =
-            shared(context, || async { articles::tag_counts(&scope.app, locale.as_deref()).await.map(Arc::new) })
-                .await?;
-        scope.spend_on_list(context, counts.len())?;
-        Ok(counts.iter().map(|tag| TagCount { name: tag.name.clone(), count: int(tag.count) }).collect())
+        let months = shared(context, || articles::archive(&scope.app, locale.as_deref())).await?;
+        scope.spend_on_list(context, months.len())?;
+        Ok(months
+            .into_iter()
+            .map(|one| MonthCount { year: one.year, month: int(one.month), count: int(one.count) })
+            .collect())
     }
 
     /// The old addresses of published articles, newest first, for a static site's redirect file.

@@ -81,8 +81,10 @@ impl Queries {
         after: Option<String>,
         last: Option<i32>,
         before: Option<String>,
+        #[graphql(desc = "For numbered pages: 0 to 10,000 rows to skip, without cursors.")] offset: Option<i32>,
     ) -> Result<ArticleConnection> {
-        let (wanted, page) = (articles::wanted(locale.as_deref(), strict), PageRequest { first, after, last, before });
+        let (wanted, page) =
+            (articles::wanted(locale.as_deref(), strict), PageRequest { first, after, last, before, offset });
         let listing =
             Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
         Ok(shared(context, || async { ArticleConnection::new(listing) }).await)

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use async_graphql::Context;
+use async_graphql::{Context, SimpleObject};
 
 use crate::{
-    domain::Result,
-    features::articles::{Revision, Translation},
+    domain::{Result, markdown},
+    features::articles::{self, Revision, Translation},
     graphql::{
-        scalars::{Json, Nullable},
+        scalars::{Json, Nullable, int},
         scope::Scope,
     },
 };
@@ -16,6 +16,28 @@ use crate::{
 /// Parsed JSON takes many times the room of its text.
 pub const PARSED_JSON_FACTOR: usize = 8;
 pub const HTML_FACTOR: usize = 2;
+
+/// An entry for a table of contents.
+#[derive(SimpleObject)]
+pub struct Heading {
+    /// 1 to 6.
+    level: i32,
+    /// As in `html`, for a link to `#id`.
+    id: String,
+    /// Plain and unescaped.
+    text: String,
+}
+
+pub async fn headings(context: &Context<'_>, html: String) -> Result<Vec<Heading>> {
+    let scope = Scope::of(context);
+    let all = scope.app.compute_on(html.len(), move || markdown::headings(&html)).await?;
+    scope.spend_on_list(context, all.len())?;
+    Ok(all.into_iter().map(|one| Heading { level: one.level.into(), id: one.id, text: one.text }).collect())
+}
+
+pub async fn reading_minutes(context: &Context<'_>, body: &str) -> Result<i32> {
+    articles::reading_minutes(&Scope::of(context).app, body.into()).await.map(int)
+}
 
 pub fn short<'a>(context: &Context<'_>, text: &'a str) -> Result<&'a str> {
     Scope::of(context).spend(text.len()).map(|()| text)

@@ -157,10 +157,26 @@ impl Preview {
         metadata(context, &self.0.text)
     }
 
+    /// Where the front end shows this slug.
+    async fn url(&self, context: &Context<'_>) -> String {
+        Scope::of(context).app.addresses.article(self.0.head.kind, &self.0.locale, &self.0.slug)
+    }
+
+    /// The headings of `html`, with its ids.
+    #[graphql(directive = list_size::apply(5))]
+    async fn headings(&self, context: &Context<'_>) -> Result<Vec<text::Heading>> {
+        text::headings(context, html(context, &self.0.text).await?).await
+    }
+
+    /// Rounded up, at 230 words or 500 Chinese or Japanese characters a minute.
+    async fn reading_minutes(&self, context: &Context<'_>) -> Result<i32> {
+        text::reading_minutes(context, text::short(context, &self.0.text.body)?).await
+    }
+
     /// The article's tags.
     #[graphql(directive = list_size::apply(5))]
     async fn tags(&self) -> Vec<Tag> {
-        self.0.tags.iter().cloned().map(Tag::from).collect()
+        self.0.tags.iter().cloned().map(Tag).collect()
     }
 
     /// Whose article it is.

@@ -12,7 +12,7 @@ use super::{Estimate, Prices, at_most};
 use crate::domain::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Result};
 
 const MAX_DAYS: usize = 366;
-const LONG_TEXTS: [&str; 3] = ["body", "html", "metadata"];
+const LONG_TEXTS: [&str; 5] = ["body", "headings", "html", "metadata", "readingMinutes"];
 const MAX_COST: usize = 250_000;
 /// Charged for each value in an argument, on top of its text.
 const VALUE_BYTES: usize = 32;

@@ -105,8 +105,11 @@ impl Columns {
             self.regex.is_some_and(|at| !["", "0", "0.0", "false", "no"].contains(&cell(at).to_lowercase().as_str()));
         for mark in self.marks.iter().map(|&at| cell(at).to_lowercase()) {
             // A spreadsheet may have written 301.0 or 3.01E+02.
-let number = mark.split(' ').next().and_then(|word| word.trim_end_matches('!').replace(',', ".").parse::<f64>().ok());
-let number = number.filter(|number| number.fract() == 0.0).map(|number| number as u16);
+            let number = mark
+                .split(' ')
+                .next()
+                .and_then(|word| word.trim_end_matches('!').replace(',', ".").parse::<f64>().ok());
+            let number = number.filter(|number| number.fract() == 0.0).map(|number| number as u16);
             match mark.as_str() {
                 _ if number.is_some() => written.status = written.status.or(number),
                 "" | "url" | "error" | "active" | "enabled" | "plain" | "exact" | "permanent" | "moved"

@@ -20,6 +20,8 @@ const PAGES: &[&str] = &[
     "tasks",
     "articles/4/en",
     "redirects",
+    "tags?tag=Coffee&locale=pt",
+    "bios?account=2",
     "redirects?edit=/newsletter",
     "links",
     "links/summer",

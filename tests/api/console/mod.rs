@@ -3,6 +3,7 @@
 mod forms;
 mod page;
 mod redirects;
+mod tags;
 mod teams;
 
 use page::Page;

@@ -81,7 +81,7 @@ fn texts(argument: &str) -> &'static [&'static str] {
     match argument {
         "slug" | "title" => SLUGS,
         "locale" | "defaultLocale" | "translates" => &["en", "ja", "fr"],
-        "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" => &["one", "two"],
+        "bio" | "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" => &["one", "two"],
         "at" | "since" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
         "from" | "to" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
@@ -102,7 +102,7 @@ fn site() -> Site {
     let site = Site::new();
     let admin = &site.admin;
     let [live, hidden, gone, merged] = ["Was live", "Ended", "Gone", "Merged"].map(|title| admin.live(title));
-    admin.rename(&live, "Live");
+    admin.update(&live, json!({ "title": "Live", "tags": ["one"] })).unwrap();
     admin.rename(&hidden, "Hidden");
     admin
         .tombstone("ended")
@@ -141,7 +141,7 @@ fn whatever_someone_who_may_not_publish_sends_every_anonymous_answer_stays() {
             site.account_with("EDITOR", json!({ "mayPublish": false })),
         ];
         let all = format!(
-            "nodes {{ id publishedAt updatedAt author {{ name }} tags {{ name }} slugHistory {{ oldSlug }} translations {{ {TEXTS} }} }}"
+            "nodes {{ id publishedAt updatedAt author {{ name bio }} tags {{ name label(locale: \"ja\") }} slugHistory {{ oldSlug }} translations {{ {TEXTS} }} }}"
         );
         let lookups: String = SLUGS
             .iter()

@@ -77,7 +77,9 @@ impl Listing {
         page: PageRequest,
     ) -> Result<Self> {
         let by_update = order == Order::RecentlyUpdated;
-        let is_plain = filter == Filter::default() && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
+        let is_plain = page.offset.is_none_or(|skipped| skipped == 0)
+            && filter == Filter::default()
+            && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
         let only_published = filter.status.iter().all(|&status| status == Status::Published);
         parse_all! {
             wanted = wanted,

@@ -19,7 +19,7 @@ use crate::{
         articles::{
             edit::Edit,
             input,
-            rows::{Article, Head, Translation},
+            rows::{Article, ArticleRow, Head, Translation},
         },
         conditions,
     },
@@ -46,7 +46,7 @@ pub struct InEveryLanguage {
 impl InEveryLanguage {
     pub fn in_best_of(&self, wanted: &Preference) -> Option<Article> {
         let text = wanted.choose(&self.texts, |text| &text.locale, &self.head.default_locale)?;
-        Some(Article { head: self.head.clone(), text: text.clone() })
+        Some(Article::served(self.head.clone(), text.clone(), wanted))
     }
 }
 
@@ -81,10 +81,10 @@ pub async fn by_ids_in(db: &Db, actor: Actor, ids: &[i64], wanted: &Preference) 
 
 /// For a loader whose fields each want another language.
 pub async fn published_by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, InEveryLanguage>> {
-    let select = Article::in_every_language()
+    let select = ArticleRow::in_every_language()
         .filter(conditions::published().add(article::Column::Id.is_in(ids.iter().copied())));
     let mut found = HashMap::new();
-    for Article { head, text } in select.into_partial_model().all(app.store.read()).await? {
+    for ArticleRow { head, text } in select.into_partial_model().all(app.store.read()).await? {
         found.entry(head.id).or_insert_with(|| InEveryLanguage { head, texts: Vec::new() }).texts.push(text);
     }
     Ok(found)
@@ -142,6 +142,7 @@ pub async fn by_slug(
     }
     let id = candidate.head.id;
     let Some(article) = serve::serve(db, actor, vec![candidate], &wanted).await?.remove(&id) else { return Ok(None) };
+    let article = article.at_its_address();
     if article.text.slug.as_str() == asked.spelled {
         return Ok(Some(Lookup::Current(article)));
     }

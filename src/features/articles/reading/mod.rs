@@ -1,7 +1,9 @@
-//! Look-ups, lists and the sitemap.
+//! Look-ups, lists, neighbours and the sitemap.
 
 pub mod list;
 pub mod lookup;
+pub mod neighbours;
 pub mod owners;
+pub mod related;
 pub mod serve;
 pub mod sitemap;

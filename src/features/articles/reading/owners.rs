@@ -68,7 +68,7 @@ impl Owner {
         let default = &self.head.default_locale;
         let likeliest = self.texts.iter().find(|text| text.locale == *wanted.first().unwrap_or(default));
         let text = likeliest.or_else(|| wanted.choose(self.texts()?, |text| &text.locale, default))?;
-        Some(Article { head: self.head.clone(), text: text.clone() })
+        Some(Article::served(self.head.clone(), text.clone(), wanted))
     }
 }
 

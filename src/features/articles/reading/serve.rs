@@ -3,7 +3,7 @@
 //! The first joins the translation that is most likely to be served. Only for articles that lack it
 //! does a second read those that fallback could choose.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use entity::{account, article, revision, translation};
 use sea_orm::{
@@ -137,13 +137,14 @@ pub async fn serve(
             Condition::any().add(conditions::is_default_translation()).add(prefix.is_in(wanted.prefixes()));
         fallbacks = translations::translations_where(db, actor, &missed, could_serve).await?;
     }
+    let asked = wanted.first().map(|_| Arc::new(wanted.clone()));
     let served = candidates.into_iter().filter_map(|Candidate { head, text }| {
         let text = text.or_else(|| {
             let fallbacks = fallbacks.get(&head.id)?;
             // The first is the default one as it is now, should that have moved since the first statement.
             wanted.choose(fallbacks, |text| &text.locale, &fallbacks.first()?.locale).cloned()
         })?;
-        Some((head.id, Article { head, text }))
+        Some((head.id, Article { head, text, wanted: asked.clone() }))
     });
     Ok(served.collect())
 }

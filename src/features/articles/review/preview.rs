@@ -34,7 +34,7 @@ pub struct Preview {
     /// All that it has, live or staged.
     pub locales: Vec<Locale>,
     pub text: Text,
-    pub tags: Vec<String>,
+    pub tags: Vec<tags::ArticleTag>,
 }
 
 /// Returns the token, its expiry and the default locale.

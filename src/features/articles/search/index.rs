@@ -1,18 +1,25 @@
 //! Each engine's own full-text index, over terms that are made here. It holds every translation, published or not.
 //! Hand-written SQL: the index is no ordinary table, and each engine has its own operators for it.
 
-use entity::translation;
+use std::collections::HashMap;
+
+use entity::{search_weight, tag, translation};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, Order, QueryFilter, QueryOrder, QuerySelect,
+    ActiveValue::Set,
+    ColumnTrait, ConnectionTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect,
     sea_query::{Expr, ExprTrait, Query, SelectStatement},
 };
 
 use crate::{
     domain::{
         Locale, Result,
-        search::{self, BodyWords},
+        search::{BodyWords, Choice, Indexed, Term},
     },
-    features::articles::text::{MAX_TRANSLATIONS, Saved, Text},
+    features::{
+        App,
+        articles::text::{MAX_TRANSLATIONS, Saved, Text},
+        group_pairs,
+    },
     store::{Db, constant},
 };
 
@@ -27,17 +34,22 @@ pub fn key(article_id: i64, slot: i32) -> i64 {
 }
 
 /// `body_words` are given where they were found before the lock was taken.
-pub fn terms(locale: &Locale, text: &Text, body_words: Option<BodyWords>) -> String {
-    search::terms(
-        locale,
-        &text.title,
-        text.summary.as_deref(),
-        &body_words.unwrap_or_else(|| BodyWords::of(&text.body)),
-    )
+pub fn terms(locale: &Locale, text: &Text, body_words: Option<BodyWords>, tag_ids: &[i64]) -> Indexed {
+    let body_words = body_words.unwrap_or_else(|| BodyWords::of(&text.body));
+    Indexed::of(locale, &text.title, text.summary.as_deref(), &body_words, tag_ids)
 }
 
-pub async fn insert(db: &Db, rows: Vec<(i64, String)>) -> Result<()> {
-    let row = |(key, terms): (i64, String)| match db.is_postgres() {
+/// By article.
+pub async fn tag_ids(db: &Db, article_ids: impl IntoIterator<Item = i64>) -> Result<HashMap<i64, Vec<i64>>> {
+    let rows = tag::Entity::find().filter(tag::Column::ArticleId.is_in(article_ids)).all(db).await?;
+    Ok(group_pairs(rows.into_iter().filter_map(|row| Some((row.article_id, row.known_id?)))))
+}
+
+pub async fn insert(db: &Db, rows: Vec<(i64, Indexed)>) -> Result<()> {
+    let weights =
+        rows.iter().map(|(key, own)| search_weight::ActiveModel { key: Set(*key), weights: Set(own.weights.clone()) });
+    search_weight::Entity::insert_many(weights).exec_without_returning(db).await?;
+    let row = |(key, Indexed { terms, .. }): (i64, _)| match db.is_postgres() {
         true => [key.into(), Expr::cust_with_values("array_to_tsvector(string_to_array($1, ' '))", [terms])],
         false => [key.into(), terms.into()],
     };
@@ -47,14 +59,17 @@ pub async fn insert(db: &Db, rows: Vec<(i64, String)>) -> Result<()> {
 }
 
 pub async fn remove(db: &Db, key: i64) -> Result<()> {
+    search_weight::Entity::delete_by_id(key).exec(db).await?;
     Ok(db.execute(Query::delete().from_table(TABLE).and_where(Expr::col(KEY).eq(key))).await.map(drop)?)
 }
 
-/// The rows that have all the terms of any one group, with no column chosen yet.
-pub fn matching(db: &Db, groups: Vec<Vec<String>>) -> SelectStatement {
+/// The rows that have something of every choice of any one group, with no column chosen yet.
+pub fn matching(db: &Db, groups: Vec<Vec<Choice>>) -> SelectStatement {
     let (quote, and, or) = if db.is_postgres() { ('\'', " & ", " | ") } else { ('"', " AND ", " OR ") };
-    let all_of =
-        |terms: &Vec<String>| terms.iter().map(|term| format!("{quote}{term}{quote}")).collect::<Vec<_>>().join(and);
+    let star = if db.is_postgres() { ":*" } else { "*" };
+    let spell = |Term { text, is_prefix }: &Term| format!("{quote}{text}{quote}{}", if *is_prefix { star } else { "" });
+    let any_of = |choice: &Choice| format!("({})", choice.iter().map(spell).collect::<Vec<_>>().join(or));
+    let all_of = |group: &Vec<Choice>| group.iter().map(any_of).collect::<Vec<_>>().join(and);
     let expression = groups.iter().map(|terms| format!("({})", all_of(terms))).collect::<Vec<_>>().join(or);
     let matches = match db.is_postgres() {
         _ if groups.is_empty() => Expr::col(KEY).eq(constant(0)),
@@ -72,17 +87,41 @@ pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64) -> S
     matching.and_where(key.clone().lt(before)).order_by_expr(key, Order::Desc).take()
 }
 
+/// After its tags have changed.
+pub async fn renew_article(app: &App, db: &Db, id: i64) -> Result<()> {
+    let texts: Vec<Saved> =
+        Saved::all().filter(translation::Column::ArticleId.eq(id)).into_partial_model().all(db).await?;
+    if texts.is_empty() {
+        return Ok(());
+    }
+    for Saved { translation, .. } in &texts {
+        remove(db, key(id, translation.slot)).await?;
+    }
+    let (bytes, tags) = (texts.iter().map(|own| own.text.body.len()).sum(), tag_ids(db, [id]).await?);
+    insert(db, app.compute_on(bytes, move || rows(&texts, &tags)).await?).await
+}
+
 pub async fn rebuild(db: &Db) -> Result<()> {
     db.execute(Query::delete().from_table(TABLE)).await?;
+    search_weight::Entity::delete_many().exec(db).await?;
+    super::tags::index(db, None).await?;
     let mut last_id = 0_i64;
     loop {
         let next = Saved::all().filter(translation::Column::Id.gt(last_id)).order_by_asc(translation::Column::Id);
         let batch: Vec<Saved> = next.limit(200).into_partial_model().all(db).await?;
         let Some(last) = batch.last() else { return Ok(()) };
         last_id = last.translation.id;
-        let row = |Saved { translation, text, .. }| {
-            (key(translation.article_id, translation.slot), terms(&translation.locale, &text, None))
-        };
-        insert(db, batch.into_iter().map(row).collect()).await?;
+        let tags = tag_ids(db, batch.iter().map(|own| own.translation.article_id)).await?;
+        insert(db, rows(&batch, &tags)).await?;
     }
+}
+
+fn rows(texts: &[Saved], tags: &HashMap<i64, Vec<i64>>) -> Vec<(i64, Indexed)> {
+    let row = |Saved { translation: own, text, .. }: &Saved| {
+        (
+            key(own.article_id, own.slot),
+            terms(&own.locale, text, None, tags.get(&own.article_id).map_or(&[], Vec::as_slice)),
+        )
+    };
+    texts.iter().map(row).collect()
 }

@@ -1,19 +1,20 @@
-//! Searching published articles: title matches first, then the most recently created.
+//! Searching published articles.
 
 pub mod index;
+mod matches;
+pub mod tags;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use entity::{article, translation};
+use entity::{article, search_weight, translation};
 use index::KEYS_PER_ARTICLE;
-use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    sea_query::{self, Expr, ExprTrait, SelectStatement},
-};
+use matches::Match;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, sea_query::ExprTrait};
+use tokio::sync::OnceCell;
 
 use super::{
     input,
-    rows::{Article, Translation},
+    rows::{Article, ArticleRow, Translation},
 };
 use crate::{
     domain::{
@@ -24,13 +25,24 @@ use crate::{
     store::{Db, constant},
 };
 
-/// The ranks of a match, as its cursor has them.
-const IN_TITLE: i64 = 1;
-const ELSEWHERE: i64 = 0;
+/// How many of the likeliest matches are scored. Scoring all would take time in proportion to the site.
+const SCORED: usize = 200;
+/// Of each article, so that one in many languages does not multiply the work.
+const TEXTS_SCORED: usize = 5;
+/// The key of a scored match's cursor, whose id is its position. It is above every part's rank.
+const SCORED_RANK: i64 = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SearchOrder {
+    TitleFirst,
+    Relevance,
+}
 
 /// A parsed search, from which a page and the count are read separately.
 pub struct Search {
-    query: Arc<Query>,
+    typed: Query,
+    with_tags: OnceCell<Arc<Query>>,
+    order: SearchOrder,
     wanted: Preference,
     window: Window,
 }
@@ -42,100 +54,83 @@ pub struct Hit {
     query: Arc<Query>,
 }
 
-/// An article that matched, and the index rows that did so with its rank.
-struct Match {
-    place: Cursor,
-    keys: Vec<i64>,
-}
-
-#[derive(FromQueryResult)]
-struct Number {
-    number: i64,
-}
-
 impl Search {
-    pub fn new(query: &str, locale: Option<&str>, page: PageRequest) -> Result<Self> {
+    pub fn new(query: &str, locale: Option<&str>, prefix: bool, order: SearchOrder, page: PageRequest) -> Result<Self> {
+        let wanted = input::wanted(locale, false);
         parse_all! {
-            query = Query::parse(query).field("query"),
-            wanted = input::wanted(locale, false),
-            window = page.parse("search"),
+            typed = Query::parse(query, wanted.as_ref().map_or(&[], Preference::wanted), prefix).field("query"),
+            wanted = wanted,
+            window = page.parse(if order == SearchOrder::Relevance { "relevance" } else { "search" }),
         }
-        Ok(Self { query: query.into(), wanted, window })
+        Ok(Self { typed, with_tags: OnceCell::new(), order, wanted, window })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Hit>> {
-        let db = app.store.read();
-        let page = self.window.page(self.matches(db).await?, |found| found.place);
+        let (db, Window { after, size, .. }) = (app.store.read(), self.window.clone());
+        let query = self.query(db).await?;
+        let found = match self.order {
+            SearchOrder::TitleFirst => matches::after(db, query, &[Part::Title, Part::Anywhere], after, size).await?,
+            SearchOrder::Relevance => by_relevance(db, query, after, size).await?,
+        };
+        let page = self.window.page(found, |found| found.place);
+        let keys = || page.items().flat_map(|found| found.keys.iter().copied());
         let key =
             article::Column::Id.into_expr().mul(constant(KEYS_PER_ARTICLE)).add(translation::Column::Slot.into_expr());
-        let select = Article::in_every_language()
-            .filter(article::Column::Id.is_in(page.items().map(|found| found.place.id)))
-            .filter(key.is_in(page.items().flat_map(|found| found.keys.iter().copied())))
+        let select = ArticleRow::in_every_language()
+            .filter(article::Column::Id.is_in(page.items().map(Match::article_id)))
+            .filter(key.is_in(keys()))
             .filter(conditions::published())
             .order_by_desc(conditions::is_default_translation())
             .order_by_asc(translation::Column::Locale);
-        let matched = group(select.into_partial_model().all(db).await?, |article: &Article| article.head.id);
+        let matched = group(select.into_partial_model().all(db).await?, |article: &ArticleRow| article.head.id);
         Ok(page.filter_map(|found| {
-            let languages = matched.get(&found.place.id)?;
-            let article = self.wanted.choose(languages, |article| &article.text.locale, &languages[0].text.locale)?;
-            Some(Hit { article: article.clone(), query: self.query.clone() })
+            let languages = matched.get(&found.article_id())?;
+            let ArticleRow { head, text } =
+                self.wanted.choose(languages, |article| &article.text.locale, &languages[0].text.locale)?;
+            Some(Hit { article: Article::served(head.clone(), text.clone(), &self.wanted), query: query.clone() })
         }))
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
-        let db = app.store.read();
-        let articles = self.matching(db, Part::Anywhere).distinct().expr_as(article_id(), "id").take();
-        let count = public_among(articles).expr_as(Expr::col("id").count(), "number").take();
-        Ok(db.all::<Number>(&count).await?.pop().map_or(0, |row| row.number as u64))
+        matches::count(app.store.read(), self.query(app.store.read()).await?).await
     }
 
-    /// The page's matches, and at least one more where the list goes on.
-    async fn matches(&self, db: &Db) -> Result<Vec<Match>> {
-        let after = self.window.after.unwrap_or(Cursor { key: IN_TITLE, id: i64::MAX });
-        let mut found = Vec::new();
-        for rank in [IN_TITLE, ELSEWHERE] {
-            if rank <= after.key && found.len() <= self.window.size {
-                let before_id = if rank == after.key { after.id } else { i64::MAX };
-                self.gather(db, rank, before_id.saturating_mul(KEYS_PER_ARTICLE), &mut found).await?;
-            }
-        }
-        Ok(found)
+    async fn query(&self, db: &Db) -> Result<&Arc<Query>> {
+        self.with_tags.get_or_try_init(|| async { tags::add_to(db, &self.typed).await.map(Arc::new) }).await
     }
+}
 
-    /// An article has a key for each translation that matches, so how many fill a page is found by trying.
-    async fn gather(&self, db: &Db, rank: i64, mut before_key: i64, found: &mut Vec<Match>) -> Result<()> {
-        let (part, is_of_rank) = match rank {
-            IN_TITLE => (Part::Title, None),
-            _ => (
-                Part::Anywhere,
-                Some(Expr::col("id").not_in_subquery(self.matching(db, Part::Title).expr(article_id()).take())),
-            ),
-        };
-        let mut limit = (self.window.size + 1) * 2;
-        loop {
-            let mut hits = index::descending_from(db, self.matching(db, part), before_key);
-            // The inner limit keeps both planners from checking visibility for every match.
-            hits.expr_as(Expr::col(index::KEY), "number").expr_as(article_id(), "id").limit(1_000_000_000);
-            let select =
-                public_among(hits).column("number").and_where_option(is_of_rank.clone()).limit(limit as u64).take();
-            let keys = db.all::<Number>(&select).await?;
-            for &Number { number: key } in &keys {
-                let place = Cursor { key: rank, id: key / KEYS_PER_ARTICLE };
-                match found.last_mut().filter(|last| last.place == place) {
-                    Some(last) => last.keys.push(key),
-                    None => found.push(Match { place, keys: vec![key] }),
-                }
-                before_key = key;
-            }
-            if keys.len() < limit || found.len() > self.window.size {
-                return Ok(());
-            }
-            limit *= 16;
-        }
+/// The likeliest matches by their scores, and then the others in the order in which they are found.
+async fn by_relevance(db: &Db, query: &Query, after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
+    const PARTS: &[Part] = &[Part::Title, Part::Often, Part::Anywhere];
+    if after.is_some_and(|after| after.key != SCORED_RANK) {
+        return matches::after(db, query, PARTS, after, size).await;
     }
+    let mut likeliest = matches::after(db, query, PARTS, None, SCORED).await?;
+    let last = likeliest.get(SCORED).map(|_| likeliest[SCORED - 1].place);
+    likeliest.truncate(SCORED);
+    let scored_keys = |found: &Match| found.keys.clone().into_iter().rev().take(TEXTS_SCORED);
+    let rows =
+        search_weight::Entity::find().filter(search_weight::Column::Key.is_in(likeliest.iter().flat_map(scored_keys)));
+    let rows = rows.order_by_asc(search_weight::Column::Key).all(db).await?;
+    let scores = search::scores(query, &rows.iter().map(|row| row.weights.as_str()).collect::<Vec<_>>());
+    let scores: HashMap<_, _> = rows.iter().map(|row| row.key).zip(scores).collect();
+    let mut scored: Vec<_> = likeliest
+        .into_iter()
+        .map(|found| (scored_keys(&found).filter_map(|key| scores.get(&key).copied()).fold(0.0, f64::max), found))
+        .collect();
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let placed = (1..).zip(scored).map(|(id, (_, found))| Match { place: Cursor { key: SCORED_RANK, id }, ..found });
+    let mut found: Vec<_> = placed.filter(|found| after.is_none_or(|after| found.place.id > after.id)).collect();
+    if last.is_some() && found.len() <= size {
+        found.extend(matches::after(db, query, PARTS, last, size - found.len()).await?);
+    }
+    Ok(found)
+}
 
-    fn matching(&self, db: &Db, part: Part) -> SelectStatement {
-        index::matching(db, self.query.groups(self.wanted.wanted(), part))
+impl Match {
+    fn article_id(&self) -> i64 {
+        self.keys[0] / KEYS_PER_ARTICLE
     }
 }
 
@@ -145,16 +140,4 @@ impl Hit {
         let Translation { locale, revision, .. } = &self.article.text;
         search::snippet_html(&self.query, locale, &revision.title, revision.summary.as_deref(), body)
     }
-}
-
-/// Of a row of the index.
-fn article_id() -> Expr {
-    Expr::col(index::KEY).div(constant(KEYS_PER_ARTICLE))
-}
-
-/// `hits` have the article's id as `id`.
-fn public_among(hits: SelectStatement) -> SelectStatement {
-    let own = article::Entity::find().filter(article::Column::Id.into_expr().equals(("hit", "id")));
-    let is_public = own.select_only().expr(conditions::published()).into_query();
-    sea_query::Query::select().from_subquery(hits, "hit").and_where(is_public.into()).take()
 }

@@ -65,7 +65,8 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         if old_version.is_some() {
             index::remove(edit.db(), key).await?;
         }
-        index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words))]).await?;
+        let tag_ids = index::tag_ids(edit.db(), [edit.head.id]).await?.remove(&edit.head.id).unwrap_or_default();
+        index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words, &tag_ids))]).await?;
     }
     if is_confirmed || has_new_words {
         let source_id = sources::resolve(edit, locale, source).await?;

@@ -1,7 +1,11 @@
 //! The content of `serve --demo`, made through the same functions as anyone else's.
 
+mod texts;
+
 use entity::{article, link};
 use sea_orm::{EntityTrait, PaginatorTrait};
+
+use texts::{ABOUT, BEANS, BIOS, COFFEE, DRAFT, LABELS, SALE, Texts, WATER, WELCOME};
 
 use super::{
     App, accounts,
@@ -11,66 +15,11 @@ use super::{
     pins,
     redirects::{self, NewRedirect},
 };
-use crate::domain::{Actor, Kind, Locale, Result, Role, SiteUrl, Slug};
+use crate::domain::{Actor, DAY, Kind, Locale, Result, Role, SiteUrl, Slug};
 
 pub const EMAIL: &str = "demo@example.com";
 pub const TRANSLATOR_EMAIL: &str = "translator@example.com";
 pub const PASSWORD: &str = "explore the perene demo";
-
-/// Locale, title, summary and body; the default translation first.
-type Texts = &'static [[&'static str; 4]];
-
-const WELCOME: Texts = &[
-    [
-        "en",
-        "Hello World",
-        "This article was renamed, and its first address still works.",
-        "This article was first called *Hello World*.\n\n## Addresses that last\n\nAsk for `hello-world`, and Perene \
-         tells you where it lives now, in one hop.",
-    ],
-    [
-        "pt-BR",
-        "Bem-vindo ao Perene",
-        "Cada idioma tem o seu endereço.",
-        "Cada tradução tem o seu próprio endereço, e os **endereços antigos** continuam funcionando.",
-    ],
-    [
-        "ja",
-        "Perene へようこそ",
-        "言語ごとにアドレスがあります。",
-        "翻訳にはそれぞれのアドレスがあり、古いアドレスも使い続けられます。",
-    ],
-    ["ar", "مرحبا بكم في بيريني", "لكل لغة عنوانها.", "لكل ترجمة عنوانها الخاص، وتبقى العناوين القديمة صالحة."],
-];
-
-const COFFEE: Texts = &[
-    [
-        "en",
-        "Brewing better coffee",
-        "Three things that matter more than the machine.",
-        "Grind just before brewing.\n\n| Method | Coffee | Water |\n|---|---|---|\n| Filter | 15 g | 250 g |\n\
-         | Press | 30 g | 450 g |",
-    ],
-    ["de", "Köstlichen Kaffee brühen", "Was wichtiger ist als die Maschine.", "Erst kurz vor dem Brühen mahlen."],
-    [
-        "es",
-        "Cómo preparar un buen café",
-        "Lo que importa más que la cafetera.",
-        "Muele el café justo antes de prepararlo.",
-    ],
-];
-
-const SALE: Texts = &[
-    ["pt-BR", "Promoção de verão", "Descontos até domingo.", "Todos os cafés com **20% de desconto** até domingo."],
-    [
-        "en",
-        "Summer sale",
-        "Discounts until Sunday.",
-        "Every coffee is **20% off** until Sunday. See [how to brew it](/?p=12), or [our newsletter](/newsletter).",
-    ],
-];
-
-const DRAFT: Texts = &[["en", "Autumn menu", "Not public yet.", "Only its author and editors can see a draft."]];
 
 /// Fills a database that has no articles and no links. Returns whether the demo's account is there.
 pub async fn fill(app: &App) -> Result<bool> {
@@ -85,11 +34,25 @@ pub async fn fill(app: &App) -> Result<bool> {
 
     let mut published = Vec::new();
     for (texts, tags) in [(WELCOME, &["Perene"][..]), (COFFEE, &["Coffee", "Guides"]), (SALE, &["Coffee"])] {
-        let id = write(app, actor, texts, tags).await?;
+        let id = write(app, actor, texts, Kind::Post, tags).await?;
         articles::publish(app, actor, &id, None).await?;
         published.push(id);
     }
-    write(app, actor, DRAFT, &[]).await?;
+    write(app, actor, DRAFT, Kind::Post, &[]).await?;
+    for (texts, kind, tags, days_ago) in [
+        (WATER, Kind::Post, &["Coffee", "Guides"][..], 20),
+        (BEANS, Kind::Post, &["Coffee"], 55),
+        (ABOUT, Kind::Page, &[], 90),
+    ] {
+        let (id, at) = (write(app, actor, texts, kind, tags).await?, app.clock.now() - DAY * days_ago);
+        articles::publish(app, actor, &id, Some(&at.to_string())).await?;
+    }
+    for [name, locale, label] in LABELS {
+        articles::tags::label(app, actor, name, locale, Some(label)).await?;
+    }
+    for [locale, bio] in BIOS {
+        accounts::bios::set(app, actor, &actor.signed_in()?.id.to_string(), locale, Some(bio)).await?;
+    }
     let text = TextInput { title: Some("Welcome to Perene".into()), ..Default::default() };
     articles::update(app, actor, &published[0], ArticleChanges { text, ..Default::default() }).await?;
     let next_sale = TextInput {
@@ -110,27 +73,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
 
-    for (from, article_id, to) in [
-        ("/2019/05/coffee.html", Some(published[1].clone()), None),
-        ("/?p=12", Some(published[1].clone()), None),
-        (
-            "/blog/*",
-            None,
-            Some(app.addresses.article(
-                Kind::Post,
-                &Locale::from_stored("en".into()),
-                &Slug::from_stored("SLUG".into()),
-            )),
-        ),
-        ("/newsletter", None, None),
-    ] {
-        // A template that does not end in its slug gives no prefix.
-        let to = to
-            .map(|address| address.replace("/SLUG", "/*"))
-            .filter(|address| SiteUrl::parse(address).is_some_and(|url| url.is_prefix()));
-        let gone = article_id.is_none() && to.is_none();
-        redirects::set(app, actor, NewRedirect { from: from.into(), article_id, to, gone, locale: None }).await?;
-    }
+    keep_old_addresses(app, actor, &published[1]).await?;
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
     }
@@ -144,7 +87,28 @@ pub async fn fill(app: &App) -> Result<bool> {
     Ok(true)
 }
 
-async fn write(app: &App, actor: Actor, texts: Texts, tags: &[&str]) -> Result<String> {
+async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result<()> {
+    let from = |path: &str| NewRedirect { from: path.into(), ..Default::default() };
+    let mut all = vec![NewRedirect { gone: true, ..from("/newsletter") }];
+    all.extend(
+        ["/2019/05/coffee.html", "/?p=12"]
+            .map(|path| NewRedirect { article_id: Some(article_id.into()), ..from(path) }),
+    );
+    // A template that does not end in its slug gives no prefix.
+    let posts = app
+        .addresses
+        .article(Kind::Post, &Locale::from_stored("en".into()), &Slug::from_stored("SLUG".into()))
+        .replace("/SLUG", "/*");
+    if SiteUrl::parse(&posts).is_some_and(|url| url.is_prefix() && !url.folded.starts_with("/blog/")) {
+        all.push(NewRedirect { to: Some(posts), ..from("/blog/*") });
+    }
+    for new in all {
+        redirects::set(app, actor, new).await?;
+    }
+    Ok(())
+}
+
+async fn write(app: &App, actor: Actor, texts: Texts, kind: Kind, tags: &[&str]) -> Result<String> {
     let input = |&[_, title, summary, body]: &[&str; 4]| TextInput {
         title: Some(title.into()),
         summary: Some(Some(summary.into())),
@@ -152,7 +116,7 @@ async fn write(app: &App, actor: Actor, texts: Texts, tags: &[&str]) -> Result<S
         ..Default::default()
     };
     let new = NewArticle {
-        kind: Kind::Post,
+        kind,
         default_locale: texts[0][0].into(),
         text: input(&texts[0]),
         tags: tags.iter().map(|&tag| tag.into()).collect(),

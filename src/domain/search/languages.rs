@@ -1,0 +1,223 @@
+//! Each language's habits, and the forms under which they make a word found.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::words::{JOINT, fold};
+use crate::domain::Locale;
+
+const MAX_WORD_BYTES: usize = 100;
+/// What is left of a word without what was attached to it must be this long, or it is likely another word.
+const MIN_BARE_CHARS: usize = 3;
+
+#[derive(Debug)]
+pub struct Habits {
+    /// Part of each term, so that a word is only ever compared within its own language.
+    pub language: &'static str,
+    script: &'static str,
+    stemmer: Option<Algorithm>,
+    apostrophe: Apostrophe,
+    /// Letters, as they are spelled on a keyboard that lacks them.
+    spelled: &'static [(char, &'static str)],
+    /// Endings as they are typed without accents, and as the stemmer knows them or their singular.
+    endings: &'static [(&'static str, &'static str)],
+    /// Articles, prepositions and conjunctions that are written as the start of the next word.
+    attached: &'static [&'static str],
+}
+
+/// Which side of an apostrophe is the word that a query means.
+#[derive(Clone, Copy, Debug)]
+enum Apostrophe {
+    Longer,
+    /// `İstanbul'un`
+    Before,
+    /// `l'école`
+    After,
+    /// `сім'я` is one word.
+    Neither,
+}
+
+/// For all languages that have no row.
+static PLAIN: Habits = row("xx", "", None);
+
+static LANGUAGES: &[Habits] = &[
+    Habits {
+        attached: &["ال", "وال", "بال", "كال", "فال", "لل", "ولل", "وبال", "و", "ب", "ل"],
+        ..row("ar", "Arab", Some(Algorithm::Arabic))
+    },
+    Habits { apostrophe: Apostrophe::Neither, ..row("be", "Cyrl", None) },
+    Habits { spelled: NORDIC, ..row("da", "Latn", Some(Algorithm::Danish)) },
+    Habits { spelled: UMLAUTS, ..row("de", "Latn", Some(Algorithm::German)) },
+    row("el", "Grek", Some(Algorithm::Greek)),
+    row("en", "Latn", Some(Algorithm::English)),
+    Habits {
+        endings: &[("cion", "ción"), ("ciones", "cion"), ("ia", "ía"), ("ias", "ías")],
+        ..row("es", "Latn", Some(Algorithm::Spanish))
+    },
+    Habits { spelled: UMLAUTS, ..row("fi", "Latn", Some(Algorithm::Finnish)) },
+    Habits {
+        apostrophe: Apostrophe::After,
+        endings: &[("ee", "ée"), ("ees", "ées"), ("e", "é"), ("es", "és"), ("iere", "ière"), ("ieres", "ières")],
+        ..row("fr", "Latn", Some(Algorithm::French))
+    },
+    Habits {
+        apostrophe: Apostrophe::Neither,
+        attached: &["ה", "ו", "ב", "ל", "מ", "ש", "כ", "וה", "וב", "ול", "ומ", "מה", "שה", "שב", "של", "כש", "כשה"],
+        ..row("he", "Hebr", None)
+    },
+    row("hu", "Latn", Some(Algorithm::Hungarian)),
+    Habits {
+        apostrophe: Apostrophe::After, endings: &[("ita", "ità")], ..row("it", "Latn", Some(Algorithm::Italian))
+    },
+    row("nl", "Latn", Some(Algorithm::Dutch)),
+    Habits { spelled: NORDIC, ..row("no", "Latn", Some(Algorithm::Norwegian)) },
+    Habits {
+        endings: &[("oes", "ao"), ("ões", "ão"), ("cao", "ção"), ("coes", "ções")],
+        ..row("pt", "Latn", Some(Algorithm::Portuguese))
+    },
+    row("ro", "Latn", Some(Algorithm::Romanian)),
+    row("ru", "Cyrl", Some(Algorithm::Russian)),
+    Habits { spelled: UMLAUTS, ..row("sv", "Latn", Some(Algorithm::Swedish)) },
+    row("ta", "Taml", Some(Algorithm::Tamil)),
+    Habits { apostrophe: Apostrophe::Before, ..row("tr", "Latn", Some(Algorithm::Turkish)) },
+    Habits { apostrophe: Apostrophe::Neither, ..row("uk", "Cyrl", None) },
+];
+
+const UMLAUTS: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('å', "aa")];
+const NORDIC: &[(char, &str)] = &[('ø', "oe"), ('å', "aa")];
+
+/// Korean is found by pairs of syllables, so only a query loses its particles. Each comes before those that end it, with
+/// the syllables that must be left: 사과 is an apple, and not 사 with 과.
+const KOREAN_PARTICLES: &[(&str, usize)] = &[
+    ("에서는", 1),
+    ("에서도", 1),
+    ("으로는", 1),
+    ("에게서", 1),
+    ("에서", 1),
+    ("에게", 1),
+    ("에는", 1),
+    ("한테", 1),
+    ("으로", 1),
+    ("부터", 1),
+    ("까지", 1),
+    ("처럼", 1),
+    ("보다", 1),
+    ("을", 1),
+    ("를", 1),
+    ("은", 1),
+    ("는", 1),
+    ("에", 1),
+    ("이", 2),
+    ("가", 2),
+    ("의", 2),
+    ("로", 2),
+    ("와", 2),
+    ("과", 2),
+    ("도", 2),
+    ("만", 2),
+];
+
+const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> Habits {
+    Habits { language, script, stemmer, apostrophe: Apostrophe::Longer, spelled: &[], endings: &[], attached: &[] }
+}
+
+pub fn without_particle(word: &str) -> &str {
+    let bare = KOREAN_PARTICLES
+        .iter()
+        .find_map(|&(particle, left)| word.strip_suffix(particle).filter(|bare| bare.chars().count() >= left));
+    bare.unwrap_or(word)
+}
+
+impl Habits {
+    pub fn of(locale: &Locale) -> &'static Self {
+        let (language, script) = locale.writing();
+        let own = LANGUAGES
+            .iter()
+            .find(|own| own.language == language && script.is_some_and(|script| script.as_str() == own.script));
+        own.unwrap_or(&PLAIN)
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        LANGUAGES.iter().chain([&PLAIN])
+    }
+
+    /// A term that tells apart the languages without a row.
+    pub fn marker(&self, locale: &Locale) -> Option<String> {
+        let (language, script) = locale.writing();
+        let script = script.map(|script| script.as_str().to_ascii_lowercase()).unwrap_or_default();
+        self.script.is_empty().then(|| format!("w{language}{script}"))
+    }
+
+    /// Otherwise no form of a word without a joint begins with another letter than it does.
+    pub fn changes_beginnings(&self) -> bool {
+        !self.attached.is_empty()
+    }
+
+    /// A text's word is found by any of its parts.
+    pub fn forms_in_text(&self, word: &str) -> Vec<String> {
+        self.forms(word, word.split(JOINT).filter(|&part| part != word))
+    }
+
+    pub fn forms_in_query(&self, word: &str) -> Vec<String> {
+        self.forms(word, self.meant_part(word))
+    }
+
+    /// How a word that is still being typed can begin.
+    pub fn beginnings(&self, word: &str) -> Vec<String> {
+        let folded =
+            self.spellings(word, self.meant_part(word)).into_iter().map(|spelling| fold(&spelling).into_owned());
+        distinct(folded.filter(|start| start.chars().nth(1).is_some()).collect())
+    }
+
+    /// Folded, and stemmed both before and after, since the stemmers need the accents that people leave out.
+    fn forms<'a>(&self, word: &'a str, parts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+        let mut forms = Vec::new();
+        for spelling in self.spellings(word, parts) {
+            let folded = fold(&spelling).into_owned();
+            if let Some(stemmer) = self.stemmer.map(Stemmer::create) {
+                let endings = self.endings.iter().filter_map(|(typed, known)| {
+                    Some(format!("{}{known}", spelling.strip_suffix(typed).filter(|start| start.len() > 2)?))
+                });
+                for own in endings.chain((folded != spelling).then(|| spelling.clone())) {
+                    forms.push(fold(&stemmer.stem(&own)).into_owned());
+                }
+                forms.push(stemmer.stem(&folded).into_owned());
+            }
+            forms.push(folded);
+        }
+        distinct(forms)
+    }
+
+    fn spellings<'a>(&self, word: &'a str, parts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+        let mut all = Vec::new();
+        for word in parts.into_iter().chain([word]) {
+            let word = word[..word.floor_char_boundary(MAX_WORD_BYTES)].replace(JOINT, "");
+            if !word.is_ascii() {
+                all.push(
+                    self.spelled.iter().fold(word.clone(), |word, (letter, spelled)| word.replace(*letter, spelled)),
+                );
+                let plain = if self.attached.is_empty() { "".into() } else { fold(&word) };
+                let bare = self.attached.iter().filter_map(|attached| plain.strip_prefix(attached));
+                all.extend(bare.filter(|bare| bare.chars().count() >= MIN_BARE_CHARS).map(String::from));
+            }
+            all.push(word);
+        }
+        distinct(all)
+    }
+
+    fn meant_part<'a>(&self, word: &'a str) -> Option<&'a str> {
+        let (mut parts, _) = (word.split(JOINT), word.find(JOINT)?);
+        match self.apostrophe {
+            Apostrophe::Longer => parts.rev().max_by_key(|part| part.chars().count()),
+            Apostrophe::Before => parts.next(),
+            Apostrophe::After => parts.next_back(),
+            Apostrophe::Neither => None,
+        }
+    }
+}
+
+fn distinct(mut all: Vec<String>) -> Vec<String> {
+    all.retain(|one| !one.is_empty());
+    all.sort_unstable();
+    all.dedup();
+    all
+}

@@ -1,0 +1,89 @@
+//! What a by-line says of its author.
+
+use std::collections::HashMap;
+
+use entity::{account, article, bio};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder,
+    sea_query::IntoCondition,
+};
+
+use super::{Author, find};
+use crate::{
+    domain::{
+        Action, Actor, Details, Event, EventType, Field, Locale, Preference, Problem, Result, Role, message, parse_all,
+        parse_id, text,
+    },
+    features::{App, announcements, group},
+};
+
+const MAX_CHARS: usize = 1000;
+const MAX_LANGUAGES: usize = 100;
+
+pub type Bio = bio::Model;
+
+/// By account, in the order in which they were first written.
+pub async fn of_accounts(app: &App, ids: &[i64]) -> Result<HashMap<i64, Vec<Bio>>> {
+    let select =
+        bio::Entity::find().filter(bio::Column::AccountId.is_in(ids.iter().copied())).order_by_asc(bio::Column::Id);
+    Ok(group(select.all(app.store.read()).await?, |bio| bio.account_id))
+}
+
+pub fn choose<'a>(bios: &'a [Bio], wanted: &Preference) -> Option<&'a Bio> {
+    wanted.choose(bios, |bio| &bio.locale, &bios.first()?.locale)
+}
+
+/// Those who write and whose bio `actor` may set, and `actor`, by name.
+pub async fn people(app: &App, actor: Actor) -> Result<Vec<Author>> {
+    let id = actor.signed_in()?.id;
+    let writers = account::Column::Role.ne(Role::Reader).into_condition();
+    let chosen = Condition::any()
+        .add(account::Column::Id.eq(id))
+        .add_option(actor.allows(Action::SetBio { owner: 0 }).then_some(writers));
+    Ok(account::Entity::find()
+        .filter(chosen)
+        .order_by_asc(account::Column::Name)
+        .into_partial_model()
+        .all(app.store.read())
+        .await?)
+}
+
+/// Without a `text`, it removes that language's.
+pub async fn set(app: &App, actor: Actor, account_id: &str, locale: &str, text: Option<&str>) -> Result<Author> {
+    actor.signed_in()?;
+    parse_all! {
+        id = parse_id(account_id).field("accountId"),
+        locale = Locale::parse(locale).field("locale"),
+        text = text::optional(text.unwrap_or_default(), MAX_CHARS).field("bio"),
+    }
+    let mut write = app.write_for(actor, Action::SetBio { owner: id }).await?;
+    let (author, all) = (
+        find(write.db(), id).await?.into(),
+        bio::Entity::find().filter(bio::Column::AccountId.eq(id)).all(write.db()).await?,
+    );
+    match (all.iter().find(|bio| bio.locale == locale), text) {
+        (earlier, text) if earlier.map(|bio| &bio.text) == text.as_ref() => return Ok(author),
+        (Some(earlier), Some(text)) => {
+            _ = bio::ActiveModel { text: Set(text), ..earlier.clone().into() }.update(write.db()).await?
+        }
+        (Some(earlier), None) => _ = bio::Entity::delete_by_id(earlier.id).exec(write.db()).await?,
+        (None, _) if all.len() >= MAX_LANGUAGES => {
+            return Err(Problem::limit(MAX_LANGUAGES, message!("too-many-bios", max = MAX_LANGUAGES)).at("locale"));
+        }
+        (None, text) => {
+            let row = bio::ActiveModel {
+                id: NotSet,
+                account_id: Set(id),
+                locale: Set(locale.clone()),
+                text: Set(text.unwrap_or_default()),
+            };
+            row.insert(write.db()).await?;
+        }
+    }
+    write.emit(Event { locale: Some(locale), ..Event::account(EventType::BioSet, id) });
+    let theirs = article::Column::AuthorId.eq(id).into_condition();
+    announcements::emit_updated(app, &mut write, theirs, Details::new().withheld("bio", true)).await?;
+    write.commit().await.map(|()| author)
+}

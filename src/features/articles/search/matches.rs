@@ -1,0 +1,97 @@
+//! Walks the index: the articles that match in one part of a text after another, each part's newest first.
+
+use entity::article;
+use sea_orm::{
+    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{self, Expr, ExprTrait, SelectStatement},
+};
+
+use super::index::{self, KEYS_PER_ARTICLE};
+use crate::{
+    domain::{
+        Cursor, Result,
+        search::{Part, Query},
+    },
+    features::conditions,
+    store::{Db, constant},
+};
+
+/// An article that matched, and the index rows that did so with its rank.
+pub struct Match {
+    /// Its key is the rank: 0 for the last part, and more for those before.
+    pub place: Cursor,
+    pub keys: Vec<i64>,
+}
+
+#[derive(FromQueryResult)]
+struct Number {
+    number: i64,
+}
+
+/// More than `size` matches, where there are as many.
+pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
+    let (after, mut found) = (after.unwrap_or(Cursor::by_id(i64::MAX)), Vec::new());
+    for (at, &part) in parts.iter().enumerate() {
+        let rank = (parts.len() - 1 - at) as i64;
+        if rank <= after.key && found.len() <= size {
+            let earlier = index::matching(db, parts[..at].iter().flat_map(|&part| query.groups(part)).collect())
+                .expr(article_id())
+                .take();
+            // Where all earlier parts were read to their end, it is known whether they had any.
+            let is_new = (at > 0 && (after.key != i64::MAX || !found.is_empty()))
+                .then(|| Expr::col("id").not_in_subquery(earlier));
+            let before = Cursor { key: rank, id: if rank == after.key { after.id } else { i64::MAX } };
+            gather(db, index::matching(db, query.groups(part)), is_new, before, size, &mut found).await?;
+        }
+    }
+    Ok(found)
+}
+
+pub async fn count(db: &Db, query: &Query) -> Result<u64> {
+    let articles = index::matching(db, query.groups(Part::Anywhere)).distinct().expr_as(article_id(), "id").take();
+    let count = public_among(articles).expr_as(Expr::col("id").count(), "number").take();
+    Ok(db.all::<Number>(&count).await?.pop().map_or(0, |row| row.number as u64))
+}
+
+/// An article has a key for each translation that matches, so how many fill a page is found by trying.
+async fn gather(
+    db: &Db,
+    matching: SelectStatement,
+    is_new: Option<Expr>,
+    before: Cursor,
+    size: usize,
+    found: &mut Vec<Match>,
+) -> Result<()> {
+    let (mut limit, mut before_key) = ((size + 1) * 2, before.id.saturating_mul(KEYS_PER_ARTICLE));
+    loop {
+        let mut hits = index::descending_from(db, matching.clone(), before_key);
+        // The inner limit keeps both planners from checking visibility for every match.
+        hits.expr_as(Expr::col(index::KEY), "number").expr_as(article_id(), "id").limit(1_000_000_000);
+        let select = public_among(hits).column("number").and_where_option(is_new.clone()).limit(limit as u64).take();
+        let keys = db.all::<Number>(&select).await?;
+        for &Number { number: key } in &keys {
+            let place = Cursor { key: before.key, id: key / KEYS_PER_ARTICLE };
+            match found.last_mut().filter(|last| last.place == place) {
+                Some(last) => last.keys.push(key),
+                None => found.push(Match { place, keys: vec![key] }),
+            }
+            before_key = key;
+        }
+        if keys.len() < limit || found.len() > size {
+            return Ok(());
+        }
+        limit *= 16;
+    }
+}
+
+/// Of a row of the index.
+fn article_id() -> Expr {
+    Expr::col(index::KEY).div(constant(KEYS_PER_ARTICLE))
+}
+
+/// `hits` have the article's id as `id`.
+fn public_among(hits: SelectStatement) -> SelectStatement {
+    let own = article::Entity::find().filter(article::Column::Id.into_expr().equals(("hit", "id")));
+    let is_public = own.select_only().expr(conditions::published()).into_query();
+    sea_query::Query::select().from_subquery(hits, "hit").and_where(is_public.into()).take()
+}

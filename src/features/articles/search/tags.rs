@@ -1,0 +1,59 @@
+//! The words by which tags are found.
+
+use std::collections::HashMap;
+
+use entity::{known_tag, tag_label, tag_term};
+use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use crate::{
+    domain::{
+        Result,
+        search::{self, Query},
+    },
+    features::group_pairs,
+    store::Db,
+};
+
+/// Bounds what two letters can add to a query.
+const MAX_FOUND: u64 = 200;
+const ROWS_IN_STATEMENT: usize = 2000;
+
+/// With the tags that have its words.
+pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
+    let (starts, whole): (Vec<_>, Vec<_>) = query.forms().into_iter().partition(|form| form.is_prefix);
+    let term = tag_term::Column::Term;
+    let chosen = starts
+        .iter()
+        .fold(Condition::any().add(term.is_in(whole.iter().map(|form| form.text.as_str()))), |any, start| {
+            any.add(term.between(start.text.clone(), format!("{}{}", start.text, char::MAX)))
+        });
+    let select = tag_term::Entity::find().filter(chosen).order_by_asc(term).order_by_asc(tag_term::Column::KnownId);
+    let found = select.limit(MAX_FOUND).all(db).await?;
+    Ok(query.with_tags(&found.into_iter().map(|row| (row.term, row.known_id)).collect::<Vec<_>>()))
+}
+
+/// For a tag and those that were merged into it, whose ids the index may still hold. Without `id`, for all.
+pub async fn index(db: &Db, id: Option<i64>) -> Result<()> {
+    let family = id.map(|id| Condition::any().add(known_tag::Column::Id.eq(id)).add(known_tag::Column::HeirId.eq(id)));
+    let tags = known_tag::Entity::find().filter(Condition::all().add_option(family)).all(db).await?;
+    let labels =
+        tag_label::Entity::find().filter(Condition::all().add_option(id.map(|id| tag_label::Column::KnownId.eq(id))));
+    let labels = group_pairs(labels.all(db).await?.into_iter().map(|row| (row.known_id, row.label)));
+    let names: HashMap<_, _> = tags.iter().map(|tag| (tag.id, tag.name.as_str())).collect();
+    let own = id.map(|_| tag_term::Column::KnownId.is_in(names.keys().copied()));
+    tag_term::Entity::delete_many().filter(Condition::all().add_option(own)).exec(db).await?;
+    let rows: Vec<_> = tags
+        .iter()
+        .flat_map(|tag| {
+            let heir = tag.heir_id.unwrap_or(tag.id);
+            let words = labels.get(&heir).into_iter().flatten().map(String::as_str).chain(names.get(&heir).copied());
+            search::tag_terms(words)
+                .into_iter()
+                .map(|term| tag_term::ActiveModel { term: Set(term), known_id: Set(tag.id) })
+        })
+        .collect();
+    for rows in rows.chunks(ROWS_IN_STATEMENT) {
+        tag_term::Entity::insert_many(rows.to_vec()).exec_without_returning(db).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! The posts beside an article: before it, after it, and on the same subjects.
+
+use async_graphql::Context;
+use futures_util::future::try_join_all;
+
+use super::Article;
+use crate::{
+    domain::{Kind, Preference, Problem, Result, message},
+    features::articles::{self, MAX_RELATED, Neighbours},
+    graphql::scope::Scope,
+};
+
+pub async fn neighbour(
+    context: &Context<'_>,
+    of: &articles::Article,
+    strict: bool,
+    side: fn(&Neighbours) -> Option<i64>,
+) -> Result<Option<Article>> {
+    if of.head.kind == Kind::Page {
+        return Ok(None);
+    }
+    let found = Scope::of(context).loaders().neighbours[usize::from(strict)].load(of.text.id).await?;
+    Ok(serve(context, of, strict, found.as_deref().and_then(side).as_slice()).await?.pop())
+}
+
+pub async fn related(context: &Context<'_>, of: &articles::Article, strict: bool, first: i32) -> Result<Vec<Article>> {
+    let size = usize::try_from(first).ok().filter(|&size| size <= MAX_RELATED);
+    let size = size.ok_or_else(|| Problem::invalid(message!("page-size", max = MAX_RELATED)).at("first"))?;
+    let ids = Scope::of(context).loaders().related[usize::from(strict)].load(of.text.id).await?.unwrap_or_default();
+    serve(context, of, strict, &ids[..size.min(ids.len())]).await
+}
+
+async fn serve(context: &Context<'_>, beside: &articles::Article, strict: bool, ids: &[i64]) -> Result<Vec<Article>> {
+    let wanted = if strict { Preference::of(beside.text.locale.clone()) } else { beside.asked_in() };
+    let loaders = Scope::of(context).loaders();
+    let found = try_join_all(ids.iter().map(|&id| loaders.published.load(id))).await?;
+    Ok(found.iter().flatten().filter_map(|article| article.in_best_of(&wanted)).map(Into::into).collect())
+}
