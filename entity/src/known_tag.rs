@@ -9,7 +9,7 @@ pub struct Model {
     pub id: i64,
     pub slug: String,
     pub name: String,
-    /// As in `tags`. A tag that was merged has neither.
+    /// As in `tags`. A tag that was merged, or gave its name away, has neither.
     pub folded: Option<String>,
     pub folded_in_language: Option<String>,
     /// The tag that it was merged into.

@@ -17,4 +17,6 @@ pub enum Relation {
     Tag,
 }
 
+related!(Tag => known_tag);
+
 impl ActiveModelBehavior for ActiveModel {}

@@ -10,7 +10,7 @@ pub struct Model {
     pub translation_id: i64,
     /// A hash of its path's last segment.
     pub segment_key: i64,
-    /// A hash of its most telling parameter.
+    /// A hash of its parameter, campaign tags aside; 0 for several.
     pub parameter_key: Option<i64>,
     /// With its port. Absent where the link is relative.
     pub host: Option<String>,

@@ -46,8 +46,9 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
     let open = tags::by_name(app, actor, name).await?.ok_or(Error::NotFound("tag"))?.tag;
     let (tag, said) = match form.get("action") {
         "rename" => {
-            if let Some(heir) =
-                tags::by_name(app, actor, form.get("to")).await?.filter(|heir| heir.tag.known_id != open.known_id)
+            if let Some(heir) = tags::by_name(app, actor, form.get("to"))
+                .await?
+                .filter(|heir| heir.tag.known_id != open.known_id && heir.count > 0)
             {
                 confirm(form, message!("ask-merge-tags", name = open.name, heir = heir.tag.name))?;
             }

@@ -47,6 +47,9 @@ pub struct Parameter {
 }
 
 impl SiteUrl {
+    /// The [`Self::parameter_key`] of an address that could match by any of them.
+    pub const SEVERAL_PARAMETERS: i64 = 0;
+
     /// `None` for text that can be no page's address. What starts with a slash is a path, whatever follows.
     pub fn parse(text: &str) -> Option<Self> {
         let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES && !text.contains(char::is_control))?;
@@ -82,8 +85,7 @@ impl SiteUrl {
         // To a browser, these name a host.
         let url = Self::parse(text).filter(|_| !text.starts_with("//") && !text.starts_with("/\\"));
         let url = url.ok_or_else(|| Problem::invalid(message!("address-malformed")))?;
-        let stars = url.path.matches('*').count() + url.host().map_or(0, |host| host.matches('*').count());
-        if stars > usize::from(url.is_prefix()) {
+        if url.host().is_some_and(|host| host.contains('*')) {
             return Err(Problem::invalid(message!("star-misplaced")));
         }
         Ok(url)
@@ -92,6 +94,10 @@ impl SiteUrl {
     /// Without its host and its fragment.
     pub fn parse_source(text: &str) -> Result<Self, Problem> {
         let url = Self::parse_given(text)?.without_fragment();
+        // It would be taken for a wildcard, and never match.
+        if url.path.contains("*/") || url.path.ends_with('*') && !url.is_prefix() {
+            return Err(Problem::invalid(message!("star-misplaced")));
+        }
         if url.is_prefix() && !url.extras.parameters.is_empty() {
             return Err(Problem::invalid(message!("prefix-with-parameters")));
         }
@@ -186,6 +192,9 @@ impl SiteUrl {
     }
 
     pub fn parameter_key(&self) -> Option<i64> {
+        if self.extras.parameters.iter().filter(|one| !one.name.starts_with("utm_")).count() > 1 {
+            return Some(Self::SEVERAL_PARAMETERS);
+        }
         self.most_telling().map(|one| hash([one.name.as_str(), &fold(&one.value)]))
     }
 

@@ -174,6 +174,7 @@ fn a_tag_keeps_its_slug_through_renames_and_merges() {
         site.admin.mutate("labelTag", json!({ "name": "bread", "locale": "pt", "label": "Pão" }), "name").unwrap();
     }
     assert_eq!(changes(), before + 2);
+    site.admin.update(&post(&site, "Was", "2020-01-01", &["loaves"]), json!({ "tags": [] })).unwrap();
     rename("bread", "Loaves").unwrap();
     assert_eq!(tag("Bread"), json!({ "name": "Loaves", "slug": "bread", "pt": "Pão", "ja": "Loaves" }));
     assert_eq!(site.anyone.titles(json!({ "filter": { "tag": "loaves" } })), ["Two", "One"]);

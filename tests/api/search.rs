@@ -122,6 +122,9 @@ fn forgiving_makes_no_other_words_the_same() {
     let site = Site::new();
     for (locale, body, query) in [
         ("de", "Ein Pot.", "Poet"),
+        ("en", "## Price {#cost}", "cost"),
+        ("en", "A <script>run()</script>", "run"),
+        ("en", "<style>\n.wide {}\n</style>", "wide"),
         ("de", "Ver\u{ad}sicherung", "ver"),
         ("uk", "Сім днів", "сім'я"),
         ("ko", "사람", "사과"),
@@ -156,9 +159,13 @@ fn titles(site: &Site, query: &str, options: &str) -> Vec<String> {
 #[test]
 fn the_last_word_may_be_any_beginning_of_one() {
     let site = Site::new();
-    for (locale, word) in
-        [("en", "communities"), ("de", "Größenordnungen"), ("ru", "сообщества"), ("fr", "l’éducation")]
-    {
+    for (locale, word) in [
+        ("en", "communities"),
+        ("de", "Größenordnungen"),
+        ("ru", "сообщества"),
+        ("fr", "l’éducation"),
+        ("th", "มหาวิทยาลัย"),
+    ] {
         site.admin.live_with(json!({ "title": locale, "body": format!("First {word}."), "defaultLocale": locale }));
         for (end, _) in word.char_indices().skip(if locale == "fr" { 4 } else { 2 }) {
             assert_eq!(titles(&site, &format!("first {}", &word[..end]), "prefix: true"), [locale], "{}", &word[..end]);

@@ -19,9 +19,7 @@ pub fn give_ids(events: &mut [Event]) {
         };
         let length = rest.iter().position(|event| matches!(event, Event::End(TagEnd::Heading(_)))).unwrap_or(0);
         if let Some(Event::Text(last)) = rest[..length].last_mut()
-            && let Some((words, given)) = last.strip_suffix('}').and_then(|text| text.rsplit_once("{#"))
-            && !given.trim().is_empty()
-            && !given.trim().contains(char::is_whitespace)
+            && let Some((words, given)) = split_id(last)
         {
             *id = Some(given.trim().to_owned().into());
             *last = words.trim_end().to_owned().into();
@@ -29,6 +27,12 @@ pub fn give_ids(events: &mut [Event]) {
             attrs.push((DERIVED.into(), Some(derive(&text(&rest[..length])).into())));
         }
     }
+}
+
+/// The words, and the id that follows them as `{#id}`.
+pub fn split_id(text: &str) -> Option<(&str, &str)> {
+    let (words, id) = text.strip_suffix('}')?.rsplit_once("{#")?;
+    (!id.trim().is_empty() && !id.trim().contains(char::is_whitespace)).then_some((words, id))
 }
 
 /// An id that was given goes before one that was derived, wherever it stands.

@@ -108,9 +108,31 @@ fn bounded_events(markdown: &str) -> Vec<Event<'_>> {
 /// The words that a reader sees, without markup or the addresses of links.
 pub fn to_text(markdown: &str) -> String {
     let (mut text, mut in_tag) = (String::with_capacity(markdown.len()), false);
+    let (mut heading_start, mut in_code) = (0, false);
     for event in Parser::new_ext(markdown, OPTIONS) {
+        if let Event::Html(html) | Event::InlineHtml(html) = &event {
+            let (lower, was_in_code) = (html.trim_start().to_ascii_lowercase(), in_code);
+            let opens = lower.starts_with("<script") || lower.starts_with("<style");
+            in_code = (in_code || opens) && !lower.contains("</script") && !lower.contains("</style");
+            if was_in_code || opens {
+                continue;
+            }
+        }
         match event {
+            Event::Text(_) if in_code => {}
             Event::Text(words) | Event::Code(words) => text.push_str(&words),
+            Event::Start(Tag::Heading { .. }) => {
+                text.push(' ');
+                heading_start = text.len();
+            }
+            Event::End(TagEnd::Heading(_)) => {
+                text.truncate(
+                    heading_start
+                        + headings::split_id(&text[heading_start..])
+                            .map_or(text.len() - heading_start, |(words, _)| words.len()),
+                );
+                text.push(' ');
+            }
             Event::Html(html) => text.extend(html.replace("&shy;", "").chars().filter_map(|c| {
                 let was_in_tag = in_tag;
                 in_tag = if in_tag { c != '>' } else { c == '<' };
@@ -121,7 +143,7 @@ pub fn to_text(markdown: &str) -> String {
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. })
             | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) => {}
             _ => {
-                in_tag = false;
+                (in_tag, in_code) = (false, false);
                 text.push(' ');
             }
         }

@@ -7,7 +7,7 @@ use crate::domain::Locale;
 
 const MAX_WORD_BYTES: usize = 100;
 /// What is left of a word without what was attached to it must be this long, or it is likely another word.
-const MIN_BARE_CHARS: usize = 3;
+const MIN_BARE_CHARS: usize = 2;
 
 #[derive(Debug)]
 pub struct Habits {
@@ -16,8 +16,7 @@ pub struct Habits {
     script: &'static str,
     stemmer: Option<Algorithm>,
     apostrophe: Apostrophe,
-    /// Letters, as they are spelled on a keyboard that lacks them.
-    spelled: &'static [(char, &'static str)],
+
     /// Endings as they are typed without accents, and as the stemmer knows them or their singular.
     endings: &'static [(&'static str, &'static str)],
     /// Articles, prepositions and conjunctions that are written as the start of the next word.
@@ -45,62 +44,75 @@ static LANGUAGES: &[Habits] = &[
         ..row("ar", "Arab", Some(Algorithm::Arabic))
     },
     Habits { apostrophe: Apostrophe::Neither, ..row("be", "Cyrl", None) },
-    Habits { spelled: NORDIC, ..row("da", "Latn", Some(Algorithm::Danish)) },
-    Habits { spelled: UMLAUTS, ..row("de", "Latn", Some(Algorithm::German)) },
+    Habits { apostrophe: Apostrophe::After, ..row("ca", "Latn", None) },
+    row("da", "Latn", Some(Algorithm::Danish)),
+    row("de", "Latn", Some(Algorithm::German)),
     row("el", "Grek", Some(Algorithm::Greek)),
     row("en", "Latn", Some(Algorithm::English)),
     Habits {
-        endings: &[("cion", "ción"), ("ciones", "cion"), ("ia", "ía"), ("ias", "ías")],
+        endings: &[("cion", "ción"), ("ciones", "cion"), ("ia", "ía"), ("io", "ió"), ("ias", "ías")],
         ..row("es", "Latn", Some(Algorithm::Spanish))
     },
-    Habits { spelled: UMLAUTS, ..row("fi", "Latn", Some(Algorithm::Finnish)) },
+    row("fi", "Latn", Some(Algorithm::Finnish)),
+    Habits { endings: &[("ها", ""), ("های", "")], ..row("fa", "Arab", None) },
     Habits {
         apostrophe: Apostrophe::After,
-        endings: &[("ee", "ée"), ("ees", "ées"), ("e", "é"), ("es", "és"), ("iere", "ière"), ("ieres", "ières")],
+        endings: &[
+            ("ee", "ée"),
+            ("ees", "ées"),
+            ("e", "é"),
+            ("es", "és"),
+            ("iere", "ière"),
+            ("erent", "èrent"),
+            ("ieres", "ières"),
+        ],
         ..row("fr", "Latn", Some(Algorithm::French))
     },
     Habits {
         apostrophe: Apostrophe::Neither,
-        attached: &["ה", "ו", "ב", "ל", "מ", "ש", "כ", "וה", "וב", "ול", "ומ", "מה", "שה", "שב", "של", "כש", "כשה"],
+        attached: &[
+            "ה", "ו", "ב", "ל", "מ", "ש", "כ", "וה", "וב", "ול", "ומ", "מה", "שה", "שב", "של", "כש", "כשה", "ומה",
+            "ושה", "וש", "וכש", "וכשה", "שמ",
+        ],
         ..row("he", "Hebr", None)
     },
     row("hu", "Latn", Some(Algorithm::Hungarian)),
     Habits {
-        apostrophe: Apostrophe::After, endings: &[("ita", "ità")], ..row("it", "Latn", Some(Algorithm::Italian))
+        apostrophe: Apostrophe::After,
+        endings: &[("ita", "ità"), ("era", "erà"), ("ero", "erò")],
+        ..row("it", "Latn", Some(Algorithm::Italian))
     },
     row("nl", "Latn", Some(Algorithm::Dutch)),
-    Habits { spelled: NORDIC, ..row("no", "Latn", Some(Algorithm::Norwegian)) },
+    row("no", "Latn", Some(Algorithm::Norwegian)),
     Habits {
         endings: &[("oes", "ao"), ("ões", "ão"), ("cao", "ção"), ("coes", "ções")],
         ..row("pt", "Latn", Some(Algorithm::Portuguese))
     },
     row("ro", "Latn", Some(Algorithm::Romanian)),
     row("ru", "Cyrl", Some(Algorithm::Russian)),
-    Habits { spelled: UMLAUTS, ..row("sv", "Latn", Some(Algorithm::Swedish)) },
+    row("sv", "Latn", Some(Algorithm::Swedish)),
     row("ta", "Taml", Some(Algorithm::Tamil)),
     Habits { apostrophe: Apostrophe::Before, ..row("tr", "Latn", Some(Algorithm::Turkish)) },
     Habits { apostrophe: Apostrophe::Neither, ..row("uk", "Cyrl", None) },
 ];
 
-const UMLAUTS: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('å', "aa")];
-const NORDIC: &[(char, &str)] = &[('ø', "oe"), ('å', "aa")];
+/// As they are spelled on a keyboard that lacks them. Names such as Köln take this into every language.
+const SPELLED_OUT: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
 
 /// Korean is found by pairs of syllables, so only a query loses its particles. Each comes before those that end it, with
 /// the syllables that must be left: 사과 is an apple, and not 사 with 과.
 const KOREAN_PARTICLES: &[(&str, usize)] = &[
-    ("에서는", 1),
-    ("에서도", 1),
-    ("으로는", 1),
     ("에게서", 1),
     ("에서", 1),
     ("에게", 1),
-    ("에는", 1),
     ("한테", 1),
     ("으로", 1),
     ("부터", 1),
     ("까지", 1),
     ("처럼", 1),
     ("보다", 1),
+    ("하고", 2),
+    ("이랑", 1),
     ("을", 1),
     ("를", 1),
     ("은", 1),
@@ -114,17 +126,25 @@ const KOREAN_PARTICLES: &[(&str, usize)] = &[
     ("과", 2),
     ("도", 2),
     ("만", 2),
+    ("랑", 2),
+    ("께", 2),
+    ("들", 2),
 ];
 
 const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> Habits {
-    Habits { language, script, stemmer, apostrophe: Apostrophe::Longer, spelled: &[], endings: &[], attached: &[] }
+    Habits { language, script, stemmer, apostrophe: Apostrophe::Longer, endings: &[], attached: &[] }
 }
 
-pub fn without_particle(word: &str) -> &str {
-    let bare = KOREAN_PARTICLES
-        .iter()
-        .find_map(|&(particle, left)| word.strip_suffix(particle).filter(|bare| bare.chars().count() >= left));
-    bare.unwrap_or(word)
+/// Of two at most. `follows_a_word` where it may be nothing else, as after a word in Latin letters.
+pub fn without_particles(word: &str, follows_a_word: bool) -> &str {
+    (0..2).fold(word, |word, round| {
+        let is_enough =
+            |bare: &str, left: usize| follows_a_word && bare.is_empty() || bare.chars().count() >= left.max(round + 1);
+        KOREAN_PARTICLES
+            .iter()
+            .find_map(|&(particle, left)| word.strip_suffix(particle).filter(|bare| is_enough(bare, left)))
+            .unwrap_or(word)
+    })
 }
 
 impl Habits {
@@ -173,16 +193,17 @@ impl Habits {
         let mut forms = Vec::new();
         for spelling in self.spellings(word, parts) {
             let folded = fold(&spelling).into_owned();
-            if let Some(stemmer) = self.stemmer.map(Stemmer::create) {
-                let endings = self.endings.iter().filter_map(|(typed, known)| {
-                    Some(format!("{}{known}", spelling.strip_suffix(typed).filter(|start| start.len() > 2)?))
-                });
-                for own in endings.chain((folded != spelling).then(|| spelling.clone())) {
-                    forms.push(fold(&stemmer.stem(&own)).into_owned());
-                }
-                forms.push(stemmer.stem(&folded).into_owned());
+            let stem = |word: &str| {
+                self.stemmer
+                    .map_or_else(|| word.to_owned(), |algorithm| Stemmer::create(algorithm).stem(word).into_owned())
+            };
+            let endings = self.endings.iter().filter_map(|(typed, known)| {
+                Some(format!("{}{known}", spelling.strip_suffix(typed).filter(|start| start.len() > 2)?))
+            });
+            for own in endings.chain((self.stemmer.is_some() && folded != spelling).then(|| spelling.clone())) {
+                forms.push(fold(&stem(&own)).into_owned());
             }
-            forms.push(folded);
+            forms.extend([stem(&folded), folded]);
         }
         distinct(forms)
     }
@@ -193,11 +214,16 @@ impl Habits {
             let word = word[..word.floor_char_boundary(MAX_WORD_BYTES)].replace(JOINT, "");
             if !word.is_ascii() {
                 all.push(
-                    self.spelled.iter().fold(word.clone(), |word, (letter, spelled)| word.replace(*letter, spelled)),
+                    SPELLED_OUT.iter().fold(word.clone(), |word, (letter, spelled)| word.replace(*letter, spelled)),
                 );
                 let plain = if self.attached.is_empty() { "".into() } else { fold(&word) };
-                let bare = self.attached.iter().filter_map(|attached| plain.strip_prefix(attached));
-                all.extend(bare.filter(|bare| bare.chars().count() >= MIN_BARE_CHARS).map(String::from));
+                // A single letter is as often part of the word, unless it is the Hebrew article.
+                let least =
+                    |attached: &str| MIN_BARE_CHARS + usize::from(attached.chars().count() == 1 && attached != "ה");
+                let bare = self.attached.iter().filter_map(|attached| {
+                    plain.strip_prefix(attached).filter(|bare| bare.chars().count() >= least(attached))
+                });
+                all.extend(bare.map(String::from));
             }
             all.push(word);
         }

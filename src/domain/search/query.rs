@@ -58,9 +58,12 @@ impl Query {
             .filter(|word| !word.is_characters())
             .map(|word| phrases::word_hash(&word.lower))
             .collect();
-        let mut words: Vec<_> = words::in_query(&typed).map(|word| (word.lower, false)).collect();
+        let mut words: Vec<_> = words::in_query(&typed).collect();
+        let unfinished = if last_is_prefix { words::take_unfinished(&typed, &mut words) } else { Vec::new() };
+        let unfinished: Choice = unfinished.into_iter().map(|text| Term { text, is_prefix: true }).collect();
+        let mut words: Vec<_> = words.into_iter().map(|word| (word.lower, false)).collect();
         if let Some((_, is_prefix)) = words.last_mut() {
-            *is_prefix = last_is_prefix;
+            *is_prefix = last_is_prefix && unfinished.is_empty();
         }
         let words: BTreeSet<_> = words.into_iter().filter(|(word, _)| !words::fold(word).is_empty()).collect();
         let reading = |habits: &'static Habits, marker| {
@@ -70,14 +73,22 @@ impl Query {
                     habits.forms_in_query(word).into_iter().filter(|form| !starts.contains(form)).map(Term::whole);
                 whole.chain(starts.iter().map(|text| Term { text: text.clone(), is_prefix: true })).collect()
             });
-            Reading { habits, marker, words: forms.collect() }
+            Reading {
+                habits,
+                marker,
+                words: forms.chain((!unfinished.is_empty()).then(|| unfinished.clone())).collect(),
+            }
         };
         let readings = match locales {
-            _ if words.is_empty() => Vec::new(),
+            _ if words.is_empty() && unfinished.is_empty() => Vec::new(),
             [] => Habits::all().map(|habits| reading(habits, None)).collect(),
             _ => locales.iter().map(|locale| reading(Habits::of(locale), Habits::of(locale).marker(locale))).collect(),
         };
-        Ok(Self { pairs: phrases::pairs(&hashes), readings, tags: vec![Vec::new(); words.len()] })
+        Ok(Self {
+            pairs: phrases::pairs(&hashes),
+            readings,
+            tags: vec![Vec::new(); words.len() + usize::from(!unfinished.is_empty())],
+        })
     }
 
     /// Every form that a tag could have.

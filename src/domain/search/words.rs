@@ -9,7 +9,7 @@ use icu_properties::{
 };
 use icu_segmenter::WordSegmenter;
 
-use super::languages::without_particle;
+use super::languages::without_particles;
 use crate::domain::transliteration::{is_mark, is_word_char};
 
 /// Stands for an apostrophe or a Persian half-space within a word.
@@ -50,6 +50,27 @@ pub fn in_query(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text, false)
 }
 
+/// A dictionary cuts an unfinished word to pieces, so it may begin at any of the last few. Takes those from `words`,
+/// and returns each such beginning.
+pub fn take_unfinished(text: &str, words: &mut Vec<Word>) -> Vec<String> {
+    const MOST_PIECES: usize = 4;
+    let (mut beginnings, end) = (Vec::new(), words.last().map_or(0, |last| last.range.end));
+    let mut start = end;
+    while let Some(piece) = words.pop_if(|last| {
+        beginnings.len() < MOST_PIECES
+            && last.range.end == start
+            && last.lower.chars().next().and_then(writing) == Some(Writing::Dictionary)
+    }) {
+        start = piece.range.start;
+        beginnings.push(fold(&text[start..end]).into_owned());
+    }
+    // The last piece alone is likely a stray letter or two.
+    if beginnings.len() > 1 && beginnings[0].chars().count() < 3 {
+        beginnings.remove(0);
+    }
+    beginnings
+}
+
 /// With its punctuation and spaces.
 pub fn fold_text(text: &str) -> String {
     let (mut folded, mut at) = (String::with_capacity(text.len()), 0);
@@ -76,7 +97,12 @@ pub fn reading_minutes(text: &str) -> usize {
 fn words(text: &str, is_text: bool) -> impl Iterator<Item = Word<'_>> {
     let ranges = runs(text).flat_map(move |(writing, run)| {
         let own = &text[run.clone()];
-        let pieces = split(if is_text { own } else { without_particle(own) }, writing, is_text).into_iter();
+        let pieces = split(
+            if is_text { own } else { without_particles(own, text[..run.start].ends_with(is_word_char)) },
+            writing,
+            is_text,
+        )
+        .into_iter();
         let whole = (writing == Writing::Spaced).then(|| run.clone());
         pieces.map(move |piece| run.start + piece.start..run.start + piece.end).chain(whole)
     });
@@ -104,7 +130,7 @@ fn runs(text: &str) -> impl Iterator<Item = (Writing, Range<usize>)> {
 }
 
 fn is_apostrophe(c: char) -> bool {
-    matches!(c, '\'' | '’' | '‘' | 'ʼ' | '´' | '׳')
+    matches!(c, '\'' | '’' | '‘' | 'ʼ' | 'ʻ' | '´' | '`' | '׳' | '״' | 'ʹ')
 }
 
 /// Soft hyphens, joiners and marks of direction. A space without width is still a space.

@@ -1,19 +1,19 @@
 //! One write to one article: who may make it, and what it says of itself.
 
-use std::mem;
+use std::{collections::HashMap, mem};
 
-use entity::{account, article, slug, tag, translation};
+use entity::{account, article, redirect, slug, tag, translation};
 use sea_orm::{
     ActiveValue::Set,
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
-    sea_query::{Expr, IntoCondition},
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, SelectExt,
+    sea_query::{CaseStatement, Expr, IntoCondition},
 };
 
 use super::rows::Head;
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, PublicChange, Result, Status,
-        Time,
+        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, PublicChange, Result,
+        SiteUrl, Slug, Status, Time,
     },
     features::{App, accounts, announcements, conditions},
     store::{Db, Lock, Write},
@@ -153,8 +153,8 @@ impl<'a> Edit<'a> {
             let copy = tag::Entity::update_many().col_expr(tag::Column::LiveAt, Expr::val(self.head.listed_at()));
             copy.filter(tag::Column::ArticleId.eq(self.head.id)).exec(self.db()).await?;
         }
-        if is_published {
-            self.make_slugs_public(Condition::all()).await?;
+        if is_published && self.make_slugs_public(Condition::all()).await? {
+            self.adopt_redirects().await?;
         }
         let (mut events, public) = (self.all_events(), self.public_change().await?);
         if let Some(last) = events.last_mut() {
@@ -176,6 +176,32 @@ impl<'a> Edit<'a> {
 
     pub fn translations(&self) -> Select<translation::Entity> {
         translation::Entity::find().filter(translation::Column::ArticleId.eq(self.head.id))
+    }
+
+    /// Those that were stored before their target was an article's address follow it from now on.
+    async fn adopt_redirects(&self) -> Result<()> {
+        let key = |text: &translation::Model| {
+            SiteUrl::parse(&self.app.addresses.article(
+                self.head.kind,
+                &text.locale,
+                &Slug::from_stored(text.slug.clone()),
+            ))
+            .map(|url| url.key())
+        };
+        let texts = self.translations().order_by_desc(translation::Column::Id).all(self.db()).await?;
+        let locales: HashMap<_, _> = texts.iter().filter_map(|text| Some((key(text)?, &text.locale))).collect();
+        let (target, keys) = (redirect::Column::TargetKey, locales.keys().copied());
+        let locale = locales.iter().fold(CaseStatement::new(), |all, (&key, &locale)| all.case(target.eq(key), locale));
+        let update = redirect::Entity::update_many()
+            .col_expr(redirect::Column::ArticleId, self.head.id.into())
+            .col_expr(redirect::Column::Locale, locale.into());
+        Ok(update
+            .col_expr(redirect::Column::Target, Expr::null())
+            .col_expr(target, Expr::null())
+            .filter(target.is_in(keys))
+            .exec(self.db())
+            .await
+            .map(drop)?)
     }
 
     async fn copy_date(&self, live_at: Option<Time>) -> Result<()> {

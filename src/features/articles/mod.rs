@@ -23,7 +23,7 @@ pub(super) use addresses::{
 };
 pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
-pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, Owners};
+pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, OwnerRow, Owners};
 pub use reading::{
     list::{Filter, Listing, Order, locales, newest_in},
     lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},

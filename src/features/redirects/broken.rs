@@ -41,8 +41,7 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
             let links: Vec<TextLink> =
                 newest_first(all.clone(), &round, text_link::Column::Id).into_partial_model().all(db).await?;
             (has_more, round.after) = (links.len() == LINKS_IN_ROUND, links.last().map(|link| Cursor::by_id(link.id)));
-            let verdicts = Known::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
-            broken.extend(links.into_iter().zip(verdicts).filter_map(|(link, is_broken)| is_broken.then_some(link)));
+            broken.extend(broken_among(app, links).await?);
         }
     }
     let page = window.page(broken, |link| Cursor::by_id(link.id)).going_on_from(round.after.filter(|_| has_more));
@@ -53,14 +52,30 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
     }))
 }
 
-fn is_broken(known: &Known, link: &TextLink) -> Step<bool> {
-    let (Some(url), wanted) = (link.url(known.app), Preference::default()) else { return Ok(false) };
+async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> {
+    let (db, wanted) = (app.store.read(), Preference::default());
+    let verdicts = Known::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
+    let links: Vec<_> = links.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict != Some(false)).collect();
+    // A draft can be in a language that the site does not have yet.
+    let is_a_drafts =
+        |known: &Known, (link, verdict): &(TextLink, Option<bool>)| match link.url(app).filter(|_| verdict.is_none()) {
+            Some(url) => Ok(matches!(Walk::new(known, &wanted).follow(&url)?, Some(Found::Article(_)))),
+            None => Ok(true),
+        };
+    let verdicts = Known::new(app, db, Actor::OPERATOR).settle_all(&links, is_a_drafts).await?;
+    Ok(links.into_iter().zip(verdicts).filter_map(|((link, _), is_broken)| is_broken.then_some(link)).collect())
+}
+
+/// `None` where it fits a template but for its language.
+fn is_broken(known: &Known, link: &TextLink) -> Step<Option<bool>> {
+    let (Some(url), wanted) = (link.url(known.app), Preference::default()) else { return Ok(Some(false)) };
     let mut walk = Walk::new(known, &wanted);
     let end = match walk.follow(&url)? {
-        Some(Found::Gone) => return Ok(true),
+        Some(Found::Gone) => return Ok(Some(true)),
         Some(Found::Address(end)) if known.app.addresses.is_on_site(&end) => end,
-        Some(_) => return Ok(false),
+        Some(_) => return Ok(Some(false)),
         None => url,
     };
-    Ok(walk.reasons.contains(&Reason::Hidden) || walk.fits_a_template(&end)?)
+    let is_broken = walk.reasons.contains(&Reason::Hidden) || walk.fits_a_template(&end)?;
+    Ok((is_broken || known.app.addresses.fits(&end).is_empty()).then_some(is_broken))
 }

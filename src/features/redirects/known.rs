@@ -8,9 +8,9 @@ use std::collections::{HashMap, HashSet};
 use entity::{redirect, slug_history, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, SelectExt};
 
-use super::rule::Rule;
+use super::{ahead, rule::Rule};
 use crate::{
-    domain::{Actor, Host, Locale, Result, SiteUrl, Slug},
+    domain::{Actor, Host, Locale, Reach, Result, SiteUrl, Slug},
     features::{
         App,
         articles::{Likeliest, OwnedSlug, Owner, Owners},
@@ -21,7 +21,6 @@ use crate::{
 
 /// Well under either engine's limit on bound values.
 pub const KEYS_IN_STATEMENT: usize = 5000;
-const KEYS_OF_MOST_REQUESTS: usize = 8;
 
 pub type Step<T> = Result<T, Need>;
 
@@ -68,6 +67,19 @@ impl<'a> Known<'a> {
             languages: HashMap::new(),
             barred: HashMap::new(),
         }
+    }
+
+    /// Before anything else is read, for one address that fits no template.
+    pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
+        let keys = url.lookup_keys();
+        if let Some(padded) = ahead::padded(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
+            let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
+            let (rules, owners) =
+                ahead::read(self.db, padded, &slug, Likeliest { locale, with_body: self.with_body }).await?;
+            self.learn_rules(&keys, rules);
+            self.learn(owners, vec![slug], &[]);
+        }
+        Ok(())
     }
 
     pub async fn settle<T>(&mut self, work: impl Fn(&Self) -> Step<T>) -> Result<T> {
@@ -160,13 +172,12 @@ impl<'a> Known<'a> {
                 let found = Owners::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
             }
-            Need::Rules(keys) if keys.len() <= KEYS_OF_MOST_REQUESTS => {
-                let padded: [i64; KEYS_OF_MOST_REQUESTS] = std::array::from_fn(|at| keys[at.min(keys.len() - 1)]);
+            Need::Rules(ref keys) if let Some(padded) = ahead::padded(keys) => {
                 let build = |[]: [&str; 0], keys| {
                     redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).into_query()
                 };
                 let rows = RULES.all(db, (), ([], padded), build).await?;
-                self.learn_rules(&keys, rows);
+                self.learn_rules(keys, rows);
             }
             other => Box::pin(self.read(vec![other])).await?,
         }

@@ -108,19 +108,35 @@ async fn candidates(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<Expr>> {
             };
         }
     }
+    let mut under_prefixes = Vec::new();
     let by_target =
         own_keys.chunks(KEYS_IN_STATEMENT).map(|keys| redirect::Column::TargetKey.is_in(keys.iter().copied()));
     for chosen in Vec::from_iter(by_target.chain([redirect::Column::ArticleId.is_in(ids.iter().copied())])) {
         let sources: Vec<String> = db.column(redirect::Entity::find().filter(chosen), redirect::Column::Source).await?;
         for source in sources.iter().filter_map(|source| SiteUrl::parse(source)) {
+            if source.is_prefix() {
+                under_prefixes.push(
+                    conditions::has_words(
+                        &[text_link::Column::Href.into_expr()],
+                        source.path.trim_end_matches(['*', '/']),
+                    )
+                    .into(),
+                );
+            }
             match source.parameter_key() {
                 Some(key) => parameters.insert(key),
                 None => segments.insert(source.segment_key()),
             };
         }
     }
+    parameters.extend((!parameters.is_empty()).then_some(SiteUrl::SEVERAL_PARAMETERS));
     let among = |column: text_link::Column, keys: HashSet<i64>| {
         Vec::from_iter(Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT).map(|keys| column.is_in(keys.iter().copied())))
     };
-    Ok([among(text_link::Column::SegmentKey, segments), among(text_link::Column::ParameterKey, parameters)].concat())
+    Ok([
+        among(text_link::Column::SegmentKey, segments),
+        among(text_link::Column::ParameterKey, parameters),
+        under_prefixes,
+    ]
+    .concat())
 }

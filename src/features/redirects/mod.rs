@@ -1,5 +1,6 @@
 //! Whole addresses: where any path leads, the redirects that are stored, and the links between articles.
 
+mod ahead;
 mod broken;
 mod known;
 mod linked;

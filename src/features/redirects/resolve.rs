@@ -50,8 +50,8 @@ pub(super) enum Found {
     /// Outside the site, or on it where Perene knows nothing.
     Address(SiteUrl),
     Gone,
-    /// Back at the rule with this key.
-    Loop(i64),
+    /// Back at this hop of the way.
+    Loop(usize),
 }
 
 pub(super) struct Reached {
@@ -67,8 +67,8 @@ pub(super) struct Reached {
 pub(super) struct Walk<'a> {
     known: &'a Known<'a>,
     wanted: &'a Preference,
-    /// The keys of the rules that are being followed.
-    through: Vec<i64>,
+    /// The key of each rule that is being followed, and the folded path that it met.
+    through: Vec<(i64, String)>,
     pub reasons: Vec<Reason>,
 }
 
@@ -83,6 +83,9 @@ pub async fn resolve(
     let Some(url) = SiteUrl::parse(url).map(SiteUrl::without_fragment) else { return Ok(None) };
     let mut known = Known::new(app, app.store.read(), actor);
     known.with_body = with_body;
+    if app.addresses.fits(&url).is_empty() {
+        known.read_ahead(&url, wanted.first()).await?;
+    }
     known.settle(|known| Walk::new(known, &wanted).answer(&url)).await
 }
 
@@ -139,9 +142,14 @@ impl<'a> Walk<'a> {
 
     /// Where `rule` sends `url`, to the end of the chain. A rule that leads back to itself gives a loop.
     pub fn apply(&mut self, rule: &Rule, url: &SiteUrl) -> Step<Option<Found>> {
-        if self.through.contains(&rule.key) || self.through.len() == MAX_HOPS {
+        // A prefix may meet its own result, if that is shorter or if the next one will be the same.
+        let hands_on_rest = matches!(&rule.target, Target::Address(to) if to.is_prefix());
+        let is_again = |(key, path): &(i64, String)| {
+            *key == rule.key && if hands_on_rest { path.len() <= url.folded.len() } else { *path == url.folded }
+        };
+        if let Some(hop) = self.through.iter().position(is_again).or((self.through.len() == MAX_HOPS).then_some(0)) {
             self.reasons.push(Reason::Loop);
-            return Ok(Some(Found::Loop(if self.through.contains(&rule.key) { rule.key } else { self.through[0] })));
+            return Ok(Some(Found::Loop(hop)));
         }
         self.reasons.push(Reason::Redirect(rule.source.to_string()));
         match &rule.target {
@@ -163,7 +171,7 @@ impl<'a> Walk<'a> {
                     self.reasons.extend(is_barred.then_some(Reason::Barred));
                     return Ok((!is_barred).then_some(Found::Address(next)));
                 }
-                self.through.push(rule.key);
+                self.through.push((rule.key, url.folded.clone()));
                 let found = self.follow(&next)?;
                 self.through.pop();
                 Ok(Some(match found {
@@ -188,7 +196,7 @@ impl<'a> Walk<'a> {
     fn first_of(&mut self, rules: &[&Rule], url: &SiteUrl) -> Step<Option<Found>> {
         for rule in rules {
             match self.apply(rule, url)? {
-                Some(Found::Loop(key)) if !self.through.contains(&key) => {}
+                Some(Found::Loop(hop)) if hop == self.through.len() => {}
                 None => {}
                 found => return Ok(found),
             }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use entity::redirect;
-use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, sea_query::OnConflict};
+use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QuerySelect, sea_query::OnConflict};
 
 use super::{
     known::{KEYS_IN_STATEMENT, Known, Step},
@@ -16,7 +16,7 @@ use crate::{
         Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
         message, parse_all, parse_article_id,
     },
-    features::{App, Imported, accounts::Owner, links},
+    features::{App, Imported, accounts::Owner, conditions, links},
     store::{Lock, Write},
 };
 
@@ -45,11 +45,32 @@ pub async fn set(app: &App, actor: Actor, new: NewRedirect) -> Result<Listed> {
     let rule = parse(app, new, false).await?;
     let (mut write, source) = (app.write_for(actor, Action::SetRedirects).await?, rule.source.clone());
     store(app, &mut write, vec![Ok(rule)]).await?.remove(0)?;
+    if source.is_prefix() {
+        ensure_no_way_back(app, &write, &source).await?;
+    }
     let work = |known: &Known| known.rule(&source)?.map_or(Ok(None), |rule| list::of_rule(known, rule));
     let listed = Known::new(app, write.db(), write.actor()).settle(work).await?;
     // Its host was blocked while it waited for the lock.
     let listed = listed.ok_or_else(|| Problem::not_allowed(message!("destination-barred")).at("to"))?;
     write.commit().await.map(|()| listed)
+}
+
+/// Whether a redirect into a new prefix now comes back to itself. An import does not ask, since that reads every row.
+async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Result<()> {
+    let into_it =
+        conditions::has_words(&[redirect::Column::Target.into_expr()], prefix.path.trim_end_matches(['*', '/']));
+    let select = redirect::Entity::find().filter(redirect::Column::TargetKey.is_not_null()).filter(into_it);
+    let rules: Vec<_> =
+        select.limit(KEYS_IN_STATEMENT as u64).all(write.db()).await?.into_iter().filter_map(Rule::read).collect();
+    let (wanted, through) = (Preference::default(), Reason::Redirect(prefix.to_string()));
+    let loops = |known: &Known, rule: &Rule| {
+        let mut walk = Walk::new(known, &wanted);
+        Ok(!rule.source.is_prefix()
+            && matches!(walk.apply(rule, &rule.source)?, Some(Found::Loop(_)))
+            && walk.reasons.contains(&through))
+    };
+    let any = Known::new(app, write.db(), write.actor()).settle_all(&rules, loops).await?.contains(&true);
+    if any { Err(Problem::invalid(message!("redirect-loops")).at("to")) } else { Ok(()) }
 }
 
 /// Returns its source as it was stored.

@@ -71,7 +71,7 @@ fn read(file: &Path) -> anyhow::Result<Vec<Line>> {
         None => netlify::read(&text),
     };
     ensure!(
-        !lines.is_empty(),
+        !lines.is_empty() || text.lines().next().is_some_and(super::is_export),
         "{name} holds no rule. Give CSV with the columns source, target and status, or a `_redirects` file"
     );
     Ok(lines)
@@ -103,7 +103,7 @@ fn understand(run: &mut Import, place: Place, written: Written) -> Result<Option
     if !cause.is_empty() {
         return Err(cause.into());
     }
-    let (from, to) = (with_slash(&source), (!gone).then(|| with_slash(&target.replace(":splat", "*"))));
+    let (from, to) = (with_slash(&source), (!gone).then(|| with_slash(&target.replace("/:splat", "/*"))));
     let source = SiteUrl::parse_source(&from).map_err(|problem| format!("from: {problem}"))?;
     let addresses = &run.app.addresses;
     let next = to.as_deref().and_then(SiteUrl::parse).filter(|to| addresses.is_on_site(to)).map(|to| to.key());

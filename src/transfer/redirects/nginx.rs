@@ -34,6 +34,12 @@ pub fn maps(rules: &[Exported], leave_out: impl Fn(&Exported, &str)) -> String {
             () if !names.iter().all(is_variable) || names.len() < rule.from.extras.parameters.len() => {
                 leave_out(rule, "nginx cannot read its parameters")
             }
+            () if rule.from.extras.parameters.iter().any(|one| one.value.is_empty()) => {
+                leave_out(rule, "nginx cannot tell an empty parameter from none")
+            }
+            () if !rule.from.is_prefix() && percent_decode_str(&rule.from.path).decode_utf8().is_err() => {
+                leave_out(rule, "it is not UTF-8")
+            }
             () if rule.from.is_prefix() => prefixes.push(rule),
             () => exact.entry((names.len(), names)).or_default().push(rule),
         }
@@ -103,13 +109,15 @@ fn answer(Exported { to, status, .. }: &Exported, number: usize) -> String {
     ))
 }
 
-/// As it is spelled and in lower case, since nginx folds only ASCII.
-fn keys(from: &SiteUrl) -> [String; 2] {
+/// As it is spelled and in lower case, since nginx folds only ASCII; and with either spelling of a space.
+fn keys(from: &SiteUrl) -> Vec<String> {
     let mut parameters = from.extras.parameters.clone();
     parameters.sort_by(|a, b| a.name.cmp(&b.name));
     let values: String =
         parameters.iter().map(|one| format!("&{}", one.encoded.split_once('=').unwrap_or_default().1)).collect();
-    [&from.spelled, &from.folded].map(|path| format!("{}/{values}", path.replace("%2F", "/").replace("%2f", "/")))
+    let spaces = [values.replace('+', "%20"), values.replace("%20", "+")];
+    let paths = [&from.spelled, &from.folded].map(|path| path.replace("%2F", "/").replace("%2f", "/"));
+    paths.iter().flat_map(|path| spaces.iter().map(move |values| format!("{path}/{values}"))).collect()
 }
 
 fn hashed_or_pattern(key: String) -> String {

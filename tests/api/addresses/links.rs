@@ -18,7 +18,7 @@ fn every_way_to_link_to_an_article_counts_and_no_other() {
     let site = Site::new();
     set(&site, &[("/early", "/en/target")]);
     let id = site.admin.live_with(json!({ "title": "Target", "body": "[myself](/en/target)" }));
-    set(&site, &[("/?p=12", &id), ("/2019/aim.html", &id), ("/blog/*", "/en/*")]);
+    set(&site, &[("/?p=12", &id), ("/2019/aim.html", &id), ("/blog/*", "/en/*"), ("/all/*", &id)]);
     let ways = [
         "[a](/en/target#part)",
         "[a](target)",
@@ -29,6 +29,8 @@ fn every_way_to_link_to_an_article_counts_and_no_other() {
         "[a](/2019/aim.html?x=1)",
         "[a](/blog/target)",
         "[a](/early)",
+        "[a](/all/x)",
+        "[a](/?p=12&ref=2024)",
     ];
     for body in ways.iter().chain(&[
         "`[a](/en/target)`",
@@ -53,7 +55,7 @@ fn every_way_to_link_to_an_article_counts_and_no_other() {
                 .unwrap()
         })
     };
-    assert_eq!(statements(1), statements(14));
+    assert_eq!(statements(1), statements(16));
 }
 
 #[test]
@@ -77,6 +79,9 @@ fn broken_links_follow_what_happens_to_their_targets() {
     assert_eq!(broken(&site.admin), ["/aim", "/closed", "/en/target"]);
     author.unpublish(&id).unwrap();
     assert_eq!(broken(&site.admin), [""; 0]);
+    site.admin.translate(&site.admin.draft("Draft"), "it", "Bozza");
+    site.admin.live_with(json!({ "title": "Early", "body": "[a](/it/bozza) [b](/it/other)" }));
+    assert_eq!(broken(&site.admin), ["/it/bozza"]);
 }
 
 #[test]

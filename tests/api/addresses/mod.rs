@@ -167,7 +167,9 @@ fn a_stored_redirect_follows_its_article_to_the_end() {
     assert_eq!(all(), "null, null, null, null");
     site.admin.delete(&heir, None).unwrap();
     assert_eq!(all(), "GONE, GONE, GONE, GONE");
-    site.admin.rename(&site.admin.live("Later"), "Even later");
+    let later = site.admin.live("Later");
+    site.admin.rename(&later, "Even later");
+    site.admin.tombstone("later").unwrap();
     answers(&site.anyone, &[("/soon", "MOVED /en/even-later"), ("/?p=13", "null")]);
 }
 
@@ -207,6 +209,17 @@ fn parameters_and_longer_prefixes_win() {
 }
 
 #[test]
+fn most_addresses_take_one_statement() {
+    let site = Site::with(&["--cache-mb=0"]);
+    let id = site.admin.live("Knots");
+    set(&site, &[("/2019/knots.html", &id), ("/?p=1", &id), ("/blog/*", "/en/*")]);
+    for url in ["/en/knots", "/2019/knots.html", "/?p=1", "/blog/knots", "/no/such/page"] {
+        let ask = || _ = site.anyone.query("resolveUrl", json!({ "url": url }), "article { body }").unwrap();
+        assert_eq!(site.statements(ask), 1, "{url}");
+    }
+}
+
+#[test]
 fn chains_are_flattened_and_nothing_loops() {
     let site = Site::new();
     site.admin.live("Known");
@@ -219,17 +232,31 @@ fn chains_are_flattened_and_nothing_loops() {
             ("/a/*", "/b/*"),
             ("/q?x=1", "/r?x=1"),
             ("/r", "/q"),
+            ("/q2/one", "/r2/one"),
+            ("/help/*", "/help"),
+            ("/blog/*", "/*"),
         ],
     );
     assert_eq!(site.admin.mutate("removeRedirect", json!({ "from": "/TWO/" }), ""), Ok("/two".into()));
     assert_eq!(site.admin.mutate("removeRedirect", json!({ "from": "/two" }), "").code(), "NOT_FOUND");
-    answers(&site.anyone, &[("/zero", "MOVED /three"), ("/one", "MOVED /three"), ("/two", "null"), ("/q?x=1", "null")]);
+    answers(
+        &site.anyone,
+        &[
+            ("/zero", "MOVED /three"),
+            ("/one", "MOVED /three"),
+            ("/two", "null"),
+            ("/q?x=1", "null"),
+            ("/help/me", "MOVED /help"),
+            ("/help", "null"),
+            ("/blog/blog/blog/x", "MOVED /x"),
+        ],
+    );
     for (from, to) in [
         ("/three", "/zero"),
         ("/same", "/SAME/"),
         ("/b/*", "/a/*"),
         ("/c/*", "/c/d/*"),
-        ("/c/*", "/c"),
+        ("/r2/*", "/q2/*"),
         ("/b/x", "/a/x"),
         ("/en/*", "/en/*"),
     ] {
@@ -273,7 +300,15 @@ fn redirects_are_guarded_like_links() {
     );
     assert_eq!(site.admin.redirect("/a", "99").code(), "NOT_FOUND");
 
-    set(&site, &[(&long, "/in"), ("/out/*", "https://partner.example.org/*"), ("/root/*", "/*")]);
+    set(
+        &site,
+        &[
+            (&long, "/in"),
+            ("/a*b", "https://archive.example.net/web/*/x"),
+            ("/out/*", "https://partner.example.org/*"),
+            ("/root/*", "/*"),
+        ],
+    );
     answers(
         &site.anyone,
         &[

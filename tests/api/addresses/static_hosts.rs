@@ -33,6 +33,8 @@ const REQUESTS: &[&str] = &[
     "/ブログ/a",
     "/old$/x",
     "/unknown",
+    "/?s=a+b",
+    "/?s=a%20b",
 ];
 
 fn site() -> (Site, String) {
@@ -55,6 +57,7 @@ fn site() -> (Site, String) {
             ("/?p=12", &id),
             ("/shop?a=1&b=2", "/two"),
             ("/shop", "/plain"),
+            ("/?s=a b", "/search"),
             ("/closed", "gone"),
             ("/back%5Cslash", "https://example.org/"),
             (&long, "/short"),

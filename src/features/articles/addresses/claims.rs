@@ -17,7 +17,10 @@ pub async fn redirected(edit: &Edit<'_>, locale: &Locale, slugs: &[Slug]) -> Res
     let keys = urls.iter().flat_map(|(_, url)| url.exact_lookup_keys());
     let rows = redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).all(edit.db()).await?;
     let others = rows.iter().filter(|row| row.article_id != Some(edit.head.id));
-    let sources: Vec<_> = others.filter_map(|row| SiteUrl::parse(&row.source)).collect();
+    let sources: Vec<_> = others
+        .filter_map(|row| SiteUrl::parse(&row.source))
+        .filter(|source| !edit.app.addresses.fits(source).is_empty())
+        .collect();
     Ok(urls
         .into_iter()
         .filter(|(_, url)| sources.iter().any(|source| url.matches(source)))

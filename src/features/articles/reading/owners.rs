@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use entity::{article, revision, slug, translation};
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
-    sea_query::{Expr, SelectStatement},
+    ColumnTrait, EntityTrait, FromQueryResult, JoinType, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
+    RelationTrait,
+    sea_query::{Asterisk, Expr, ExprTrait, Func, SelectStatement},
 };
 
 use super::serve::{self, Candidate, CandidateRow};
@@ -48,7 +49,7 @@ pub struct Likeliest<'a> {
 }
 
 #[derive(FromQueryResult)]
-struct Row {
+pub struct OwnerRow {
     asked: Option<Slug>,
     tombstoned: bool,
     visible: bool,
@@ -108,9 +109,29 @@ impl Owners {
         ))
     }
 
-    fn of(rows: Vec<Row>, has_all_texts: bool) -> Self {
+    /// Joins the likeliest translation to each row of `ways`, which has an `article_id` and a `named_locale` that may be null,
+    /// and a slug that is `asked` and `tombstoned`. For the public.
+    pub fn select_along(ways: SelectStatement, likeliest: &Likeliest, locale: &str) -> SelectStatement {
+        let (mut select, [locale, body]) = (article::Entity::find().select_only(), likeliest.columns(locale));
+        QuerySelect::query(&mut select)
+            .from_clear()
+            .from_subquery(ways, "way")
+            .left_join(article::Entity, article::Column::Id.into_expr().equals(("way", "article_id")))
+            .column(("way", Asterisk));
+        let select = select
+            .expr_as(conditions::published(), "visible")
+            .expr_as(body, "body")
+            .join(JoinType::LeftJoin, article::Relation::Author.def());
+        CandidateRow::select_cols(serve::join_text(
+            select,
+            Func::coalesce([Expr::col(("way", "named_locale")), locale]).into(),
+        ))
+        .into_query()
+    }
+
+    pub fn of(rows: Vec<OwnerRow>, has_all_texts: bool) -> Self {
         let mut found = Self::default();
-        for Row { asked, tombstoned, visible, candidate, body } in rows {
+        for OwnerRow { asked, tombstoned, visible, candidate, body } in rows {
             let Candidate { head, text } = candidate.into();
             found.slugs.extend(asked.map(|slug| (slug, OwnedSlug { article_id: head.id, tombstoned })));
             let owner = found.articles.entry(head.id).or_insert(Owner {
@@ -130,7 +151,7 @@ impl Owners {
 }
 
 impl Likeliest<'_> {
-    fn shape(&self) -> [bool; 2] {
+    pub fn shape(&self) -> [bool; 2] {
         [self.locale.is_some(), self.with_body]
     }
 

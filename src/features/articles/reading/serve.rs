@@ -115,9 +115,12 @@ pub fn select_candidates(articles: Select<article::Entity>, locale: Option<&str>
 
 /// Joins the article's author, and its translation in `locale` where there is one.
 pub fn join_candidate<S: QuerySelect>(select: S, locale: Expr) -> S {
+    join_text(select.join(JoinType::InnerJoin, article::Relation::Author.def()), locale)
+}
+
+pub fn join_text<S: QuerySelect>(select: S, locale: Expr) -> S {
     let in_locale = move |_, _| translation::Column::Locale.into_expr().eq(locale.clone()).into_condition();
     select
-        .join(JoinType::InnerJoin, article::Relation::Author.def())
         .join(JoinType::LeftJoin, article::Relation::Translations.def().on_condition(in_locale))
         .join(JoinType::LeftJoin, translation::Relation::Revision.def())
 }

@@ -136,11 +136,11 @@ pub(in crate::features::articles) async fn end(edit: &Edit<'_>, chosen: impl Int
     Ok(own.filter(chosen).exec(edit.db()).await?.rows_affected > 0)
 }
 
-/// As a draft is published or scheduled: those that were about its own text, and not about a staged one.
+/// As a draft is published or scheduled: the submissions of its own text, and not about a staged one.
 pub(in crate::features::articles) async fn end_with_draft(edit: &Edit<'_>) -> Result<()> {
     let staged = staged_translation::Entity::find().filter(staged_translation::Column::ArticleId.eq(edit.head.id));
     let chosen = task::Column::State
-        .ne(TaskState::Requested)
+        .eq(TaskState::Submitted)
         .into_condition()
         .add(
             task::Column::Locale

@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 
-use entity::{known_tag, tag_label, tag_term};
-use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use entity::{article, known_tag, tag, tag_label, tag_term};
+use sea_orm::{
+    ActiveValue::Set,
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait, Func},
+};
 
 use crate::{
     domain::{
         Result,
         search::{self, Query},
     },
-    features::group_pairs,
+    features::{conditions, group_pairs},
     store::Db,
 };
 
@@ -18,7 +22,7 @@ use crate::{
 const MAX_FOUND: u64 = 200;
 const ROWS_IN_STATEMENT: usize = 2000;
 
-/// With the tags that have its words.
+/// With the tags of published articles that have its words.
 pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
     let (starts, whole): (Vec<_>, Vec<_>) = query.forms().into_iter().partition(|form| form.is_prefix);
     let term = tag_term::Column::Term;
@@ -27,7 +31,18 @@ pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
         .fold(Condition::any().add(term.is_in(whole.iter().map(|form| form.text.as_str()))), |any, start| {
             any.add(term.between(start.text.clone(), format!("{}{}", start.text, char::MAX)))
         });
-    let select = tag_term::Entity::find().filter(chosen).order_by_asc(term).order_by_asc(tag_term::Column::KnownId);
+    let heir = Func::coalesce([known_tag::Column::HeirId.into_expr(), known_tag::Column::Id.into_expr()]);
+    let uses = tag::Entity::find()
+        .inner_join(article::Entity)
+        .filter(conditions::published())
+        .filter(tag::Column::KnownId.into_expr().eq(heir));
+    let is_public = Expr::from(uses.select_only().column(tag::Column::Id).limit(1).into_query()).is_not_null();
+    let select = tag_term::Entity::find()
+        .inner_join(known_tag::Entity)
+        .filter(chosen)
+        .filter(is_public)
+        .order_by_asc(term)
+        .order_by_asc(tag_term::Column::KnownId);
     let found = select.limit(MAX_FOUND).all(db).await?;
     Ok(query.with_tags(&found.into_iter().map(|row| (row.term, row.known_id)).collect::<Vec<_>>()))
 }

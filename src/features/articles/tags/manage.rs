@@ -46,7 +46,13 @@ pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<Art
     actor.require(Action::ManageTags)?;
     parse_all! { tag = Tag::parse(name).field("name"), to = Tag::parse(to).field("to") }
     let (mut write, known) = open(app, actor, &tag).await?;
-    let heir = named(write.db(), &to).await?.filter(|heir| heir.id != known.id);
+    let mut heir = named(write.db(), &to).await?.filter(|heir| heir.id != known.id);
+    if let Some(unused) = heir.take_if(|heir| heir.uses == 0) {
+        // It keeps its slug, and gives up its name.
+        known_tag::ActiveModel { folded: Set(None), folded_in_language: Set(None), ..unused.into() }
+            .update(write.db())
+            .await?;
+    }
     let own = tag::Entity::find().filter(tag::Column::KnownId.eq(known.id));
     if heir.is_none()
         && known.name == to.name

@@ -1,0 +1,82 @@
+//! One statement for all that most old addresses need: their rules, the articles that those lead to, and the article
+//! whose slug the address ends in, which a prefix hands on.
+
+use entity::{redirect, slug};
+use sea_orm::{
+    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, SelectStatement, UnionType},
+};
+
+use crate::{
+    domain::{Locale, Result, Slug},
+    features::articles::{Likeliest, OwnerRow, Owners},
+    store::{Db, Reused, constant},
+};
+
+pub const KEYS: usize = 8;
+
+#[derive(FromQueryResult)]
+struct Row {
+    #[sea_orm(nested)]
+    owner: Option<OwnerRow>,
+    source: Option<String>,
+    source_key: i64,
+    lookup_key: i64,
+    article_id: Option<i64>,
+    named_locale: Option<Locale>,
+    target: Option<String>,
+}
+
+/// The last key stands in for those that are missing, so that one statement serves most requests.
+pub fn padded(keys: &[i64]) -> Option<[i64; KEYS]> {
+    let last = keys.last().filter(|_| keys.len() <= KEYS)?;
+    Some(std::array::from_fn(|at| *keys.get(at).unwrap_or(last)))
+}
+
+/// For the public. Of each rule, only what resolving takes is read.
+pub async fn read(
+    db: &Db,
+    keys: [i64; KEYS],
+    slug: &Slug,
+    likeliest: Likeliest<'_>,
+) -> Result<(Vec<redirect::Model>, Owners)> {
+    static STATEMENTS: Reused<[bool; 2]> = Reused::new();
+    let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
+    let build = |[slug, locale]: [&str; 2], keys| Owners::select_along(ways(keys, slug), &likeliest, locale);
+    let (mut rules, mut owners) = (Vec::new(), Vec::new());
+    for Row { owner, source, source_key, lookup_key, article_id, named_locale: locale, target } in
+        STATEMENTS.all(db, likeliest.shape(), (texts, keys), build).await?
+    {
+        owners.extend(owner);
+        rules.extend(source.map(|source| redirect::Model {
+            id: 0,
+            source_key,
+            lookup_key,
+            target_key: None,
+            article_id,
+            locale,
+            imported: false,
+            source,
+            target,
+        }));
+    }
+    Ok((rules, Owners::of(owners, false)))
+}
+
+fn ways(keys: [i64; KEYS], slug: &str) -> SelectStatement {
+    use redirect::Column::{ArticleId, Locale, LookupKey, Source, SourceKey, Target};
+    let rules = redirect::Entity::find()
+        .filter(LookupKey.is_in(keys))
+        .select_only()
+        .columns([SourceKey, LookupKey, Source, Target])
+        .column_as(Locale, "named_locale")
+        .column(ArticleId)
+        .expr_as(Expr::null(), "asked")
+        .expr_as(constant(false), "tombstoned");
+    let by_slug = slug::Entity::find_by_id(slug)
+        .filter(slug::Column::Public.into_expr())
+        .select_only()
+        .exprs([constant(0), constant(0), Expr::null(), Expr::null(), Expr::null()])
+        .columns([slug::Column::ArticleId, slug::Column::Slug, slug::Column::Tombstoned]);
+    rules.into_query().union(UnionType::All, by_slug.into_query()).take()
+}
