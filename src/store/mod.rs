@@ -29,7 +29,7 @@ pub use freshness::Freshness;
 pub use keyset::{Direction, keyset, newest_first};
 pub use maintenance::{Maintenance, migration_names};
 pub use planning::{constant, unweighed};
-pub use reused::Reused;
+pub use reused::{Reused, padded};
 pub use write::{Lock, Write};
 
 use crate::domain::{Clock, DAY, Result};

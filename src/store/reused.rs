@@ -59,3 +59,9 @@ impl<Shape: Eq + Hash> Reused<Shape> {
         Ok(Row::find_by_statement(statement).all(db).await?)
     }
 }
+
+/// The last of a few numbers stands in for those that are missing, so that one statement serves any count of them.
+pub fn padded<const N: usize>(numbers: &[i64]) -> Option<[i64; N]> {
+    let last = numbers.last().filter(|_| numbers.len() <= N)?;
+    Some(std::array::from_fn(|at| *numbers.get(at).unwrap_or(last)))
+}

@@ -13,6 +13,7 @@ use crate::{
     store::{Db, Reused, constant},
 };
 
+/// As many as most requests have.
 pub const KEYS: usize = 8;
 
 #[derive(FromQueryResult)]
@@ -25,12 +26,6 @@ struct Row {
     article_id: Option<i64>,
     named_locale: Option<Locale>,
     target: Option<String>,
-}
-
-/// The last key stands in for those that are missing, so that one statement serves most requests.
-pub fn padded(keys: &[i64]) -> Option<[i64; KEYS]> {
-    let last = keys.last().filter(|_| keys.len() <= KEYS)?;
-    Some(std::array::from_fn(|at| *keys.get(at).unwrap_or(last)))
 }
 
 /// For the public. Of each rule, only what resolving takes is read.

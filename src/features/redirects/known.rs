@@ -16,7 +16,7 @@ use crate::{
         articles::{Likeliest, OwnedSlug, Owner, Owners},
         links::hosts,
     },
-    store::{Db, Reused},
+    store::{Db, Reused, padded},
 };
 
 /// Well under either engine's limit on bound values.
@@ -72,10 +72,10 @@ impl<'a> Known<'a> {
     /// Before anything else is read, for one address that fits no template.
     pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
         let keys = url.lookup_keys();
-        if let Some(padded) = ahead::padded(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
+        if let Some(few) = padded::<{ ahead::KEYS }>(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
-                ahead::read(self.db, padded, &slug, Likeliest { locale, with_body: self.with_body }).await?;
+                ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.with_body }).await?;
             self.learn_rules(&keys, rules);
             self.learn(owners, vec![slug], &[]);
         }
@@ -172,11 +172,11 @@ impl<'a> Known<'a> {
                 let found = Owners::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
             }
-            Need::Rules(ref keys) if let Some(padded) = ahead::padded(keys) => {
+            Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }>(keys) => {
                 let build = |[]: [&str; 0], keys| {
                     redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).into_query()
                 };
-                let rows = RULES.all(db, (), ([], padded), build).await?;
+                let rows = RULES.all(db, (), ([], few), build).await?;
                 self.learn_rules(keys, rows);
             }
             other => Box::pin(self.read(vec![other])).await?,

@@ -19,11 +19,11 @@ use crate::{
         articles::{
             edit::Edit,
             input,
-            rows::{Article, ArticleRow, Head, Translation},
+            rows::{Article, Head, Translation},
         },
         conditions,
     },
-    store::{Db, Reused, Write, unweighed},
+    store::{Db, Reused, Write, padded, unweighed},
 };
 
 #[derive(Clone, Debug)]
@@ -81,11 +81,20 @@ pub async fn by_ids_in(db: &Db, actor: Actor, ids: &[i64], wanted: &Preference) 
 
 /// For a loader whose fields each want another language.
 pub async fn published_by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, InEveryLanguage>> {
-    let select = ArticleRow::in_every_language()
-        .filter(conditions::published().add(article::Column::Id.is_in(ids.iter().copied())));
-    let mut found = HashMap::new();
-    for ArticleRow { head, text } in select.into_partial_model().all(app.store.read()).await? {
-        found.entry(head.id).or_insert_with(|| InEveryLanguage { head, texts: Vec::new() }).texts.push(text);
+    static OF_A_FEW: Reused<()> = Reused::new();
+    let select = |ids: &[i64]| {
+        let chosen =
+            article::Entity::find().filter(conditions::published().add(article::Column::Id.is_in(ids.iter().copied())));
+        CandidateRow::select_cols(serve::join_candidate(chosen, translation::Column::Locale.into_expr()).select_only())
+            .into_query()
+    };
+    let (db, mut found) = (app.store.read(), HashMap::new());
+    let rows: Vec<CandidateRow> = match padded::<6>(ids) {
+        Some(few) => OF_A_FEW.all(db, (), ([], few), |[], few| select(&few)).await?,
+        None => db.all(&select(ids)).await?,
+    };
+    for Candidate { head, text } in rows.into_iter().map(Into::into) {
+        found.entry(head.id).or_insert_with(|| InEveryLanguage { head, texts: Vec::new() }).texts.extend(text);
     }
     Ok(found)
 }
