@@ -16,7 +16,13 @@ import reads
 import soak
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = {"reads": reads.run, "addresses": addresses.run, "building": building.run, "imports": imports.run, "soak": soak.run}
+PARTS = {
+    "reads": reads.run,
+    "addresses": addresses.run,
+    "building": building.run,
+    "imports": imports.run,
+    "soak": soak.run,
+}
 
 
 def main() -> None:
