@@ -40,3 +40,5 @@ CREATE TABLE search_weights (
     key BIGINT PRIMARY KEY,
     weights TEXT NOT NULL
 );
+
+{sqlite} CREATE VIRTUAL TABLE search_index_words USING fts5vocab (search_index, instance);

@@ -79,8 +79,9 @@ impl Maintenance {
         fn name(entity: impl EntityTrait) -> &'static str {
             entity.table_name()
         }
-        for table in entity::each!(name).into_iter().rev().chain(["search_index", "seaql_migrations"]) {
-            self.db.execute_unprepared(&format!("DROP TABLE {table}")).await?;
+        let others = ["search_index_words", "search_index", "seaql_migrations"];
+        for table in entity::each!(name).into_iter().rev().chain(others) {
+            self.db.execute_unprepared(&format!("DROP TABLE IF EXISTS {table}")).await?;
         }
         Ok(())
     }

@@ -178,6 +178,19 @@ fn the_last_word_may_be_any_beginning_of_one() {
 }
 
 #[test]
+fn a_prefix_finds_every_word_that_has_it_however_many_there_are() {
+    let site = Site::new();
+    let many: Vec<_> = (0..150).map(|n| format!("zea{n}")).collect();
+    for (title, body) in [("Many", many.join(" ").as_str()), ("Short", "zeb"), ("Long", "zebus"), ("Last", "zeбра")]
+    {
+        site.admin.live_with(json!({ "title": title, "body": body }));
+    }
+    assert_eq!(titles(&site, "ze", "prefix: true"), ["Last", "Long", "Short", "Many"]);
+    assert_eq!(titles(&site, "zeb", "prefix: true"), ["Long", "Short"]);
+    assert_eq!(titles(&site, "zeб", "prefix: true"), ["Last"]);
+}
+
+#[test]
 fn relevance_goes_by_place_count_and_length_and_its_pages_hold_every_hit_once() {
     let site = Site::new();
     let filler = |words| "word ".repeat(words);

@@ -1,12 +1,12 @@
 //! Each engine's own full-text index, over terms that are made here. It holds every translation, published or not.
 //! Hand-written SQL: the index is no ordinary table, and each engine has its own operators for it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use entity::{search_weight, tag, translation};
 use sea_orm::{
     ActiveValue::Set,
-    ColumnTrait, ConnectionTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect,
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, Order, QueryFilter, QueryOrder, QuerySelect, raw_sql,
     sea_query::{Expr, ExprTrait, Query, SelectStatement},
 };
 
@@ -78,6 +78,43 @@ pub fn matching(db: &Db, groups: Vec<Vec<Choice>>) -> SelectStatement {
         false => Expr::cust_with_values("search_index MATCH ?", [expression]),
     };
     Query::select().from(TABLE).and_where(matches).take()
+}
+
+/// SQLite reads all the matches of a prefix before it gives one, but those of whole terms as they are taken.
+/// So there a prefix is replaced by the terms that have it, unless they are too many to gain by it.
+pub async fn with_prefixes_completed(db: &Db, groups: Vec<Vec<Choice>>) -> Result<Vec<Vec<Choice>>> {
+    const MAX_COMPLETIONS: usize = 100;
+    #[derive(FromQueryResult)]
+    struct Word {
+        term: String,
+    }
+    let prefixes = groups.iter().flatten().flatten().filter(|term| term.is_prefix);
+    let starts: BTreeSet<_> = prefixes.map(|term| term.text.as_str()).collect();
+    if db.is_postgres() || starts.is_empty() {
+        return Ok(groups);
+    }
+    // Each step seeks the next term, and '!' sorts below whatever could lengthen one. A start's last step finds none.
+    let (steps, starts) = ((MAX_COMPLETIONS + 1 + starts.len()) as i64, serde_json::json!(starts).to_string());
+    let select = raw_sql!(
+        Sqlite,
+        "WITH RECURSIVE found (start, term) AS (
+             SELECT value, (SELECT term FROM search_index_words WHERE term >= value LIMIT 1) FROM json_each({starts})
+             UNION ALL
+             SELECT start, (SELECT term FROM search_index_words WHERE term >= found.term || '!' LIMIT 1)
+             FROM found WHERE instr(term, start) = 1 LIMIT {steps})
+         SELECT term FROM found WHERE instr(term, start) = 1"
+    );
+    let words = Word::find_by_statement(select).all(db).await?;
+    if words.len() > MAX_COMPLETIONS {
+        return Ok(groups);
+    }
+    let complete = |typed: Term| {
+        let own = words.iter().filter(|word| typed.is_prefix && typed.matches(&word.term));
+        let own: Choice = own.map(|word| Term { text: word.term.clone(), is_prefix: false }).collect();
+        if own.is_empty() { vec![typed] } else { own }
+    };
+    let complete_choice = |choice: Choice| choice.into_iter().flat_map(complete).collect();
+    Ok(groups.into_iter().map(|group| group.into_iter().map(complete_choice).collect()).collect())
 }
 
 /// Narrows [`matching`] to the keys below `before`, highest first. SQLite then reads no more than are taken.

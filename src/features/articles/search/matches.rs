@@ -41,7 +41,8 @@ pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>
             let is_new = (at > 0 && (after.key != i64::MAX || !found.is_empty()))
                 .then(|| Expr::col("id").not_in_subquery(earlier));
             let before = Cursor { key: rank, id: if rank == after.key { after.id } else { i64::MAX } };
-            gather(db, index::matching(db, query.groups(part)), is_new, before, size, &mut found).await?;
+            let groups = index::with_prefixes_completed(db, query.groups(part)).await?;
+            gather(db, index::matching(db, groups), is_new, before, size, &mut found).await?;
         }
     }
     Ok(found)
