@@ -190,6 +190,9 @@ impl<'a> Edit<'a> {
         };
         let texts = self.translations().order_by_desc(translation::Column::Id).all(self.db()).await?;
         let locales: HashMap<_, _> = texts.iter().filter_map(|text| Some((key(text)?, &text.locale))).collect();
+        if locales.is_empty() {
+            return Ok(());
+        }
         let (target, keys) = (redirect::Column::TargetKey, locales.keys().copied());
         let locale = locales.iter().fold(CaseStatement::new(), |all, (&key, &locale)| all.case(target.eq(key), locale));
         let update = redirect::Entity::update_many()
