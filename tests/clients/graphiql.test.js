@@ -4,7 +4,7 @@ import { graphql, launch, root, serve, signIn } from "./support.js";
 
 test("GraphiQL runs its tabs, and keeps the token of a sign-in and the new article through a reload", async (t) => {
   const address = await serve(t, { PERENE_GRAPHIQL_ASSETS: `${root}/tests/clients/node_modules` });
-  await graphql(address, 'mutation { createArticle(input: {title: "Takes the id 5", body: "Text."}) { id } }', await signIn(address));
+  const before = await graphql(address, 'mutation { createArticle(input: {title: "Takes the next id", body: "Text."}) { id } }', await signIn(address));
   const page = await (await launch(t)).newPage();
   await page.goto(`${address}/graphql`);
   for (const [tab, expected] of [["OldSlug", "welcome-to-perene"], ["SignIn", "Demo Editor"], ["Write", "my-first-article"], ["Translate", "schoene-gruesse"]]) {
@@ -14,7 +14,7 @@ test("GraphiQL runs its tabs, and keeps the token of a sign-in and the new artic
     await page.locator(".graphiql-execute-button").click();
     await page.locator(".result-window").getByText(expected).first().waitFor();
   }
-  assert.equal((await graphql(address, '{ article(id: 6, locale: "de") { locale } }', await signIn(address))).locale, "de");
+  assert.equal((await graphql(address, `{ article(id: ${Number(before.id) + 1}, locale: "de") { locale } }`, await signIn(address))).locale, "de");
 });
 
 test("without its scripts, the page says so and its plain box runs the same examples", async (t) => {

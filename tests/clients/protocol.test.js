@@ -66,9 +66,9 @@ test("introspection gives the schema of schema.graphql", async (t) => {
   assert.deepEqual(changes.filter(({ type, description }) => !type.includes("DIRECTIVE") && !description.startsWith("Standard scalar")), []);
 });
 
-test("the query in the front-end recipes runs", async (t) => {
-  const query = readFileSync(`${root}/docs/front-ends.md`, "utf8").match(/const query = `([^`]+)`/)[1];
+test("the query that the Next.js recipe adds runs", async (t) => {
+  const [query] = readFileSync(`${root}/docs/front-ends.md`, "utf8").match(/query ArticleAt[^`]+/);
   const client = apollo(new HttpLink({ uri: `${await serve(t)}/graphql` }));
-  const { data } = await client.query({ query: gql(query), variables: { slug: "hello-world", locale: "ja" } });
-  assert.deepEqual([data.articleBySlug.status, data.articleBySlug.article.translations[0].locale], ["MOVED", "en"]);
+  const { data } = await client.query({ query: gql(query), variables: { url: "/?p=12" } });
+  assert.match(data.resolveUrl.article.title, /coffee/i);
 });
