@@ -12,6 +12,7 @@ from pathlib import Path
 import addresses
 import building
 import imports
+import media
 import reads
 import soak
 
@@ -20,6 +21,7 @@ PARTS = {
     "reads": reads.run,
     "addresses": addresses.run,
     "building": building.run,
+    "media": media.run,
     "imports": imports.run,
     "soak": soak.run,
 }

@@ -44,6 +44,19 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_PREVIEW_URL", value_name = "PERENE_PREVIEW_URL", value_parser = preview_url)]
     preview_url: Option<String>,
 
+    /// Where uploaded files are kept: a folder, or s3://bucket/prefix [default: media, beside an SQLite file]
+    #[arg(long, global = true, env = "PERENE_MEDIA_STORE", value_name = "PERENE_MEDIA_STORE")]
+    pub media_store: Option<String>,
+
+    /// Base of the addresses of files, such as a CDN's [default: the public URL]
+    #[arg(long, global = true, env = "PERENE_MEDIA_URL", value_name = "PERENE_MEDIA_URL")]
+    media_url: Option<BaseUrl>,
+
+    /// Largest upload, in MiB
+    #[arg(long, global = true, env = "PERENE_MAX_UPLOAD_MB", value_name = "PERENE_MAX_UPLOAD_MB")]
+    #[arg(default_value_t = 50, value_parser = value_parser!(u32).range(1..=2047))]
+    pub max_upload_mb: u32,
+
     /// Where / leads
     #[arg(long, global = true, env = "PERENE_HOME_URL", value_name = "PERENE_HOME_URL")]
     #[arg(default_value = "/graphql", value_parser = home_url)]
@@ -180,16 +193,30 @@ impl Config {
             format!("http://{bound}").parse().expect("a socket address is a host and a port")
         });
         let [articles, pages] = [&self.article_url, &self.page_url].map(|urls| urls.clone().unwrap_or_default());
-        Addresses::new(public, articles, pages, self.preview_url.clone())
+        Addresses::new(
+            public.clone(),
+            self.media_url.clone().unwrap_or(public),
+            articles,
+            pages,
+            self.preview_url.clone(),
+        )
     }
 
-    /// A quarter of the cache holds short links.
+    /// A quarter of the cache holds short links, and another small files.
     pub fn link_cache_bytes(&self) -> usize {
         (self.cache_mb as usize) << 18
     }
 
     pub fn reply_cache_bytes(&self) -> usize {
-        self.link_cache_bytes() * 3
+        self.link_cache_bytes() * 2
+    }
+
+    pub fn file_cache_bytes(&self) -> usize {
+        self.link_cache_bytes()
+    }
+
+    pub fn max_upload_bytes(&self) -> u64 {
+        u64::from(self.max_upload_mb) << 20
     }
 
     /// Room for the longest body with every character escaped as a surrogate pair, and for the rest of a request.

@@ -25,6 +25,7 @@ pub struct Model {
     /// The version that its last staged text got, in whichever locale.
     pub last_staged_version: i32,
     pub kind: Kind,
+    pub cover_id: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
@@ -33,6 +34,8 @@ pub enum Relation {
     Author,
     #[sea_orm(belongs_to = "Entity", from = "Column::MergedInto", to = "Column::Id")]
     Heir,
+    #[sea_orm(belongs_to = "super::media::Entity", from = "Column::CoverId", to = "super::media::Column::Id")]
+    Cover,
     #[sea_orm(has_many = "super::translation::Entity")]
     Translations,
 }

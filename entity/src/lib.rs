@@ -16,6 +16,7 @@ macro_rules! related {
 pub mod abuse_report;
 pub mod account;
 pub mod article;
+pub mod avatar;
 pub mod bio;
 pub mod blocked_host;
 pub mod click_writer;
@@ -26,6 +27,10 @@ pub mod import;
 pub mod known_tag;
 pub mod link;
 pub mod link_day;
+pub mod media;
+pub mod media_description;
+pub mod media_stray;
+pub mod media_use;
 pub mod pin;
 pub mod quota_spend;
 pub mod redirect;
@@ -59,7 +64,12 @@ macro_rules! each {
             $function($crate::click_writer::Entity),
             $function($crate::submission::Entity),
             $function($crate::account::Entity),
+            $function($crate::media::Entity),
+            $function($crate::media_description::Entity),
+            $function($crate::media_stray::Entity),
+            $function($crate::avatar::Entity),
             $function($crate::article::Entity),
+            $function($crate::media_use::Entity),
             $function($crate::token::Entity),
             $function($crate::slug::Entity),
             $function($crate::slug_history::Entity),

@@ -9,7 +9,7 @@ pub struct Model {
     pub id: i64,
     /// The last event that public replies can show.
     pub content: i64,
-    /// The last event that can change where a short link leads.
+    /// The last event that can change where a short link leads, or what a file's address gives.
     pub links: i64,
 }
 

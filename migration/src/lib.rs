@@ -34,6 +34,7 @@ impl MigratorTrait for Migrator {
             script!("0011_teams"),
             script!("0012_addresses"),
             script!("0013_building"),
+            script!("0014_media"),
         ]
     }
 }

@@ -56,7 +56,12 @@ enum Command {
     #[command(subcommand)]
     Check(check::Command),
     /// Write a snapshot of everything to a file, also while servers run
-    Backup { file: PathBuf },
+    Backup {
+        file: PathBuf,
+        /// Leave out the uploaded files themselves, where their store has a backup of its own
+        #[arg(long)]
+        without_media: bool,
+    },
     /// Load a backup into an empty database of either engine
     Restore { file: PathBuf },
 }
@@ -91,7 +96,9 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Import(options) => return with_app(config, async |app| import::run(app, options).await).await,
         Command::Export(format) => with_filled_app(config, async |app| export::run(app, format).await).await?,
         Command::Check(command) => return with_filled_app(config, async |app| check::run(app, command).await).await,
-        Command::Backup { file } => with_filled_app(config, async |app| backup::backup(app, &file).await).await?,
+        Command::Backup { file, without_media } => {
+            with_filled_app(config, async |app| backup::backup(app, &file, !without_media).await).await?
+        }
         Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
         Command::Key(command) => with_filled_app(config, async |app| key::run(app, command).await).await?,
     }

@@ -88,7 +88,9 @@ impl Entry {
         let subject = match (event.article_id, event.link_id.and_then(|id| names.links.get(&id)), event.account_id) {
             (Some(id), _, _) if event.kind != EventType::ArticleDeleted => Some(format!("/admin/articles/{id}")),
             (_, Some(code), _) => Some(format!("/admin/links/{code}")),
-            (_, _, Some(id)) if event.kind == EventType::BioSet => Some(format!("/admin/bios?account={id}")),
+            (_, _, Some(id)) if matches!(event.kind, EventType::BioSet | EventType::AvatarSet) => {
+                Some(format!("/admin/bios?account={id}"))
+            }
             (_, _, id) => id.map(|id| format!("/admin/accounts?edit={id}")),
         };
         Self {
@@ -180,6 +182,10 @@ fn wording(kind: EventType) -> Message {
         EventType::TagRenamed => message!("event-tag-renamed"),
         EventType::TagMerged => message!("event-tag-merged"),
         EventType::BioSet => message!("event-bio-set"),
+        EventType::AvatarSet => message!("event-avatar-set"),
+        EventType::MediaUploaded => message!("event-media-uploaded"),
+        EventType::MediaDescribed => message!("event-media-described"),
+        EventType::MediaDeleted => message!("event-media-deleted"),
         EventType::PreviewCreated => message!("event-preview-created"),
         EventType::LinkCreated => message!("event-link-created"),
         EventType::LinkUpdated => message!("event-link-updated"),

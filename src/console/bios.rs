@@ -14,6 +14,7 @@ use crate::{
         Author,
         bios::{self, Bio},
     },
+    features::media::{self, Media},
 };
 
 #[derive(Template)]
@@ -24,6 +25,7 @@ struct Bios<'a> {
     people: Vec<Author>,
     owner: i64,
     bios: Vec<Bio>,
+    avatar: Option<Media>,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -62,5 +64,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         ui.given("locale").or(bios.first().map(|bio| bio.locale.to_string())).unwrap_or(ui.language.tag.into());
     form.offer("locale", &locale);
     form.offer("bio", bios.iter().find(|bio| bio.locale.as_str() == locale).map_or("", |bio| &bio.text));
-    Ok(form.show(Bios { ui, form: &form, people: bios::people(&ui.app, ui.actor).await?, owner, bios }))
+    let avatar_ids: Vec<_> = media::avatars(&ui.app, &[owner]).await?.into_values().collect();
+    let avatar = media::by_ids(&ui.app, &avatar_ids).await?.into_values().next();
+    Ok(form.show(Bios { avatar, ui, form: &form, people: bios::people(&ui.app, ui.actor).await?, owner, bios }))
 }

@@ -69,7 +69,7 @@ const unsaved = new Set();
 /** @param {HTMLFormElement} form */
 function guard(form) {
   const key = `${PREFIX}${words.account} ${location.pathname} ${form.dataset.name}`;
-  const fields = /** @type {Field[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter(({ name, type }) => name !== "once" && type !== "password");
+  const fields = /** @type {Field[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter(({ name, type }) => name && name !== "once" && type !== "password");
   const read = () => Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]));
   const [shown, wasRefused] = [read(), "unsaved" in form.dataset];
   const visible = fields.filter(({ type }) => type !== "hidden").map(({ name }) => name);

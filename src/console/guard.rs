@@ -25,8 +25,12 @@ use crate::{
 };
 
 /// Images, sound and video may come from elsewhere, for the preview of an article.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data:; \
-    media-src 'self' https:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+fn policy(media: &str) -> String {
+    format!(
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data: {media}; \
+         media-src 'self' https: {media}; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    )
+}
 /// Staff's forms may be this many times a request's limit, so that a text that is far too long still comes back.
 const ROOM_FOR_STAFF: usize = 4;
 
@@ -60,8 +64,9 @@ pub async fn guard(
         response.headers_mut().remove(header::CONTENT_LENGTH);
         response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     }
+    let policy = HeaderValue::try_from(policy(&ui.app.addresses.media.origin())).expect("an origin is ASCII");
     response.headers_mut().extend([
-        (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY)),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::REFERRER_POLICY, HeaderValue::from_static("same-origin")),
         (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
     ]);
@@ -69,13 +74,18 @@ pub async fn guard(
 }
 
 /// Leaves the form of one of our own pages in `sent`. Another site's is never shown, nor offered to be sent again.
-async fn admit(ui: &mut Ui, sent: &mut Option<Form>, request: Request, next: Next) -> Result<Response> {
+async fn admit(ui: &mut Ui, sent: &mut Option<Form>, mut request: Request, next: Next) -> Result<Response> {
     let signed_in = ui.sign_in_with(cookies::get(request.headers(), cookies::SESSION).map(String::from)).await;
     if request.method().is_safe() {
         return show(ui, request, next, signed_in).await;
     }
     if !is_same_origin(request.headers()) {
         return Err(Error::Forbidden(message!("other-origin")));
+    }
+    if ui.path == super::UPLOAD_PATH {
+        signed_in.and(ui.actor.signed_in())?;
+        request.extensions_mut().insert(ui.clone());
+        return Ok(next.run(request).await);
     }
     let limit = ui.app.config.max_request_bytes() * if ui.actor.is_staff() { ROOM_FOR_STAFF } else { 1 };
     let (parts, body) = request.into_parts();

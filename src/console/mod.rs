@@ -10,6 +10,7 @@ mod cookies;
 mod form;
 mod guard;
 mod links;
+mod media;
 mod moderation;
 mod notice;
 mod once;
@@ -33,6 +34,8 @@ use axum::{
     response::Redirect,
     routing::{get, post},
 };
+
+pub use media::UPLOAD_PATH;
 
 use crate::{
     domain::{Action, Error},
@@ -63,6 +66,9 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/tasks", get(tasks::show))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
         .route("/admin/broken-links", get(redirects::broken_links))
+        .route("/admin/media", get(media::show).post(media::act))
+        .route(UPLOAD_PATH, get(|| async { Redirect::to("/admin/media") }).post(media::upload))
+        .route("/admin/media/{id}", get(media::detail::show).post(media::detail::act))
         .route("/admin/tags", get(tags::show).post(tags::act))
         .route("/admin/bios", get(bios::show).post(bios::act))
         .route("/admin/links", get(links::list::show).post(links::list::act))
@@ -81,6 +87,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/console.css", asset("text/css; charset=utf-8", include_str!("console.css")))
         .route("/admin/console.js", asset(SCRIPT, include_str!("console.js")))
         .route("/admin/forms.js", asset(SCRIPT, include_str!("forms.js")))
+        .route("/admin/uploads.js", asset(SCRIPT, include_str!("uploads.js")))
         .route("/admin/pins.js", asset(SCRIPT, include_str!("pins.js")))
 }
 

@@ -28,9 +28,10 @@ impl Ui {
                 let problems: Vec<_> = fields.iter().map(|bad| self.say(&bad.problem.message)).collect();
                 format!("{} {}", self.t("nothing-changed"), problems.join(" "))
             }
-            Error::Unauthenticated(message) | Error::Forbidden(message) | Error::Conflict { message, .. } => {
-                self.say(message)
-            }
+            Error::Unauthenticated(message)
+            | Error::NotSetUp(message)
+            | Error::Forbidden(message)
+            | Error::Conflict { message, .. } => self.say(message),
             Error::NotFound(_) => self.t("not-found").into(),
             Error::Refused(_) => self.t("refused").into(),
             Error::RateLimited { retry_after, .. } => {
@@ -44,6 +45,10 @@ impl Ui {
 
     pub fn too_long(&self) -> String {
         self.say(&message!("body-too-long", max = self.app.config.max_body_chars))
+    }
+
+    pub fn file_too_large(&self) -> String {
+        self.say(&message!("file-too-large", max = self.app.config.max_upload_mb))
     }
 
     pub fn status(&self, status: &Status) -> Word {

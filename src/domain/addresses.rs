@@ -4,11 +4,12 @@ use std::str::FromStr;
 
 use url::Url;
 
-use super::{Extras, Fit, Host, Kind, Locale, Problem, SiteUrl, Slug, template::Template};
+use super::{Extras, Fit, Host, Kind, Locale, Problem, SiteUrl, Slug, media, template::Template};
 
 #[derive(Clone, Debug)]
 pub struct Addresses {
     pub public: BaseUrl,
+    pub media: BaseUrl,
     articles: ArticleUrls,
     pages: ArticleUrls,
     preview: Option<String>,
@@ -30,7 +31,13 @@ pub struct ArticleUrls {
 }
 
 impl Addresses {
-    pub fn new(public: BaseUrl, mut articles: ArticleUrls, pages: ArticleUrls, preview: Option<String>) -> Self {
+    pub fn new(
+        public: BaseUrl,
+        media: BaseUrl,
+        mut articles: ArticleUrls,
+        pages: ArticleUrls,
+        preview: Option<String>,
+    ) -> Self {
         let general = articles.general.get_or_insert_with(|| public.join("/articles/by-slug/{slug}?locale={locale}"));
         let origin = SiteUrl::parse(&general.replace("{locale}", "en")).and_then(|url| url.origin).unwrap_or_default();
         let templates = articles
@@ -38,7 +45,7 @@ impl Addresses {
             .chain(pages.all())
             .filter_map(|(locale, text)| Template::parse(text, locale.cloned()))
             .collect();
-        Self { public, articles, pages, preview, templates, origin }
+        Self { public, media, articles, pages, preview, templates, origin }
     }
 
     pub fn preview(&self, token: &str, locale: &Locale) -> String {
@@ -91,7 +98,20 @@ impl Addresses {
     }
 
     pub fn absolute(&self, url: &SiteUrl) -> String {
-        if url.origin.is_some() { url.to_string() } else { format!("{}{url}", self.origin) }
+        match url.origin {
+            Some(_) => url.to_string(),
+            None if self.as_file(url).is_some() => self.media.join(&url.to_string()),
+            None => format!("{}{url}", self.origin),
+        }
+    }
+
+    /// The path of one of our own files, which stays right when their host changes.
+    pub fn as_file(&self, url: &SiteUrl) -> Option<SiteUrl> {
+        let file = media::mentions(&url.path).next().filter(|file| file.range.end == url.path.len())?;
+        let (path, address) =
+            (media::path(file.key, file.name), format!("{}{}", url.origin.as_deref().unwrap_or_default(), url.path));
+        (address == path || address == self.media.join(&path))
+            .then(|| SiteUrl::parse(&format!("{path}{}", url.extras)))?
     }
 
     /// As a path where it is on the main host, so that it moves with the site.
@@ -167,6 +187,10 @@ impl BaseUrl {
 
     pub fn host(&self) -> Host {
         Host::of(&self.0)
+    }
+
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
     }
 
     pub fn is_https(&self) -> bool {

@@ -32,7 +32,10 @@ pub enum Error {
     RateLimited { what: String, retry_after: u64 },
     #[error("{what} is not answering. Try again shortly.")]
     Unavailable { what: &'static str, cause: String },
-    #[error("The database's disk is full, or cannot be written. Nothing was saved. Tell the operator.")]
+    /// A setting that this needs is absent.
+    #[error("{0}")]
+    NotSetUp(Message),
+    #[error("The server's disk is full, or cannot be written. Nothing was saved. Tell the operator.")]
     DiskFull { cause: String },
     #[error("Something went wrong on the server.")]
     Internal { cause: String },
@@ -73,7 +76,7 @@ impl Error {
             Self::Invalid(_) | Self::Refused(_) => "VALIDATION_FAILED",
             Self::Conflict { .. } => "CONFLICT",
             Self::RateLimited { .. } => "RATE_LIMITED",
-            Self::Unavailable { .. } | Self::DiskFull { .. } => "UNAVAILABLE",
+            Self::NotSetUp(_) | Self::Unavailable { .. } | Self::DiskFull { .. } => "UNAVAILABLE",
             Self::Internal { .. } => "INTERNAL",
         }
     }
@@ -88,7 +91,7 @@ impl Error {
             Self::Conflict { .. } => 409,
             Self::RateLimited { .. } => 429,
             Self::Internal { .. } => 500,
-            Self::Unavailable { .. } | Self::DiskFull { .. } => 503,
+            Self::NotSetUp(_) | Self::Unavailable { .. } | Self::DiskFull { .. } => 503,
         }
     }
 

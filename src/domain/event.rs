@@ -37,6 +37,7 @@ pub struct WebhookMessage {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cached {
     Content,
+    /// Short links and files: what this server's own addresses give.
     Links,
 }
 
@@ -93,13 +94,14 @@ impl Event {
             | TranslationSaved | TranslationDeleted | TranslationWithdrawn => {
                 cached == Cached::Content && self.public.is_some()
             }
-            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated => cached == Cached::Links,
+            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | MediaDeleted => cached == Cached::Links,
             // Redirects lead to hosts too.
             HostBlocked | HostUnblocked => true,
-            TagLabelled | TagRenamed | TagMerged | BioSet | TranslationStaged | TranslationDiscarded
-            | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested | TranslationScheduled | PreviewCreated
-            | ReportResolved | AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded
-            | KeyCreated | KeyRevoked | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => false,
+            TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
+            | TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted
+            | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
+            | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked
+            | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => false,
         }
     }
 }

@@ -10,6 +10,7 @@ mod error;
 mod event;
 mod id;
 pub mod markdown;
+pub mod media;
 mod message;
 mod metadata;
 pub mod network;

@@ -27,8 +27,13 @@ pub enum Action {
     AddOldSlug,
     SetRedirects,
     ManageTags,
+    /// And the avatar.
     SetBio {
         owner: i64,
+    },
+    /// Describe and delete a file.
+    ManageMedia {
+        uploader: i64,
     },
     ChooseCode,
     ReadReports,
@@ -79,11 +84,19 @@ impl Actor {
             Action::Save(place) | Action::Release(place) => {
                 return self.require(Action::Propose(place)).and(self.require(Action::Publish));
             }
+            Action::SetBio { owner }
+                if owner == caller.id && matches!(caller.credential, Credential::Session { .. }) =>
+            {
+                return Ok(caller);
+            }
             // A writer's by-line is public, so their reader's key in a front end must not reach it.
             Action::SetBio { owner } if owner == caller.id => {
                 (if self.is_staff() { Role::Author } else { Role::Reader }, false)
             }
             Action::SetBio { .. } => (Role::Editor, false),
+            Action::ManageMedia { uploader } => {
+                (if uploader == caller.id { Role::Author } else { Role::Editor }, false)
+            }
             Action::KeepPins => (Role::Reader, false),
             Action::ManageCredentials => (Role::Reader, true),
             Action::WriteArticles | Action::Publish | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
@@ -145,7 +158,8 @@ impl Actor {
             | TranslationWithdrawn | TranslationScheduled | SlugAdded | SlugTombstoned | SlugRevived
             | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
             | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
-            TagLabelled | TagRenamed | TagMerged | BioSet | HostBlocked | HostUnblocked => Action::ReadReports,
+            TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
+            | MediaDeleted | HostBlocked | HostUnblocked => Action::ReadReports,
             AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
             | KeyRevoked => Action::ReadAccounts,
             WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => Action::ManageWebhooks,
@@ -181,6 +195,8 @@ mod tests {
             "Set `authorId`, add old slugs, choose custom codes",
             &[Action::Reassign, Action::AddOldSlug, Action::ChooseCode],
         ),
+        ("Upload files; describe and delete their own", &[Action::WriteArticles, Action::ManageMedia { uploader: 1 }]),
+        ("Describe and delete everyone's files", &[Action::ManageMedia { uploader: 2 }]),
         ("Set and remove redirects", &[Action::SetRedirects]),
         ("Label, rename and merge tags; set anyone's bio", &[Action::ManageTags, Action::SetBio { owner: 2 }]),
         ("Moderate links", &[Action::ReadReports, Action::Moderate]),

@@ -12,6 +12,7 @@ mod derived;
 mod folded;
 pub mod links;
 pub mod log;
+pub mod media;
 mod outbound;
 pub mod pins;
 pub mod redirects;
@@ -46,6 +47,7 @@ pub struct App {
     store: Store,
     accounts: accounts::Shared,
     links: links::Shared,
+    media: media::Shared,
     webhooks: webhooks::Sender,
     renderer: Arc<Renderer>,
     /// Bounds the threads of [`App::compute`].
@@ -72,6 +74,7 @@ impl App {
             addresses: config.addresses(),
             accounts: accounts::Shared::new(),
             links: links::Shared::new(&config)?,
+            media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),

@@ -4,11 +4,16 @@ use std::error::Error;
 
 use reqwest::{ClientBuilder, redirect::Policy};
 
-#[expect(deprecated, reason = "sqlx brings ring already, and the other provider doubles the C code to build")]
 pub fn client() -> ClientBuilder {
+    choose_tls();
+    ClientBuilder::new().redirect(Policy::none()).user_agent(concat!("Perene/", env!("CARGO_PKG_VERSION")))
+}
+
+/// Before any client is made, a crate's own too.
+#[expect(deprecated, reason = "sqlx brings ring already, and the other provider doubles the C code to build")]
+pub fn choose_tls() {
     // Fails only where a provider is installed already.
     rustls::crypto::ring::default_provider().install_default().ok();
-    ClientBuilder::new().redirect(Policy::none()).user_agent(concat!("Perene/", env!("CARGO_PKG_VERSION")))
 }
 
 /// The root cause of a failed call, without its address, which may hold a key.

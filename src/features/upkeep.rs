@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, articles, links::clicks, submissions};
+use super::{App, accounts, articles, links::clicks, media, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -17,6 +17,10 @@ pub async fn look_for_room(app: &App) -> Result<()> {
 /// Learns of writes by other processes.
 pub async fn poll_changes(app: &App) -> Result<()> {
     app.store.freshness().poll(app.store.watch()).await
+}
+
+pub async fn sweep_media(app: &App) -> Result<()> {
+    media::sweep(app).await
 }
 
 pub async fn clean_up(app: &App) -> Result<()> {

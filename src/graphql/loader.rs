@@ -41,6 +41,8 @@ pub enum Level {
     Versions,
     Leaf,
     Labels,
+    Files,
+    Descriptions,
 }
 
 /// What the loaders of one request share.
@@ -50,7 +52,7 @@ pub struct Source {
     /// How many loads have begun.
     asked: AtomicUsize,
     /// How many are under way, by level.
-    loading: [AtomicUsize; Level::Labels as usize + 1],
+    loading: [AtomicUsize; Level::Descriptions as usize + 1],
     level_done: Notify,
 }
 

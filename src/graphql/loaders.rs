@@ -21,6 +21,7 @@ use crate::{
             tags::{self, ArticleTag, Label},
         },
         links::clicks::{self, DayRow},
+        media::{self, Description, Media},
         pins, redirects,
     },
 };
@@ -30,6 +31,10 @@ pub struct Loaders {
     pub api_keys: Loader<Vec<ApiKey>>,
     pub bios: Loader<Vec<Bio>>,
     pub labels: Loader<Vec<Label>>,
+    pub avatars: Loader<i64>,
+    pub media: Loader<Media>,
+    pub descriptions: Loader<Vec<Description>>,
+    pub used_by: Loader<Vec<Article>>,
     pub link_days: Loader<Vec<DayRow>>,
     /// By article.
     pub published: Loader<InEveryLanguage>,
@@ -75,6 +80,12 @@ impl Loaders {
             ],
             bios: Loader::new(&source, Level::Labels, |app, _, ids| Box::pin(bios::of_accounts(app, ids))),
             labels: Loader::new(&source, Level::Labels, |app, _, ids| Box::pin(tags::labels_of(app, ids))),
+            avatars: Loader::new(&source, Level::Labels, |app, _, ids| Box::pin(media::avatars(app, ids))),
+            media: Loader::new(&source, Level::Files, |app, _, ids| Box::pin(media::by_ids(app, ids))),
+            descriptions: Loader::new(&source, Level::Descriptions, |app, _, ids| {
+                Box::pin(media::descriptions(app, ids))
+            }),
+            used_by: Loader::new(&source, Level::Linking, |app, actor, ids| Box::pin(media::used_by(app, actor, ids))),
             api_keys: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
             translations: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::translations_of(app, actor, ids))

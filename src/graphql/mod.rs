@@ -11,6 +11,7 @@ mod limits;
 mod links;
 mod loader;
 mod loaders;
+mod media;
 mod omitted;
 mod paging;
 mod pins;
@@ -34,6 +35,7 @@ struct Query(
     articles::tasks::Queries,
     articles::tag::Queries,
     redirects::Queries,
+    media::Queries,
     pins::Queries,
     links::Queries,
     links::moderation::Queries,
@@ -50,6 +52,7 @@ struct Mutation(
     articles::tasks::Mutations,
     articles::tag::Mutations,
     redirects::Mutations,
+    media::Mutations,
     pins::Mutations,
     links::Mutations,
     links::moderation::Mutations,

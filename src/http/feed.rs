@@ -14,6 +14,7 @@ use crate::{
     features::{
         App,
         articles::{self, Article},
+        media,
     },
     graphql::Weight,
     store::Fresh,
@@ -53,6 +54,8 @@ pub async fn get(
 async fn atom(app: &App, locale: &Locale) -> Result<String> {
     let page = articles::newest_in(app, locale, ENTRIES).await?;
     let html = articles::html(app, &page.items().map(|article| article.text.revision.id).collect::<Vec<_>>()).await?;
+    let covers =
+        media::by_ids(app, &page.items().filter_map(|article| article.head.cover_id).collect::<Vec<_>>()).await?;
     let updated = |article: &Article| article.text.updated_at.max(article.head.sort_time());
     let own = app.addresses.public.join(&format!("/feeds/{locale}.xml"));
     let mut xml = format!(
@@ -65,17 +68,21 @@ async fn atom(app: &App, locale: &Locale) -> Result<String> {
     for article @ Article { head, text, .. } in page.items() {
         let summary =
             text.revision.summary.as_deref().map(|summary| format!("<summary>{}</summary>", Escaped(summary)));
+        let cover = head.cover_id.and_then(|id| covers.get(&id)).map(|file| {
+            let (kind, url) = (file.kind.content_type(), file.url(&app.addresses));
+            format!("<link rel=\"enclosure\" type=\"{kind}\" length=\"{}\" href=\"{}\"/>", file.bytes, Escaped(&url))
+        });
         // The id has no slug in it, or feed readers would show a renamed article again.
         writeln!(
             xml,
             "<entry><id>{own}#{}</id><title>{}</title><link href=\"{url}\"/><published>{}</published><updated>{}</updated>\
-             <author><name>{}</name></author>{}<content type=\"html\" xml:base=\"{url}\">{}</content></entry>",
+             <author><name>{}</name></author>{}{}<content type=\"html\" xml:base=\"{url}\">{}</content></entry>",
             head.id,
             Escaped(&text.revision.title),
             head.sort_time(),
             updated(article),
             Escaped(&head.author.name),
-            summary.unwrap_or_default(),
+            cover.unwrap_or_default(), summary.unwrap_or_default(),
             Escaped(html.get(&text.revision.id).map_or("", String::as_str)),
             own = Escaped(&own),
             url = Escaped(&text.url(app)),

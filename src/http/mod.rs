@@ -10,6 +10,7 @@ mod graphql;
 mod lanes;
 mod links;
 mod listener;
+mod media;
 mod metrics;
 mod operations;
 mod preview;
@@ -37,6 +38,7 @@ use tokio_util::task::TaskTracker;
 use tower::ServiceExt;
 
 use crate::{
+    console,
     domain::{Error, RequestId, Visit},
     features::App,
     graphql::Engine,
@@ -44,6 +46,8 @@ use crate::{
 };
 
 const REQUEST_TIME: Duration = Duration::from_secs(30);
+/// An upload also ends when its sender falls silent.
+const UPLOAD_TIME: Duration = Duration::from_secs(60 * 60);
 
 /// What handlers share.
 struct Web {
@@ -93,7 +97,9 @@ impl Site {
         let visit = Visit { id: RequestId::random(), client: web.proxies.client(peer, request.headers()) };
         request.extensions_mut().insert(visit);
         let router = if rate_limit::admit(&web, visit.client, &mut request).await { router } else { refusals };
-        let mut response = match tokio::time::timeout(REQUEST_TIME, router.oneshot(request)).await {
+        let time =
+            if matches!(request.uri().path(), "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
+        let mut response = match tokio::time::timeout(time, router.oneshot(request)).await {
             Ok(Ok(response)) => response,
             Err(_) => reply::Reply::failure(out_of_time(), visit.id).into_response(),
         };

@@ -14,12 +14,19 @@ use serde::Deserialize;
 use super::{Web, links::pages};
 use crate::{
     domain::{Language, Locale, Preference, Result, Visit},
-    features::articles::{self, preview},
+    features::{
+        articles::{self, preview},
+        media,
+    },
 };
 
 /// The page has no script. A frame in the text is there only for a host that the operator allows.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src https: data:; media-src https:; \
-    frame-src https:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+fn policy(media: &str) -> String {
+    format!(
+        "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' https: data: {media}; \
+         media-src 'self' https: {media}; frame-src https:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    )
+}
 
 #[derive(Deserialize)]
 pub struct Parameters {
@@ -32,6 +39,7 @@ struct Page {
     language: &'static Language,
     preview: preview::Preview,
     html: String,
+    cover: Option<String>,
 }
 
 pub async fn get(
@@ -44,7 +52,10 @@ pub async fn get(
     let reader = Preference::of_header(headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes));
     let locale = locale.filter(|tag| Locale::parse_leniently(tag).is_ok());
     let mut response = match page(&web, &token, locale.as_deref(), &reader).await {
-        Ok(Some(page)) => ([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(page.to_string())).into_response(),
+        Ok(Some(page)) => {
+            ([(header::CONTENT_SECURITY_POLICY, policy(&web.app.addresses.media.origin()))], Html(page.to_string()))
+                .into_response()
+        }
         Ok(None) => pages::not_found(&reader),
         Err(error) => pages::failure(&headers, error, visit.id),
     };
@@ -56,5 +67,7 @@ pub async fn get(
 async fn page(web: &Web, token: &str, locale: Option<&str>, reader: &Preference) -> Result<Option<Page>> {
     let Some(preview) = preview::show(&web.app, token, locale).await? else { return Ok(None) };
     let html = articles::render(&web.app, preview.text.body.clone()).await?;
-    Ok(Some(Page { language: Language::best(Language::all(), reader), preview, html }))
+    let cover = media::by_ids(&web.app, preview.head.cover_id.as_slice()).await?.into_values().next();
+    let cover = cover.map(|file| file.sized_url(&web.app.addresses, Some(1280), None));
+    Ok(Some(Page { language: Language::best(Language::all(), reader), preview, html, cover }))
 }

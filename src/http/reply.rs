@@ -99,10 +99,14 @@ impl Reply {
     /// 304 where the client has this reply already.
     pub fn unless_known(self, request: &HeaderMap) -> Self {
         let etag = self.headers.iter().find(|(name, _)| name == header::ETAG).and_then(|(_, etag)| etag.to_str().ok());
-        let mut known = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|line| line.to_str().ok());
-        let is_known = etag.is_some_and(|etag| known.any(|line| line == "*" || line.contains(etag)));
+        let is_known = etag.is_some_and(|etag| is_known(etag, request));
         if is_known { Self { status: StatusCode::NOT_MODIFIED, body: Bytes::new(), ..self } } else { self }
     }
+}
+
+pub fn is_known(etag: &str, request: &HeaderMap) -> bool {
+    let mut known = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|line| line.to_str().ok());
+    known.any(|line| line == "*" || line.contains(etag))
 }
 
 impl IntoResponse for Reply {

@@ -6,12 +6,12 @@ use axum::{
     Router,
     http::{HeaderName, Method, header},
     response::Redirect,
-    routing::get,
+    routing::{get, post},
 };
 use strum::IntoEnumIterator;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::{Web, by_slug, feed, graphiql, graphql, links, operations, preview, redirect, sitemap};
+use super::{Web, by_slug, feed, graphiql, graphql, links, media, operations, preview, redirect, sitemap};
 use crate::{console, domain::Section};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -38,10 +38,13 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
         Section::Graphiql => none.route("/graphiql/{*file}", get(graphiql::asset)),
         Section::Graphql => none.route("/graphql", get(graphql::get).post(graphql::post)).route_layer(cors),
         Section::Healthz => none.route("/healthz", get(operations::health)),
+        Section::Media => {
+            none.route("/media", post(media::post)).route_layer(cors).route("/media/{key}/{name}", get(media::get))
+        }
         Section::Metrics => none.route("/metrics", get(operations::metrics)),
         Section::Readyz => none.route("/readyz", get(operations::ready)),
         Section::Sitemap => none.route("/sitemap.xml", get(sitemap::get)),
-        Section::Assets | Section::Auth | Section::Media => none,
+        Section::Assets | Section::Auth => none,
     }
 }
 

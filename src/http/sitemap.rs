@@ -18,6 +18,7 @@ use crate::{
     features::{
         App,
         articles::sitemap::{self, Entry},
+        media::{self, Media},
     },
     store::Fresh,
 };
@@ -25,6 +26,8 @@ use crate::{
 const XML: &str = "application/xml; charset=utf-8";
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 const NAMESPACE: &str = r#"xmlns="http://www.sitemaps.org/schemas/sitemap/0.9""#;
+const EXTENSIONS: &str =
+    r#"xmlns:xhtml="http://www.w3.org/1999/xhtml" xmlns:image="http://www.google.com/schemas/sitemap-image/1.1""#;
 /// Ends a part whose range was made up, since no real one is longer.
 const MAX_PART_BYTES: usize = 45_000_000;
 
@@ -78,18 +81,22 @@ fn urls(app: Arc<App>, part: Part, visit: Visit) -> Body {
     let batches = stream::try_unfold((app, part.after.unwrap_or(0), 0), move |(app, after, sent)| async move {
         let entries = sitemap::entries(&app, after, through).await?;
         let Some(last) = entries.last().filter(|_| sent < MAX_PART_BYTES) else { return Result::<_>::Ok(None) };
-        let xml: String =
-            entries.chunk_by(|a, b| a.article_id == b.article_id).map(|all| article(&app.addresses, all)).collect();
+        let covers =
+            media::by_ids(&app, &entries.iter().filter_map(|entry| entry.cover_id).collect::<Vec<_>>()).await?;
+        let xml: String = entries
+            .chunk_by(|a, b| a.article_id == b.article_id)
+            .map(|all| article(&app.addresses, all, all[0].cover_id.and_then(|id| covers.get(&id))))
+            .collect();
         let next = (app, last.article_id, sent + xml.len());
         Ok(Some((xml, next)))
     });
-    let opening = format!("{DECLARATION}\n<urlset {NAMESPACE} xmlns:xhtml=\"http://www.w3.org/1999/xhtml\">\n");
+    let opening = format!("{DECLARATION}\n<urlset {NAMESPACE} {EXTENSIONS}>\n");
     // A failure breaks the connection off, so that no crawler takes half a list for the whole.
     let batches = batches.inspect_err(move |error| error.log(visit.id));
     Body::from_stream(stream::iter([Ok(opening)]).chain(batches).chain(stream::iter([Ok("</urlset>\n".into())])))
 }
 
-fn article(addresses: &Addresses, translations: &[Entry]) -> String {
+fn article(addresses: &Addresses, translations: &[Entry], cover: Option<&Media>) -> String {
     let address = |entry: &Entry| Escaped(&addresses.article(entry.kind, &entry.locale, &entry.slug)).to_string();
     let link = |language: &str, entry| {
         format!(r#"<xhtml:link rel="alternate" hreflang="{language}" href="{}"/>"#, address(entry))
@@ -97,8 +104,11 @@ fn article(addresses: &Addresses, translations: &[Entry]) -> String {
     let default = translations.iter().filter(|entry| entry.is_default).map(|entry| link("x-default", entry));
     let alternates: String =
         translations.iter().map(|entry| link(entry.locale.as_str(), entry)).chain(default).collect();
+    let image =
+        |file: &Media| format!("<image:image><image:loc>{}</image:loc></image:image>", Escaped(&file.url(addresses)));
+    let cover = cover.map(image).unwrap_or_default();
     let url = |entry: &Entry| {
-        format!("<url><loc>{}</loc><lastmod>{}</lastmod>{alternates}</url>\n", address(entry), entry.updated_at)
+        format!("<url><loc>{}</loc><lastmod>{}</lastmod>{alternates}{cover}</url>\n", address(entry), entry.updated_at)
     };
     translations.iter().map(url).collect()
 }

@@ -15,6 +15,7 @@ use crate::{
 const POLL: Duration = Duration::from_millis(250);
 const CLICK_FLUSH: Duration = Duration::from_secs(1);
 const ROOM_PROBE: Duration = Duration::from_secs(2);
+const SWEEP: Duration = Duration::from_secs(5);
 const CLEAN_UP: Duration = Duration::from_secs(10 * 60);
 
 pub struct Jobs {
@@ -38,6 +39,7 @@ impl Jobs {
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
+        jobs.every(SWEEP, "sweeping the media store", |app| async move { upkeep::sweep_media(&app).await });
         let couriers = Arc::new(webhooks::Couriers::new(jobs.stop.clone(), jobs.tasks.clone()));
         jobs.every(POLL, "delivering webhooks", move |app| {
             let couriers = couriers.clone();

@@ -8,6 +8,7 @@ mod freshness;
 mod keyset;
 mod log;
 mod maintenance;
+pub mod objects;
 mod planning;
 pub mod quota;
 mod reused;

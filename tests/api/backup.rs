@@ -21,6 +21,7 @@ const DERIVED: &[&str] = &[
     "search_index",
     "click_writers",
     "submissions",
+    "media_strays",
     "text_links",
     "unread_texts",
     "search_weights",
@@ -99,7 +100,7 @@ fn a_bad_backup_or_a_used_database_is_refused_and_nothing_is_left_behind() {
         (whole[..whole.trim_end().rfind('\n').unwrap() + 1].to_owned(), "cut off"),
         (whole[..whole.len() - 10].to_owned(), "cut off"),
         (whole.replace("Grind", "Grund"), "damaged"),
-        (whole.replacen("\"version\":1", "\"version\":999", 1), "newer release"),
+        (whole.replacen("\"version\":2", "\"version\":999", 1), "newer release"),
         ("SQLite format 3".to_owned(), "not a backup"),
     ] {
         fs::write(&bad, content).unwrap();

@@ -26,6 +26,7 @@ mod link_trust;
 mod links;
 mod lists;
 mod locales;
+mod media;
 mod neighbours;
 mod operations;
 mod pins;

@@ -60,6 +60,14 @@ pub enum EventType {
     TagMerged,
     #[strum(serialize = "bio.set")]
     BioSet,
+    #[strum(serialize = "avatar.set")]
+    AvatarSet,
+    #[strum(serialize = "media.uploaded")]
+    MediaUploaded,
+    #[strum(serialize = "media.described")]
+    MediaDescribed,
+    #[strum(serialize = "media.deleted")]
+    MediaDeleted,
     #[strum(serialize = "preview.created")]
     PreviewCreated,
     #[strum(serialize = "link.created")]

@@ -24,6 +24,7 @@ use crate::{
     },
     domain::{Action, Field, Locale, Place, Result, Status, TaskState},
     features::articles::{self, Article, OldSlug, Schedule, Staged, Text, Translation, revisions, sources},
+    features::media::{self, Media},
 };
 
 #[derive(Template)]
@@ -54,6 +55,7 @@ struct Editor<'a> {
     /// To the text in the form, from the one that it collided with, or else from the live one where it is staged.
     changes: Option<Diff>,
     old_slugs: Vec<OldSlug>,
+    cover: Option<Media>,
     /// For those who may edit the article.
     history: Option<History>,
 }
@@ -161,6 +163,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
             .find(|last| last.locale == *locale && texts.staged().is_none())
             .map(|last| last.version),
         has_collided,
+        cover: media::by_ids(app, article.head.cover_id.as_slice()).await?.into_values().next(),
         changes,
         old_slugs: articles::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
         history,

@@ -41,6 +41,7 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         default_locale,
         text: text_input(form)?,
         tags: tags(form),
+        cover_id: None,
     };
     let article = articles::create(&ui.app, ui.actor, new).await?;
     Ok(Done::new(message!("done-draft")).at(address(article.head.id, &article.text.locale)))

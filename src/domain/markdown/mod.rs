@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
 pub use outline::headings;
+pub use pieces::{Tag as HtmlTag, change_tags};
 
 use super::Host;
 

@@ -57,6 +57,17 @@ pub fn scan(html: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
+/// For HTML that is sanitised already.
+pub fn change_tags(html: &str, mut change: impl FnMut(&mut Tag)) -> String {
+    let mut pieces = scan(html);
+    for piece in &mut pieces {
+        if let Piece::Tag(tag) = piece {
+            change(tag);
+        }
+    }
+    write(&pieces)
+}
+
 /// Spelled so that a parser finds the same pieces.
 pub fn write(pieces: &[Piece]) -> String {
     let mut html = String::new();

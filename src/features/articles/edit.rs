@@ -94,6 +94,7 @@ impl<'a> Edit<'a> {
             kind,
             default_locale,
             author,
+            cover_id: None,
             published_at: None,
             created_at: now,
             updated_at: now,
@@ -218,7 +219,11 @@ impl<'a> Edit<'a> {
     fn attributes(&self) -> Details {
         let Self { stored, head, details, .. } = self;
         let details = details.clone().changed("defaultLocale", &stored.default_locale, &head.default_locale);
-        details.changed("authorId", stored.author.id, head.author.id).changed("kind", stored.kind, head.kind)
+        details.changed("authorId", stored.author.id, head.author.id).changed("kind", stored.kind, head.kind).changed(
+            "coverId",
+            stored.cover_id,
+            head.cover_id,
+        )
     }
 
     fn timing(&self) -> Details {
@@ -279,6 +284,7 @@ fn row(head: &Head) -> article::ActiveModel {
         author_id: Set(head.author.id),
         status: Set(head.status),
         kind: Set(head.kind),
+        cover_id: Set(head.cover_id),
         default_locale: Set(head.default_locale.clone()),
         published_at: Set(head.published_at),
         sort_at: Set(head.sort_time()),

@@ -38,6 +38,7 @@ pub struct Head {
     pub default_locale: Locale,
     #[sea_orm(nested)]
     pub author: Author,
+    pub cover_id: Option<i64>,
     pub published_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,

@@ -4,7 +4,7 @@ use entity::{revision, translation};
 use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, Select};
 
 use crate::{
-    domain::{Error, Locale, Result, Slug, message},
+    domain::{Error, Locale, Result, Slug, media::mentions, message},
     store::Db,
 };
 
@@ -32,6 +32,15 @@ pub struct Saved {
 }
 
 impl Text {
+    /// Those that can hold an address.
+    pub fn parts(&self) -> [&str; 3] {
+        [&self.body, self.summary.as_deref().unwrap_or_default(), self.metadata.as_deref().unwrap_or_default()]
+    }
+
+    pub fn mentions_files(&self) -> bool {
+        self.parts().iter().any(|part| mentions(part).next().is_some())
+    }
+
     pub fn parsed_metadata(&self) -> Result<Option<serde_json::Value>> {
         self.metadata.as_deref().map(serde_json::from_str).transpose().map_err(Error::internal)
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::{Action, Actor, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
-    features::{App, conditions, group},
+    features::{App, conditions, group, media},
     store::Db,
 };
 
@@ -95,17 +95,22 @@ pub async fn long_parts(app: &App, revision: &Revision) -> Result<(String, Optio
 pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
     let (mut texts, mut bytes) = (bodies(app, revision_ids).await?, 0);
     for text in texts.values_mut() {
-        *text = render(app, std::mem::take(text)).await?;
+        *text = sanitised(app, std::mem::take(text)).await?;
         bytes += text.len();
         if bytes > MAX_REPLY_BYTES {
             return Err(Error::reply_too_large());
         }
     }
-    Ok(texts)
+    media::add_sizes(app, texts.values_mut().collect()).await.map(|()| texts)
 }
 
 /// Markdown as sanitised HTML.
 pub async fn render(app: &App, body: String) -> Result<String> {
+    let mut html = sanitised(app, body).await?;
+    media::add_sizes(app, vec![&mut html]).await.map(|()| html)
+}
+
+async fn sanitised(app: &App, body: String) -> Result<String> {
     let renderer = app.renderer.clone();
     app.compute(move || renderer.html(&body)).await
 }

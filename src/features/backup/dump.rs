@@ -11,7 +11,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{
-    FORMAT, Header, Line, VERSION,
+    Contents, FORMAT, Header, Line, VERSION, files,
     tables::{self, Table},
 };
 use crate::{
@@ -21,13 +21,12 @@ use crate::{
 
 const BATCH: u64 = 200;
 
-struct Output<W> {
+pub(super) struct Output<W> {
     file: W,
     checksum: Sha256,
 }
 
-/// Returns the number of rows.
-pub async fn dump(app: &App, file: impl Write) -> anyhow::Result<u64> {
+pub async fn dump(app: &App, file: impl Write, with_media: bool) -> anyhow::Result<Contents> {
     let snapshot = app.store.snapshot().await?;
 
     let mut output = Output { file, checksum: Sha256::new() };
@@ -37,9 +36,10 @@ pub async fn dump(app: &App, file: impl Write) -> anyhow::Result<u64> {
     for table in tables::all() {
         rows += dump_table(&snapshot, &table, &mut output).await?;
     }
+    let files = if with_media { files::dump(app, &snapshot, &mut output).await? } else { 0 };
     output.line(&Line::End { sha256: STANDARD.encode(output.checksum.clone().finalize()) })?;
     output.file.flush()?;
-    Ok(rows)
+    Ok(Contents { rows, files })
 }
 
 async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> anyhow::Result<u64> {
@@ -70,7 +70,7 @@ async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> 
 }
 
 impl<W: Write> Output<W> {
-    fn line(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+    pub(super) fn line(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
         let mut line = serde_json::to_vec(value)?;
         line.push(b'\n');
         self.checksum.update(&line);

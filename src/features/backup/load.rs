@@ -10,7 +10,7 @@ use sea_orm::{
 };
 use sha2::{Digest, Sha256};
 
-use super::{Header, Line, VERSION, is_backup, tables};
+use super::{Contents, Header, Line, VERSION, files::Restorer, is_backup, tables};
 use crate::{
     features::{App, derived},
     store::{self, Db, Maintenance, constant},
@@ -30,8 +30,19 @@ struct Batch {
     bytes: usize,
 }
 
+pub async fn load(app: &App, file: impl BufRead) -> anyhow::Result<Contents> {
+    let mut files = Restorer::default();
+    match load_with(app, file, &mut files).await {
+        Ok(rows) => Ok(Contents { rows, files: files.count }),
+        Err(error) => {
+            files.undo(app).await;
+            Err(error)
+        }
+    }
+}
+
 /// Returns the number of rows.
-pub async fn load(app: &App, mut file: impl BufRead) -> anyhow::Result<u64> {
+async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> anyhow::Result<u64> {
     let mut text = Vec::new();
     let mut read_line = |text: &mut Vec<u8>| {
         text.clear();
@@ -64,11 +75,14 @@ pub async fn load(app: &App, mut file: impl BufRead) -> anyhow::Result<u64> {
                 }
                 batch = Some(Batch { table, columns, rows: Vec::new(), bytes: 0 });
             }
+            (Line::File { file }, _) => files.begin(app, file).await?,
+            (Line::Part { part }, _) => files.write(&part).await?,
             (Line::End { sha256 }, _) if sha256 == STANDARD.encode(checksum.clone().finalize()) => break,
             _ => bail!("{CUT_OFF}, as line {number} shows"),
         }
     }
     ensure!(read_line(&mut text)? == 0, "The backup has text after its last line");
+    files.finish().await?;
     maintenance.migrate_through(None).await?;
     derived::rebuild_all(db, &app.config).await?;
     if db.is_postgres() {

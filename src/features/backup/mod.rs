@@ -1,8 +1,10 @@
 //! One consistent, engine-neutral snapshot of everything, as lines of JSON.
 //!
-//! A header comes first. Each table is a heading and then its rows, as arrays. A checksum ends the file.
+//! A header comes first. Each table is a heading and then its rows, as arrays. Each original follows, in parts.
+//! A checksum ends the file.
 
 mod dump;
+mod files;
 mod load;
 mod tables;
 
@@ -11,7 +13,7 @@ pub use load::load;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: &str = "perene-backup";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -31,10 +33,23 @@ enum Line {
         columns: Vec<String>,
         last_id: Option<i64>,
     },
+    /// Its key.
+    File {
+        file: String,
+    },
+    /// In base64.
+    Part {
+        part: String,
+    },
     /// Of all bytes before this line, in base64.
     End {
         sha256: String,
     },
+}
+
+pub struct Contents {
+    pub rows: u64,
+    pub files: u64,
 }
 
 pub fn is_backup(first_line: &str) -> bool {

@@ -16,6 +16,7 @@ const LEFT_OUT: &[&str] = &[
     "derived_versions",
     "click_writers",
     "submissions",
+    "media_strays",
     "text_links",
     "unread_texts",
     "search_weights",

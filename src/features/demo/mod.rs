@@ -1,5 +1,6 @@
 //! The content of `serve --demo`, made through the same functions as anyone else's.
 
+mod covers;
 mod texts;
 
 use entity::{article, link};
@@ -46,6 +47,10 @@ pub async fn fill(app: &App) -> Result<bool> {
     ] {
         let (id, at) = (write(app, actor, texts, kind, tags).await?, app.clock.now() - DAY * days_ago);
         articles::publish(app, actor, &id, Some(&at.to_string())).await?;
+        published.push(id);
+    }
+    if app.has_media_store() {
+        covers::give(app, actor, &published).await?;
     }
     for [name, locale, label] in LABELS {
         articles::tags::label(app, actor, name, locale, Some(label)).await?;
@@ -119,6 +124,7 @@ async fn write(app: &App, actor: Actor, texts: Texts, kind: Kind, tags: &[&str])
         kind,
         default_locale: texts[0][0].into(),
         text: input(&texts[0]),
+        cover_id: None,
         tags: tags.iter().map(|&tag| tag.into()).collect(),
     };
     let id = articles::create(app, actor, new).await?.head.id.to_string();

@@ -162,6 +162,9 @@ impl<'a> Walk<'a> {
             }
             Target::Address(target) => {
                 let Some(next) = target.for_request(url, &rule.source) else { return Ok(None) };
+                if self.known.app.addresses.as_file(&next).is_some() {
+                    return Ok(Some(Found::Address(next)));
+                }
                 if !self.known.app.addresses.is_on_site(&next) {
                     let is_barred = next
                         .origin

@@ -121,6 +121,7 @@ async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
         (Some(to), _) if to.is_prefix() && !source.is_prefix() => {
             return Err(Problem::invalid(message!("star-without-prefix")).at("to"));
         }
+        (Some(to), _) if let Some(file) = app.addresses.as_file(&to) => Target::Address(file),
         (Some(to), _) if app.addresses.is_on_site(&to) => Target::Address(app.addresses.relative(to)),
         (Some(to), _) => {
             links::check_destination(app, &new.to.unwrap_or_default()).await.map_err(|error| error.about("to"))?;

@@ -10,6 +10,7 @@ use crate::{
     },
     graphql::{
         limits::list_size,
+        media::Media,
         paging::connection,
         scalars::{DateTime, Nullable, id},
         scope::Scope,
@@ -52,6 +53,14 @@ impl Author {
             bios::choose(&all, &wanted).map(|bio| scope.spend(bio.text.len()).map(|()| bio.text.clone())).transpose()
         };
         choose.await.transpose()
+    }
+
+    /// The picture of their by-line.
+    async fn avatar(&self, context: &Context<'_>) -> Nullable<Media> {
+        match Scope::of(context).loaders().avatars.load(self.account_id).await.transpose()? {
+            Ok(id) => Media::load(context, *id, None).await,
+            Err(error) => Some(Err(error)),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::{
     graphql::{
         accounts::Author,
         limits::{cost, list_size},
+        media::Media,
         scalars::{DateTime, Json, Nullable, id},
         scope::{Scope, shared},
     },
@@ -93,6 +94,11 @@ impl Article {
     /// Whose article it is.
     async fn author(&self) -> Author {
         (&self.0.head.author).into()
+    }
+
+    /// Its picture, the same in every language.
+    async fn cover(&self, context: &Context<'_>) -> Nullable<Media> {
+        Media::load(context, self.0.head.cover_id?, Some(&self.0.text.locale)).await
     }
 
     /// The locale that was served, which may differ from the one asked for.

@@ -31,6 +31,8 @@ pub struct CreateArticleInput {
     /// A post, or a page.
     #[graphql(default_with = "ArticleKind::Post")]
     kind: ArticleKind,
+    /// A picture of the library.
+    cover_id: Option<ID>,
 }
 
 /// Changes to an article and its default translation. What is omitted is kept.
@@ -59,6 +61,8 @@ pub struct UpdateArticleInput {
     tags: MaybeUndefined<Vec<String>>,
     /// Its addresses under the other kind's template go on redirecting.
     kind: Option<ArticleKind>,
+    /// A picture of the library; `null` clears it.
+    cover_id: MaybeUndefined<ID>,
 }
 
 /// The text of a translation. What is omitted is kept.
@@ -131,6 +135,7 @@ impl From<CreateArticleInput> for NewArticle {
             default_locale: input.default_locale,
             text,
             tags: input.tags.unwrap_or_default(),
+            cover_id: input.cover_id.map(|id| id.0),
         }
     }
 }
@@ -152,6 +157,7 @@ impl From<UpdateArticleInput> for ArticleChanges {
             default_locale: input.default_locale,
             kind: input.kind.map(Into::into),
             author_id: input.author_id.map(|id| id.0),
+            cover_id: patch(input.cover_id, |id| id.0),
             tags: patch(input.tags, identity).map(Option::unwrap_or_default),
         }
     }

@@ -13,6 +13,7 @@ use crate::{
     graphql::{
         accounts::Author,
         limits::list_size,
+        media::Media,
         scalars::{DateTime, Json, Nullable, id},
         scope::Scope,
     },
@@ -177,6 +178,11 @@ impl Preview {
     #[graphql(directive = list_size::apply(5))]
     async fn tags(&self) -> Vec<Tag> {
         self.0.tags.iter().cloned().map(Tag).collect()
+    }
+
+    /// The article's picture.
+    async fn cover(&self, context: &Context<'_>) -> Nullable<Media> {
+        Media::load(context, self.0.head.cover_id?, Some(&self.0.locale)).await
     }
 
     /// Whose article it is.

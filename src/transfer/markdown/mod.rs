@@ -1,6 +1,7 @@
 //! Trees of Markdown files, as Jekyll, Hugo and Astro keep them.
 
 mod export;
+mod export_files;
 mod front_matter;
 mod import;
 mod page;

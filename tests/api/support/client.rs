@@ -28,6 +28,7 @@ pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: String,
+    pub bytes: Vec<u8>,
 }
 
 /// The first field of a GraphQL reply, or its first error.
@@ -57,21 +58,19 @@ impl Client {
         self.with("authorization", &format!("Bearer {token}"))
     }
 
-    pub fn try_send(&self, method: Method, path: &str, body: String) -> reqwest::Result<Reply> {
+    pub fn try_send(&self, method: Method, path: &str, body: impl Into<reqwest::Body>) -> reqwest::Result<Reply> {
         let request = HTTP.request(method, format!("http://{}{path}", self.address)).body(body);
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         RUNTIME.block_on(async {
             let response = request.send().await?;
-            Ok(Reply {
-                status: response.status().as_u16(),
-                headers: response.headers().clone(),
-                body: response.text().await?,
-            })
+            let (status, headers) = (response.status().as_u16(), response.headers().clone());
+            let bytes = response.bytes().await?.to_vec();
+            Ok(Reply { status, headers, body: String::from_utf8_lossy(&bytes).into(), bytes })
         })
     }
 
     pub fn send(&self, method: Method, path: &str, body: &str) -> Reply {
-        self.try_send(method, path, body.into()).unwrap()
+        self.try_send(method, path, body.to_owned()).unwrap()
     }
 
     pub fn get(&self, path: &str) -> Reply {

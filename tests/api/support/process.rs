@@ -19,6 +19,7 @@ pub fn perene(database: &Database) -> Command {
         ("PERENE_LISTEN", "127.0.0.1:0"),
         ("PERENE_ADMIN_PASSWORD", PASSWORD),
         ("PERENE_RATE_LIMIT", "0"),
+        ("PERENE_MEDIA_STORE", "media"),
         ("PERENE_ARTICLES_PER_HOUR", "0"),
     ]);
     command

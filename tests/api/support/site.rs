@@ -35,8 +35,13 @@ impl Site {
 
     pub fn on(database: Arc<Database>, clock: Clock, flags: &[&str]) -> Self {
         let own = [format!("--database-url={}", database.url), format!("--admin-password={PASSWORD}")];
+        let store = format!("--media-store={}/media", database.folder.path().display());
         let name = |flag: &str| flag.split('=').next().unwrap().to_owned();
-        let defaults = DEFAULTS.iter().copied().filter(|default| flags.iter().all(|flag| name(flag) != name(default)));
+        let defaults = DEFAULTS
+            .iter()
+            .copied()
+            .chain([store.as_str()])
+            .filter(|default| flags.iter().all(|flag| name(flag) != name(default)));
         let flags: Vec<_> = defaults.chain(own.iter().map(String::as_str)).chain(flags.iter().copied()).collect();
         let server = RUNTIME.block_on(perene::start(&flags, clock.clone())).unwrap();
         let anyone = Client::new(server.address());

@@ -1,6 +1,6 @@
 //! Short names for the operations that many tests need.
 
-use super::{Answer, Client, Value, each, json, text};
+use super::{Answer, Client, Reply, Value, each, json, text};
 
 pub const ARTICLE: &str = "id articleId status locale title slug url summary body metadata publishedAt updatedAt \
                            slugHistory { oldSlug locale tombstoned }";
@@ -135,6 +135,15 @@ impl Client {
             _ => json!({ "from": from, "to": to }),
         };
         self.mutate("setRedirect", json!({ "input": input }), "from status url")
+    }
+
+    pub fn upload(&self, name: &str, bytes: &[u8]) -> Reply {
+        self.try_send(reqwest::Method::POST, &format!("/media?name={name}"), bytes.to_vec()).unwrap()
+    }
+
+    /// What this server has at the path of a whole address.
+    pub fn fetch(&self, url: &Value) -> Reply {
+        self.get(url::Url::parse(&text(url)).unwrap().path())
     }
 
     pub fn titles(&self, arguments: Value) -> Vec<String> {

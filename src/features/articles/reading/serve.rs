@@ -42,6 +42,7 @@ pub struct CandidateRow {
     author_id: i64,
     #[sea_orm(from_expr = "account::Column::Name")]
     author_name: String,
+    cover_id: Option<i64>,
     published_at: Option<Time>,
     created_at: Time,
     updated_at: Time,
@@ -75,7 +76,7 @@ pub struct CandidateRow {
 
 impl From<CandidateRow> for Candidate {
     fn from(row: CandidateRow) -> Self {
-        let CandidateRow { id, status, kind, default_locale, published_at, created_at, updated_at, .. } = row;
+        let CandidateRow { id, cover_id, status, kind, default_locale, published_at, created_at, updated_at, .. } = row;
         let author = Author { id: row.author_id, name: row.author_name };
         let text = row.text_id.and_then(|text_id| {
             Some(Translation {
@@ -99,7 +100,10 @@ impl From<CandidateRow> for Candidate {
                 },
             })
         });
-        Self { head: Head { id, status, kind, default_locale, author, published_at, created_at, updated_at }, text }
+        Self {
+            head: Head { id, status, kind, default_locale, author, cover_id, published_at, created_at, updated_at },
+            text,
+        }
     }
 }
 

@@ -16,6 +16,8 @@ const PART_URLS: i64 = 40_000;
 const PART_BYTES: i64 = 40_000_000;
 /// The markup around one address.
 const MARKUP_BYTES: i64 = 100;
+/// Room for a cover with a long name, whether or not there is one.
+const COVER_BYTES: i64 = 650;
 
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "translation::Entity")]
@@ -23,6 +25,8 @@ pub struct Entry {
     pub article_id: i64,
     #[sea_orm(from_expr = "article::Column::Kind")]
     pub kind: Kind,
+    #[sea_orm(from_expr = "article::Column::CoverId")]
+    pub cover_id: Option<i64>,
     pub locale: Locale,
     pub slug: Slug,
     #[sea_orm(from_expr = "conditions::is_default_translation()")]
@@ -63,7 +67,7 @@ pub async fn part_ends(app: &App) -> Result<Vec<i64>> {
         }
         for Size { article_id: id, count, slug_bytes, longest } in articles {
             // Each translation lists itself, every translation and the default one. Encoding triples a slug at most.
-            let own_bytes = count * ((count + 2) * line + 3 * (slug_bytes + 2 * i64::from(longest)));
+            let own_bytes = count * (COVER_BYTES + (count + 2) * line + 3 * (slug_bytes + 2 * i64::from(longest)));
             if urls > 0 && (urls + count > PART_URLS || bytes + own_bytes > PART_BYTES) {
                 ends.push(last_id);
                 (urls, bytes) = (0, 0);

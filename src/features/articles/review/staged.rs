@@ -15,7 +15,7 @@ use crate::{
     features::{
         App,
         articles::{edit::Edit, input::SlugChange, text::Text},
-        conditions, group,
+        conditions, group, media,
     },
     store::{Db, Write},
 };
@@ -151,6 +151,7 @@ impl Staged {
             body,
         };
         self.remove(db).await?;
+        media::note_uses(db, self.article_id, &self.locale, true, &self.text).await?;
         Ok(staged_translation::Entity::insert(row.into_active_model().reset_all())
             .exec_without_returning(db)
             .await
@@ -158,6 +159,7 @@ impl Staged {
     }
 
     pub(in crate::features::articles) async fn remove(&self, db: &Db) -> Result<()> {
+        media::forget_uses(db, self.article_id, &self.locale, true).await?;
         Ok(staged_translation::Entity::delete_by_id((self.article_id, self.locale.clone())).exec(db).await.map(drop)?)
     }
 

@@ -6,8 +6,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use super::save::save;
 use crate::{
     domain::{
-        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Problem, Quota, Result, Tag, message, parse_all,
-        parse_article_id, parse_id,
+        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Tag, message,
+        parse_all, parse_article_id, parse_id,
     },
     features::{
         App, accounts,
@@ -21,6 +21,7 @@ use crate::{
             tags,
             text::{Saved, Text},
         },
+        media,
     },
     store::quota,
 };
@@ -30,6 +31,7 @@ pub struct NewArticle {
     pub kind: Kind,
     pub default_locale: String,
     pub tags: Vec<String>,
+    pub cover_id: Option<String>,
     pub text: TextInput,
 }
 
@@ -41,6 +43,7 @@ pub struct ArticleChanges {
     pub author_id: Option<String>,
     pub kind: Option<Kind>,
     pub tags: Option<Vec<String>>,
+    pub cover_id: Patch<String>,
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article> {
@@ -49,11 +52,13 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
         text = new.text.whole().parse(app).await,
         tags = Tag::parse_list(&new.tags).field("tags"),
+        cover_id = new.cover_id.as_deref().map(parse_id).field("coverId"),
     }
     let write = app.write_for(actor, Action::WriteArticles).await?;
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
     let mut edit = Edit::create(app, write, new.kind, locale.clone()).await?;
     tags::set(&mut edit, Some(tags)).await?;
+    set_cover(&mut edit, cover_id).await?;
     save(&mut edit, &locale, text).await?;
     edit.commit_and_read(None).await
 }
@@ -66,6 +71,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         default_locale = changes.default_locale.as_deref().map(Locale::parse).field("defaultLocale"),
         author_id = changes.author_id.as_deref().map(parse_id).field("authorId"),
         tags = changes.tags.as_deref().map(Tag::parse_list).field("tags"),
+        cover_id = changes.cover_id.map(|id| id.as_deref().map(parse_id).transpose()).field("coverId"),
     }
     let mut edit = Edit::open(app, actor, id).await?;
     if let Some(author_id) = author_id.filter(|&author_id| author_id != edit.head.author.id) {
@@ -78,6 +84,9 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
     }
+    if let Some(cover_id) = cover_id {
+        set_cover(&mut edit, cover_id).await?;
+    }
     let has_new_kind = match changes.kind {
         Some(kind) => claims::set_kind(&mut edit, kind).await?,
         None => false,
@@ -88,6 +97,14 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         claims::ensure_kind_fits(&edit).await?;
     }
     edit.commit_and_read(None).await
+}
+
+async fn set_cover(edit: &mut Edit<'_>, cover_id: Option<i64>) -> Result<()> {
+    if let Some(id) = cover_id {
+        media::picture(&edit.write, id, "coverId").await?;
+    }
+    edit.head.cover_id = cover_id;
+    Ok(())
 }
 
 pub async fn upsert_translation(
@@ -121,6 +138,7 @@ pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kin
     let saved = Saved::find(edit.db(), edit.head.id, locale).await?.ok_or(Error::NotFound("translation"))?;
     slugs::retire(edit, &saved.slug(), locale).await?;
     translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
+    media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
     index::remove(edit.db(), index::key(edit.head.id, saved.translation.slot)).await?;
     edit.emit(kind, Some(locale), Details::new().removed("title", &saved.text.title).removed("slug", saved.slug()));
     Ok(saved)

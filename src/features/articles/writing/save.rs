@@ -20,6 +20,7 @@ use crate::{
         search::index,
         text::{MAX_TRANSLATIONS, Saved, Text, ensure_version},
     },
+    features::media,
 };
 
 /// Creates or updates a translation. Saving what is there already makes no version.
@@ -60,6 +61,12 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let mut sourcing = Details::new();
     let has_new_words = (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body);
     let links = if text.body == before.body { None } else { Some(text_links::find(edit.app, &text.body).await?) };
+    if before.parts() != text.parts() {
+        if before.mentions_files() {
+            media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
+        }
+        media::note_uses(edit.db(), edit.head.id, locale, false, &text).await?;
+    }
     if has_new_words {
         let key = index::key(edit.head.id, *row.slot.as_ref());
         if old_version.is_some() {

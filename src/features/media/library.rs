@@ -1,0 +1,94 @@
+//! Reading files and their descriptions.
+
+use std::collections::HashMap;
+
+use entity::{avatar, media, media_description};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+
+use super::Media;
+use crate::{
+    domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id},
+    features::{App, conditions, group},
+    store::{Db, newest_first},
+};
+
+pub type Description = media_description::Model;
+
+/// Well under either engine's limit on bound values.
+const KEYS_IN_STATEMENT: usize = 5000;
+const MAX_WORDS: usize = 10;
+
+/// `None` below an author.
+pub async fn by_id(app: &App, actor: Actor, id: &str) -> Result<Option<Media>> {
+    let id = parse_id(id).field("id")?;
+    Ok(if actor.allows(Action::WriteArticles) { by_ids(app, &[id]).await?.remove(&id) } else { None })
+}
+
+/// `ids` come from what the caller may see.
+pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Media>> {
+    if ids.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let rows = media::Entity::find().filter(media::Column::Id.is_in(ids.iter().copied())).all(app.store.read()).await?;
+    Ok(rows.into_iter().filter_map(Media::read).map(|media| (media.id, media)).collect())
+}
+
+/// The files that these texts mention.
+pub async fn by_keys(app: &App, texts: &[&str]) -> Result<HashMap<String, Media>> {
+    mentioned(app.store.read(), texts).await
+}
+
+pub(super) async fn mentioned(db: &Db, texts: &[&str]) -> Result<HashMap<String, Media>> {
+    let mut keys: Vec<_> =
+        texts.iter().flat_map(|text| crate::domain::media::mentions(text)).map(|one| one.key).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let mut found = HashMap::new();
+    for keys in keys.chunks(KEYS_IN_STATEMENT) {
+        let rows = media::Entity::find().filter(media::Column::Key.is_in(keys.iter().copied())).all(db).await?;
+        found.extend(rows.into_iter().filter_map(Media::read).map(|media| (media.key.clone(), media)));
+    }
+    Ok(found)
+}
+
+/// Newest first. Each word of `text` is part of a name, a type or a description.
+pub async fn library(
+    app: &App,
+    actor: Actor,
+    text: &str,
+    only_pictures: bool,
+    page: PageRequest,
+) -> Result<Page<Media>> {
+    actor.require(Action::WriteArticles)?;
+    let window = page.parse("media")?;
+    let own = [media::Column::Name, media::Column::FoldedName, media::Column::ContentType].map(ColumnTrait::into_expr);
+    let alts = [media_description::Column::Alt, media_description::Column::FoldedAlt].map(ColumnTrait::into_expr);
+    let mut chosen = Condition::all().add(media::Column::Digest.is_not_null());
+    for word in text.split_whitespace().take(MAX_WORDS) {
+        let described = media_description::Entity::find().filter(conditions::has_words(&alts, word));
+        let ids = described.select_only().column(media_description::Column::MediaId).into_query();
+        chosen =
+            chosen.add(Condition::any().add(conditions::has_words(&own, word)).add(media::Column::Id.in_subquery(ids)));
+    }
+    let select = media::Entity::find()
+        .filter(chosen.add_option(only_pictures.then(|| media::Column::ContentType.starts_with("image/"))));
+    let rows = newest_first(select, &window, media::Column::Id).all(app.store.read()).await?;
+    Ok(window.page(rows, |row| Cursor::by_id(row.id)).filter_map(Media::read))
+}
+
+/// By file, in the order in which they were first written.
+pub async fn descriptions(app: &App, ids: &[i64]) -> Result<HashMap<i64, Vec<Description>>> {
+    let select =
+        media_description::Entity::find().filter(media_description::Column::MediaId.is_in(ids.iter().copied()));
+    Ok(group(select.order_by_asc(media_description::Column::Id).all(app.store.read()).await?, |row| row.media_id))
+}
+
+pub fn alt<'a>(descriptions: &'a [Description], wanted: &Preference) -> Option<&'a str> {
+    wanted.choose(descriptions, |one| &one.locale, &descriptions.first()?.locale).map(|one| one.alt.as_str())
+}
+
+/// The id of each account's avatar.
+pub async fn avatars(app: &App, account_ids: &[i64]) -> Result<HashMap<i64, i64>> {
+    let select = avatar::Entity::find().filter(avatar::Column::AccountId.is_in(account_ids.iter().copied()));
+    Ok(select.all(app.store.read()).await?.into_iter().map(|row| (row.account_id, row.media_id)).collect())
+}

@@ -1,0 +1,89 @@
+//! Keeps a file: first its bytes, and then its row.
+
+use std::fmt::Display;
+
+use entity::media;
+use futures_util::{Stream, StreamExt};
+use pictures::Bytes;
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, QueryFilter,
+};
+use tokio_util::io::ReaderStream;
+
+use super::{Media, ORIGINAL, Received, receive, strays};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Result,
+        media::{new_key, safe_name},
+        search,
+    },
+    features::App,
+    store::{Db, objects::failure},
+};
+
+pub async fn upload(
+    app: &App,
+    actor: Actor,
+    name: &str,
+    claimed: u64,
+    parts: impl Stream<Item = Result<Bytes, impl Display>>,
+) -> Result<Media> {
+    actor.require(Action::WriteArticles)?;
+    keep(app, actor, name, receive(app, claimed, parts).await?).await
+}
+
+/// The same bytes again give the same file, and put them back where the store lacks them.
+pub async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
+    if let Some(known) = received.known(app.store.read()).await? {
+        if app.objects()?.size(&known.key, ORIGINAL).await?.is_none() {
+            received.put(app, &known.key).await?;
+        }
+        return Ok(known);
+    }
+    let key = new_key();
+    strays::expect(app, &key).await?;
+    received.put(app, &key).await?;
+    let mut write = app.write_for(actor, Action::WriteArticles).await?;
+    if let Some(known) = received.known(write.db()).await? {
+        drop(write);
+        return app.objects()?.remove_all(&key).await.map(|()| known);
+    }
+    strays::adopt(&write, &key).await?;
+    let (name, (width, height)) = (safe_name(name, received.kind), received.dimensions.unzip());
+    let row = media::ActiveModel {
+        id: NotSet,
+        key: Set(key),
+        digest: Set(Some(received.digest)),
+        folded_name: Set(search::folded_copy(&name)),
+        name: Set(name),
+        content_type: Set(received.kind.content_type().into()),
+        bytes: Set(received.bytes as i64),
+        width: Set(width.map(|width| width as i32)),
+        height: Set(height.map(|height| height as i32)),
+        is_resizable: Set(received.is_resizable),
+        uploader_id: Set(write.actor().signed_in()?.id),
+        created_at: Set(write.now),
+    };
+    let media = Media::read(row.insert(write.db()).await?).ok_or(Error::NotFound("file"))?;
+    write.emit(
+        Event::new(EventType::MediaUploaded).with(Details::new().added("mediaId", media.id).added("file", &media.name)),
+    );
+    write.commit().await.map(|()| media)
+}
+
+impl Received {
+    async fn known(&self, db: &Db) -> Result<Option<Media>> {
+        Ok(media::Entity::find().filter(media::Column::Digest.eq(&self.digest)).one(db).await?.and_then(Media::read))
+    }
+
+    async fn put(&mut self, app: &App, key: &str) -> Result<()> {
+        let mut writer = app.objects()?.writer(key, ORIGINAL);
+        let mut parts = ReaderStream::with_capacity(&mut self.file, 1 << 20);
+        while let Some(part) = parts.next().await {
+            writer.write(part.map_err(failure)?).await?;
+        }
+        writer.finish().await
+    }
+}

@@ -1,0 +1,105 @@
+//! Where a file is in use: as a cover, as an avatar, or in a text.
+
+use std::collections::HashMap;
+
+use entity::{account, article, avatar, media_use};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
+    SelectExt,
+    sea_query::{Expr, UnionType},
+};
+
+use super::library::mentioned;
+use crate::{
+    domain::{Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result},
+    features::{
+        App,
+        accounts::Author,
+        articles::{self, Article, Text},
+        conditions, group_pairs,
+    },
+    store::Db,
+};
+
+#[derive(FromQueryResult)]
+struct Use {
+    id: i64,
+    media_id: i64,
+}
+
+/// For a text that has none noted.
+pub async fn note_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool, text: &Text) -> Result<()> {
+    let files: Vec<_> = mentioned(db, &text.parts()).await?.into_values().collect();
+    for files in files.chunks(1000) {
+        let rows = files.iter().map(|file| {
+            media_use::Model { article_id, locale: locale.clone(), staged, media_id: file.id }.into_active_model()
+        });
+        media_use::Entity::insert_many(rows).exec_without_returning(db).await?;
+    }
+    Ok(())
+}
+
+pub async fn forget_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool) -> Result<()> {
+    let own = media_use::Entity::delete_many().filter(media_use::Column::ArticleId.eq(article_id));
+    Ok(own
+        .filter(media_use::Column::Locale.eq(locale))
+        .filter(media_use::Column::Staged.eq(staged))
+        .exec(db)
+        .await
+        .map(drop)?)
+}
+
+/// By file, a page of the articles that `actor` may see, newest first.
+pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64, Vec<Article>>> {
+    let mut readable = Condition::any().add(media_use::Column::Staged.eq(false));
+    if actor.reach() != Reach::Nobodys {
+        readable = readable.add(conditions::writable(actor, media_use::Column::Locale));
+    }
+    let texts = media_use::Entity::find()
+        .inner_join(article::Entity)
+        .filter(media_use::Column::MediaId.is_in(ids.iter().copied()));
+    let texts = texts.filter(conditions::visible(actor)).filter(readable).select_only();
+    let covers = article::Entity::find().filter(article::Column::CoverId.is_in(ids.iter().copied()));
+    let covers = covers.filter(conditions::visible(actor)).select_only().column(article::Column::Id);
+    let mut select = texts.column(article::Column::Id).column(media_use::Column::MediaId).into_query();
+    let mut uses: Vec<Use> = app
+        .store
+        .read()
+        .all(select.union(UnionType::Distinct, covers.column(article::Column::CoverId).into_query()))
+        .await?;
+    uses.sort_unstable_by_key(|one| -one.id);
+    let mut by_file = group_pairs(uses.into_iter().map(|one| (one.media_id, one.id)));
+    by_file.values_mut().for_each(|ids| ids.truncate(MAX_PAGE_SIZE));
+    let all: Vec<_> = by_file.values().flatten().copied().collect();
+    let found = articles::by_ids(app, actor, &all, &Preference::default()).await?;
+    Ok(by_file
+        .into_iter()
+        .map(|(file, ids)| (file, ids.iter().filter_map(|id| found.get(id).cloned()).collect()))
+        .collect())
+}
+
+pub async fn avatar_of(app: &App, id: i64) -> Result<Vec<Author>> {
+    Ok(account::Entity::find()
+        .filter(has_avatar(account::Column::Id, id))
+        .into_partial_model()
+        .all(app.store.read())
+        .await?)
+}
+
+/// The articles whose replies hold this file's description.
+pub(super) fn shows(id: i64) -> Condition {
+    Condition::any().add(article::Column::CoverId.eq(id)).add(has_avatar(article::Column::AuthorId, id))
+}
+
+pub(super) async fn is_in_use(db: &Db, id: i64) -> Result<bool> {
+    let texts = media_use::Entity::find().inner_join(article::Entity).filter(media_use::Column::MediaId.eq(id));
+    let covers = article::Entity::find().filter(article::Column::CoverId.eq(id));
+    Ok(texts.filter(conditions::not_deleted()).exists(db).await?
+        || covers.filter(conditions::not_deleted()).exists(db).await?
+        || avatar::Entity::find().filter(avatar::Column::MediaId.eq(id)).exists(db).await?)
+}
+
+fn has_avatar(account_id: impl ColumnTrait, id: i64) -> Expr {
+    let own = avatar::Entity::find().filter(avatar::Column::MediaId.eq(id));
+    account_id.in_subquery(own.select_only().column(avatar::Column::AccountId).into_query())
+}

@@ -1,0 +1,63 @@
+//! Writes the files that exported texts use as `media/KEY/NAME`, and gives the paths to them.
+
+use std::{fs, io::Write, path::Path};
+
+use anyhow::Context;
+use futures_util::TryStreamExt;
+use serde_json::{Map, Value};
+
+use crate::{
+    domain::{
+        Locale, Preference,
+        media::{path, with_addresses},
+    },
+    features::{
+        App,
+        articles::Head,
+        media::{self, Media},
+    },
+};
+
+/// Under the export's root.
+pub struct Files<'a>(pub &'a Path);
+
+impl Files<'_> {
+    pub async fn localise(&self, app: &App, text: &str) -> anyhow::Result<String> {
+        let files = media::by_keys(app, &[text]).await?;
+        for file in files.values() {
+            self.write(app, file).await?;
+        }
+        Ok(with_addresses(text, |one| files.get(one.key).map(relative)))
+    }
+
+    /// As front matter.
+    pub async fn cover(&self, app: &App, head: &Head, locale: &Locale) -> anyhow::Result<Map<String, Value>> {
+        let mut front = Map::new();
+        for (id, file) in media::by_ids(app, head.cover_id.as_slice()).await? {
+            self.write(app, &file).await?;
+            front.insert("cover".into(), relative(&file).into());
+            let descriptions = media::descriptions(app, &[id]).await?.remove(&id).unwrap_or_default();
+            let alt = media::alt(&descriptions, &Preference::of(locale.clone()).strict(true));
+            front.extend(alt.map(|alt| ("coverAlt".into(), alt.into())));
+        }
+        Ok(front)
+    }
+
+    async fn write(&self, app: &App, file: &Media) -> anyhow::Result<()> {
+        let folder = self.0.join("media").join(&file.key);
+        if !folder.exists() {
+            let mut parts =
+                file.original(app).await.with_context(|| format!("The file {} cannot be read", file.name))?;
+            fs::create_dir_all(&folder)?;
+            let mut copy = fs::File::create_new(folder.join(&file.name))?;
+            while let Some(part) = parts.try_next().await? {
+                copy.write_all(&part)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn relative(file: &Media) -> String {
+    format!("..{}", path(&file.key, &file.name))
+}
