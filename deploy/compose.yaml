@@ -13,10 +13,13 @@ services:
       PERENE_PUBLIC_URL: ${PERENE_PUBLIC_URL:-http://127.0.0.1:8000}
       # Docker's own networks, from which the proxy's connections arrive.
       PERENE_TRUSTED_PROXIES: ${PERENE_TRUSTED_PROXIES:-172.16.0.0/12}
+      PERENE_MEDIA_STORE: ${PERENE_MEDIA_STORE:-/data/media}
       # Each of these is passed through where it is set, in the shell or in deploy/.env.
       PERENE_ARTICLE_URL:
       PERENE_PAGE_URL:
       PERENE_PREVIEW_URL:
+      PERENE_MEDIA_URL:
+      PERENE_MAX_UPLOAD_MB:
       PERENE_HOME_URL:
       PERENE_ADMIN_EMAIL:
       PERENE_ADMIN_PASSWORD:
@@ -37,6 +40,7 @@ services:
       PERENE_CDN_MAX_AGE:
       PERENE_LOG:
       PERENE_LOG_FORMAT:
+    volumes: ["media:/data"]
     depends_on:
       postgres: { condition: service_healthy }
 
@@ -54,3 +58,4 @@ services:
 
 volumes:
   data:
+  media:

@@ -27,6 +27,9 @@ pub struct Model {
     pub pointed_at: Time,
     /// The label without case and accents, where it has more than ASCII.
     pub folded_label: Option<String>,
+    pub lower_code: String,
+    /// Its code matches in any case, where no other does.
+    pub imported: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -35,6 +35,7 @@ impl MigratorTrait for Migrator {
             script!("0012_addresses"),
             script!("0013_building"),
             script!("0014_media"),
+            script!("0015_imported_codes"),
         ]
     }
 }

@@ -10,8 +10,9 @@ use crate::{
     features::{
         App,
         accounts::{self, Owner},
+        upkeep,
     },
-    transfer::{self, DateOrder, Import, Report},
+    transfer::{self, DateOrder, Dates, Import, Report},
 };
 
 #[derive(clap::Args)]
@@ -21,12 +22,16 @@ pub struct Options {
     /// Whose the imported records are [default: the first admin]
     #[arg(long, global = true, value_name = "EMAIL")]
     author: Option<String>,
-    /// Check and report everything, and store nothing
+    /// Print the plan, check everything, and store nothing
     #[arg(long, global = true)]
     dry_run: bool,
-    /// The language of what names none, and the default of each article that has it
-    #[arg(long, global = true, default_value = "en", value_parser = locale)]
-    locale: Locale,
+    /// The language of what names none, and the default of each article that has it [default: the site's own, or en]
+    #[arg(long, global = true, value_parser = locale)]
+    locale: Option<Locale>,
+
+    /// The zone of times that name none, such as Europe/Lisbon [default: the site's own, or UTC]
+    #[arg(long, global = true)]
+    zone: Option<chrono_tz::Tz>,
     /// How to read a date such as 01/02/2024
     #[arg(long, global = true)]
     date_order: Option<DateOrder>,
@@ -34,7 +39,7 @@ pub struct Options {
 
 #[derive(clap::Subcommand)]
 enum Format {
-    /// A Jekyll, Hugo or Astro site, or any folder of Markdown
+    /// A Hugo, Jekyll, Astro, Starlight, Docusaurus or Eleventy site, or any folder of Markdown
     Markdown {
         dir: PathBuf,
         /// Names the site, so that later runs from another path update the same articles [default: the folder's path]
@@ -42,8 +47,13 @@ enum Format {
         site: Option<String>,
     },
     /// A WordPress export (WXR)
-    Wordpress { file: PathBuf },
-    /// A CSV file from Shlink, YOURLS, Dub or Bitly
+    Wordpress {
+        file: PathBuf,
+        /// A copy of wp-content/uploads, whose files come along
+        #[arg(long, value_name = "DIR")]
+        uploads: Option<PathBuf>,
+    },
+    /// A CSV file from Shlink, YOURLS, Dub, Bitly, Short.io or Kutt
     Links { file: PathBuf },
     /// CSV (source, target, status), Netlify's _redirects, or an export of WordPress's Redirection plug-in
     Redirects { file: PathBuf },
@@ -51,17 +61,21 @@ enum Format {
 
 pub async fn run(
     app: &App,
-    Options { format, author, dry_run, locale, date_order }: Options,
+    Options { format, author, dry_run, locale, zone, date_order }: Options,
 ) -> anyhow::Result<ExitCode> {
     let owner = owner(app, author, dry_run).await?;
-    let mut run = Import { app, owner, dry_run, locale, date_order, report: Report::new() };
+    let mut run =
+        Import { app, owner, dry_run, locale, dates: Dates { order: date_order, zone }, report: Report::new() };
     let finished = match format {
         Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
-        Format::Wordpress { file } => transfer::wordpress::import(&mut run, &file).await,
+        Format::Wordpress { file, uploads } => transfer::wordpress::import(&mut run, &file, uploads.as_deref()).await,
         Format::Redirects { file } => transfer::redirects::import(&mut run, &file).await,
         Format::Links { file } => transfer::links::import(&mut run, &file).await,
     };
     run.report.progress.finish_and_clear();
+    if !dry_run {
+        upkeep::analyse(app).await?;
+    }
     println!("{}{}", run.report, if dry_run { " (a dry run: nothing was stored)" } else { "" });
     finished.map(|()| if run.report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -15,7 +15,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing_subscriber::{Layer, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::{
@@ -68,7 +68,8 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    let Cli { command, config } = Cli::parse();
+    let Cli { command, config } =
+        Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
     start_log(&config);
     let outcome = tokio::runtime::Runtime::new()
         .map_err(Into::into)
@@ -78,6 +79,36 @@ pub fn run() -> ExitCode {
         let cause = error.downcast_ref::<Error>().and_then(Error::cause).map(|cause| format!(" ({cause})"));
         eprintln!("error: {error:#}{}", cause.unwrap_or_default());
         ExitCode::FAILURE
+    })
+}
+
+/// Every command accepts every setting, and its help shows those that concern it.
+fn interface() -> clap::Command {
+    fn hide_settings(command: clap::Command, shown: &'static [&str]) -> clap::Command {
+        let is_hidden = |flag: &clap::Arg| {
+            flag.get_help_heading() == Some("Settings")
+                && flag.get_id() != "database_url"
+                && !shown.contains(&flag.get_id().as_str())
+        };
+        let own = |inner: clap::Command| {
+            let shown: &[&str] = match inner.get_name() {
+                "markdown" | "wordpress" => {
+                    &["article_url", "page_url", "public_url", "media_store", "media_url", "max_body_chars"]
+                }
+                "redirects" | "urls" => &["article_url", "page_url"],
+                "links" => &["public_url", "link_hosts", "web_risk_key"],
+                _ => &[],
+            };
+            hide_settings(inner, shown)
+        };
+        command.mut_args(|flag| if is_hidden(&flag) { flag.hide(true) } else { flag }).mut_subcommands(own)
+    }
+    let mut whole = Cli::command();
+    whole.build();
+    whole.mut_subcommands(|command| match command.get_name() {
+        "serve" => command,
+        "backup" | "restore" => hide_settings(command, &["media_store"]),
+        _ => hide_settings(command, &[]),
     })
 }
 

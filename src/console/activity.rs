@@ -87,7 +87,7 @@ impl Entry {
         };
         let subject = match (event.article_id, event.link_id.and_then(|id| names.links.get(&id)), event.account_id) {
             (Some(id), _, _) if event.kind != EventType::ArticleDeleted => Some(format!("/admin/articles/{id}")),
-            (_, Some(code), _) => Some(format!("/admin/links/{code}")),
+            (_, Some(code), _) => Some(format!("/admin/links/{}", code.replace('/', "%2F"))),
             (_, _, Some(id)) if matches!(event.kind, EventType::BioSet | EventType::AvatarSet) => {
                 Some(format!("/admin/bios?account={id}"))
             }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use url::Url;
 
-use super::{Extras, Fit, Host, Kind, Locale, Problem, SiteUrl, Slug, media, template::Template};
+use super::{Extras, Fit, Host, Kind, Locale, Problem, ShortCode, SiteUrl, Slug, media, template::Template};
 
 #[derive(Clone, Debug)]
 pub struct Addresses {
@@ -55,7 +55,7 @@ impl Addresses {
     }
 
     pub fn short_link(&self, code: &str) -> String {
-        self.public.join(&format!("/{code}"))
+        self.public.join(&format!("/{}", ShortCode::encode(code)))
     }
 
     /// Where the front end shows this language.

@@ -19,6 +19,10 @@ pub async fn poll_changes(app: &App) -> Result<()> {
     app.store.freshness().poll(app.store.watch()).await
 }
 
+pub async fn analyse(app: &App) -> Result<()> {
+    app.store.analyse().await
+}
+
 pub async fn sweep_media(app: &App) -> Result<()> {
     media::sweep(app).await
 }

@@ -21,7 +21,7 @@ mod write;
 use std::sync::Arc;
 
 use anyhow::Context;
-use sea_orm::{DatabaseConnection, IsolationLevel, TransactionTrait};
+use sea_orm::{ConnectionTrait, DatabaseConnection, IsolationLevel, TransactionTrait};
 use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
@@ -79,6 +79,14 @@ impl Store {
         let mut db = Db::in_transaction(self.writers.begin_with_config(isolation, None).await?, Arc::default());
         db.patience = DAY;
         Ok(db)
+    }
+
+    /// After many new rows. PostgreSQL would plan for the old tables until its own round comes.
+    pub async fn analyse(&self) -> Result<()> {
+        if self.readers.is_postgres() {
+            self.maintainer.execute_unprepared("ANALYZE").await?;
+        }
+        Ok(())
     }
 
     pub fn freshness(&self) -> &Freshness {

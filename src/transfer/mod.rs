@@ -1,17 +1,27 @@
 //! Formats for moving in and out. Each parses, then calls a feature.
 
+/// A pattern that is compiled once.
+macro_rules! pattern {
+    ($text:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+
 mod dates;
 pub mod links;
 pub mod markdown;
 pub mod redirects;
 mod report;
+mod site;
 pub mod url_list;
 pub mod wordpress;
 
 use std::{fs::File, io::Read, path::Path};
 
 use anyhow::{Context, ensure};
-pub use dates::DateOrder;
+pub use dates::{DateOrder, Dates};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use report::Report;
 
@@ -31,9 +41,16 @@ pub struct Import<'a> {
     pub owner: Owner,
     pub dry_run: bool,
     /// For what does not say its own language.
-    pub locale: Locale,
-    pub date_order: Option<DateOrder>,
+    pub locale: Option<Locale>,
+    pub dates: Dates,
     pub report: Report,
+}
+
+impl Import<'_> {
+    /// `--locale`, else what the source says, else English.
+    fn locale_or(&self, own: Option<Locale>) -> Locale {
+        self.locale.clone().or(own).unwrap_or_else(|| Locale::from_stored("en".into()))
+    }
 }
 
 fn open(path: &Path) -> anyhow::Result<File> {

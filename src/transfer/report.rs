@@ -1,6 +1,6 @@
 //! Progress, a line for each record that needs attention, and the summary.
 
-use std::{fmt, path::Path};
+use std::{collections::BTreeMap, fmt, io::Write, path::Path};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -17,6 +17,18 @@ pub struct Report {
     unchanged: u64,
     skipped: u64,
     pub failed: u64,
+    /// For a whole site.
+    pub site: Option<SiteCounts>,
+}
+
+#[derive(Default)]
+pub struct SiteCounts {
+    pub files: u64,
+    pub files_left: u64,
+    /// How often each piece of markup was not converted.
+    pub left: BTreeMap<String, u64>,
+    pub addresses: u64,
+    pub resolving: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +39,7 @@ pub struct Place<'a> {
 
 impl Report {
     pub fn new() -> Self {
-        Self { progress: progress_bar(0), created: 0, updated: 0, unchanged: 0, skipped: 0, failed: 0 }
+        Self { progress: progress_bar(0), created: 0, updated: 0, unchanged: 0, skipped: 0, failed: 0, site: None }
     }
 
     pub fn imported(&mut self, place: Place, outcome: Imported) {
@@ -74,6 +86,12 @@ impl Report {
         self.say(place, "note", what);
     }
 
+    /// A line of a dry run's plan.
+    pub fn plan(&self, cells: &[&str]) {
+        let cells: Vec<_> = cells.iter().map(|cell| cell.replace(char::is_control, " ")).collect();
+        self.progress.suspend(|| writeln!(std::io::stdout(), "{}", cells.join("\t")).ok());
+    }
+
     fn say(&self, place: Place, kind: &str, text: impl fmt::Display) {
         // A file's text must not be able to drive the terminal.
         let line = format!("{}:{}: {kind}: {text}", place.file.display(), place.line).replace(char::is_control, " ");
@@ -84,7 +102,14 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { created, updated, unchanged, skipped, failed, .. } = self;
-        write!(f, "{created} created, {updated} updated, {unchanged} unchanged, {skipped} skipped, {failed} failed")
+        write!(f, "{created} created, {updated} updated, {unchanged} unchanged, {skipped} skipped, {failed} failed")?;
+        let Some(SiteCounts { files, files_left, left, addresses, resolving }) = &self.site else { return Ok(()) };
+        write!(f, "; {files} files carried, {files_left} not")?;
+        if !left.is_empty() {
+            let each: Vec<_> = left.iter().map(|(name, count)| format!("{name} ({count})")).collect();
+            write!(f, "; left unconverted: {}", each.join(", "))?;
+        }
+        write!(f, "; {resolving} of {addresses} old addresses resolve")
     }
 }
 

@@ -90,10 +90,37 @@ fn a_second_run_raises_the_clicks_to_the_sources_count_and_never_adds_them_twice
 }
 
 #[test]
-fn a_code_that_loses_its_folder_is_noted() {
+fn codes_keep_their_dots_slashes_and_letters_and_match_in_any_case_where_only_one_does() {
     let site = Site::new();
-    let csv =
-        "code,url\nshop/a,https://example.com/\nbit.ly/b,https://example.com/\nhttps://go/c,https://example.com/\n";
-    let notes = String::from_utf8(import(&site, csv, &[]).stderr).unwrap();
-    assert_eq!(notes, "links.csv:2: note: A code has no slash, so this link is at `/a`.\n");
+    for csv in [
+        "shortURL,originalURL\nhttps://s.example/shop/Sale.pdf,https://example.com/1\ns.example/봄,https://example.com/2\n",
+        "address,target,banned\n3e,https://example.com/3,false\n3E,https://example.com/4,\n3Ee,https://example.com/5,true\n",
+        "Link,Custom Link,Destination URL,Status\nbit.ly/xY,go.example/Fair,https://example.com/6,Active\nbit.ly/z,,https://example.com/7,Deleted\n",
+    ] {
+        succeeds(import(&site, csv, &[]));
+    }
+    let visits = ["SHOP/sale.pdf", "%EB%B4%84", "3e", "3E", "3Ee", "xy", "fair", "z"]
+        .map(|code| site.anyone.visit(code).replace("https://example.com/", ""));
+    assert_eq!(visits, ["1", "2", "3", "4", "404", "6", "6", "404"]);
+    assert_eq!(
+        site.admin.create_link(json!({ "destination": "https://example.com/", "code": "FAIR" })).code(),
+        "CONFLICT"
+    );
+    assert!(
+        fails(import(&site, "code,url\r\n\r\na,https://example.com/\r\nfeeds/a,https://example.com/\r\n", &[]))
+            .starts_with("links.csv:4: failed")
+    );
+}
+
+#[test]
+fn web_risk_is_asked_only_for_what_is_stored_and_its_outage_fails_rows() {
+    let (site, service) =
+        (Site::new(), StandIn::new(|request| Some((if request.uri.contains("down") { 500 } else { 200 }, "{}"))));
+    let (csv, url) =
+        ("code,url\na,https://example.com/down\nb,https://example.com/\n", format!("--web-risk-url={}", service.url));
+    succeeds(import(&site, csv, &["--web-risk-key=k", &url, "--dry-run"]));
+    for asked in [2, 3] {
+        assert!(fails(import(&site, csv, &["--web-risk-key=k", &url])).contains("links.csv:2: failed"));
+        assert_eq!((service.received().len(), site.database.count("links")), (asked, 1));
+    }
 }

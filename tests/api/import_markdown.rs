@@ -19,7 +19,10 @@ fn tree(root: &Path) -> BTreeMap<String, String> {
     let files = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     files
         .map(|file| {
-            (file.path().strip_prefix(root).unwrap().display().to_string(), fs::read_to_string(file.path()).unwrap())
+            (
+                file.path().strip_prefix(root).unwrap().display().to_string(),
+                fs::read_to_string(file.path()).unwrap_or_default(),
+            )
         })
         .collect()
 }
@@ -51,7 +54,7 @@ fn jekyll_hugo_and_astro_conventions_mean_what_they_do_there() {
             ("node_modules/x/readme.md", "# No"),
         ],
     ));
-    assert_eq!(summary, "5 created, 0 updated, 0 unchanged, 2 skipped, 0 failed\n");
+    assert!(summary.starts_with("5 created, 0 updated, 0 unchanged, 1 skipped, 0 failed; 0 files"), "{summary}");
     let tags = json!([{ "name": "a" }, { "name": "b" }, { "name": "Big news" }]);
     let expected = json!({ "slug": "old-name", "publishedAt": "2021-05-06T00:00:00.000Z", "tags": tags, "metadata": { "layout": "post" } });
     for slug in ["old_name", "gone.html"] {
@@ -79,7 +82,7 @@ fn a_path_says_what_it_does_to_jekyll_and_astro() {
     let site = Site::new();
     let files = [
         ("films/horror/_posts/2014-3-7-short-date.md", "# Jekyll"),
-        ("_posts/2015-01-01-in-html.html", "<p>Text.</p>"),
+        ("_posts/2015-01-01-in-rst.rst", "<p>Text.</p>"),
         ("src/content/blog/2024-01-31-dated.md", "# Astro"),
         ("src/content/blog/_paused.md", "# Paused"),
         ("src/pages/_parts/piece.md", "# Piece"),
@@ -90,8 +93,8 @@ fn a_path_says_what_it_does_to_jekyll_and_astro() {
         ("content/over.md", "---\nexpiryDate: 2020-01-01\n---\n# Over"),
     ];
     let run = import(&site, &files);
-    assert!(String::from_utf8_lossy(&run.stderr).contains("in-html.html:1: skipped: It is not Markdown"));
-    assert_eq!(succeeds(run), "6 created, 0 updated, 0 unchanged, 3 skipped, 0 failed\n");
+    assert!(String::from_utf8_lossy(&run.stderr).contains("in-rst.rst:1: skipped: It is not Markdown"));
+    assert!(succeeds(run).starts_with("6 created, 0 updated, 0 unchanged, 3 skipped, 0 failed"));
     assert_eq!(
         site.admin.read_by_slug("short-date", "publishedAt tags { name }"),
         json!({ "publishedAt": "2014-03-07T00:00:00.000Z", "tags": [{ "name": "films" }, { "name": "horror" }] })
@@ -141,25 +144,27 @@ fn a_bad_file_is_named_with_its_line_and_cause_and_the_rest_go_in() {
         ("date.md:3:", "--date-order"),
         ("fr/whole.md:4:", "PERENE_MAX_BODY_CHARS"),
         ("taken.md:1:", "belongs to another article"),
-        ("empty.md:1:", "empty"),
+        ("empty.md:1:", "no text"),
         ("open.md:1:", "never closed"),
     ] {
         assert!(errors.lines().any(|line| line.contains(place) && line.contains(cause)), "{place} in {errors}");
     }
-    assert_eq!(site.admin.titles(json!({})), ["Good", "Taken"]);
+    assert_eq!(site.admin.titles(json!({})), ["Fits", "Good", "Taken"]);
 }
 
 #[test]
 fn a_second_run_updates_what_changed_and_leaves_what_was_edited_here() {
     let site = Site::new();
     write(&site, &[("a.md", "# A"), ("b.md", "# B"), ("c.md", "# C")]);
-    assert!(succeeds(site.command(&["import", "markdown", "site", "--dry-run"])).starts_with("3 created"));
+    assert!(
+        succeeds(site.command(&["import", "markdown", "site", "--dry-run"])).contains("\ten\tpublished\t\n3 created")
+    );
     assert_eq!(site.database.count("articles"), 0);
     succeeds(import(&site, &[]));
     site.admin.update(&text(&site.admin.read_by_slug("c", "id")["id"]), json!({ "body": "Edited here." })).unwrap();
     let again = import(&site, &[("b.md", "---\nslug: moved\n---\n# B"), ("c.md", "# C, changed there")]);
     assert!(String::from_utf8_lossy(&again.stderr).contains("c.md:1: skipped: It was edited in Perene"));
-    assert_eq!(succeeds(again), "0 created, 1 updated, 1 unchanged, 1 skipped, 0 failed\n");
+    assert!(succeeds(again).starts_with("0 created, 1 updated, 1 unchanged, 1 skipped, 0 failed"));
     assert_eq!(
         [site.admin.whereabouts("b"), text(&site.admin.read_by_slug("c", "body")["body"])],
         ["MOVED moved", "Edited here."]
@@ -211,7 +216,11 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
         copy.admin.delete(&text(&copy.admin.read_by_slug(slug, "id")["id"]), None).unwrap();
         assert_eq!(copy.anyone.whereabouts(slug), answer);
     }
-    assert!(tree(&out).keys().all(|path| path.split(['/', '\\']).count() == 2), "{:?}", tree(&out).keys());
+    assert!(
+        tree(&out).keys().all(|path| path.starts_with("media") || path.split(['/', '\\']).count() == 2),
+        "{:?}",
+        tree(&out).keys()
+    );
 }
 
 #[test]
@@ -223,7 +232,7 @@ fn what_the_old_site_hides_stays_hidden() {
         ("_drafts/secret_plan.md", "# Plan"),
         ("themes/dark.md", "{\n\"title\": \"Dark\", \"draft\": true\n}\nText."),
     ];
-    assert!(succeeds(import(&site, &files)).starts_with("3 created, 0 updated, 0 unchanged, 1 skipped"));
+    assert!(succeeds(import(&site, &files)).starts_with("3 created, 0 updated, 0 unchanged, 0 skipped"));
     assert_eq!(site.anyone.run("{ locales { locale count } }").unwrap(), json!([{ "locale": "en", "count": 1 }]));
     let id = text(&site.admin.read_by_slug("secret-plan", "id")["id"]);
     site.admin.update(&id, json!({ "slug": "news" })).and(site.admin.publish(&id)).unwrap();

@@ -12,7 +12,7 @@ fn import(site: &Site, xml: &str) -> std::process::Output {
 #[test]
 fn posts_keep_their_text_state_author_and_every_address() {
     let site = Site::new();
-    assert_eq!(succeeds(import(&site, EXPORT)), "7 created, 0 updated, 0 unchanged, 3 skipped, 0 failed\n");
+    assert!(succeeds(import(&site, EXPORT)).starts_with("7 created, 0 updated, 0 unchanged, 3 skipped, 0 failed"));
     let classic =
         site.admin.read_by_slug("ψωμί", "slug locale title summary publishedAt author { name } tags { name } html");
     let expected = json!({

@@ -34,6 +34,7 @@ mod properties;
 mod released;
 mod schema;
 mod search;
+mod sites;
 mod slugs;
 mod support;
 mod teams;

@@ -710,3 +710,4 @@ event-media-described = described a file
     .file = described { $to } in { $locale }
 event-media-deleted = deleted a file
     .file = deleted { $from }
+imported-code-malformed = A code has letters, digits, and - _ . ~ or /, and does not end in a dot.

@@ -685,3 +685,4 @@ event-media-described = descreveu um arquivo
     .file = descreveu { $to } em { $locale }
 event-media-deleted = excluiu um arquivo
     .file = excluiu { $from }
+imported-code-malformed = Um código tem letras, dígitos e - _ . ~ ou /, e não termina em ponto.

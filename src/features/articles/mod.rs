@@ -52,7 +52,8 @@ pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},
     deletion::{delete, restore},
     editing::{ArticleChanges, NewArticle, create, delete_translation, restore_revision, update, upsert_translation},
-    import,
+    fingerprint::of_text as text_fingerprint,
+    import, import_survey,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{publish, publish_due, unpublish},
 };

@@ -8,6 +8,12 @@ use crate::{
 
 /// It may call an outside service, so no transaction may be open.
 pub async fn check(app: &App, text: &str) -> Result<Destination> {
+    let destination = check_here(app, text).await?;
+    check_reputation(app, &destination).await.map(|()| destination)
+}
+
+/// All that this server can tell by itself.
+pub async fn check_here(app: &App, text: &str) -> Result<Destination> {
     let refuse = |message| Err(Problem::not_allowed(message).at("destination"));
     let destination = Destination::parse(text).field("destination")?;
     let host = destination.host();
@@ -17,12 +23,16 @@ pub async fn check(app: &App, text: &str) -> Result<Destination> {
     if hosts::is_barred(app, &host).await? {
         return refuse(message!("destination-barred"));
     }
-    if let Some(web_risk) = &app.links.web_risk
-        && let Some(warning) = web_risk.warning(&destination).await?
-    {
-        return refuse(warning);
-    }
     Ok(destination)
+}
+
+pub async fn check_reputation(app: &App, destination: &Destination) -> Result<()> {
+    if let Some(web_risk) = &app.links.web_risk
+        && let Some(warning) = web_risk.warning(destination).await?
+    {
+        return Err(Problem::not_allowed(warning).at("destination"));
+    }
+    Ok(())
 }
 
 pub async fn check_if_given(app: &App, text: Option<&str>) -> Result<Option<Destination>> {

@@ -4,16 +4,18 @@ use entity::link;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{Set, Unchanged},
-    DerivePartialModel, EntityTrait, QueryFilter,
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, SelectExt,
+    sea_query::Expr,
 };
 
-use super::{clicks, destination, read, write};
+use super::{clicks, destination, write};
 use crate::{
-    domain::{Destination, Details, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
+    domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::Owner},
     store::{Lock, Write},
 };
 
+#[derive(Clone)]
 pub struct IncomingLink {
     pub code: String,
     pub destination: String,
@@ -47,7 +49,7 @@ pub async fn import(
 ) -> Result<Vec<Result<Imported>>> {
     let mut checked = Vec::new();
     for link in links {
-        checked.push(check(app, link).await);
+        checked.push(check(app, link, dry_run).await);
     }
     let mut write = app.store.bulk_write(Lock::State).await?;
     let owner = owner.take_over(&mut write).await?;
@@ -64,13 +66,25 @@ pub async fn import(
     Ok(outcomes)
 }
 
-async fn check(app: &App, link: IncomingLink) -> Result<(ShortCode, Destination, IncomingLink)> {
+async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCode, Destination, IncomingLink)> {
     parse_all! {
         code = ShortCode::parse_imported(&link.code).field("code"),
-        destination = destination::check(app, &link.destination).await,
+        destination = destination::check_here(app, &link.destination).await,
         label = text::optional(&link.label, write::MAX_LABEL_CHARS).field("label"),
     }
+    if app.links.web_risk.is_some()
+        && !dry_run
+        && !link::Entity::find().filter(same(&code)).exists(app.store.read()).await?
+    {
+        // An outage fails this row, and a later run takes it.
+        destination::check_reputation(app, &destination).await.map_err(|error| Error::Refused(error.to_string()))?;
+    }
     Ok((code, destination, IncomingLink { label: label.unwrap_or_default(), ..link }))
+}
+
+/// Imported codes that differ by case are two links.
+fn same(code: &ShortCode) -> Expr {
+    sea_orm::ExprTrait::or(link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded()))
 }
 
 /// The outer error ends the transaction; the inner one is this link's alone.
@@ -81,7 +95,7 @@ async fn store(
     destination: &Destination,
     link: IncomingLink,
 ) -> Result<Result<Imported>> {
-    let present = link::Entity::find().filter(read::matching(code)).into_partial_model::<Present>();
+    let present = link::Entity::find().filter(same(code)).into_partial_model::<Present>();
     match present.one(write.db()).await? {
         Some(present) if present.destination.as_deref() == Some(destination.as_str()) => {
             return catch_up(write, present, link.clicks).await.map(Ok);
@@ -98,6 +112,7 @@ async fn store(
         label: Set(Some(link.label).filter(|label| !label.is_empty())),
         active: Set(link.active),
         earlier_clicks: Set(link.clicks),
+        imported: Set(true),
         expires_at: Set(link.expires_at),
         created_at: Set(created_at),
         pointed_at: Set(created_at),

@@ -18,7 +18,7 @@ use crate::{
         articles::{self, Article},
         conditions,
     },
-    store::{Db, Direction, keyset},
+    store::{Db, Direction, constant, keyset},
 };
 
 #[derive(Clone, Debug)]
@@ -92,6 +92,13 @@ pub(super) async fn find(db: &Db, actor: Actor, code: &str) -> Result<Option<Sto
     Ok(visible(actor).filter(matching(&code)).into_partial_model().one(db).await?)
 }
 
+impl Stored {
+    /// As one segment of a path.
+    pub fn segment(&self) -> String {
+        ShortCode::encode(&self.code).replace('/', "%2F")
+    }
+}
+
 impl Listing {
     pub fn new(actor: Actor, filter: Filter, page: PageRequest) -> Result<Self> {
         actor.signed_in()?;
@@ -155,13 +162,18 @@ pub(super) fn has_expired(expires_at: Option<Time>, now: Time) -> bool {
     expires_at.is_some_and(|expiry| expiry <= now)
 }
 
-/// The link with exactly this code, or else with this custom code in another case.
+/// The link with exactly this code, else with this custom code in another case, else the only imported one in any case.
 pub(super) fn matching(code: &ShortCode) -> Expr {
     let id_where = |chosen: Expr| -> Expr {
         link::Entity::find().filter(chosen).select_only().column(link::Column::Id).into_query().into()
     };
-    let candidates = [link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded())];
-    link::Column::Id.into_expr().eq(Func::coalesce(candidates.map(id_where)))
+    let [exact, custom] =
+        [link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded())].map(id_where);
+    let imported = link::Entity::find()
+        .filter(link::Column::LowerCode.eq(code.folded()))
+        .filter(link::Column::Imported.into_expr());
+    let only = imported.select_only().expr(link::Column::Id.min()).having(link::Column::Id.count().eq(constant(1)));
+    link::Column::Id.into_expr().eq(Func::coalesce([exact, custom, only.into_query().into()]))
 }
 
 fn visible(actor: Actor) -> Select<link::Entity> {

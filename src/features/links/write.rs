@@ -4,7 +4,7 @@ use entity::link;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{Set, Unchanged},
-    EntityTrait, QueryFilter, SelectExt,
+    ColumnTrait, EntityTrait, QueryFilter, SelectExt,
 };
 
 use super::{
@@ -151,6 +151,7 @@ fn parse_query(query: &str, is_for_article: bool) -> Result<Option<String>, Prob
 pub(super) fn new_row(write: &Write, code: &ShortCode, creator: i64) -> link::ActiveModel {
     link::ActiveModel {
         code: Set(code.as_str().into()),
+        lower_code: Set(code.folded()),
         active: Set(true),
         locked: Set(false),
         earlier_clicks: Set(0),
@@ -181,9 +182,9 @@ pub(super) fn taken(code: &ShortCode) -> Error {
     Error::Conflict { field: "code", message }
 }
 
-/// A code is taken if it leads anywhere today.
+/// No new code may differ from another by case alone.
 async fn ensure_free(write: &Write, code: &ShortCode) -> Result<()> {
-    if link::Entity::find().filter(read::matching(code)).exists(write.db()).await? {
+    if link::Entity::find().filter(link::Column::LowerCode.eq(code.folded())).exists(write.db()).await? {
         return Err(taken(code));
     }
     Ok(())

@@ -18,10 +18,10 @@ pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, description
 pub(super) use manage::picture;
 pub use manage::{delete, describe, set_avatar};
 use pictures::{Format, Kind};
-pub use receive::{Received, receive};
+use receive::{Received, receive};
 pub use serve::{File, Served, serve};
 pub(super) use strays::sweep;
-pub use upload::upload;
+pub use upload::{import, upload};
 pub use uses::{avatar_of, used_by};
 pub(super) use uses::{forget_uses, note_uses};
 

@@ -34,8 +34,22 @@ pub async fn upload(
     keep(app, actor, name, receive(app, claimed, parts).await?).await
 }
 
+/// Without an `actor` it is only checked, and found if it is here already.
+pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::File) -> Result<Option<Media>> {
+    let received = receive(
+        app,
+        file.metadata().map_err(failure)?.len(),
+        ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 18),
+    )
+    .await?;
+    match actor {
+        Some(actor) => keep(app, actor, name, received).await.map(Some),
+        None => received.known(app.store.read()).await,
+    }
+}
+
 /// The same bytes again give the same file, and put them back where the store lacks them.
-pub async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
+async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
     if let Some(known) = received.known(app.store.read()).await? {
         if app.objects()?.size(&known.key, ORIGINAL).await?.is_none() {
             received.put(app, &known.key).await?;

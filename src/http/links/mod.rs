@@ -3,7 +3,7 @@
 pub mod pages;
 mod visitors;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use axum::{
     Extension,
@@ -12,6 +12,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use pages::Sent;
+use percent_encoding::percent_decode_str;
 
 use super::{Web, body};
 use crate::{
@@ -29,7 +30,7 @@ const MAX_FORM_BYTES: usize = 64 * 1024;
 pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Response {
     let (request, _) = request.into_parts();
     let (code, is_preview) = read_path(&request);
-    match follow(&web, code, &request).await {
+    match follow(&web, &code, &request).await {
         Ok(Some(link)) if is_preview => {
             let sent = (request.uri.query() == Some(REPORTED)).then(|| Sent { reason: String::new(), outcome: Ok(()) });
             pages::preview(&wanted(&request), &link, sent)
@@ -50,7 +51,7 @@ pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>
 pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Response {
     let (request, form) = request.into_parts();
     let (code, is_preview) = read_path(&request);
-    let link = match follow(&web, code, &request).await {
+    let link = match follow(&web, &code, &request).await {
         Ok(Some(link)) if is_preview => link,
         Ok(_) => return pages::not_found(&wanted(&request)),
         Err(error) => return pages::failure(&request.headers, error, visit.id),
@@ -65,7 +66,7 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     let reason = field("reason").map(|reason| reason.replace("\r\n", "\n")).unwrap_or_default();
     let submission = field("once").map(|_| Submission::new(request.uri.path(), &form));
     let is_from_our_page = submission.is_some();
-    match reports::report(&web.app, visit.client, code, &reason, submission)
+    match reports::report(&web.app, visit.client, &code, &reason, submission)
         .await
         .inspect_err(|error| error.log(visit.id))
     {
@@ -75,10 +76,10 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
 }
 
 /// The code, and whether its preview is asked for.
-fn read_path(request: &Parts) -> (&str, bool) {
+fn read_path(request: &Parts) -> (Cow<'_, str>, bool) {
     let path = ShortCode::trim_punctuation(request.uri.path().strip_prefix('/').unwrap_or_default());
     let previewed = ["+", "%2B", "%2b"].iter().find_map(|plus| path.strip_suffix(plus));
-    (previewed.unwrap_or(path), previewed.is_some())
+    (percent_decode_str(previewed.unwrap_or(path)).decode_utf8_lossy(), previewed.is_some())
 }
 
 async fn follow(web: &Web, code: &str, request: &Parts) -> Result<Option<ResolvedLink>> {

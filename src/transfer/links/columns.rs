@@ -5,40 +5,51 @@ use csv::StringRecord;
 use super::FORMULA_STARTS;
 use crate::{
     features::links::{IncomingLink, MAX_LABEL_CHARS},
-    transfer::{DateOrder, dates, last_segment},
+    transfer::Dates,
 };
 
 pub struct Columns {
     count: usize,
     code: usize,
+    /// Whether the code's cells are whole addresses, which may lack their scheme.
+    has_hosts: bool,
+    /// Bitly's own address for a link, beside its random one.
+    custom: Option<usize>,
     destination: usize,
     label: Option<usize>,
     clicks: Option<usize>,
     created_at: Option<usize>,
     expires_at: Option<usize>,
-    active: Option<usize>,
+    active: Vec<usize>,
+    banned: Option<usize>,
 }
 
 impl Columns {
-    /// `None` for a row that is not the header. Names are Shlink's, YOURLS's, Dub's and Bitly's, best first.
+    /// `None` for a row that is not the header. Names are Shlink's, YOURLS's, Dub's, Bitly's, Short.io's and Kutt's, best first.
     pub fn find(header: &StringRecord) -> Option<Self> {
         let plain = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
         let names: Vec<_> = header.iter().map(plain).collect();
         let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
+        let code =
+            find(&["shortcode", "keyword", "source", "shortlink", "bitlink", "shorturl", "code", "link", "address"])?;
+        let code = find(&["address"]).filter(|_| names[code] == "link").unwrap_or(code);
         Some(Self {
             count: names.len(),
-            code: find(&["shortcode", "keyword", "source", "shortlink", "bitlink", "shorturl", "code"])?,
-            destination: find(&["longurl", "destinationurl", "destination", "target", "url"])?,
-            label: find(&["title", "label"]),
-            clicks: find(&["visits", "clicks", "hits", "totalclicks", "engagements"]),
+            code,
+            has_hosts: names[code].ends_with("link") || names[code] == "shorturl",
+            custom: find(&["customlink", "custombitlink", "custombitlinks"]),
+            destination: find(&["longurl", "destinationurl", "originalurl", "destination", "target", "url"])?,
+            label: find(&["title", "label", "description"]),
+            clicks: find(&["visits", "clicks", "hits", "totalclicks", "engagements", "visitcount"]),
             created_at: find(&["createdat", "timestamp", "datecreated", "created"]),
-            expires_at: find(&["expiresat"]),
-            active: find(&["active"]),
+            expires_at: find(&["expiresat", "expirein"]),
+            active: ["active", "status"].iter().filter_map(|name| find(&[name])).collect(),
+            banned: find(&["banned"]),
         })
     }
 
-    /// Returns the link, and what of it had to be cut.
-    pub fn read(&self, row: &StringRecord, order: Option<DateOrder>) -> Result<(IncomingLink, Vec<String>), String> {
+    /// Returns a link for each of its codes, and what had to be cut.
+    pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<(Vec<IncomingLink>, Option<String>), String> {
         if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
             return Err(
                 "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
@@ -53,39 +64,51 @@ impl Columns {
                 .filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS))
                 .unwrap_or(cell)
         };
-        let date =
-            |index| Some(cell(index)).filter(|text| !is_absent(text)).map(|text| dates::parse(text, order)).transpose();
+        let date = |index| Some(cell(index)).filter(|text| !is_absent(text)).map(|text| dates.parse(text)).transpose();
         let link = IncomingLink {
-            code: last_segment(cell(Some(self.code))),
+            code: code(cell(Some(self.code)), self.has_hosts),
             destination: cell(Some(self.destination)).into(),
             label: cell(self.label).chars().take(MAX_LABEL_CHARS).collect(),
             clicks: count(cell(self.clicks))?,
-            active: !["false", "no", "0"].contains(&cell(self.active).to_lowercase().as_str()),
+            active: !self
+                .active
+                .iter()
+                .any(|&at| is_one_of(cell(Some(at)), &["false", "no", "0", "deleted", "inactive", "disabled"]))
+                && !is_one_of(cell(self.banned), &["true", "t", "yes", "1"]),
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };
-        let cuts = [
-            (link.label.len() < cell(self.label).len())
-                .then(|| format!("The title was cut to {MAX_LABEL_CHARS} characters.")),
-            has_folder(cell(Some(self.code)))
-                .then(|| format!("A code has no slash, so this link is at `/{}`.", link.code)),
-        ];
-        Ok((link, cuts.into_iter().flatten().collect()))
+        let cut = (link.label.len() < cell(self.label).len())
+            .then(|| format!("The title was cut to {MAX_LABEL_CHARS} characters."));
+        // The clicks are the row's, and count once.
+        let custom =
+            cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own)).map(|own| code(own, true));
+        let mut links: Vec<_> = custom
+            .filter(|own| *own != link.code)
+            .map(|code| IncomingLink { code, clicks: 0, ..link.clone() })
+            .collect();
+        links.insert(0, link);
+        Ok((links, cut))
     }
 }
 
-/// Whether more than a host stands before the code.
-fn has_folder(address: &str) -> bool {
+/// The whole path of an address.
+fn code(cell: &str, has_host: bool) -> String {
+    let address = cell.split(['?', '#']).next().unwrap_or_default();
     let (has_scheme, rest) = address.split_once("://").map_or((false, address), |(_, rest)| (true, rest));
-    match rest.trim_matches('/').split('/').collect::<Vec<_>>()[..] {
-        [_] => false,
-        [first, _] => !has_scheme && !first.contains('.'),
-        _ => true,
-    }
+    let path = rest
+        .split_once('/')
+        .filter(|(first, _)| has_scheme || has_host && first.contains('.') || *first == "bit.ly")
+        .map_or(rest, |(_, path)| path);
+    percent_encoding::percent_decode_str(path.trim_matches('/')).decode_utf8_lossy().into()
+}
+
+fn is_one_of(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 fn is_absent(cell: &str) -> bool {
-    ["", "-", "null", "n/a", "na"].contains(&cell.to_lowercase().as_str()) || cell.starts_with("0000-00-00")
+    is_one_of(cell, &["", "-", "null", "n/a", "na"]) || cell.starts_with("0000-00-00")
 }
 
 /// A count is whole, so a separator before three digits groups thousands.

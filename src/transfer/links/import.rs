@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io::Read, path::Path};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::columns::Columns;
@@ -11,41 +11,68 @@ use crate::{
         Imported,
         links::{self, IncomingLink},
     },
-    transfer::{Import, decoded, open, report::Place},
+    transfer::{Import, MAX_WHOLE_FILE_BYTES, decoded, open, report::Place},
 };
 
 const BATCH: usize = 200;
 const BYTES_BEFORE_HEADER: u64 = 64 * 1024;
 
+/// The reader's own count begins a row at the line ends before it.
+struct Lines<'a> {
+    text: &'a [u8],
+    read: usize,
+    line: u64,
+}
+
+impl Lines<'_> {
+    fn at(&mut self, byte: usize) -> u64 {
+        let start = byte + self.text[byte..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        let ends_line =
+            |&at: &usize| self.text[at] == b'\n' || self.text[at] == b'\r' && self.text.get(at + 1) != Some(&b'\n');
+        self.line += (self.read..start).filter(ends_line).count() as u64;
+        self.read = start;
+        self.line
+    }
+}
+
 pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
     let (delimiter, rows_before, columns) = find_header(file)?;
-    let source = open(file)?;
-    run.report.progress.set_length(source.metadata()?.len());
-    let rows = rows(decoded(run.report.progress.wrap_read(source)), delimiter).skip(rows_before + 1);
+    let mut text = Vec::new();
+    decoded(open(file)?).take(MAX_WHOLE_FILE_BYTES + 1).read_to_end(&mut text)?;
+    ensure!(
+        text.len() as u64 <= MAX_WHOLE_FILE_BYTES,
+        "{} is larger than {} MiB. Split it",
+        file.display(),
+        MAX_WHOLE_FILE_BYTES >> 20
+    );
+    run.report.progress.set_length(text.len() as u64);
+    let (rows, mut lines) = (
+        rows(run.report.progress.wrap_read(&text[..]), delimiter).skip(rows_before + 1),
+        Lines { text: &text, read: 0, line: 1 },
+    );
     // A dry run stores nothing, so it must remember the codes that it would have taken.
     let (mut batch, mut taken) = (Vec::new(), run.dry_run.then(HashMap::new));
     for row in rows {
         let position = row.as_ref().map_or_else(csv::Error::position, StringRecord::position);
-        let place = Place { file, line: position.map_or(0, |position| position.line()) };
+        let place = Place { file, line: position.map_or(0, |position| lines.at(position.byte() as usize)) };
         let row = match row {
             Ok(row) if row.iter().all(str::is_empty) || Columns::find(&row).is_some() => continue,
             Err(error) if error.is_io_error() => return Err(error.into()),
             row => row.or(Err("This row is not UTF-8. Save the file as CSV UTF-8.".into())),
         };
-        match row.and_then(|row| columns.read(&row, run.date_order)) {
-            Err(cause) => run.report.fail(place, cause),
-            Ok((link, cuts)) => {
-                match taken.as_mut().and_then(|taken| taken.insert(link.code.clone(), link.destination.clone())) {
-                    Some(earlier) if earlier == link.destination => run.report.imported(place, Imported::Unchanged),
-                    Some(_) => run.report.fail(place, format!("An earlier row has the code `{}`.", link.code)),
-                    None => {
-                        cuts.iter().for_each(|cut| run.report.note(place, cut));
-                        batch.push((place, link));
-                    }
-                }
+        let (links, cut) = row
+            .and_then(|row| columns.read(&row, run.dates))
+            .inspect_err(|cause| run.report.fail(place, cause))
+            .unwrap_or_default();
+        cut.inspect(|cut| run.report.note(place, cut));
+        for link in links {
+            match taken.as_mut().and_then(|taken| taken.insert(link.code.clone(), link.destination.clone())) {
+                Some(earlier) if earlier == link.destination => run.report.imported(place, Imported::Unchanged),
+                Some(_) => run.report.fail(place, format!("An earlier row has the code `{}`.", link.code)),
+                None => batch.push((place, link)),
             }
         }
-        if batch.len() == BATCH {
+        if batch.len() >= BATCH {
             store(run, std::mem::take(&mut batch)).await?;
         }
     }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
 
-use super::{Own, OwnSlug, export_files::Files, page::KEYS};
+use super::{Own, OwnSlug, export_files::Files, sheet::KEYS};
 use crate::{
     domain::{Actor, Kind, PageRequest, Preference, Status},
     features::{
@@ -49,7 +49,7 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
     let history = articles::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
     let tags = articles::tags::tags_of(app, actor, ids).await?.into_values().flatten();
     let tags: Vec<_> = tags.map(|tag| tag.name).collect();
-    let files = Files(root);
+    let (files, origin) = (Files(root), articles::import_survey::origin(app, head).await?);
     let once_public = articles::once_public_slugs(app, actor, head.id).await?;
     let slug = text.slug.as_str();
     let is_safe = slug.len() <= MAX_NAME_BYTES
@@ -59,12 +59,14 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
     let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
     for text in articles::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
         let (body, mut metadata) = articles::long_parts(app, &text.revision).await?;
+        let base = articles::text_fingerprint(&articles::whole_text(app, &text.revision).await?);
         let body = files.localise(app, &body).await?;
         if let Some(json) = metadata.as_mut() {
             *json = serde_json::from_str(&files.localise(app, &json.to_string()).await?)?;
         }
         let was_public = head.status != Status::Published && once_public.contains(&text.slug);
         let mut front = front_matter(head, &text, &name, &tags, &history, was_public, metadata);
+        (front["perene"]["origin"], front["perene"]["base"]) = (json!(origin), base.into());
         front.extend(files.cover(app, head, &text.locale).await?);
         let front = serde_saphyr::to_string(&front)?;
         let folder = root.join(text.locale.as_str());
@@ -112,7 +114,7 @@ fn front_matter(
         is_page: head.kind == Kind::Page,
         was_public,
         old_slugs: old_slugs.collect(),
-        metadata: None,
+        ..Own::default()
     };
     let is_ours = |key: &String| KEYS.iter().any(|ours| ours.eq_ignore_ascii_case(key));
     match metadata {

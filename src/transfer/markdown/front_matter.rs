@@ -5,28 +5,28 @@ use serde_json::{Map, Value};
 /// What is wrong with a file, and on which line.
 pub struct Fault(pub u64, pub String);
 
-pub struct FrontMatter<'a> {
+pub struct FrontMatter {
     /// What no call has taken yet.
     pub rest: Map<String, Value>,
-    source: &'a str,
+    source: String,
 }
 
 /// The front matter is empty where there is none.
-pub fn split(text: &str) -> Result<(FrontMatter<'_>, &str), Fault> {
+pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
     // Hugo also takes a JSON object.
     let mut json = serde_json::Deserializer::from_str(text).into_iter();
     if text.starts_with('{')
         && let Some(Ok(rest)) = json.next()
     {
         let (source, body) = text.split_at(json.byte_offset());
-        return Ok((FrontMatter { rest, source }, body));
+        return Ok((FrontMatter { rest, source: source.into() }, body));
     }
     let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
         *end += line.len();
         Some((line.trim_end(), *end - line.len(), *end))
     });
     let Some((fence @ ("---" | "+++"), _, start)) = lines.find(|(line, ..)| !line.is_empty()) else {
-        return Ok((FrontMatter { rest: Map::new(), source: "" }, text));
+        return Ok((FrontMatter { rest: Map::new(), source: String::new() }, text));
     };
     let first_line = text[..start].lines().count() as u64;
     let (_, end, body) = lines
@@ -40,12 +40,34 @@ pub fn split(text: &str) -> Result<(FrontMatter<'_>, &str), Fault> {
         Value::Null => Map::new(),
         _ => return Err(Fault(first_line + 1, "The front matter must be lines of `key: value`.".into())),
     };
-    Ok((FrontMatter { rest, source: &text[..end] }, &text[body..]))
+    Ok((FrontMatter { rest, source: text[..end].into() }, &text[body..]))
 }
 
-impl FrontMatter<'_> {
+impl FrontMatter {
     pub fn is_present(&self) -> bool {
         !self.source.is_empty()
+    }
+
+    pub fn get(&self, key: &str) -> &Value {
+        self.rest.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map_or(&Value::Null, |(_, value)| value)
+    }
+
+    /// Without taking it.
+    pub fn peek(&self, key: &str) -> Option<String> {
+        scalar(self.get(key)).filter(|text| !text.is_empty())
+    }
+
+    pub fn says(&self, key: &str) -> Option<bool> {
+        switch(&self.peek(key)?)
+    }
+
+    /// Gives it the values that it does not set itself.
+    pub fn inherit(&mut self, values: &Value) {
+        for (key, value) in values.as_object().into_iter().flatten() {
+            if self.get(key).is_null() {
+                self.rest.insert(key.clone(), value.clone());
+            }
+        }
     }
 
     /// Hugo ignores the case of keys. Null and blank count as absent.
@@ -79,7 +101,7 @@ impl FrontMatter<'_> {
     }
 }
 
-fn scalar(value: &Value) -> Option<String> {
+pub fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -87,9 +109,9 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-fn yaml(text: &str) -> Result<Value, Fault> {
+pub fn yaml(text: &str) -> Result<Value, Fault> {
     // Strict, or `lang: no` would be false and not Norwegian.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let options = serde_saphyr::options! { strict_booleans: true, duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins, with_snippet: false };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.split(" at line ").next().unwrap_or_default();
@@ -97,7 +119,7 @@ fn yaml(text: &str) -> Result<Value, Fault> {
     })
 }
 
-fn toml(text: &str) -> Result<Value, Fault> {
+pub fn toml(text: &str) -> Result<Value, Fault> {
     let table = text.parse::<toml::Table>().map_err(|error| {
         let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count());
         Fault(line as u64 + 1, format!("{}.", error.message()))
@@ -113,4 +135,19 @@ fn json(value: toml::Value) -> Value {
         toml::Value::Table(table) => Value::Object(table.into_iter().map(|(key, value)| (key, json(value))).collect()),
         plain => serde_json::to_value(plain).unwrap_or_default(),
     }
+}
+
+pub fn switch(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// The texts of a list, or one text.
+pub fn texts(value: &Value) -> Vec<String> {
+    value
+        .as_array()
+        .map_or_else(|| scalar(value).into_iter().collect(), |items| items.iter().filter_map(scalar).collect())
 }

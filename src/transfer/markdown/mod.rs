@@ -1,39 +1,50 @@
-//! Trees of Markdown files, as Jekyll, Hugo and Astro keep them.
+//! Trees of Markdown files, as site generators keep them. Each generator has a module, which says what is built and where.
 
+mod astro;
+mod docusaurus;
+mod eleventy;
 mod export;
 mod export_files;
 mod front_matter;
-mod import;
-mod page;
+mod hugo;
+mod jekyll;
 mod paths;
+mod plain;
+mod sheet;
+mod templates;
+mod tree;
 
 pub use export::export;
-pub use import::import;
+pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
+pub use tree::import;
 
 /// What common front matter cannot say, under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Own {
+pub(super) struct Own {
     is_default: bool,
-    custom_slug: bool,
+    pub custom_slug: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_page: bool,
     /// For an article that is not published: whether readers know this slug from before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    was_public: bool,
+    pub was_public: bool,
     /// Of all locales, oldest first. Only the default translation's file has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    old_slugs: Vec<OwnSlug>,
+    pub old_slugs: Vec<OwnSlug>,
     /// Where its keys would be taken for ours at the top.
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<serde_json::Value>,
+    /// These two let a later import tell what was edited where.
+    pub origin: Option<crate::features::articles::import::Origin>,
+    pub base: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct OwnSlug {
-    slug: String,
-    locale: String,
-    public: bool,
-    tombstoned: bool,
+pub(super) struct OwnSlug {
+    pub slug: String,
+    pub locale: String,
+    pub public: bool,
+    pub tombstoned: bool,
 }

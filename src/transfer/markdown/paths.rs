@@ -1,27 +1,20 @@
-//! Which files of a site are pages, and what their paths say about them.
+//! What a file's path says by the conventions that generators share. Earlier releases keyed every page by it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use chrono::{Datelike, NaiveDate, NaiveTime};
-use walkdir::WalkDir;
+use chrono::{Datelike, NaiveDate};
 
-use crate::domain::{Locale, Time};
+use crate::domain::Locale;
 
 const MARKDOWN: &[&str] = &["md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mdx", "mdoc"];
 /// What else these generators take as a post.
 const OTHER_MARKUP: &[&str] = &["html", "htm", "textile", "adoc", "asciidoc", "org", "rst"];
-const CONTENT_FOLDERS: &[&str] = &["_posts", "_drafts", "content"];
-/// Folders at the top of a site that hold its machinery or its output.
-const NOT_CONTENT: &[&str] = &["_site", "_includes", "_layouts", "archetypes", "dist", "layouts", "themes", "vendor"];
-
-/// What the files that mark the top of a site start with. Elsewhere, `themes` is a folder like any other.
-const SITE_FILES: &[&str] = &["_config.", "hugo.", "config.", "astro.config."];
 
 pub struct PathFacts {
     /// The file's name, or its folder's for `index.md`, without locale, date and extension.
     pub name: String,
     pub locale: Option<Locale>,
-    pub date: Option<Time>,
+    pub date: Option<NaiveDate>,
     /// The name with its date, which Hugo and Astro keep in the address.
     pub dated_slug: Option<String>,
     /// For Jekyll, the folders above `_posts`.
@@ -31,32 +24,16 @@ pub struct PathFacts {
     pub place: String,
 }
 
-/// Markdown files, and posts in other markup, in the order of their names. Links to folders are not followed.
-pub fn pages_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
-    let mut top = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_site = top.any(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name == "_layouts" || !is_markdown(&path) && SITE_FILES.iter().any(|start| name.starts_with(start))
-    });
-    let wanted = move |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.')
-                || name == "node_modules"
-                || is_site && entry.depth() == 1 && NOT_CONTENT.contains(&&*name))
-    };
+pub fn is_markdown_extension(extension: &str) -> bool {
+    MARKDOWN.contains(&extension)
+}
 
-    let is_page = |entry: &walkdir::DirEntry| {
-        // The folder that is imported counts, and those above it do not.
-        let mut folders = entry.path().iter().rev().skip(1).take(entry.depth());
-        is_markdown(entry.path())
-            || is_file_in(entry.path(), OTHER_MARKUP)
-                && folders.any(|name| CONTENT_FOLDERS.iter().any(|own| name == *own))
-    };
-    let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(wanted);
-    entries
-        .filter(move |entry| entry.as_ref().map_or(true, is_page))
-        .map(|entry| entry.map(walkdir::DirEntry::into_path))
+pub fn is_other_markup(path: &Path) -> bool {
+    is_file_in(path, OTHER_MARKUP)
+}
+
+pub fn is_html(path: &Path) -> bool {
+    is_file_in(path, &["html", "htm"])
 }
 
 pub fn is_markdown(path: &Path) -> bool {
@@ -64,7 +41,7 @@ pub fn is_markdown(path: &Path) -> bool {
 }
 
 fn is_file_in(path: &Path, formats: &[&str]) -> bool {
-    path.extension().is_some_and(|own| formats.iter().any(|known| own.eq_ignore_ascii_case(known))) && !path.is_dir()
+    path.extension().is_some_and(|own| formats.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 /// `relative` is the path under the folder that is imported.
@@ -117,8 +94,8 @@ pub fn facts(relative: &Path) -> PathFacts {
 }
 
 /// Jekyll also takes a month or a day of one digit.
-fn without_date(name: &str) -> Option<(Time, &str)> {
+pub fn without_date(name: &str) -> Option<(NaiveDate, &str)> {
     let (day, rest) = NaiveDate::parse_and_remainder(name, "%Y-%m-%d").ok().filter(|(day, _)| day.year() >= 1000)?;
-    let midnight = Time(day.and_time(NaiveTime::MIN).and_utc().timestamp_millis());
-    Some((midnight, rest.strip_prefix(['-', '_', ' '])?))
+
+    Some((day, rest.strip_prefix(['-', '_', ' '])?))
 }

@@ -7,6 +7,8 @@ use htmd::{
     options::{Options, TranslationMode},
 };
 
+use super::shortcodes;
+
 const BLOCKS: &[&str] = &[
     "address",
     "article",
@@ -27,6 +29,7 @@ const BLOCKS: &[&str] = &[
     "h5",
     "h6",
     "hr",
+    "iframe",
     "li",
     "ol",
     "p",
@@ -44,18 +47,32 @@ const BLOCKS: &[&str] = &[
 
 const MAX_PATTERN_DEPTH: usize = 3;
 
-/// What Markdown cannot say stays HTML. Shortcodes stay as text. `patterns` are the reusable blocks, by id.
-pub fn to_markdown(content: &str, patterns: &HashMap<String, String>) -> std::io::Result<String> {
-    let html = if content.contains("<!-- wp:") {
-        without_block_comments(content, patterns, 0)
-    } else {
-        with_paragraphs(content)
-    };
-    let options = Options { translation_mode: TranslationMode::Faithful, ..Default::default() };
-    HtmlToMarkdown::builder().options(options).build().convert(html.as_str())
+/// `patterns` are the reusable blocks, by id. What was not converted is named in `left`.
+pub fn to_markdown(
+    content: &str,
+    patterns: &HashMap<String, String>,
+    left: &mut Vec<String>,
+) -> std::io::Result<String> {
+    let has_blocks = content.contains("<!-- wp:");
+    let html = shortcodes::convert(&without_block_comments(content, patterns, 0), left);
+    plain_to_markdown(&if has_blocks && html.contains("<p") { html } else { with_paragraphs(&html) })
 }
 
-/// For titles and names, in which a `<` is meant as one.
+/// What Markdown cannot say stays HTML.
+pub fn plain_to_markdown(html: &str) -> std::io::Result<String> {
+    let options = Options { translation_mode: TranslationMode::Faithful, ..Default::default() };
+    HtmlToMarkdown::builder().options(options).build().convert(html)
+}
+
+/// WordPress lets a title have emphasis. Any other `<` is meant as one.
+pub fn title(html: &str) -> String {
+    decode_entities(
+        &pattern!(r"(?i)</?(?:em|i|b|strong|span|code|small|sup|sub|u|s|mark|cite|abbr)(?:\s[^<>]*)?>")
+            .replace_all(&pattern!(r"(?i)\s*<br\s*/?>\s*").replace_all(html, " "), ""),
+    )
+}
+
+/// For names, in which a `<` is meant as one.
 pub fn decode_entities(text: &str) -> String {
     if text.contains('&') { strip_tags(&text.replace('<', "&lt;")) } else { text.into() }
 }

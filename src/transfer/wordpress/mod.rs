@@ -1,127 +1,133 @@
-//! Imports a WordPress export. The file is streamed twice: for who owns which slug, then for the posts.
+//! Reads a WordPress export. The file is streamed twice: for what its posts share, then for the posts.
 
 mod html;
 mod post;
+mod shortcodes;
 mod wxr;
 
 use std::{
-    collections::HashMap,
-    io::{BufReader, Read},
+    collections::{BTreeSet, HashMap},
+    io::{BufRead, BufReader, Read},
     path::Path,
+    sync::Arc,
 };
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+pub(super) use html::plain_to_markdown as html_to_markdown;
 use wxr::{Element, Wxr};
 
-use super::{Import, decoded, last_segment, open, report::Place};
-use crate::{
-    domain::{Locale, Problem, Slug},
-    features::{accounts::Owner, articles::import},
-};
+use super::{Import, decoded, last_segment, open, report::Place, site::Site};
+use crate::domain::{Locale, Problem, SiteUrl};
 
 /// What the posts of a file have in common.
 #[derive(Default)]
-struct Site {
+struct Blog {
+    /// Without its scheme.
     address: String,
     locale: Option<Locale>,
-    /// By login.
-    authors: HashMap<String, Owner>,
-    /// The post that each slug leads to on the old site, and whether that one is public.
-    slugs: HashMap<String, (u64, bool)>,
+    /// An e-mail address and a name, by login.
+    authors: HashMap<String, (String, String)>,
     /// Reusable blocks, which posts hold only by id.
     patterns: HashMap<String, String>,
+    /// Each attachment's address and description, by id.
+    attachments: HashMap<String, (String, Option<String>)>,
+    /// The address of each file of an attachment, and its path under the uploads.
+    files: Vec<(String, String)>,
 }
 
-impl Site {
-    /// Whether the slug that a post has, or that it would be given here, is another post's.
-    fn must_give_way(&self, run: &Import, number: u64, item: &Element) -> bool {
-        let own = post::slug(item);
-        let source = if own.is_empty() { item.get("title") } else { &own };
-        let derived = Slug::from_title(source, self.locale.as_ref().unwrap_or(&run.locale), run.app.config.slug_style);
-        [&own, derived.as_str()].iter().any(|&slug| self.slugs.get(slug).is_some_and(|&(owner, _)| owner != number))
+pub async fn import(run: &mut Import<'_>, file: &Path, uploads: Option<&Path>) -> anyhow::Result<()> {
+    let blog = survey(file, run.locale.is_none())?;
+    let mut site = Site::new(format!("wordpress {} ", blog.address), run.locale_or(blog.locale.clone()))?;
+    (site.gives_way, site.url) = (true, format!("https://{}", blog.address).parse().ok());
+    if let Some(uploads) = uploads {
+        site.folder = Some(uploads.canonicalize().with_context(|| format!("{} cannot be read", uploads.display()))?);
+        let usual = format!("{}/wp-content/uploads/", blog.path());
+        let prefixes: BTreeSet<_> = blog
+            .files
+            .iter()
+            .filter_map(|(address, path)| address.strip_suffix(path.as_str()))
+            .chain([&*usual])
+            .collect();
+        site.mounts = prefixes.into_iter().map(|prefix| (prefix.into(), uploads.into())).collect();
+        site.files = blog.files.iter().map(|(address, path)| (uploads.join(path), address.clone())).collect();
+    } else if !blog.files.is_empty() {
+        run.report.note(
+            Place { file, line: 1 },
+            format!("It names {} files. Give --uploads to bring them along.", blog.files.len()),
+        );
     }
+    read_posts(run, &blog, &mut site, file.into())?;
+    drop(blog);
+    site.import(run).await
 }
 
-pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
-    let site = survey(file)?;
-    let source = open(file)?;
+fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -> anyhow::Result<()> {
+    let source = open(&file)?;
     run.report.progress.set_length(source.metadata()?.len());
-    // Posts that have to give way to another's slug go last, or they would take it.
-    let mut later = Vec::new();
-    let (mut wxr, mut number) = (reader(run.report.progress.wrap_read(source)), 0);
+    let (mut wxr, mut number, mut bad_lines) = (reader(run.report.progress.wrap_read(source)), 0, None);
     loop {
-        match wxr.next() {
-            Ok(Some(item)) if item.name == "item" => {
-                number += 1;
-                if !post::is_article(&item) {
-                    run.report.skip_silently();
-                } else if site.must_give_way(run, number, &item) {
-                    later.push((number, item));
-                } else {
-                    import_item(run, &site, file, number, &item).await?;
+        let item = match wxr.next() {
+            Ok(Some(item)) if item.name == "item" => item,
+            Ok(Some(_)) => continue,
+            Ok(None) => return Ok(()),
+            Err(cause) => break run.report.fail(Place { file: &file, line: wxr.line }, cause),
+        };
+        number += 1;
+        let place = Place { file: &file, line: item.line };
+        if !post::is_article(&item) {
+            match item.get("wp:post_type") {
+                kind if post::is_public(&item)
+                    && !pattern!("^(wp_|acf-|nav_menu|custom_css|polylang|oembed)").is_match(kind) =>
+                {
+                    run.report.skip(place, format!("It is of the type `{kind}`, and no post or page."))
                 }
+                _ => run.report.skip_silently(),
             }
-            Ok(Some(_)) => {}
-            Ok(None) => break,
-            Err(cause) => break run.report.fail(Place { file, line: wxr.line }, cause),
+            continue;
+        }
+        // Old blogs hold U+FFFD of their own, too.
+        if item.holds('\u{fffd}')
+            && let Some(&line) =
+                bad_lines.get_or_insert_with(|| lines_not_in_utf8(&file)).range(item.line..=wxr.line).next()
+        {
+            run.report.fail(Place { line, ..place }, "This post has bytes that are not UTF-8.");
+            continue;
+        }
+        match post::read(run, blog, site, &file, number, &item) {
+            Ok((page, content)) => site.add(page, &content)?,
+            Err(cause) => run.report.fail(place, cause),
         }
     }
-    for (number, item) in later {
-        import_item(run, &site, file, number, &item).await?;
-    }
     Ok(())
 }
 
-async fn import_item(
-    run: &mut Import<'_>,
-    site: &Site,
-    file: &Path,
-    number: u64,
-    item: &Element,
-) -> anyhow::Result<()> {
-    let place = Place { file, line: item.line };
-    match post::read(run, site, place, number, item) {
-        Err(cause) => run.report.fail(place, cause),
-        Ok(incoming) => match import::import(run.app, incoming, run.dry_run).await {
-            Ok(result) => run.report.article_imported(place, result),
-            Err(refusal) => run.report.refuse(place, refusal.error)?,
-        },
-    }
-    Ok(())
+fn lines_not_in_utf8(file: &Path) -> BTreeSet<u64> {
+    let lines =
+        open(file).into_iter().flat_map(|file| BufReader::new(decoded(file)).split(b'\n').map_while(Result::ok));
+    (1..).zip(lines).filter(|(_, line)| str::from_utf8(line).is_err()).map(|(number, _)| number).collect()
 }
 
-fn survey(file: &Path) -> anyhow::Result<Site> {
-    let (mut wxr, mut site, mut number, mut is_wxr) = (reader(open(file)?), Site::default(), 0, false);
-    // A fault further on is reported by the second reading, after the posts before it went in.
+fn survey(file: &Path, needs_locale: bool) -> anyhow::Result<Blog> {
+    let (mut wxr, mut blog, mut is_wxr) = (reader(open(file)?), Blog::default(), false);
+    // A fault further on is reported by the second reading, after the posts before it.
     while let Ok(Some(element)) = wxr.next() {
         let text = element.text.trim();
         is_wxr |= element.name.starts_with("wp:") || !element.get("wp:post_type").is_empty();
-        match element.name.as_str() {
-            "link" | "wp:base_blog_url" => {
-                site.address = text.split("://").last().unwrap_or_default().trim_end_matches('/').into()
+        match (element.name.as_str(), element.get("wp:post_type")) {
+            ("link" | "wp:base_blog_url", _) => {
+                blog.address = text.split("://").last().unwrap_or_default().trim_end_matches('/').into()
             }
-            "language" if !text.is_empty() => {
-                // WordPress has locales such as de_DE_formal, whose last part is about tone alone.
-                let tag = text.trim_end_matches("informal").trim_end_matches("formal").trim_end_matches(['-', '_']);
-                let locale = Locale::parse_leniently(tag).map_err(Problem::from);
-                site.locale = Some(locale.map_err(|problem| {
-                    anyhow!("{}:{}: `{text}` is no language. {problem}", file.display(), element.line)
-                })?);
+            ("language", _) if needs_locale && !text.is_empty() => {
+                let unknown =
+                    |problem| anyhow!("{}:{}: `{text}` is no language. {problem}", file.display(), element.line);
+                blog.locale = Some(locale(text).map_err(unknown)?);
             }
-            "wp:author" => _ = site.authors.insert(element.get("wp:author_login").into(), author(&element)),
-            "item" => {
-                number += 1;
-                if element.get("wp:post_type") == "wp_block" {
-                    site.patterns.insert(element.get("wp:post_id").into(), element.get("content:encoded").into());
-                }
-                let (slug, claim) = (post::slug(&element), (number, post::is_public(&element)));
-                if post::is_article(&element) && !slug.is_empty() {
-                    site.slugs
-                        .entry(slug)
-                        .and_modify(|earlier| *earlier = if claim.1 && !earlier.1 { claim } else { *earlier })
-                        .or_insert(claim);
-                }
+            ("wp:author", _) => _ = blog.authors.insert(element.get("wp:author_login").into(), author(&element)),
+            ("item", "wp_block") if element.get("wp:status") != "trash" => {
+                _ = blog.patterns.insert(element.get("wp:post_id").into(), element.get("content:encoded").into())
             }
+            ("item", "attachment") => blog.add_attachment(&element),
             _ => {}
         }
     }
@@ -131,14 +137,39 @@ fn survey(file: &Path) -> anyhow::Result<Site> {
         file.display(),
         wxr.line
     );
-    Ok(site)
+    Ok(blog)
 }
 
-fn author(element: &Element) -> Owner {
+impl Blog {
+    /// What its addresses begin with.
+    fn path(&self) -> &str {
+        self.address.find('/').map_or("", |at| &self.address[at..])
+    }
+
+    fn add_attachment(&mut self, item: &Element) {
+        let Some(url) = SiteUrl::parse(item.get("wp:attachment_url")) else { return };
+        let path = item.meta("_wp_attached_file").next().or(url.spelled.split_once("/uploads/").map(|(_, path)| path));
+        let alt = item.meta("_wp_attachment_image_alt").next().map(String::from);
+        self.files.extend(
+            path.filter(|_| !matches!(item.get("wp:status"), "private" | "trash"))
+                .map(|path| (url.spelled.clone(), path.into())),
+        );
+        self.attachments.insert(item.get("wp:post_id").into(), (url.path, alt));
+    }
+}
+
+/// WordPress has locales such as de_DE_formal, whose last part is about tone alone.
+fn locale(text: &str) -> Result<Locale, Problem> {
+    Ok(Locale::parse_leniently(
+        text.trim_end_matches("informal").trim_end_matches("formal").trim_end_matches(['-', '_']),
+    )?)
+}
+
+fn author(element: &Element) -> (String, String) {
     let login = element.get("wp:author_login");
     let name = Some(element.get("wp:author_display_name")).filter(|name| !name.is_empty()).unwrap_or(login);
     let email = Some(element.get("wp:author_email")).filter(|email| email.contains('@'));
-    Owner { name: html::decode_entities(name), email: email.map_or_else(|| placeholder_email(login), String::from) }
+    (email.map_or_else(|| placeholder_email(login), String::from), html::decode_entities(name))
 }
 
 /// An address that can be nobody's, for an author whose own is not in the file.
@@ -146,6 +177,12 @@ fn placeholder_email(login: &str) -> String {
     format!("{}@wordpress.invalid", last_segment(login).replace(|c: char| c == '@' || c.is_whitespace(), "."))
 }
 
-fn reader(bytes: impl Read) -> Wxr<impl std::io::BufRead> {
-    Wxr::new(BufReader::new(decoded(bytes)))
+/// A bad byte becomes U+FFFD, so that only its own post is lost.
+fn reader(bytes: impl Read) -> Wxr<impl BufRead> {
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(bytes);
+    Wxr::new(BufReader::new(text))
 }

@@ -1,18 +1,16 @@
-//! One WordPress post or page, as an article.
+//! One WordPress post or page.
+
+use std::{path::Path, sync::Arc};
 
 use serde_json::json;
 
-use super::{Site, html, placeholder_email, wxr::Element};
+use super::{Blog, html, locale, placeholder_email, shortcodes, wxr::Element};
 use crate::{
-    domain::{Kind, Slug, Tag, Time},
-    features::{
-        accounts::Owner,
-        articles::{
-            MAX_SUMMARY_CHARS, TextInput,
-            import::{Incoming, IncomingSlug, IncomingText},
-        },
+    domain::{Kind, SiteUrl, Slug, Time},
+    transfer::{
+        Dates, Import, last_segment,
+        site::{Content, Page, Site, State},
     },
-    transfer::{EMPTY_BODY, Import, dates, last_segment, report::Place},
 };
 
 /// Attachments, menu items, revisions and the bin are not.
@@ -25,93 +23,108 @@ pub fn is_public(item: &Element) -> bool {
     matches!(item.get("wp:status"), "publish" | "future") && item.get("wp:post_password").is_empty()
 }
 
-pub fn slug(item: &Element) -> String {
-    last_segment(item.get("wp:post_name")).to_lowercase()
-}
-
 /// `number` is the item's place in the file.
-pub fn read(run: &Import, site: &Site, place: Place, number: u64, item: &Element) -> Result<Incoming, String> {
-    let (locale, slug) = (site.locale.clone().unwrap_or(run.locale.clone()), slug(item));
-    let body = html::to_markdown(item.get("content:encoded"), &site.patterns)
-        .map_err(|cause| format!("Its text cannot be converted: {cause}."))?;
-    let title = [html::decode_entities(item.get("title")), slug.replace('-', " ")]
-        .into_iter()
-        .find(|title| !title.trim().is_empty());
-
-    // What is past a limit that no setting raises goes to the metadata, so that the post and its text are kept.
-    let mut metadata = json!({ "type": item.get("wp:post_type") });
-    let mut summary = Some(html::strip_tags(item.get("excerpt:encoded")));
-    if let Some(excerpt) = summary.take_if(|excerpt| excerpt.chars().count() > MAX_SUMMARY_CHARS) {
-        run.report.note(place, "Its excerpt is too long for a summary, and went to the metadata.");
-        metadata["excerpt"] = excerpt.into();
-    }
-    let (tags, spare_tags) = tags(item);
-    if !spare_tags.is_empty() {
-        run.report.note(place, "Tags that are too many or too long went to the metadata.");
-        metadata["moreTags"] = spare_tags.into();
-    }
-
-    let old_slugs = item.all("wp:postmeta").filter(|meta| meta.get("wp:meta_key") == "_wp_old_slug");
-    let old_slugs = old_slugs.map(|meta| last_segment(meta.get("wp:meta_value")).to_lowercase()).filter(|old| {
-        // WordPress, too, prefers a present slug to an old one.
-        !old.is_empty() && site.slugs.get(old).is_none_or(|&(owner, _)| owner == number)
+pub fn read(
+    run: &Import,
+    blog: &Blog,
+    site: &Site,
+    file: &Arc<Path>,
+    number: u64,
+    item: &Element,
+) -> Result<(Page, Content), String> {
+    let (slug, mut left) = (last_segment(item.get("wp:post_name")).to_lowercase(), Vec::new());
+    let notes = item.meta("footnotes").next().unwrap_or_default();
+    let body = shortcodes::with_footnotes(item.get("content:encoded"), notes, |html| {
+        html::to_markdown(html, &blog.patterns, &mut left)
     });
-    // A slug without letters, such as an emoji, cannot be kept; reporting it as an old one says so.
+    let titles = [html::title(item.get("title")), slug.replace('-', " ")];
+    let title = titles.into_iter().find(|title| !title.trim().is_empty()).unwrap_or("Untitled".into());
+    let mut old_slugs: Vec<_> =
+        item.meta("_wp_old_slug").map(|old| last_segment(old).to_lowercase()).filter(|old| !old.is_empty()).collect();
+    let addresses = addresses(blog, item, &slug, &old_slugs);
+    // A slug without letters, such as an emoji, can only be an old one.
     let is_usable = Slug::check_given(&slug).is_ok();
-    let unusable = (!is_usable && !slug.is_empty() && is_public(item)).then(|| slug.clone());
-    let old_slugs = old_slugs
-        .chain(unusable)
-        .map(|slug| IncomingSlug { slug, locale: locale.clone(), public: true, tombstoned: false })
-        .collect();
+    old_slugs.extend((!is_usable && !slug.is_empty() && is_public(item)).then(|| slug.clone()));
     let id = [item.get("wp:post_id"), item.get("guid"), item.get("wp:post_name")].into_iter().find(|id| !id.is_empty());
-    let text = TextInput {
-        title: Some(title.unwrap_or("Untitled".into())),
-        body: Some(if body.trim().is_empty() { EMPTY_BODY.into() } else { body }),
-        slug: is_usable.then_some(slug),
-        summary: Some(summary),
-        metadata: Some(Some(metadata)),
-        ..Default::default()
-    };
-    Ok(Incoming {
-        source: format!("wordpress {} {}", site.address, id.map_or(format!("#{number}"), String::from)),
+    let key: Box<str> = id.map_or(format!("#{number}"), String::from).into();
+    let said =
+        item.term("language").map(|tag| locale(tag).map_err(|problem| format!("`{tag}` is no language. {problem}")));
+    let locale = said.transpose()?.unwrap_or(site.default_locale.clone());
+    let page = Page {
+        file: file.clone(),
+        line: item.line,
+        group: item.term("post_translations").map_or_else(|| key.clone(), Into::into),
+        keys: vec![key],
+
         kind: if item.get("wp:post_type") == "page" { Kind::Page } else { Kind::Post },
-        author: author(run, site, item.get("dc:creator")),
-        texts: vec![IncomingText { locale, text, slug_is_custom: true, slug_was_public: false }],
-        old_slugs,
-        tags,
-        is_draft: !is_public(item),
-        date: date(run, item)?,
-        may_suffix: true,
-    })
-}
-
-/// A post that was never published has zeros for its date in UTC.
-fn date(run: &Import, item: &Element) -> Result<Option<Time>, String> {
-    let local = if is_public(item) { item.get("wp:post_date") } else { "" };
-    let text =
-        [item.get("wp:post_date_gmt"), local].into_iter().find(|date| !date.is_empty() && !date.starts_with("0000"));
-    text.map(|text| dates::parse(text, run.date_order)).transpose()
-}
-
-/// Those that fit, and the rest.
-fn tags(item: &Element) -> (Vec<String>, Vec<String>) {
-    let terms = item
+        name: if is_usable { slug } else { Slug::from_title(&title, &locale, run.app.config.slug_style).to_string() },
+        locale,
+        state: if is_public(item) { State::Public } else { State::Draft },
+        date: time(run.dates, item, "wp:post_date")?,
+        addresses,
+        has_text: !item.get("content:encoded").is_empty(),
+        is_original: false,
+        content: (0, 0),
+    };
+    let tags = item
         .all("category")
         .filter(|term| matches!(term.domain.as_deref(), None | Some("category" | "post_tag" | "tag")));
-    let (mut tags, mut spare) = (Vec::new(), Vec::new());
-    for name in terms.map(|term| html::decode_entities(term.text.trim())).filter(|name| !name.is_empty()) {
-        tags.push(name);
-        if Tag::parse_list(&tags).is_err() {
-            spare.extend(tags.pop());
-        }
-    }
-    (tags, spare)
+    let login = item.get("dc:creator");
+    let content = Content {
+        title,
+        summary: Some(html::strip_tags(item.get("excerpt:encoded"))),
+        body: body.map_err(|cause| format!("Its text cannot be converted: {cause}."))?,
+        metadata: Some(json!({ "type": item.get("wp:post_type") })),
+        tags: tags.map(|term| html::decode_entities(term.text.trim())).filter(|name| !name.is_empty()).collect(),
+        old_slugs,
+        cover: item.meta("_thumbnail_id").find_map(|id| blog.attachments.get(id)).cloned(),
+        updated_at: time(run.dates, item, "wp:post_modified")?.map(|time| time.0),
+        author: blog
+            .authors
+            .get(login)
+            .cloned()
+            .or_else(|| (!login.is_empty()).then(|| (placeholder_email(login), login.into()))),
+        left,
+        ..Content::default()
+    };
+    Ok((page, content))
 }
 
-fn author(run: &Import, site: &Site, login: &str) -> Owner {
-    match site.authors.get(login) {
-        Some(author) => author.clone(),
-        None if login.is_empty() => run.owner.clone(),
-        None => Owner { email: placeholder_email(login), name: login.into() },
+/// Its link, that link under each slug and date that it had, and its id.
+fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> Vec<String> {
+    let mut all = Vec::new();
+    if let Some(link) = SiteUrl::parse(item.get("link")) {
+        all.push(format!("{}{}", link.path, link.extras));
+        let dated = pattern!(r"/\d{4}/\d\d(/\d\d)?/").find(&link.path).into_iter().flat_map(|date| {
+            let days = item.meta("_wp_old_date").filter_map(move |day| day.get(..date.len() - 2));
+            days.map(move |day| (date.as_str(), format!("/{}/", day.replace('-', "/"))))
+        });
+        let paths: Vec<_> =
+            [link.path.clone()].into_iter().chain(dated.map(|(own, old)| link.path.replacen(own, &old, 1))).collect();
+        for path in paths.iter().filter(|_| link.extras.parameters.is_empty()) {
+            let decoded = crate::domain::site_url::decode(path).to_lowercase();
+            let renamed = decoded
+                .rsplit_once(slug)
+                .filter(|_| !slug.is_empty())
+                .into_iter()
+                .flat_map(|(before, after)| old_slugs.iter().map(move |old| format!("{before}{old}{after}")));
+            all.extend([path.clone()].into_iter().chain(renamed));
+        }
     }
+    let names: &[&str] = if item.get("wp:post_type") == "page" { &["page_id", "p"] } else { &["p"] };
+    if let Ok(id) = item.get("wp:post_id").parse::<u64>() {
+        all.extend(names.iter().map(|name| format!("{}/?{name}={id}", blog.path())));
+    }
+    all.iter().enumerate().filter(|(at, one)| !all[..*at].contains(one)).map(|(_, one)| one.clone()).collect()
+}
+
+/// A post that was never published has zeros for its times in UTC.
+fn time(dates: Dates, item: &Element, name: &str) -> Result<Option<Time>, String> {
+    let local = if is_public(item) { item.get(name) } else { "" };
+    let given = [(item.get(&format!("{name}_gmt")), Dates { zone: None, ..dates }), (local, dates)];
+    given
+        .into_iter()
+        .find(|(text, _)| !text.is_empty() && !text.starts_with("0000"))
+        .map(|(text, dates)| dates.parse(text))
+        .transpose()
 }

@@ -13,8 +13,9 @@ pub struct Element {
     pub name: String,
     pub line: u64,
     pub text: String,
-    /// The taxonomy of a `category`.
+    /// The taxonomy of a `category`, and its slug.
     pub domain: Option<String>,
+    pub nicename: Option<String>,
     pub children: Vec<Element>,
 }
 
@@ -30,6 +31,20 @@ impl Element {
     /// The trimmed text of the first child of that name; empty where there is none.
     pub fn get(&self, name: &str) -> &str {
         self.all(name).next().map_or("", |child| child.text.trim())
+    }
+
+    /// The values of a custom field.
+    pub fn meta(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.all("wp:postmeta").filter(move |meta| meta.get("wp:meta_key") == key).map(|meta| meta.get("wp:meta_value"))
+    }
+
+    /// The slug of its first term in a taxonomy.
+    pub fn term(&self, domain: &str) -> Option<&str> {
+        self.all("category").find(|term| term.domain.as_deref() == Some(domain))?.nicename.as_deref()
+    }
+
+    pub fn holds(&self, c: char) -> bool {
+        self.text.contains(c) || self.children.iter().any(|child| child.holds(c))
     }
 
     pub fn all(&self, name: &str) -> impl Iterator<Item = &Self> {
@@ -60,11 +75,13 @@ impl<R: BufRead> Wxr<R> {
             self.line += event.matches('\n').count() as u64;
             let text = match event {
                 Event::Start(start) => {
-                    let domain = start.try_get_attribute("domain").ok().flatten().map(|domain| domain.value.into());
+                    let [domain, nicename] = ["domain", "nicename"]
+                        .map(|name| start.try_get_attribute(name).ok().flatten().map(|found| found.value.into()));
                     self.open.push(Element {
                         name: start.name().into_inner().into(),
                         line,
                         domain,
+                        nicename,
                         ..Default::default()
                     });
                     continue;

@@ -56,7 +56,7 @@ fn a_refusal_names_its_cause_and_leaves_nothing() {
         (&site.account("READER"), &png(9), 403, "AUTHOR"),
         (&site.admin, &pdf(1 << 20), 413, "1 MB"),
         (&site.admin, b"", 415, "empty"),
-        (&site.admin, b"<!doctype html><svg/>", 415, "HTML"),
+        (&site.admin, b"<!doctype html><html><svg/></html>", 415, "HTML"),
         (&site.admin, b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", 415, "HEIC"),
         (&site.admin, &jpeg[..jpeg.len() - 200], 422, "cut short"),
         (&site.admin, &png(900)[..100], 422, "cut short"),

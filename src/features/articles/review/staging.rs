@@ -75,7 +75,7 @@ async fn replace(mut edit: Edit<'_>, locale: Locale, change: TextChange, expecte
 }
 
 /// `change` on top of what is there, still with the version, editor and time of that.
-async fn compose(
+pub(in crate::features::articles) async fn compose(
     edit: &Edit<'_>,
     locale: &Locale,
     mut change: TextChange,

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     domain::{Error, Kind, Result, Status},
-    features::articles::text::Saved,
+    features::articles::text::{Saved, Text},
     store::Db,
 };
 
@@ -36,18 +36,26 @@ pub async fn of(db: &Db, id: i64) -> Result<String> {
     let slugs: Vec<_> = slugs.all(db).await?.into_iter().map(|row| (row.slug, row.tombstoned)).collect();
     let head = (status.as_str(), article.default_locale.as_str(), article.published_at.map(|time| time.0));
     let mut parts = vec![json!(head), texts.collect(), json!(tags), json!(slugs)];
-    // Only for a page, so that the fingerprints from before there were kinds still hold.
+    // Only where they apply, so that the fingerprints from before there were kinds and covers still hold.
     parts.extend((article.kind == Kind::Page).then(|| json!("page")));
+    parts.extend(article.cover_id.map(|id| json!(id)));
     Ok(STANDARD.encode(Sha256::digest(json!(parts).to_string())))
 }
 
+/// Exports hold it, so its recipe stays.
+pub fn of_text(text: &Text) -> String {
+    STANDARD.encode(&Sha256::digest(json!([text.title, text.summary, text.body, text.metadata]).to_string())[..15])
+}
+
 pub async fn remember(db: &Db, source: String, article_id: i64) -> Result<()> {
-    let row = import::ActiveModel {
-        source: Set(source),
-        article_id: Set(article_id),
-        fingerprint: Set(of(db, article_id).await?),
-    };
-    let or_update = OnConflict::column(import::Column::Source).update_column(import::Column::Fingerprint).to_owned();
+    store(db, source, article_id, of(db, article_id).await?).await
+}
+
+pub async fn store(db: &Db, source: String, article_id: i64, fingerprint: String) -> Result<()> {
+    let row = import::ActiveModel { source: Set(source), article_id: Set(article_id), fingerprint: Set(fingerprint) };
+    let or_update = OnConflict::column(import::Column::Source)
+        .update_columns([import::Column::ArticleId, import::Column::Fingerprint])
+        .to_owned();
     Ok(import::Entity::insert(row).on_conflict(or_update).exec_without_returning(db).await.map(drop)?)
 }
 

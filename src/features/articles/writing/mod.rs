@@ -5,6 +5,8 @@ pub mod deletion;
 pub mod editing;
 pub mod fingerprint;
 pub mod import;
+pub mod import_survey;
+mod import_texts;
 pub mod old_slugs;
 pub mod publishing;
 mod save;

@@ -1,0 +1,47 @@
+//! What an importer must know of this database before it plans.
+
+use std::collections::HashMap;
+
+use entity::{import, slug};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::{fingerprint, import::Origin};
+use crate::{
+    domain::{Result, Slug},
+    features::{App, articles::rows::Head},
+};
+
+const ROWS_IN_STATEMENT: usize = 2000;
+
+/// The articles whose source begins with `prefix`, by the rest of it.
+pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> {
+    let (mut all, mut last) = (HashMap::new(), prefix.to_owned());
+    loop {
+        let next = import::Entity::find().filter(import::Column::Source.gt(&last)).order_by_asc(import::Column::Source);
+        let rows = next.limit(ROWS_IN_STATEMENT as u64).all(app.store.read()).await?;
+        all.extend(rows.iter().filter_map(|row| Some((row.source.strip_prefix(prefix)?.into(), row.article_id))));
+        match rows.last().filter(|row| row.source.starts_with(prefix)) {
+            Some(row) => last.clone_from(&row.source),
+            None => return Ok(all),
+        }
+    }
+}
+
+/// The article that has or had each of these, where one does.
+pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
+    let mut all = HashMap::new();
+    for slugs in slugs.chunks(ROWS_IN_STATEMENT) {
+        let rows =
+            slug::Entity::find().filter(slug::Column::Slug.is_in(slugs.iter().copied())).all(app.store.read()).await?;
+        all.extend(rows.into_iter().map(|row| (Slug::from_stored(row.slug), row.article_id)));
+    }
+    Ok(all)
+}
+
+pub async fn origin(app: &App, head: &Head) -> Result<Origin> {
+    Ok(Origin {
+        id: head.id,
+        created: head.created_at.0,
+        fingerprint: fingerprint::of(app.store.read(), head.id).await?,
+    })
+}

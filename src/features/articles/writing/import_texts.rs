@@ -1,0 +1,110 @@
+//! Imported texts that are judged one by one: those that wait staged, and those of an export that comes back.
+
+use entity::import;
+use sea_orm::EntityTrait;
+
+use super::{
+    editing, fingerprint,
+    import::{ImportResult, IncomingText, Refusal},
+    save::save,
+};
+use crate::{
+    domain::{Details, EventType, Locale, Result, Time},
+    features::{
+        Imported,
+        articles::{
+            edit::Edit,
+            input::TextChange,
+            review::{
+                staged::{self, Schedule, Staged},
+                staging,
+            },
+            text::{Saved, Text},
+        },
+    },
+    store::Write,
+};
+
+pub struct Parsed {
+    pub given: IncomingText,
+    pub change: TextChange,
+}
+
+impl Parsed {
+    fn fingerprint(&self) -> String {
+        let TextChange { title, summary, body, metadata, .. } = &self.change;
+        let [title, body] = [title, body].map(|part| part.clone().unwrap_or_default());
+        fingerprint::of_text(&Text {
+            title,
+            body,
+            summary: summary.clone().flatten(),
+            metadata: metadata.clone().flatten(),
+        })
+    }
+}
+
+/// Withdraws a live text of that language, which the source hides. Returns why it was not staged.
+pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Result<Option<String>> {
+    let (locale, given) = (text.given.locale.clone(), text.fingerprint());
+    if Saved::find(edit.db(), edit.head.id, &locale).await?.is_some() {
+        editing::remove_translation(edit, &locale, EventType::TranslationWithdrawn).await?;
+    }
+    let (earlier, last) = (Staged::find(edit.db(), edit.head.id, &locale).await?, last_imported(edit, &locale).await?);
+    if earlier.as_ref().is_some_and(|earlier| Some(fingerprint::of_text(&earlier.text)) != last) {
+        return Ok(Some(format!("Its staged text in `{locale}` was edited in Perene, and stays as it is.")));
+    }
+    let (by, earlier_at) =
+        (edit.write.actor().signed_in()?.id, earlier.as_ref().and_then(|earlier| earlier.schedule).map(|own| own.at));
+    if last.as_ref() == Some(&given) && (earlier.is_none() || at.is_none() || at == earlier_at) {
+        return Ok(None);
+    }
+    let composed = staging::compose(edit, &locale, text.change, None, None).await?;
+    let version = staged::next_version(edit).await?;
+    Staged { version, editor_id: by, schedule: at.map(|at| Schedule { at, by }), ..composed }.store(edit.db()).await?;
+    edit.emit(
+        EventType::TranslationStaged,
+        Some(&locale),
+        Details::new().added("version", version).added("applyAt", at),
+    );
+    remember(edit, &locale, given).await.map(|()| None)
+}
+
+/// For an article that has changed here since its export: each text that was edited only in the export is saved.
+pub async fn merge(mut edit: Edit<'_>, texts: Vec<Parsed>) -> Result<(Write, ImportResult), Refusal> {
+    let mut notes = Vec::new();
+    for (index, text) in texts.into_iter().enumerate().filter(|(_, text)| text.given.staged.is_none()) {
+        let (locale, given) = (text.given.locale.clone(), Some(text.fingerprint()));
+        let stored =
+            Saved::find(edit.db(), edit.head.id, &locale).await?.map(|saved| fingerprint::of_text(&saved.text));
+        let last = last_imported(&edit, &locale).await?;
+        let is_known = |own: &Option<String>| *own == text.given.base || last.is_some() && *own == last;
+        if given == stored || is_known(&given) {
+            continue;
+        }
+        if !is_known(&stored) {
+            notes.push(format!("Its text in `{locale}` has changed in Perene since the export, and stays as it is."));
+            continue;
+        }
+        save(&mut edit, &locale, text.change).await.map_err(|error| Refusal { text: index, error })?;
+        remember(&edit, &locale, given.unwrap_or_default()).await?;
+    }
+    let outcome = match (edit.has_changes(), notes.is_empty()) {
+        (true, _) => Imported::Updated,
+        (false, true) => Imported::Unchanged,
+        (false, false) => Imported::EditedSince,
+    };
+    let id = edit.head.id;
+    Ok((edit.finish().await?, ImportResult { id, outcome, notes }))
+}
+
+async fn last_imported(edit: &Edit<'_>, locale: &Locale) -> Result<Option<String>> {
+    Ok(import::Entity::find_by_id(source(edit, locale)).one(edit.db()).await?.map(|row| row.fingerprint))
+}
+
+async fn remember(edit: &Edit<'_>, locale: &Locale, fingerprint: String) -> Result<()> {
+    fingerprint::store(edit.db(), source(edit, locale), edit.head.id, fingerprint).await
+}
+
+fn source(edit: &Edit<'_>, locale: &Locale) -> String {
+    format!("text {} {locale}", edit.head.id)
+}

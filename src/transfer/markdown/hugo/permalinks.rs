@@ -1,0 +1,118 @@
+//! Where Hugo writes a page.
+
+use chrono::Datelike;
+use regex::Captures;
+use serde_json::Value;
+
+use super::Entry;
+use crate::transfer::{
+    dates::Dated,
+    markdown::{sheet::Sheet, tree::address},
+};
+
+/// Its own address, and then its aliases. `None` for a pattern that cannot be followed. `sections` are those above it.
+pub fn addresses(
+    config: &Value,
+    [base, language]: [&str; 2],
+    entry: &Entry,
+    sections: &[&str],
+    sheet: &Sheet,
+    date: Option<Dated>,
+) -> Option<Vec<String>> {
+    let (section, slug) = (
+        entry.path.first().filter(|_| entry.path.len() > 1 || entry.is_list).map_or("/", String::as_str),
+        sheet.front.peek("slug"),
+    );
+    let (all, kind) = (&config["permalinks"], if entry.is_list { "section" } else { "page" });
+    let pattern = [&all[kind][section], if entry.is_list { &Value::Null } else { &all[section] }]
+        .into_iter()
+        .find_map(Value::as_str)
+        .filter(|_| !entry.path.is_empty());
+    let (name, title) = (entry.name(), sheet.front.peek("title").unwrap_or_default());
+    let mut is_known = true;
+    let mut expand = |pattern: &str| {
+        let date = date.unwrap_or_else(|| Dated::default().with_year(1).unwrap_or_default());
+        let token = |found: &Captures| match &found[1] {
+            "section" => section.into(),
+            "sections" => slice(sections, found.get(2).map_or(":", |range| range.as_str())).join("/"),
+            "title" => title.replace('/', "-"),
+            "slug" => slug.clone().unwrap_or(title.replace('/', "-")),
+            "filename" | "contentbasename" => name.into(),
+            "slugorfilename" | "slugorcontentbasename" => slug.clone().unwrap_or(name.into()),
+            token => DATE_TOKENS
+                .iter()
+                .find(|(own, _)| *own == token)
+                .map(|(_, format)| date.format(format).to_string())
+                .unwrap_or_else(|| {
+                    is_known = false;
+                    String::new()
+                }),
+        };
+        pattern!(r":(\w+)(?:\[([^\]]*)\])?").replace_all(pattern, token).into_owned()
+    };
+    let is_ugly = !entry.is_list && [&config["uglyurls"], &config["uglyurls"][section]].contains(&&Value::Bool(true));
+    let own = if let Some(url) = sheet.front.peek("url") {
+        address(&[base, if url.starts_with('/') { "" } else { language }, &expand(&url)])
+    } else {
+        let folders = entry.path[..entry.path.len().saturating_sub(1)].join("/");
+        let path = pattern.map_or_else(
+            || format!("{folders}/{}", slug.as_deref().filter(|_| !entry.is_list).unwrap_or(name)),
+            |pattern| expand(pattern).replace('+', " "),
+        );
+        let path = sanitised(path.trim_end_matches('/'), config["removepathaccents"] == true);
+        let end = if is_ugly { ".html" } else { "/" };
+        address(&[base, language, &format!("{path}{}", if path.ends_with(".html") { "" } else { end })])
+    };
+    let folder = own.trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
+    let aliases = sheet.aliases().into_iter().flat_map(|alias| match alias.starts_with('/') {
+        // Hugo has put these under the language in some versions, and not in others.
+        true if !language.is_empty() && !alias.starts_with(&format!("/{language}/")) => {
+            vec![address(&[base, language, &alias]), address(&[base, &alias])]
+        }
+        true => vec![address(&[base, &alias])],
+        false => vec![address(&[&folder, &alias])],
+    });
+    is_known.then(|| [own].into_iter().chain(aliases).collect())
+}
+
+/// Hugo's own, and the parts of Go's layout of a time.
+const DATE_TOKENS: &[(&str, &str)] = &[
+    ("year", "%Y"),
+    ("month", "%m"),
+    ("monthname", "%B"),
+    ("day", "%d"),
+    ("weekday", "%w"),
+    ("weekdayname", "%A"),
+    ("yearday", "%-j"),
+    ("2006", "%Y"),
+    ("06", "%y"),
+    ("01", "%m"),
+    ("1", "%-m"),
+    ("02", "%d"),
+    ("2", "%-d"),
+    ("Jan", "%b"),
+    ("January", "%B"),
+];
+
+fn slice<'a>(sections: &'a [&'a str], range: &str) -> &'a [&'a str] {
+    let index = |text: &str| if text == "last" { sections.len().checked_sub(1) } else { text.parse().ok() };
+    let (from, to) = match range.split_once(':') {
+        Some((from, to)) => (index(from).unwrap_or(0), index(to).unwrap_or(sections.len())),
+        None => (index(range).unwrap_or(0), index(range).unwrap_or(0) + 1),
+    };
+    sections.get(from..to.min(sections.len())).unwrap_or_default()
+}
+
+/// Spaces become hyphens, and most punctuation goes.
+pub fn sanitised(path: &str, drops_accents: bool) -> String {
+    let plain = if drops_accents {
+        icu_normalizer::DecomposingNormalizerBorrowed::new_nfd().normalize(path)
+    } else {
+        path.into()
+    };
+    let unmarked = if drops_accents { pattern!(r"\p{Mn}").replace_all(&plain, "") } else { plain.clone() };
+    let kept = pattern!(r"[^\p{L}\p{Nd}\p{M}\s./_#+~@-]").replace_all(&unmarked, "");
+    pattern!(r"\s*(-+)\s*|\s+")
+        .replace_all(kept.trim(), |found: &Captures| found.get(1).map_or("-", |own| own.as_str()).to_owned())
+        .to_lowercase()
+}

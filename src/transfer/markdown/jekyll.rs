@@ -1,0 +1,270 @@
+//! Jekyll: its posts, pages and collections, and their permalinks.
+
+use std::path::Path;
+
+use chrono::NaiveTime;
+use regex::Captures;
+use serde_json::Value;
+
+use super::{
+    front_matter::{Fault, texts},
+    paths,
+    sheet::{Facts, Sheet},
+    templates,
+    tree::{Tree, address, glob, parts},
+};
+use crate::{
+    domain::{Kind, Locale},
+    transfer::{Dates, dates::Dated, site::State},
+};
+
+const STYLES: &[(&str, &str)] = &[
+    ("date", "/:categories/:year/:month/:day/:title:output_ext"),
+    ("pretty", "/:categories/:year/:month/:day/:title/"),
+    ("ordinal", "/:categories/:year/:y_day/:title:output_ext"),
+    ("weekdate", "/:categories/:year/W:week/:short_day/:title:output_ext"),
+    ("none", "/:categories/:title:output_ext"),
+];
+const DATE_PLACEHOLDERS: &[(&str, &str)] = &[
+    ("year", "%Y"),
+    ("short_year", "%y"),
+    ("month", "%m"),
+    ("i_month", "%-m"),
+    ("short_month", "%b"),
+    ("long_month", "%B"),
+    ("day", "%d"),
+    ("i_day", "%-d"),
+    ("y_day", "%j"),
+    ("w_year", "%G"),
+    ("week", "%V"),
+    ("w_day", "%u"),
+    ("short_day", "%a"),
+    ("long_day", "%A"),
+    ("hour", "%H"),
+    ("minute", "%M"),
+    ("second", "%S"),
+];
+const ALWAYS_EXCLUDED: &[&str] =
+    &["vendor/bundle/", "vendor/cache/", "vendor/gems/", "vendor/ruby/", "gemfiles", "_site"];
+
+struct Jekyll {
+    config: Value,
+    base: String,
+    /// The pattern for posts.
+    permalink: String,
+}
+
+/// What a file is to Jekyll.
+struct Entry<'a> {
+    /// Under the site's source, and without the folder of collections.
+    path: &'a str,
+    /// `posts`, `drafts`, `pages` or a collection's name.
+    kind: &'a str,
+    /// For a post, the folders above `_posts`; otherwise those within its collection.
+    folders: Vec<&'a str>,
+    stem: &'a str,
+}
+
+pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
+    let Some(file) = tree.find(&["_config"], &["yml", "yaml", "toml"]) else { return Ok(false) };
+    let config = tree.data(&file)?;
+    let text = |key: &str| config[key].as_str().unwrap_or_default();
+    tree.dates = tree.dates.or_in(config["timezone"].as_str())?;
+    tree.site.default_locale = tree
+        .run
+        .locale_or(["default_lang", "lang", "locale"].iter().find_map(|key| Locale::parse_leniently(text(key)).ok()));
+    let (source, base) =
+        (Path::new(text("source")), tree.was_at(&format!("{}/{}", text("url").trim_end_matches('/'), text("baseurl"))));
+    tree.mount(&format!("{base}/"), source);
+    tree.mount("/", source);
+    let style = config["permalink"].as_str().unwrap_or("date");
+    let permalink = STYLES.iter().find(|(name, _)| *name == style).map_or(style, |(_, pattern)| pattern).into();
+    let jekyll = Jekyll { config: config.clone(), base, permalink };
+    let (excluded, included) = (
+        [texts(&config["exclude"]), ALWAYS_EXCLUDED.iter().map(|&path| path.into()).collect()].concat(),
+        texts(&config["include"]),
+    );
+    let (is_excluded, is_included) = (matcher(&excluded), matcher(&included));
+    for path in tree.files(source)? {
+        let file = source.join(&path);
+        if !paths::is_markdown(&file) && !paths::is_other_markup(&file) || path.starts_with("_site/") {
+            continue;
+        }
+        let within = path
+            .strip_prefix(&format!("{}/", text("collections_dir")))
+            .filter(|rest| rest.starts_with('_'))
+            .unwrap_or(&path);
+        let entry = jekyll.entry(within, !text("collections_dir").is_empty() && within == path);
+        let is_special = |name: &&str| name.starts_with(['_', '#', '~']) && !included.iter().any(|own| own == name);
+        let is_left_out =
+            is_excluded(&path) && !is_included(&path) || entry.folders.iter().chain([&entry.stem]).any(is_special);
+        if is_left_out && !paths::is_markdown(&file) {
+            continue;
+        }
+        let Some(mut sheet) = tree.open(&file) else { continue };
+        let is_post = matches!(entry.kind, "posts" | "drafts");
+        if sheet.is_about_the_project()
+            || paths::is_html(&file) && !is_post && (!sheet.front.is_present() || sheet.body.contains("{%"))
+            || entry.stem == "404"
+        {
+            tree.skip::<()>(&file, "It is a template, a plain file or about the project, and no article.");
+            continue;
+        }
+        let facts = jekyll.facts(tree.dates, &entry, &mut sheet, is_left_out);
+        tree.add(sheet, facts)?;
+    }
+    Ok(true)
+}
+
+/// As `exclude` and `include` are read: a pattern, or the start of a path.
+fn matcher(patterns: &[String]) -> impl Fn(&str) -> bool {
+    let starts: Vec<_> = patterns
+        .iter()
+        .map(|pattern| pattern.trim_start_matches("./").trim_start_matches('/'))
+        .filter(|start| !start.is_empty())
+        .collect();
+    let globs: Vec<_> = starts.iter().filter_map(|pattern| glob(pattern.trim_end_matches('/'), false)).collect();
+    move |path| {
+        starts.iter().any(|start| path.starts_with(start))
+            || Path::new(path).ancestors().any(|own| globs.iter().any(|glob| glob.is_match(own)))
+    }
+}
+
+impl Jekyll {
+    fn entry<'a>(&self, path: &'a str, is_outside_collections: bool) -> Entry<'a> {
+        let (mut folders, stem) = parts(path);
+        let posts = folders.iter().position(|folder| ["_posts", "_drafts"].contains(folder));
+        let collection = folders.first().and_then(|top| top.strip_prefix('_')).filter(|name| {
+            self.config["collections"].get(name).is_some()
+                || texts(&self.config["collections"]).iter().any(|own| own == name)
+        });
+        let kind = match (posts, collection) {
+            _ if is_outside_collections => "pages",
+            (Some(at), _) => &folders.split_off(at)[0][1..],
+            (_, Some(_)) => &folders.remove(0)[1..],
+            _ => "pages",
+        };
+        Entry { path, kind, folders, stem }
+    }
+
+    fn facts(&self, dates: Dates, entry: &Entry, sheet: &mut Sheet, is_left_out: bool) -> Result<Facts, Fault> {
+        let had_front_matter = sheet.front.is_present();
+        let says_published = !sheet.front.get("published").is_null();
+        self.give_defaults(entry, sheet);
+        // Jekyll builds a page whatever its defaults say of this.
+        if entry.kind == "pages" && !says_published {
+            sheet.front.take("published");
+        }
+        let (is_post, dated) = (
+            matches!(entry.kind, "posts" | "drafts"),
+            paths::without_date(entry.stem).filter(|_| entry.kind != "pages"),
+        );
+        let name = dated.map_or(entry.stem, |(_, name)| name);
+        let named_date = dated.map(|(day, _)| dates.local(day.and_time(NaiveTime::MIN)));
+        let above = entry.folders.iter().filter(|_| is_post).map(|&folder| folder.into());
+        let categories: Vec<String> = above.chain(sheet.terms("categories", "category")?).collect();
+        // YAML takes a whole time without quotes or zone as UTC, so that its address can have another day.
+        let mut addresses = Vec::new();
+        for dates_read in [dates, Dates { zone: None, ..dates }] {
+            let has_seconds = sheet.front.peek("date").is_some_and(|text| text.matches(':').count() > 1);
+            let date = sheet.date(if has_seconds { dates_read } else { dates }, &["date"])?.or(named_date);
+            let own = self.address(entry, name, sheet, &categories, date.map(|date| dates.in_zone(date)));
+            let as_file = (!own.ends_with('/') && !own.ends_with(".html")).then(|| format!("{own}.html"));
+            addresses
+                .extend([own].into_iter().chain(as_file).filter(|own| !addresses.contains(own)).collect::<Vec<_>>());
+        }
+        addresses.extend(sheet.aliases().iter().map(|alias| address(&[&self.base, alias])));
+        let name = if name == "index" { entry.folders.last().copied().unwrap_or_default() } else { name };
+        let named_group = ["page_id", "ref", "lang-ref"]
+            .iter()
+            .find_map(|key| sheet.front.peek(key))
+            .filter(|_| sheet.front.peek("lang").is_some());
+        let group = named_group.unwrap_or_else(|| format!("/{}", paths::facts(entry.path.as_ref()).place));
+        let mut facts = Facts::new(
+            format!("{} {group}", entry.kind),
+            name,
+            if is_post { Kind::Post } else { Kind::Page },
+            addresses,
+        );
+        facts.locale = paths::facts(entry.path.as_ref()).locale.filter(|_| sheet.front.peek("lang").is_none());
+        (facts.date, facts.tags) = (named_date, categories);
+        let is_written = is_post || entry.kind == "pages" || self.config["collections"][entry.kind]["output"] == true;
+        facts.hide_if(is_left_out || entry.kind == "posts" && dated.is_none(), State::Unbuilt("Jekyll leaves it out."));
+        facts.hide_if(!is_written, State::Unbuilt("Jekyll builds no pages from its collection."));
+        facts.hide_if(
+            !sheet.front.get("redirect_to").is_null(),
+            State::Unbuilt("It is only a redirect. Set that in Perene."),
+        );
+        facts.hide_if(entry.kind == "drafts", State::Draft);
+        facts.hide_if(
+            !is_post && !had_front_matter,
+            State::Unsure("It has no front matter, so Jekyll builds it only with a plug-in."),
+        );
+        if sheet.front.says("render_with_liquid") != Some(false) {
+            templates::liquid(sheet, &self.base);
+        }
+        Ok(facts)
+    }
+
+    /// The longest path wins, then one with a type, then the later one.
+    fn give_defaults(&self, entry: &Entry, sheet: &mut Sheet) {
+        let path = |set: &Value| {
+            set["scope"]["path"].as_str().unwrap_or_default().trim_matches('/').trim_start_matches('.').to_owned()
+        };
+        let applies = |set: &&Value| {
+            let (own, pattern) = (Path::new(entry.path), glob(&path(set), true));
+            set["scope"]["type"].as_str().is_none_or(|kind| kind == entry.kind)
+                && own.ancestors().any(|own| pattern.as_ref().is_some_and(|pattern| pattern.is_match(own)))
+        };
+        let mut sets: Vec<_> = self.config["defaults"].as_array().into_iter().flatten().filter(applies).collect();
+        sets.sort_by_key(|set| (path(set).len(), set["scope"]["type"].is_string()));
+        sets.iter().rev().for_each(|set| sheet.front.inherit(&set["values"]));
+    }
+
+    fn address(&self, entry: &Entry, name: &str, sheet: &Sheet, categories: &[String], date: Option<Dated>) -> String {
+        let ending =
+            ["/", ":output_ext"].into_iter().find(|ending| self.permalink.ends_with(ending)).unwrap_or_default();
+        let pattern = sheet
+            .front
+            .peek("permalink")
+            .or(self.config["collections"][entry.kind]["permalink"].as_str().map(String::from));
+        let pattern = pattern.unwrap_or_else(|| match entry.kind {
+            "posts" | "drafts" => self.permalink.clone(),
+            "pages" if entry.stem == "index" => "/:path/".into(),
+            "pages" => format!("/:path/:basename{ending}"),
+            _ => format!("/:collection/:path{ending}"),
+        });
+        let slug = sheet.front.peek("slug").unwrap_or(name.into());
+        let hyphenated = |text: &str, others: &regex::Regex| others.replace_all(text, "-").trim_matches('-').to_owned();
+        let plain = |text: &str| hyphenated(text, pattern!(r"[^\p{M}\p{L}\p{Nd}]+")).to_lowercase();
+        let joined = |change: &dyn Fn(&str) -> String| {
+            let all: Vec<_> = categories.iter().map(|own| change(own)).collect();
+            all.iter()
+                .enumerate()
+                .filter(|(at, own)| !all[..*at].contains(own))
+                .map(|(_, own)| own.as_str())
+                .collect::<Vec<_>>()
+                .join("/")
+        };
+        let value = |name: &str| match name {
+            "output_ext" => Some(".html".into()),
+            "collection" => Some(entry.kind.into()),
+            "path" if entry.kind == "pages" => Some(entry.folders.join("/")),
+            "path" => Some([&entry.folders[..], &[entry.stem]].concat().join("/")),
+            "basename" => Some(entry.stem.into()),
+            "name" => Some(plain(entry.stem)),
+            "slug" => Some(plain(&slug)),
+            "title" => Some(hyphenated(&slug, pattern!(r"[^\p{M}\p{L}\p{Nd}._~!$&'()+,;=@]+"))),
+            "categories" => Some(joined(&str::to_lowercase)),
+            "slugified_categories" => Some(joined(&plain)),
+            _ => DATE_PLACEHOLDERS
+                .iter()
+                .find(|(own, _)| *own == name)
+                .zip(date)
+                .map(|((_, format), date)| date.format(format).to_string()),
+        };
+        let filled = pattern!(r":([a-z]+(?:_[a-z]+)*)")
+            .replace_all(&pattern, |found: &Captures| value(&found[1]).unwrap_or_else(|| found[0].into()));
+        address(&[&self.base, &filled])
+    }
+}

@@ -1,0 +1,340 @@
+//! One file, read as one translation by the front matter that generators share.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use pulldown_cmark::{Event, Parser, Tag};
+use serde_json::Value;
+
+use super::{
+    Own,
+    front_matter::{self, Fault, FrontMatter, scalar, switch},
+    paths,
+    tree::Tree,
+};
+use crate::{
+    domain::{Kind, Locale, Problem, markdown},
+    transfer::{
+        Dates, Import,
+        dates::{Dated, instant},
+        decoded, last_segment,
+        site::{Content, Page, State},
+        with_slash, wordpress,
+    },
+};
+
+/// The keys that mean something in an export, and so cannot stand for metadata there.
+pub const KEYS: &[&str] = &[
+    "expiryDate",
+    "title",
+    "slug",
+    "lang",
+    "locale",
+    "language",
+    "translationKey",
+    "date",
+    "pubDate",
+    "publishDate",
+    "draft",
+    "published",
+    "tags",
+    "tag",
+    "categories",
+    "category",
+    "summary",
+    "description",
+    "aliases",
+    "redirect_from",
+    "permalink",
+    "url",
+    "perene",
+    "cover",
+    "coverAlt",
+];
+const COVER_KEYS: &[&str] = &[
+    "cover",
+    "coverImage",
+    "cover_image",
+    "heroImage",
+    "featured_image",
+    "featuredImage",
+    "feature_image",
+    "image",
+    "images",
+    "thumbnail",
+    "banner",
+];
+const UPDATE_KEYS: &[&str] = &["lastmod", "modified", "last_modified_at", "updatedDate", "lastUpdated", "updated"];
+const PROJECT_FILES: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING", "CODE_OF_CONDUCT", "LICENSE"];
+/// For front matter, on top of the longest body.
+const SPARE_BYTES: u64 = 1 << 20;
+
+pub struct Sheet {
+    pub file: PathBuf,
+    /// Within the site.
+    pub path: PathBuf,
+    pub front: FrontMatter,
+    pub body: String,
+    /// The names of markup that was not converted.
+    pub left: Vec<String>,
+    pub own: Option<Own>,
+    lines: Vec<(String, u64)>,
+}
+
+/// What a generator's own rules say of a file.
+pub struct Facts {
+    /// The same for its translations.
+    pub group: String,
+    /// Absent where its front matter decides.
+    pub locale: Option<Locale>,
+    pub kind: Kind,
+    /// For its slug, unless its front matter gives one.
+    pub name: String,
+    pub state: State,
+    /// Unless its front matter gives one.
+    pub date: Option<Dated>,
+    /// Its own first.
+    pub addresses: Vec<String>,
+    pub tags: Vec<String>,
+    /// Whether it is no page without a text, as a list or a home page is.
+    pub needs_text: bool,
+}
+
+impl Facts {
+    pub fn new(group: impl Into<String>, name: &str, kind: Kind, addresses: Vec<String>) -> Self {
+        let (state, needs_text) = (State::Public, name.is_empty());
+        let name = if needs_text { "home" } else { name }.into();
+        Self {
+            group: group.into(),
+            locale: None,
+            kind,
+            name,
+            state,
+            date: None,
+            addresses,
+            tags: Vec::new(),
+            needs_text,
+        }
+    }
+
+    /// The first reason counts.
+    pub fn hide_if(&mut self, is_hidden: bool, state: State) {
+        if is_hidden && self.state == State::Public {
+            self.state = state;
+        }
+    }
+}
+
+impl Sheet {
+    pub fn read(run: &Import, file: &Path, path: &Path) -> Result<Self, Fault> {
+        let source = read_text(run, file)?;
+        let (mut front, body) = front_matter::split(&source)?;
+        let body_line = source[..source.len() - body.len()].matches('\n').count() as u64 + 1;
+        let lines = ["title", "slug", "summary", "tags"]
+            .map(|key| (key.into(), front.line_of(key)))
+            .into_iter()
+            .chain([("body".into(), body_line)])
+            .collect();
+        let own = front.take("perene").map(serde_json::from_value::<Own>).transpose();
+        let own = own.map_err(|cause| Fault(front.line_of("perene"), format!("`perene` cannot be read: {cause}.")))?;
+        // An export is taken to the byte. Elsewhere, line ends are the editor's doing.
+        let body = if own.is_some() { body.to_owned() } else { body.replace("\r\n", "\n") };
+        Ok(Self { file: file.into(), path: path.into(), front, body, left: Vec::new(), own, lines })
+    }
+
+    pub fn is_about_the_project(&self) -> bool {
+        !self.front.is_present()
+            && self.path.file_stem().is_some_and(|stem| PROJECT_FILES.iter().any(|name| stem == *name))
+    }
+
+    /// The first of `keys` that is there and is no switch.
+    pub fn date(&self, dates: Dates, keys: &[&str]) -> Result<Option<Dated>, Fault> {
+        let found =
+            keys.iter().find_map(|key| Some((key, self.front.peek(key).filter(|text| switch(text).is_none())?)));
+        found.map(|(key, text)| dates.read(&text).map_err(|cause| Fault(self.front.line_of(key), cause))).transpose()
+    }
+
+    /// Jekyll splits a plural key's text at spaces, and takes a singular one whole.
+    pub fn terms(&mut self, plural: &str, singular: &str) -> Result<Vec<String>, Fault> {
+        fn several(text: &str) -> Vec<&str> {
+            if text.contains(',') { text.split(',').collect() } else { text.split_whitespace().collect() }
+        }
+        Ok([self.front.list(plural, several)?, self.front.list(singular, one)?].concat())
+    }
+
+    /// The addresses that its front matter says it had, as they are written.
+    pub fn aliases(&self) -> Vec<String> {
+        ["aliases", "redirect_from"]
+            .iter()
+            .flat_map(|key| front_matter::texts(self.front.get(key)))
+            .filter(|alias| !alias.trim().is_empty())
+            .collect()
+    }
+
+    /// `None` for a file that has nothing to say.
+    pub fn into_page(mut self, tree: &Tree, mut facts: Facts) -> Result<Option<(Page, Content)>, Fault> {
+        let (earlier, has_text) = (paths::facts(&self.path), !self.body.trim().is_empty());
+        if !has_text && (facts.needs_text || self.front.peek("title").is_none()) {
+            return Ok(None);
+        }
+        let date = self.publication(tree, &mut facts)?;
+        let old_slugs = self.old_slugs();
+        let mut plain = |keys: &[&str]| self.front.text(keys).map(|found| found.map(|(text, _)| text));
+        let (title, slug, key) = (plain(&["title"])?, plain(&["slug"])?, plain(&["translationKey"])?);
+        let mut summary = plain(&["summary", "description"])?;
+        if summary.is_none() && self.own.is_none() && self.front.get("excerpt").is_string() {
+            summary = self.front.text(&["excerpt"])?.map(|(text, _)| text);
+        }
+        let said =
+            self.front.text(&["lang", "locale", "language"])?.filter(|_| facts.locale.is_none()).map(|(tag, line)| {
+                Locale::parse_leniently(&tag)
+                    .map_err(|error| Fault(line, format!("`{tag}` is no language. {}", Problem::from(error))))
+            });
+        let is_plain = facts.group.is_empty();
+        let locale = facts
+            .locale
+            .or(said.transpose()?)
+            .or(earlier.locale.filter(|_| is_plain))
+            .unwrap_or(tree.site.default_locale.clone());
+        if paths::is_html(&self.path) {
+            self.body = wordpress::html_to_markdown(&self.body)
+                .map_err(|cause| Fault(1, format!("Its HTML cannot be converted: {cause}.")))?;
+        }
+        let name = slug.as_deref().map(last_segment).filter(|slug| !slug.is_empty()).unwrap_or(facts.name);
+        let old_keys = [format!("/{}", earlier.place), key.clone().unwrap_or(earlier.name)];
+        let own_key = (!is_plain).then(|| format!("page {} {locale}", facts.group));
+        let page = Page {
+            file: self.file.as_path().into(),
+            line: 1,
+            group: if is_plain { old_keys[1].clone() } else { key.unwrap_or(facts.group) }.into(),
+            keys: own_key.into_iter().chain(old_keys).map(Into::into).collect(),
+            locale,
+            kind: if self.own.as_ref().is_some_and(|own| own.is_page) { Kind::Page } else { facts.kind },
+            state: facts.state,
+            date: date.map(instant),
+            addresses: facts.addresses.iter().map(|address| with_slash(address)).collect(),
+            has_text,
+            is_original: self.own.as_ref().is_some_and(|own| own.is_default),
+            content: (0, 0),
+            name,
+        };
+        let dated_slug = earlier.dated_slug.filter(|_| slug.is_none() && page.state == State::Public);
+        let content = Content {
+            title: title
+                .or_else(|| self.take_heading())
+                .filter(|title| !title.trim().is_empty())
+                .unwrap_or(page.name.clone()),
+            summary,
+            tags: [self.terms("tags", "tag")?, self.terms("categories", "category")?, facts.tags].concat(),
+            old_slugs: old_slugs.into_iter().chain(dated_slug).collect(),
+            cover: self.cover(),
+            updated_at: self
+                .date(tree.dates, UPDATE_KEYS)
+                .ok()
+                .flatten()
+                .filter(|_| self.own.is_none())
+                .map(|date| instant(date).0),
+            metadata: self
+                .own
+                .as_mut()
+                .and_then(|own| own.metadata.take())
+                .or((!self.front.rest.is_empty()).then_some(Value::Object(self.front.rest))),
+            author: None,
+            body: self.body,
+            left: self.left,
+            lines: self.lines,
+            own: self.own,
+        };
+        Ok(Some((page, content)))
+    }
+
+    /// Jekyll's `published` is a switch, and Hugo's is a date.
+    fn publication(&mut self, tree: &Tree, facts: &mut Facts) -> Result<Option<Dated>, Fault> {
+        if self.front.peek("draft").is_some() && self.front.says("draft").is_none() {
+            return Err(Fault(self.front.line_of("draft"), "`draft` must be true or false.".into()));
+        }
+        facts.hide_if(
+            self.front.says("draft") == Some(true) || self.front.says("published") == Some(false),
+            State::Draft,
+        );
+        // It stays in the metadata, since nothing here expires.
+        if let Some(expiry) = self.date(tree.dates, &["expiryDate", "unpublishDate"])? {
+            facts.hide_if(instant(expiry) <= tree.run.app.clock.now(), State::Draft);
+            if facts.state == State::Public {
+                tree.note(
+                    &self.path,
+                    &format!("It expires on {}. Unpublish it then, since nothing does so here.", expiry.date_naive()),
+                );
+            }
+        }
+        let keys = ["publishDate", "pubDate", "published", "date"];
+        let date = self.date(tree.dates, &keys)?;
+        let used = keys.into_iter().find(|key| self.front.peek(key).is_some_and(|text| switch(&text).is_none()));
+        used.into_iter().chain(["draft", "published"]).for_each(|key| drop(self.front.take(key)));
+        Ok(date.or(facts.date))
+    }
+
+    /// For front ends that look up only slugs, the last part of each old address is one too.
+    fn old_slugs(&mut self) -> Vec<String> {
+        let own = ["permalink", "url"]
+            .iter()
+            .filter_map(|key| self.front.get(key).as_str())
+            .filter(|address| !address.contains([':', '{']));
+        let slugs = self
+            .aliases()
+            .iter()
+            .map(String::as_str)
+            .chain(own)
+            .map(last_segment)
+            .filter(|slug| !slug.is_empty())
+            .collect();
+        ["aliases", "redirect_from"].iter().for_each(|key| drop(self.front.take(key)));
+        slugs
+    }
+
+    /// The first heading, which leaves the body if nothing stands before it.
+    fn take_heading(&mut self) -> Option<String> {
+        let title = markdown::first_heading(&self.body)?;
+        let first = Parser::new(&self.body).into_offset_iter().next();
+        if let Some((Event::Start(Tag::Heading { .. }), range)) = first.filter(|_| self.own.is_none()) {
+            self.body = self.body[range.end..].trim_start_matches('\n').into();
+        }
+        Some(title)
+    }
+
+    fn cover(&mut self) -> Option<(String, Option<String>)> {
+        if self.own.is_some() {
+            self.front.peek("cover").filter(|path| path.starts_with("../media/"))?;
+            return Some((scalar(&self.front.take("cover")?)?, self.front.take("coverAlt").as_ref().and_then(scalar)));
+        }
+        COVER_KEYS.iter().map(|key| self.front.get(key)).find_map(|value| {
+            let value = value.get(0).unwrap_or(value);
+            let path = [value, &value["image"], &value["src"], &value["path"], &value["url"]]
+                .into_iter()
+                .find_map(Value::as_str)?;
+            Some((path.into(), scalar(&value["alt"]).or(self.front.peek("coverAlt")))).filter(|_| !path.is_empty())
+        })
+    }
+}
+
+fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
+    let unreadable = |cause: std::io::Error| Fault(1, format!("This file cannot be read as UTF-8 text: {cause}."));
+    let bytes = std::fs::File::open(file).map_err(unreadable)?;
+    let max_chars = run.app.config.max_body_chars;
+    if bytes.metadata().map_err(unreadable)?.len() > u64::from(max_chars) * 4 + SPARE_BYTES {
+        return Err(Fault(
+            1,
+            format!("This file is far longer than {max_chars} characters. Raise PERENE_MAX_BODY_CHARS."),
+        ));
+    }
+    let mut text = String::new();
+    decoded(bytes).read_to_string(&mut text).map_err(unreadable)?;
+    // Old Macs end a line with CR alone.
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+fn one(text: &str) -> Vec<&str> {
+    vec![text]
+}

@@ -1,0 +1,183 @@
+//! The folder of a site: which generator it is for, and what that generator's module reads it with.
+
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, anyhow, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::{
+    astro, docusaurus, eleventy,
+    front_matter::{self, Fault},
+    hugo, jekyll, paths, plain,
+    sheet::{Facts, Sheet},
+};
+use crate::transfer::{Dates, Import, decoded, report::Place, site::Site};
+
+pub struct Tree<'a, 'b> {
+    pub run: &'a mut Import<'b>,
+    pub root: &'a Path,
+    pub site: Site,
+    pub dates: Dates,
+    sheets: usize,
+}
+
+/// `name` names the source across runs; by default the folder's full path does.
+pub async fn import(run: &mut Import<'_>, root: &Path, name: Option<String>) -> anyhow::Result<()> {
+    let full_path = root.canonicalize().with_context(|| format!("{} cannot be read", root.display()))?;
+    ensure!(full_path.is_dir(), "{} is a file. Name the folder that holds the site", root.display());
+    let mut site = Site::new(
+        format!("markdown {} ", name.unwrap_or_else(|| full_path.display().to_string())),
+        run.locale_or(None),
+    )?;
+    (site.folder, site.is_whole) = (Some(full_path), true);
+    let mut tree = Tree { dates: run.dates, run, root, site, sheets: 0 };
+    // Each returns whether the site is its own.
+    for read in [docusaurus::read, astro::read, eleventy::read, hugo::read, jekyll::read, plain::read] {
+        if read(&mut tree)? {
+            break;
+        }
+    }
+    ensure!(tree.sheets > 0, "{} holds no Markdown pages", root.display());
+    tree.site.import(run).await
+}
+
+impl Tree<'_, '_> {
+    /// The first of `names` that is there with one of these extensions.
+    pub fn find(&self, names: &[&str], extensions: &[&str]) -> Option<PathBuf> {
+        let mut all = names
+            .iter()
+            .flat_map(|name| extensions.iter().map(move |extension| PathBuf::from(format!("{name}.{extension}"))));
+        all.find(|path| self.holds(path))
+    }
+
+    /// False for what a link leads to outside the site.
+    pub fn holds(&self, path: impl AsRef<Path>) -> bool {
+        self.root
+            .join(path)
+            .canonicalize()
+            .is_ok_and(|real| self.site.folder.as_ref().is_some_and(|folder| real.starts_with(folder)))
+    }
+
+    /// Empty where it cannot be read.
+    pub fn text(&self, path: impl AsRef<Path>) -> String {
+        let mut text = String::new();
+        if let Some(file) = self.holds(&path).then(|| fs::File::open(self.root.join(path)).ok()).flatten() {
+            decoded(file).take(1 << 24).read_to_string(&mut text).ok();
+        }
+        text
+    }
+
+    /// A file of YAML, TOML or JSON. What is public depends on it, so a fault ends the run.
+    pub fn data(&self, path: &Path) -> anyhow::Result<Value> {
+        let parse =
+            if path.extension().is_some_and(|own| own == "toml") { front_matter::toml } else { front_matter::yaml };
+        parse(&self.text(path)).map_err(|Fault(line, cause)| {
+            anyhow!("{}:{line}: it cannot be read: {cause}", self.root.join(path).display())
+        })
+    }
+
+    /// The files under `folder`, by their paths in it, in the order of their names. Links to folders are not followed.
+    pub fn files(&self, folder: impl AsRef<Path>) -> anyhow::Result<Vec<String>> {
+        let (top, mut found) = (self.root.join(&folder), Vec::new());
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || entry.file_name() != "node_modules" && !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for entry in
+            WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(is_wanted).filter(|_| self.holds(&folder))
+        {
+            let entry = entry?;
+            if entry.path().is_file() {
+                found.push(entry.path().strip_prefix(&top)?.to_string_lossy().replace('\\', "/"));
+            }
+        }
+        Ok(found)
+    }
+
+    /// `None` for a file that was reported.
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Option<Sheet> {
+        let (path, file) = (path.as_ref(), self.root.join(&path));
+        if !self.holds(path) {
+            return self.skip(path, "It is a link to a file outside the site's folder.");
+        }
+        if !paths::is_markdown(path) && !paths::is_html(path) {
+            return self.skip(path, "It is not Markdown. Convert it to keep its address.");
+        }
+        self.sheets += 1;
+        Sheet::read(self.run, &file, path)
+            .inspect_err(|Fault(line, cause)| self.run.report.fail(Place { file: &file, line: *line }, cause))
+            .ok()
+    }
+
+    pub fn skip<T>(&mut self, path: impl AsRef<Path>, why: &str) -> Option<T> {
+        self.run.report.skip(Place { file: &self.root.join(path), line: 1 }, why);
+        None
+    }
+
+    pub fn note(&self, path: impl AsRef<Path>, what: &str) {
+        self.run.report.note(Place { file: &self.root.join(path), line: 1 }, what);
+    }
+
+    pub fn add(&mut self, sheet: Sheet, facts: Result<Facts, Fault>) -> anyhow::Result<()> {
+        let (file, path) = (sheet.file.clone(), sheet.path.clone());
+        match facts.and_then(|facts| sheet.into_page(self, facts)) {
+            Ok(Some((page, content))) => self.site.add(page, &content)?,
+            Ok(None) => _ = self.skip::<()>(path, "It has no text, and is no article."),
+            Err(Fault(line, cause)) => self.run.report.fail(Place { file: &file, line }, cause),
+        }
+        Ok(())
+    }
+
+    /// Files under `folder` were served at `prefix`.
+    pub fn mount(&mut self, prefix: &str, folder: impl AsRef<Path>) {
+        self.site.mounts.push((prefix.into(), self.root.join(folder)));
+    }
+
+    /// Notes where the site was, and returns the path that all its addresses begin with, without a last slash.
+    pub fn was_at(&mut self, address: &str) -> String {
+        self.site.url = url::Url::parse(address).ok().filter(url::Url::has_host);
+        let path = self.site.url.as_ref().map_or(address, |url| url.path()).trim_matches('/');
+        if path.is_empty() { String::new() } else { format!("/{path}") }
+    }
+
+    /// A plain text that a configuration in JavaScript gives `name`.
+    pub fn setting(&self, file: &Path, name: &str) -> Option<String> {
+        let text = self.text(file);
+        let mut all = pattern!(r#"(?m)(?:^\s*|[{,]\s*)["']?(\w+)["']?\s*:\s*["']([^"'\n]*)["']"#).captures_iter(&text);
+        all.find(|found| found[1] == *name).map(|found| found[2].into())
+    }
+}
+
+pub const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts"];
+
+/// With `within_folder`, a single star stops at a slash.
+pub fn glob(pattern: &str, within_folder: bool) -> Option<GlobMatcher> {
+    Some(
+        GlobBuilder::new(pattern)
+            .literal_separator(within_folder)
+            .case_insensitive(true)
+            .build()
+            .ok()?
+            .compile_matcher(),
+    )
+}
+
+/// A path's folders, and its file's name without the extension.
+pub fn parts(path: &str) -> (Vec<&str>, &str) {
+    let mut folders: Vec<_> = path.split('/').collect();
+    let name = folders.pop().unwrap_or_default();
+    (folders, name.rsplit_once('.').map_or(name, |(stem, _)| stem))
+}
+
+/// From pieces that may be empty, or have slashes of their own. A last slash stays.
+pub fn address(pieces: &[&str]) -> String {
+    let joined =
+        pattern!("/+").replace_all(&format!("/{}", pieces.join("/")), "/").replace('?', "%3F").replace('#', "%23");
+    crate::domain::SiteUrl::parse(&joined).map_or(joined, |url| url.path)
+}

@@ -1,0 +1,93 @@
+//! Brings the files of a site into the library, each once.
+
+use std::{collections::HashMap, fs::File, path::PathBuf};
+
+use super::Site;
+use crate::{
+    domain::{Actor, Locale, Result},
+    features::{accounts, media},
+    transfer::{Import, report::Place},
+};
+
+pub struct Files {
+    /// Absent in a dry run.
+    actor: Option<Actor>,
+    /// By real path; absent where it was refused.
+    carried: HashMap<PathBuf, Option<Carried>>,
+    pub left: u64,
+}
+
+#[derive(Clone)]
+pub struct Carried {
+    /// Absent in a dry run, for a file that is not here yet.
+    pub id: Option<i64>,
+    pub url: String,
+    pub is_image: bool,
+}
+
+impl Files {
+    pub async fn new(run: &Import<'_>) -> Result<Self> {
+        let owner = accounts::by_email(run.app, &run.owner.email).await?.filter(|_| !run.dry_run);
+        Ok(Self { actor: owner.map(|owner| Actor::operator(owner.id)), carried: HashMap::new(), left: 0 })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.carried.values().flatten().count() as u64
+    }
+
+    /// The first of `places` that is there. Whatever is not carried is named.
+    pub async fn carry(
+        &mut self,
+        run: &Import<'_>,
+        site: &Site,
+        from: Place<'_>,
+        name: &str,
+        places: &[PathBuf],
+    ) -> Result<Option<Carried>> {
+        let found = places.iter().find_map(|path| path.canonicalize().ok().filter(|path| path.is_file()));
+        let cause = match (found, &site.folder) {
+            (_, None) => "No folder of files was given. Add --uploads.".into(),
+            (None, _) => "It is not there.".into(),
+            (Some(path), Some(folder)) if !path.starts_with(folder) => "It lies outside the site's folder.".into(),
+            (Some(path), _) if let Some(known) = self.carried.get(&path) => return Ok(known.clone()),
+            (Some(path), _) => {
+                let outcome = self.store(run, &path).await?;
+                self.carried.insert(path, outcome.clone().ok());
+                match outcome {
+                    Ok(carried) => return Ok(Some(carried)),
+                    Err(cause) => cause,
+                }
+            }
+        };
+        self.left += 1;
+        run.report.note(from, format!("The file `{name}` was not carried. {cause}"));
+        Ok(None)
+    }
+
+    /// Only where it has none in that language.
+    pub async fn describe(&self, run: &Import<'_>, id: i64, locale: &Locale, alt: &str) -> Result<()> {
+        let known = media::descriptions(run.app, &[id]).await?.into_values().flatten().any(|one| one.locale == *locale);
+        let Some(actor) = self.actor.filter(|_| !known) else { return Ok(()) };
+        match media::describe(run.app, actor, &id.to_string(), locale.as_str(), Some(alt)).await {
+            Err(error) if error.cause().is_some() => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// The outer error ends the run.
+    async fn store(&self, run: &Import<'_>, path: &PathBuf) -> Result<Result<Carried, String>> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file = match File::open(path) {
+            Ok(file) => file,
+            Err(cause) => return Ok(Err(format!("{cause}."))),
+        };
+        Ok(match media::import(run.app, self.actor, &name, file).await {
+            Ok(Some(file)) => {
+                Ok(Carried { id: Some(file.id), url: file.url(&run.app.addresses), is_image: file.kind.is_image() })
+            }
+            Ok(None) => Ok(Carried { id: None, url: run.app.addresses.media.join("/media/"), is_image: true }),
+            Err(error) if error.cause().is_some() => return Err(error),
+            Err(error) => Err(error.to_string().trim_start_matches("file: ").into()),
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! What every source needs in order to turn its markup into plain Markdown.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
+use regex::{Captures, Regex};
+
+use crate::domain::text::Escaped;
+
+/// Around the name of a page's file, until the plan gives its address. Unicode keeps them for such use.
+const OPENS: char = '\u{fdd0}';
+const CLOSES: char = '\u{fdd1}';
+
+pub fn link_to_page(name: &str) -> String {
+    format!("{OPENS}{name}{CLOSES}")
+}
+
+pub fn with_page_links(text: &str, mut address: impl FnMut(&str) -> String) -> String {
+    pattern!("\u{fdd0}([^\u{fdd1}]*)\u{fdd1}").replace_all(text, |found: &Captures| address(&found[1])).into()
+}
+
+/// Each match that is not in code, replaced by what `change` gives for it, if anything.
+pub fn outside_code(text: &str, pattern: &Regex, mut change: impl FnMut(&Captures) -> Option<String>) -> String {
+    if !pattern.is_match(text) {
+        return text.into();
+    }
+    let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
+    let code: Vec<Range<usize>> =
+        Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, range)| range).collect();
+    let replace = |found: &Captures| {
+        let start = found.get_match().start();
+        let is_in_code =
+            code.get(code.partition_point(|range| range.end <= start)).is_some_and(|range| range.start <= start);
+        (!is_in_code).then(|| change(found)).flatten().unwrap_or_else(|| found[0].into())
+    };
+    pattern.replace_all(text, replace).into()
+}
+
+/// Every address that a link, a picture or a tag has.
+pub fn with_destinations(text: &str, mut change: impl FnMut(&str) -> Option<String>) -> String {
+    let pattern = pattern!(
+        r#"(?m)\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^ {0,3}\[[^\]^][^\]]*\]:[ \t]*<?([^\s<>]+)|\s(?:href|src|poster)=(?:"([^"]+)"|'([^']+)')"#
+    );
+    outside_code(text, pattern, |found| {
+        let (whole, address) = (found.get_match(), found.iter().skip(1).flatten().next()?);
+        let new = change(&address.as_str().replace("&amp;", "&"))?;
+        Some([&text[whole.start()..address.start()], &new, &text[address.end()..whole.end()]].concat())
+    })
+}
+
+pub fn fenced(language: &str, code: &str) -> String {
+    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("\n{fence}{}\n{}\n{fence}\n", language.replace('`', ""), code.trim_end().trim_start_matches('\n'))
+}
+
+/// For the address of a video on YouTube or Vimeo.
+pub fn frame(address: &str) -> Option<String> {
+    let youtube = pattern!(
+        r"^https?://(?:(?:www\.|m\.)?youtube\.com/(?:watch\?(?:\S*&(?:amp;)?)?v=|shorts/|embed/)|youtu\.be/)([\w-]+)"
+    );
+    let source = match (youtube.captures(address), pattern!(r"^https?://(?:www\.)?vimeo\.com/(\d+)").captures(address))
+    {
+        (Some(id), _) => format!("https://www.youtube.com/embed/{}", &id[1]),
+        (_, id) => format!("https://player.vimeo.com/video/{}", &id?[1]),
+    };
+    Some(format!("<iframe src=\"{}\" title=\"Video\" allowfullscreen></iframe>", Escaped(&source)))
+}
+
+/// The arguments of a shortcode, by name or, where they have none, by position.
+pub struct Arguments(Vec<(String, String)>);
+
+impl Arguments {
+    pub fn parse(text: &str) -> Self {
+        let each = pattern!(r#"(?:([\w-]+)\s*=\s*)?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\s"'`]+))"#)
+            .captures_iter(text);
+        let pair = |found: Captures| {
+            let value = found.iter().skip(2).flatten().next().map_or("", |value| value.as_str());
+            (found.get(1).map_or("", |name| name.as_str()).into(), value.replace("\\\"", "\""))
+        };
+        Self(each.map(pair).collect())
+    }
+
+    /// The empty name gives the first without one.
+    pub fn get(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.0.iter().find(|(own, _)| own == name)).map(|(_, value)| value.as_str())
+    }
+}
