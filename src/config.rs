@@ -77,6 +77,44 @@ pub struct Config {
     #[arg(action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = switch)]
     pub signup: bool,
 
+    /// Whether passwords work; turn them off where everyone has single sign-on
+    #[arg(long, global = true, env = "PERENE_PASSWORDS", value_name = "PERENE_PASSWORDS")]
+    #[arg(default_value = "true", action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = switch)]
+    pub passwords: bool,
+
+    /// The OpenID provider for single sign-on, exactly as its tokens name it
+    #[arg(long, global = true, env = "PERENE_OIDC_ISSUER", value_name = "PERENE_OIDC_ISSUER")]
+    #[arg(value_parser = issuer)]
+    pub oidc_issuer: Option<String>,
+
+    /// This server's client id at that provider
+    #[arg(long, global = true, env = "PERENE_OIDC_CLIENT_ID", value_name = "PERENE_OIDC_CLIENT_ID")]
+    pub oidc_client_id: Option<String>,
+
+    /// Its client secret
+    #[arg(long, global = true, env = "PERENE_OIDC_CLIENT_SECRET", value_name = "PERENE_OIDC_CLIENT_SECRET")]
+    #[arg(hide_env_values = true)]
+    pub oidc_client_secret: Option<Secret>,
+
+    /// Other client ids, separated by commas, whose ID tokens give a reader's session
+    #[arg(long, global = true, env = "PERENE_OIDC_AUDIENCES", value_name = "PERENE_OIDC_AUDIENCES")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, |id| Ok(String::from(id))))]
+    pub oidc_audiences: List<String>,
+
+    /// The mail server: smtps://user:password@host, smtp://host?tls=required, or plain smtp://host
+    #[arg(long, global = true, env = "PERENE_SMTP_URL", value_name = "PERENE_SMTP_URL")]
+    #[arg(hide_env_values = true)]
+    pub smtp_url: Option<Secret>,
+
+    /// Whom mail comes from, such as "Example <cms@example.com>"
+    #[arg(long, global = true, env = "PERENE_MAIL_FROM", value_name = "PERENE_MAIL_FROM")]
+    pub mail_from: Option<String>,
+
+    /// Where a password is set, with {token} [default: a page of the console]
+    #[arg(long, global = true, env = "PERENE_PASSWORD_URL", value_name = "PERENE_PASSWORD_URL")]
+    #[arg(value_parser = preview_url)]
+    pub password_url: Option<String>,
+
     /// auto keeps the letters of scripts such as Japanese or Arabic; ascii transliterates all
     #[arg(long, global = true, env = "PERENE_SLUG_STYLE", value_name = "PERENE_SLUG_STYLE")]
     #[arg(default_value = "auto", value_parser = slug_style)]
@@ -266,8 +304,13 @@ fn preview_url(text: &str) -> Result<String, &'static str> {
     if is_web && text.contains("{token}") {
         Ok(text.into())
     } else {
-        Err("give a web address with {token}, such as https://example.com/preview?token={token}&locale={locale}")
+        Err("give a web address with {token}, such as https://example.com/page?token={token}")
     }
+}
+
+fn issuer(text: &str) -> Result<String, &'static str> {
+    let is_sound = Url::parse(text).is_ok_and(|url| crate::domain::network::is_private_channel(&url));
+    is_sound.then(|| text.into()).ok_or("give an https address, or an http one on loopback")
 }
 
 fn switch(text: &str) -> Result<bool, &'static str> {

@@ -18,6 +18,12 @@ pub struct Model {
     pub disabled: bool,
     pub created_at: Time,
     pub may_publish: bool,
+    /// Made by a stranger, who may not own its address.
+    pub signed_up: bool,
+    /// Erased, and kept only for history to name.
+    pub deleted: bool,
+    /// Of the console, as it was last used.
+    pub language: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

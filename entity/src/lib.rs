@@ -23,10 +23,12 @@ pub mod click_writer;
 pub mod delivery;
 pub mod derived_version;
 pub mod event;
+pub mod identity;
 pub mod import;
 pub mod known_tag;
 pub mod link;
 pub mod link_day;
+pub mod mail;
 pub mod media;
 pub mod media_description;
 pub mod media_stray;
@@ -71,6 +73,8 @@ macro_rules! each {
             $function($crate::article::Entity),
             $function($crate::media_use::Entity),
             $function($crate::token::Entity),
+            $function($crate::identity::Entity),
+            $function($crate::mail::Entity),
             $function($crate::slug::Entity),
             $function($crate::slug_history::Entity),
             $function($crate::revision::Entity),

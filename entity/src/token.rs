@@ -1,4 +1,4 @@
-//! Sessions, API keys and preview tokens, stored only as hashes.
+//! Sessions, API keys, previews and links to set a password, stored only as hashes.
 
 use sea_orm::entity::prelude::*;
 use values::{Role, Time, TokenKind};
@@ -19,6 +19,8 @@ pub struct Model {
     /// For a preview token: the API key that made it, with which it ends.
     pub issuer_key_id: Option<i64>,
     pub may_publish: bool,
+    /// For a key, in days since 1970-01-01.
+    pub last_used_day: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

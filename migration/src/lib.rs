@@ -36,6 +36,7 @@ impl MigratorTrait for Migrator {
             script!("0013_building"),
             script!("0014_media"),
             script!("0015_imported_codes"),
+            script!("0016_identity"),
         ]
     }
 }

@@ -1,11 +1,11 @@
 //! `perene account`.
 
-use std::io::{IsTerminal, stdin};
+use std::io::{IsTerminal, Write, stdin, stdout};
 
 use anyhow::{Context, bail};
 
 use crate::{
-    domain::{Actor, Role},
+    domain::{Actor, PageRequest, Role},
     features::{
         App,
         accounts::{self, Account, AccountChanges, NewAccount},
@@ -26,6 +26,10 @@ pub enum Command {
     },
     /// Set a password and end the account's sessions. It is asked for, or read from standard input
     Password { email: String },
+    /// Print every account: its id, address, role, state, number of keys and name
+    List,
+    /// Let a disabled account sign in again
+    Enable { email: String },
 }
 
 pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
@@ -38,9 +42,16 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
                 (role, Some(_)) => role.unwrap_or(Role::Reader),
             };
             let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().into());
-            let new = NewAccount { email, name, password: read_password()? };
+            let new = NewAccount { email, name, password: Some(read_password()?) };
             let account = accounts::create(app, Actor::OPERATOR, new, role, Default::default()).await?;
             println!("Made the {} {} (id {}).", role.as_str(), account.email, account.id);
+        }
+        Command::List => list(app).await?,
+        Command::Enable { email } => {
+            let changes = AccountChanges { disabled: Some(false), ..Default::default() };
+            let account =
+                accounts::update(app, Actor::OPERATOR, &find(app, &email).await?.id.to_string(), changes).await?;
+            println!("{} is enabled.{}", account.email, if account.has_password { "" } else { " It has no password." });
         }
         Command::Password { email } => {
             ensure_any(app).await?;
@@ -48,12 +59,34 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             let changes = AccountChanges { password: Some(read_password()?), ..Default::default() };
             accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
             println!("Set the password of {}.", account.email);
+            if account.disabled {
+                println!("It is disabled, and cannot sign in until `perene account enable {}`.", account.email);
+            }
             if let Some(keys) = accounts::keys::of_accounts(app, &[account.id]).await?.get(&account.id) {
                 println!("Its API keys ({}) stay. If it was stolen, revoke them in the console.", keys.len());
             }
         }
     }
     Ok(())
+}
+
+async fn list(app: &App) -> anyhow::Result<()> {
+    ensure_any(app).await?;
+    let mut after = None;
+    loop {
+        let page = accounts::list(app, Actor::OPERATOR, PageRequest::largest(after)).await?;
+        let keys =
+            accounts::keys::of_accounts(app, &page.items().map(|account| account.id).collect::<Vec<_>>()).await?;
+        for Account { id, email, role, disabled, name, .. } in page.items() {
+            let (state, keys) = (if *disabled { "disabled" } else { "enabled" }, keys.get(id).map_or(0, Vec::len));
+            // A name must not be able to drive the terminal.
+            writeln!(stdout(), "{id}\t{email}\t{role}\t{state}\t{keys} keys\t{}", name.replace(char::is_control, " "))?;
+        }
+        after = page.next_cursor();
+        if after.is_none() {
+            return Ok(());
+        }
+    }
 }
 
 pub async fn ensure_any(app: &App) -> anyhow::Result<()> {
@@ -65,7 +98,11 @@ pub async fn ensure_any(app: &App) -> anyhow::Result<()> {
 
 pub async fn find(app: &App, email: &str) -> anyhow::Result<Account> {
     let account = accounts::by_email(app, email).await?;
-    account.with_context(|| format!("No account has the address {email}. Make one with `perene account create`"))
+    account.with_context(|| {
+        format!(
+            "No account has the address {email}. See `perene account list`, or make one with `perene account create`"
+        )
+    })
 }
 
 pub fn role(text: &str) -> Result<Role, &'static str> {

@@ -1,4 +1,4 @@
-//! The viewer's own password and API keys.
+//! The viewer's own name, password and API keys.
 
 use askama::Template;
 use axum::response::Response;
@@ -11,8 +11,9 @@ use super::{
 use crate::{
     domain::{Error, Problem, Result, message},
     features::accounts::{
+        self,
         keys::{self, ApiKey},
-        sessions,
+        leaving, sessions,
     },
 };
 
@@ -45,6 +46,19 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
                 Err(error) => Err(error.into()),
             }
         }
+        "rename" => {
+            let before = ui.account.as_ref().map_or("", |account| &account.name);
+            let Some(name) = form.edit("viewer_name", before)? else {
+                return Ok(Done::new(message!("nothing-to-change")));
+            };
+            let account = accounts::rename(app, actor, &name).await.map_err(|error| error.about("viewer_name"))?;
+            Ok(Done::new(message!("done-account", name = account.name)))
+        }
+        "leave" => {
+            confirm(form, message!("ask-leave"))?;
+            leaving::delete(app, actor, &actor.signed_in()?.id.to_string(), None).await?;
+            Ok(Done::new(message!("done-account-deleted")).at("/admin/sign-in".into()))
+        }
         "revoke" => revoke(ui, form, actor.signed_in()?.id).await,
         _ => {
             let (key, token) =
@@ -67,6 +81,7 @@ pub async fn keys_of(ui: &Ui, account_id: i64) -> Result<Vec<ApiKey>> {
     Ok(keys::of_accounts(&ui.app, &[account_id]).await?.remove(&account_id).unwrap_or_default())
 }
 
-async fn page(ui: &Ui, form: Form) -> Result<Response> {
+async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
+    form.offer("viewer_name", ui.account.as_ref().map_or("", |account| &account.name));
     Ok(form.show(MyAccount { ui, form: &form, keys: keys_of(ui, ui.actor.signed_in()?.id).await? }))
 }

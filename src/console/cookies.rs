@@ -1,4 +1,4 @@
-//! The console's cookies: the session, the chosen language, and what the last action has to say.
+//! The console's cookies: the session, the chosen language, a sign-in at the provider, and what the last action has to say.
 
 use axum::{
     http::{HeaderMap, HeaderValue, header},
@@ -11,6 +11,8 @@ pub const SESSION: &str = "perene_session";
 pub const LANGUAGE: &str = "perene_language";
 pub const NOTICE: &str = "perene_notice";
 
+pub const FLOW: &str = "perene_flow";
+
 pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     let lines =
         headers.get_all(header::COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
@@ -21,7 +23,8 @@ pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 pub fn set(app: &App, name: &str, value: &str, seconds: u64, response: &mut Response) {
     let secure = if app.addresses.public.is_https() { "; Secure" } else { "" };
-    let cookie = format!("{name}={value}; Path=/admin; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+    let path = if name == FLOW { "/auth" } else { "/admin" };
+    let cookie = format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     if let Ok(cookie) = HeaderValue::try_from(cookie) {
         response.headers_mut().append(header::SET_COOKIE, cookie);
     }

@@ -115,7 +115,10 @@ async fn show(ui: &mut Ui, mut request: Request, next: Next, signed_in: Result<(
 
 async fn act(ui: &mut Ui, form: &Form, mut request: Request, body: Bytes, next: Next) -> Result<Response> {
     let is_open = session::is_open_to_all(&ui.path);
-    let submission = form.given("once").filter(|_| !is_open).map(|_| Submission::new(&ui.path, &body));
+    let submission = form
+        .given("once")
+        .filter(|_| !is_open || ui.path == "/admin/password")
+        .map(|_| Submission::new(&ui.path, &body));
     let mut new_session = None;
     if ui.account.is_none() && !is_open {
         // The first sending may be what ended the session, as a new password does.

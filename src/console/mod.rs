@@ -14,10 +14,12 @@ mod media;
 mod moderation;
 mod notice;
 mod once;
+mod password;
 mod picker;
 mod pins;
 mod redirects;
 mod session;
+mod sign_on;
 mod tags;
 mod tasks;
 mod ui;
@@ -39,7 +41,7 @@ pub use media::UPLOAD_PATH;
 
 use crate::{
     domain::{Action, Error},
-    features::App,
+    features::{App, accounts::sign_on::CALLBACK_PATH},
 };
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -50,6 +52,9 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin", get(home))
         .route("/admin/", get(home))
         .route("/admin/sign-in", get(session::show).post(session::sign_in))
+        .route("/admin/password", get(password::show).post(password::act))
+        .route("/auth/start", get(sign_on::start))
+        .route(CALLBACK_PATH, get(sign_on::finish))
         .route("/admin/sign-out", post(session::sign_out))
         .route("/admin/language", post(session::set_language))
         .route("/admin/articles", get(articles::list::show))

@@ -7,7 +7,10 @@ use url::{Position, Url};
 use super::{cookies, form::Form, ui::Ui};
 use crate::{
     domain::{Error, Language, Result, message},
-    features::accounts::sessions::{self, Session},
+    features::accounts::{
+        self,
+        sessions::{self, Session},
+    },
 };
 
 const YEAR_IN_SECONDS: u64 = 365 * 24 * 60 * 60;
@@ -19,9 +22,16 @@ struct SignIn<'a> {
     form: &'a Form,
 }
 
-/// These need no session, and come to the same however often they are sent.
+impl SignIn<'_> {
+    fn back_in_query(&self) -> String {
+        url::form_urlencoded::byte_serialize(self.form.get("back").as_bytes()).collect()
+    }
+}
+
+/// These need no session.
 pub fn is_open_to_all(path: &str) -> bool {
-    matches!(path, "/admin/sign-in" | "/admin/sign-out" | "/admin/language")
+    matches!(path, "/admin/sign-in" | "/admin/sign-out" | "/admin/language" | "/admin/password")
+        || path.starts_with("/auth/")
 }
 
 /// Signing in then leads back to this page.
@@ -38,16 +48,20 @@ pub async fn show(ui: Ui) -> Response {
 
 pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     match sessions::sign_in(&ui.app, ui.actor, ui.visit.client, form.get("email"), form.text("password")).await {
-        Ok(session) => {
-            let mut response = back(&form);
-            cookies::set_session(&ui.app, &session, &mut response);
-            response
-        }
+        Ok(session) => welcome(&ui, &session, form.get("back")).await,
         Err(error) => {
             form.fail(&ui, &error);
             form.show(SignIn { ui: &ui, form: &form })
         }
     }
+}
+
+/// Leads to `page`, signed in.
+pub async fn welcome(ui: &Ui, session: &Session, page: &str) -> Response {
+    accounts::remember_language(&ui.app, session.account.id, ui.language).await.ok();
+    let mut response = back(page);
+    cookies::set_session(&ui.app, session, &mut response);
+    response
 }
 
 /// A form that was sent after its session ended comes back with two more fields, and then goes on as it would have.
@@ -69,15 +83,18 @@ pub async fn sign_out(ui: Ui) -> Result<Response> {
 
 pub async fn set_language(ui: Ui, form: Form) -> Response {
     let language = Language::of_console().find(|language| language.tag == form.get("language")).unwrap_or(ui.language);
-    let mut response = back(&form);
+    if let Some(id) = ui.actor.account_id() {
+        accounts::remember_language(&ui.app, id, language).await.ok();
+    }
+    let mut response = back(form.get("back"));
     cookies::set(&ui.app, cookies::LANGUAGE, language.tag, YEAR_IN_SECONDS, &mut response);
     response
 }
 
-/// To the page that the form names, if that is the console's.
-fn back(form: &Form) -> Response {
+/// To `page`, if that is the console's.
+fn back(page: &str) -> Response {
     // Judged as a browser will read it, for which `%2e%2e` and `\` are steps too.
-    let rest = form.get("back").strip_prefix("/admin/");
+    let rest = page.strip_prefix("/admin/");
     let url = rest.and_then(|rest| Url::parse(&format!("http://console/admin/{rest}")).ok());
     let url = url.filter(|url| url.path().starts_with("/admin/"));
     Redirect::to(url.as_ref().map_or("/admin", |url| &url[Position::BeforePath..])).into_response()

@@ -30,6 +30,10 @@ pub enum Credential {
         token_id: i64,
         account_role: Role,
     },
+    /// A session from a token that was meant for another program. It acts as a reader's.
+    Guest {
+        token_id: i64,
+    },
     /// Someone at the command line, who holds the database itself.
     Operator,
     Clock,

@@ -100,8 +100,9 @@ impl Event {
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
             | TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted
             | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
-            | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked
-            | WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => false,
+            | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked | PasswordLinkCreated
+            | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
+            | WebhookResumed | WebhookPaused | WebhookDeleted => false,
         }
     }
 }

@@ -55,3 +55,13 @@ pub fn is_public_address(address: IpAddr) -> bool {
     }
     !SPECIAL.iter().any(|block| block.contains(&address))
 }
+
+/// Whether nobody on the way can read or change what is sent there.
+pub fn is_private_channel(url: &url::Url) -> bool {
+    let is_loopback = match url.host() {
+        Some(url::Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(url::Host::Ipv6(ip)) => ip.is_loopback(),
+        other => other == Some(url::Host::Domain("localhost")),
+    };
+    url.scheme() == "https" || url.scheme() == "http" && is_loopback
+}

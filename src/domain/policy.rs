@@ -42,6 +42,8 @@ pub enum Action {
     ReadAccounts,
     /// Anyone's account and keys.
     ManageAccounts,
+    /// It only takes away, so a key may.
+    LockOut,
     ManageWebhooks,
     ReadMetrics,
 }
@@ -107,12 +109,15 @@ impl Actor {
             | Action::ReadReports
             | Action::ChooseCode
             | Action::Moderate => (Role::Editor, false),
-            Action::ReadAccounts | Action::ManageWebhooks | Action::ReadMetrics => (Role::Admin, false),
+            Action::LockOut | Action::ReadAccounts | Action::ManageWebhooks | Action::ReadMetrics => {
+                (Role::Admin, false)
+            }
             Action::ManageAccounts => (Role::Admin, true),
         };
         let is_public = matches!(
             action,
-            Action::Publish
+            Action::LockOut
+                | Action::Publish
                 | Action::SetBio { .. }
                 | Action::MakeLinks
                 | Action::AddOldSlug
@@ -123,6 +128,9 @@ impl Actor {
         );
         let refusal = match role {
             _ if caller.role >= role && is_public && !caller.may_publish => message!("may-not-publish"),
+            _ if matches!(caller.credential, Credential::Guest { .. }) && (needs_session || is_public) => {
+                message!("needs-own-session")
+            }
             // Keys end up in build scripts and front ends, so a leaked one must not reach credentials.
             _ if caller.role >= role && needs_session && matches!(caller.credential, Credential::Key { .. }) => {
                 message!("needs-session")
@@ -160,8 +168,10 @@ impl Actor {
             | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
             | MediaDeleted | HostBlocked | HostUnblocked => Action::ReadReports,
-            AccountCreated | AccountUpdated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated
-            | KeyRevoked => Action::ReadAccounts,
+            AccountCreated | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked
+            | PasswordLinkCreated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked => {
+                Action::ReadAccounts
+            }
             WebhookCreated | WebhookResumed | WebhookPaused | WebhookDeleted => Action::ManageWebhooks,
         })
     }
@@ -204,6 +214,7 @@ mod tests {
             "List accounts, manage webhooks, read `/metrics`",
             &[Action::ReadAccounts, Action::ManageWebhooks, Action::ReadMetrics],
         ),
+        ("Lock an account out", &[Action::LockOut]),
         ("Change accounts, revoke anyone's keys", &[Action::ManageAccounts]),
     ];
 

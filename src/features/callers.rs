@@ -15,9 +15,10 @@ pub const INVALID_TOKEN: Error = Error::Unauthenticated(message!("token-invalid"
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "token::Entity")]
 pub struct Holder {
-    id: i64,
-    account_id: i64,
-    kind: TokenKind,
+    pub id: i64,
+    pub account_id: i64,
+    pub kind: TokenKind,
+    pub last_used_day: Option<i64>,
     role: Option<Role>,
     #[sea_orm(from_expr = "account::Column::Role")]
     account_role: Role,
@@ -40,8 +41,9 @@ impl Holder {
     pub fn actor(&self) -> Actor {
         let &Self { id: token_id, account_role, .. } = self;
         let credential = match self.kind {
+            TokenKind::Session if self.role.is_some() => Credential::Guest { token_id },
             TokenKind::Session => Credential::Session { token_id },
-            TokenKind::Key | TokenKind::Preview => Credential::Key { token_id, account_role },
+            TokenKind::Key | TokenKind::Preview | TokenKind::Password => Credential::Key { token_id, account_role },
         };
         let role = self.role.map_or(account_role, |own| own.min(account_role));
         Actor::Account(Caller {
@@ -61,7 +63,7 @@ impl App {
         let credential = actor.signed_in()?.credential;
         let mut write = self.store.write(lock).await?;
         match credential {
-            Credential::Session { token_id } | Credential::Key { token_id, .. } => {
+            Credential::Guest { token_id } | Credential::Session { token_id } | Credential::Key { token_id, .. } => {
                 let holder = Holder::find(write.db(), token::Column::Id.eq(token_id), write.now).await?;
                 let holder = holder.ok_or(INVALID_TOKEN)?;
                 write.act_as(holder.actor(), holder.name);

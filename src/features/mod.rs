@@ -72,7 +72,7 @@ impl App {
         Ok(Self {
             store,
             addresses: config.addresses(),
-            accounts: accounts::Shared::new(),
+            accounts: accounts::Shared::new(&config)?,
             links: links::Shared::new(&config)?,
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),

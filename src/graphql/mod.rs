@@ -57,6 +57,7 @@ struct Mutation(
     links::Mutations,
     links::moderation::Mutations,
     accounts::Mutations,
+    accounts::access::Mutations,
     webhooks::Mutations,
 );
 

@@ -44,6 +44,7 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
         Section::Metrics => none.route("/metrics", get(operations::metrics)),
         Section::Readyz => none.route("/readyz", get(operations::ready)),
         Section::Sitemap => none.route("/sitemap.xml", get(sitemap::get)),
+        // The console's router has the sign-in at the provider.
         Section::Assets | Section::Auth => none,
     }
 }

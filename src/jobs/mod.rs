@@ -9,7 +9,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     domain::Result,
-    features::{App, articles, links::clicks, upkeep},
+    features::{App, accounts, articles, links::clicks, upkeep},
 };
 
 const POLL: Duration = Duration::from_millis(250);
@@ -40,6 +40,12 @@ impl Jobs {
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
         jobs.every(SWEEP, "sweeping the media store", |app| async move { upkeep::sweep_media(&app).await });
+        jobs.every(POLL, "sending mail", |app| async move { accounts::mail::send_due(&app).await });
+        jobs.every(
+            CLICK_FLUSH,
+            "noting the use of keys",
+            |app| async move { accounts::tokens::note_used_keys(&app).await },
+        );
         let couriers = Arc::new(webhooks::Couriers::new(jobs.stop.clone(), jobs.tasks.clone()));
         jobs.every(POLL, "delivering webhooks", move |app| {
             let couriers = couriers.clone();

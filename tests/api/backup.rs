@@ -21,6 +21,7 @@ const DERIVED: &[&str] = &[
     "search_index",
     "click_writers",
     "submissions",
+    "mails",
     "media_strays",
     "text_links",
     "unread_texts",

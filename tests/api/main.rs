@@ -18,6 +18,7 @@ mod faults;
 mod feeds;
 mod html;
 mod http;
+mod identity;
 mod import_links;
 mod import_markdown;
 mod import_wordpress;

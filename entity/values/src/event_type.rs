@@ -88,6 +88,14 @@ pub enum EventType {
     AccountCreated,
     #[strum(serialize = "account.updated")]
     AccountUpdated,
+    #[strum(serialize = "account.locked_out")]
+    AccountLockedOut,
+    #[strum(serialize = "account.deleted")]
+    AccountDeleted,
+    #[strum(serialize = "identity.linked")]
+    IdentityLinked,
+    #[strum(serialize = "password.link_created")]
+    PasswordLinkCreated,
     #[strum(serialize = "password.changed")]
     PasswordChanged,
     #[strum(serialize = "session.started")]

@@ -31,6 +31,7 @@ pub enum TokenKind {
     Session,
     Key,
     Preview,
+    Password,
 }
 
 /// What an hourly limit counts.

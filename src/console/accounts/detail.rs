@@ -13,8 +13,8 @@ use crate::{
     },
     domain::{Result, message},
     features::{
-        accounts::{self, Account, AccountChanges, Grants, keys::ApiKey},
-        links,
+        accounts::{self, Account, AccountChanges, Author, Grants, bios, keys::ApiKey, leaving, password_links},
+        articles, links,
     },
 };
 
@@ -26,6 +26,7 @@ struct Detail<'a> {
     account: Account,
     keys: Vec<ApiKey>,
     history: History,
+    people: Vec<Author>,
 }
 
 pub async fn perform(ui: &Ui, id: &str, form: &Form) -> Acted {
@@ -38,8 +39,28 @@ pub async fn perform(ui: &Ui, id: &str, form: &Form) -> Acted {
             let count = links::deactivate_all_of(&ui.app, ui.actor, id, since.as_deref()).await?;
             Ok(Done::new(message!("done-links-off", count = count)))
         }
+        "password-link" => password_link(ui, &account).await,
+        "lock-out" => {
+            let (since, keys) =
+                (form.time("since")?.map(|time| time.to_string()), keys_of(ui, account.id).await?.len());
+            let scheduled = articles::count_schedules_of(&ui.app, account.id).await?;
+            confirm(form, message!("ask-lock-out", name = account.name, keys = keys, scheduled = scheduled))?;
+            leaving::lock_out(&ui.app, ui.actor, id, since.as_deref()).await?;
+            Ok(Done::new(message!("done-locked-out", name = account.name)))
+        }
+        "delete" => {
+            let heir = form.given("giveArticlesTo");
+            confirm(form, message!("ask-delete-account", name = account.name))?;
+            leaving::delete(&ui.app, ui.actor, id, heir.as_deref()).await?;
+            Ok(Done::new(message!("done-account-deleted")).at(ui.path.clone()))
+        }
         _ => save(ui, &account, form).await,
     }
+}
+
+pub async fn password_link(ui: &Ui, account: &Account) -> Acted {
+    let link = password_links::create(&ui.app, ui.actor, &account.id.to_string()).await?;
+    Ok(Done::new(message!("done-password-link", name = account.name)).with_secret(link.url))
 }
 
 async fn save(ui: &Ui, account: &Account, form: &Form) -> Acted {
@@ -73,7 +94,7 @@ pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
     form.offer("proposes", ticked(!account.may_publish));
     form.offer("translates", &locales(&account));
     let (keys, history) = (keys_of(ui, account.id).await?, History::of_account(ui, account.id).await?);
-    Ok(form.show(Detail { ui, form: &form, account, keys, history }))
+    Ok(form.show(Detail { ui, form: &form, account, keys, history, people: bios::people(&ui.app, ui.actor).await? }))
 }
 
 fn locales(account: &Account) -> String {

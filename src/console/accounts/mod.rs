@@ -36,11 +36,20 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 }
 
 async fn create(ui: &Ui, form: &Form) -> Acted {
-    let new = NewAccount { email: form.text("email"), name: form.text("name"), password: form.text("password") };
+    let new = NewAccount {
+        email: form.text("email"),
+        name: form.text("name"),
+        password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
+    };
     let grants =
         Grants { may_publish: Some(form.given("proposes").is_none()), translates: Some(form.locales("translates")?) };
     let account = accounts::create(&ui.app, ui.actor, new, form.role()?, grants).await?;
-    Ok(Done::new(message!("done-account-made", name = account.name)).at(format!("{}?edit={}", ui.path, account.id)))
+    let done = match account.has_password || !ui.app.config.passwords {
+        true => Done::new(message!("done-account-made", name = account.name)),
+        false if ui.app.has_mail() => Done::new(message!("done-invited", email = account.email)),
+        false => detail::password_link(ui, &account).await?,
+    };
+    Ok(done.at(format!("{}?edit={}", ui.path, account.id)))
 }
 
 async fn page(ui: &Ui, mut form: Form) -> Result<Response> {

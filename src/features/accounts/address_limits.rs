@@ -15,6 +15,7 @@ use crate::{
 pub struct AddressLimits {
     failures: Attempts<Client>,
     sign_ups: Attempts<Client>,
+    mails: Attempts<Client>,
     /// An address has one password checked at a time, so that it has one place in the hasher's queue.
     gates: [Mutex<()>; 256],
     gate_of: RandomState,
@@ -25,6 +26,7 @@ impl AddressLimits {
         Self {
             failures: Attempts::new(30, Duration::from_secs(15 * 60), "Too many wrong passwords from this address."),
             sign_ups: Attempts::new(10, HOUR, "This address has made 10 accounts within an hour."),
+            mails: Attempts::new(30, HOUR, "This address has asked for 30 mails within an hour."),
             gates: std::array::from_fn(|_| Mutex::new(())),
             gate_of: RandomState::new(),
         }
@@ -48,6 +50,10 @@ pub async fn guess<T>(app: &App, actor: Actor, client: Client, check: impl Futur
 
 pub fn spend_sign_up(app: &App, actor: Actor, client: Client) -> Result<()> {
     if is_exempt(app, actor) { Ok(()) } else { app.accounts.address_limits.sign_ups.spend(client, app.clock.now()) }
+}
+
+pub fn spend_mail(app: &App, actor: Actor, client: Client) -> Result<()> {
+    if is_exempt(app, actor) { Ok(()) } else { app.accounts.address_limits.mails.spend(client, app.clock.now()) }
 }
 
 /// A front end's server signs all its visitors in from one address, with a key.

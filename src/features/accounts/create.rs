@@ -12,7 +12,8 @@ use super::{
     Account, MAX_NAME_CHARS, address_limits,
     email::Email,
     grants::{self, Grants},
-    passwords::Password,
+    mail,
+    passwords::{self, Password},
     read,
     sessions::{self, Session},
 };
@@ -27,7 +28,7 @@ use crate::{
 pub struct NewAccount {
     pub email: String,
     pub name: String,
-    pub password: String,
+    pub password: Option<String>,
 }
 
 pub struct FirstAdmin {
@@ -43,6 +44,7 @@ pub(super) struct Prepared {
     pub password_hash: Option<String>,
     pub may_publish: bool,
     pub translates: Vec<Locale>,
+    pub signed_up: bool,
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given: Grants) -> Result<Account> {
@@ -50,8 +52,12 @@ pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given:
     let may_publish = given.may_publish.unwrap_or(true);
     parse_all! { _parts = new.parse(), translates = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
     let prepared = Prepared { may_publish, translates: translates.unwrap_or_default(), ..new.prepare(app).await? };
+    let is_invited = prepared.password_hash.is_none() && app.has_mail();
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let account = insert(&mut write, prepared, role).await?;
+    if is_invited {
+        mail::queue(&write, Some(account.id), true, None).await?;
+    }
     write.commit().await?;
     Ok(account)
 }
@@ -60,12 +66,13 @@ pub async fn sign_up(app: &App, actor: Actor, client: Client, new: NewAccount) -
     if !app.config.signup {
         return Err(Error::Forbidden(message!("sign-up-closed")));
     }
+    passwords::ensure_on(app)?;
     new.parse()?;
     address_limits::spend_sign_up(app, actor, client)?;
-    let prepared = new.prepare(app).await?;
+    let prepared = Prepared { signed_up: true, ..new.prepare(app).await? };
     let mut write = app.store.write(Lock::State).await?;
     let account = insert(&mut write, prepared, Role::Reader).await?;
-    sessions::begin(write, account).await
+    sessions::begin(write, account, None).await
 }
 
 /// Does nothing once any account exists.
@@ -75,7 +82,8 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
     }
     let given = app.config.admin_password.as_ref().map(|secret| secret.expose()).filter(|text| !text.is_empty());
     let password = given.map_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 24), str::to_owned);
-    let new = NewAccount { email: app.config.admin_email.clone(), name: "Admin".into(), password: password.clone() };
+    let new =
+        NewAccount { email: app.config.admin_email.clone(), name: "Admin".into(), password: Some(password.clone()) };
     let prepared = new.prepare(app).await.context("PERENE_ADMIN_EMAIL or PERENE_ADMIN_PASSWORD cannot be used")?;
     let mut write = app.write_as(Actor::OPERATOR, Lock::State).await?;
     if read::any_in(write.db()).await? {
@@ -88,22 +96,23 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
 
 impl Prepared {
     pub fn new(email: Email, name: String, password_hash: Option<String>) -> Self {
-        Self { email, name, password_hash, may_publish: true, translates: Vec::new() }
+        Self { email, name, password_hash, may_publish: true, translates: Vec::new(), signed_up: false }
     }
 }
 
 impl NewAccount {
-    fn parse(&self) -> Result<(Email, String, Password)> {
+    fn parse(&self) -> Result<(Email, String, Option<Password>)> {
         parse_all! {
             email = Email::parse(&self.email).field("email"),
             name = text::required(&self.name, MAX_NAME_CHARS).field("name"),
-            password = Password::parse(&self.password).field("password"),
+            password = self.password.as_deref().map(Password::parse).field("password"),
         }
         Ok((email, name, password))
     }
 
     async fn prepare(self, app: &App) -> Result<Prepared> {
         let (email, name, password) = self.parse()?;
+        let Some(password) = password else { return Ok(Prepared::new(email, name, None)) };
         Ok(Prepared::new(email, name, Some(app.accounts.hasher.hash(password).await?)))
     }
 }
@@ -120,6 +129,8 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
         disabled: Set(false),
         may_publish: Set(prepared.may_publish),
         created_at: Set(write.now),
+        signed_up: Set(prepared.signed_up),
+        ..Default::default()
     };
     let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
     let details = Details::new().added("role", role).added("mayPublish", (!prepared.may_publish).then_some(false));

@@ -29,6 +29,13 @@ pub struct ApiKey {
     #[sea_orm(from_expr = "conditions::key_may_publish()")]
     pub may_publish: bool,
     pub created_at: Time,
+    pub last_used_day: Option<i64>,
+}
+
+impl ApiKey {
+    pub fn last_used_on(&self) -> Option<Time> {
+        self.last_used_day.map(Time::start_of_day)
+    }
 }
 
 /// Returns the key and its token, which is never shown again.
@@ -53,8 +60,15 @@ pub async fn create(app: &App, actor: Actor, name: &str, role: Role, may_publish
     let details =
         Details::new().added("name", &name).added("role", role).added("mayPublish", (!may_publish).then_some(false));
     credentials::emit(&mut write, Event::account(EventType::KeyCreated, account_id).with(details));
-    let key =
-        ApiKey { id, account_id, name, role, may_publish: may_publish && account.may_publish, created_at: write.now };
+    let key = ApiKey {
+        id,
+        account_id,
+        name,
+        role,
+        may_publish: may_publish && account.may_publish,
+        created_at: write.now,
+        last_used_day: None,
+    };
     write.commit().await?;
     Ok((key, token))
 }

@@ -7,10 +7,15 @@ mod credentials;
 mod email;
 mod grants;
 pub mod keys;
+pub mod leaving;
+pub mod mail;
 mod owner;
+pub mod password_links;
 mod passwords;
+mod provider;
 mod read;
 pub mod sessions;
+pub mod sign_on;
 pub mod tokens;
 mod update;
 
@@ -21,23 +26,48 @@ pub use grants::Grants;
 pub use owner::Owner;
 pub(super) use read::find;
 pub use read::{Account, Author, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
-pub use update::{AccountChanges, update};
+pub use update::{AccountChanges, remember_language, rename, update};
 
 use super::attempts::Attempts;
-use crate::domain::Client;
+use crate::{config::Config, domain::Client};
 
 const MAX_NAME_CHARS: usize = 100;
 
 pub(super) struct Shared {
     hasher: passwords::Hasher,
+    provider: Option<provider::Provider>,
+    mailer: Option<mail::Mailer>,
+    /// Keys that were used today, and whose rows do not say so yet.
+    used_keys: std::sync::Mutex<std::collections::HashSet<i64>>,
     address_limits: address_limits::AddressLimits,
     /// By folded e-mail address and any password hash, so that an unknown one is answered like a known one.
     failures: Attempts<(String, Client)>,
 }
 
 impl Shared {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(config: &Config) -> anyhow::Result<Self> {
+        anyhow::ensure!(
+            config.passwords || config.oidc_issuer.is_some(),
+            "Without passwords, nobody could sign in. Set PERENE_OIDC_ISSUER"
+        );
         let failures = Attempts::new(10, Duration::from_secs(15 * 60), "Too many wrong passwords for this account.");
-        Self { hasher: passwords::Hasher::new(), address_limits: address_limits::AddressLimits::new(), failures }
+        Ok(Self {
+            provider: provider::Provider::new(config)?,
+            mailer: mail::Mailer::new(config)?,
+            used_keys: Default::default(),
+            hasher: passwords::Hasher::new(),
+            address_limits: address_limits::AddressLimits::new(),
+            failures,
+        })
+    }
+}
+
+impl super::App {
+    pub fn has_sign_on(&self) -> bool {
+        self.accounts.provider.is_some()
+    }
+
+    pub fn has_mail(&self) -> bool {
+        self.accounts.mailer.is_some() && self.config.passwords
     }
 }

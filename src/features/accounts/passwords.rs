@@ -5,7 +5,10 @@ use std::{sync::Arc, thread::available_parallelism, time::Duration};
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::domain::{Error, Problem, Result, text};
+use crate::{
+    domain::{Error, Problem, Result, message, text},
+    features::App,
+};
 
 const MIN_CHARS: usize = 15;
 const MAX_CHARS: usize = 256;
@@ -18,6 +21,10 @@ pub struct Hasher(Arc<Semaphore>);
 
 /// The right to compute one hash.
 pub struct HashPermit(OwnedSemaphorePermit);
+
+pub fn ensure_on(app: &App) -> Result<()> {
+    if app.config.passwords { Ok(()) } else { Err(Error::Forbidden(message!("passwords-off"))) }
+}
 
 impl Password {
     pub fn parse(text: &str) -> Result<Self, Problem> {

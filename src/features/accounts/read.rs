@@ -27,6 +27,8 @@ pub struct Account {
     /// Separated by spaces.
     #[sea_orm(from_expr = "locales()")]
     locales: Option<String>,
+    #[sea_orm(from_expr = "account::Column::PasswordHash.is_not_null()")]
+    pub has_password: bool,
     pub created_at: Time,
 }
 
@@ -66,7 +68,8 @@ pub async fn viewer(app: &App, actor: Actor) -> Result<Option<Account>> {
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Account>> {
     actor.require(Action::ReadAccounts)?;
     let window = page.parse("accounts")?;
-    let select = newest_first(account::Entity::find(), &window, account::Column::Id);
+    let select =
+        newest_first(account::Entity::find().filter(account::Column::Deleted.eq(false)), &window, account::Column::Id);
     let rows = select.into_partial_model().all(app.store.read()).await?;
     Ok(window.page(rows, |account: &Account| Cursor::by_id(account.id)))
 }
@@ -108,7 +111,12 @@ pub async fn first_admin(app: &App) -> Result<Option<Account>> {
 }
 
 pub async fn find(db: &Db, id: i64) -> Result<Account> {
-    account::Entity::find_by_id(id).into_partial_model().one(db).await?.ok_or(Error::NotFound("account"))
+    account::Entity::find_by_id(id)
+        .filter(account::Column::Deleted.eq(false))
+        .into_partial_model()
+        .one(db)
+        .await?
+        .ok_or(Error::NotFound("account"))
 }
 
 pub(super) fn enabled_admins() -> Select<account::Entity> {

@@ -7,7 +7,13 @@ use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter,
 };
 
-use super::{Account, address_limits, credentials, email::Email, find, passwords::Password, tokens};
+use super::{
+    Account, address_limits, credentials,
+    email::Email,
+    find,
+    passwords::{self, Password},
+    tokens,
+};
 use crate::{
     domain::{
         Action, Actor, Caller, Client, Credential, DAY, Error, Event, EventType, Field, Result, Role, Time, TokenKind,
@@ -30,15 +36,18 @@ pub struct Session {
 struct Proof(account::Model);
 
 pub async fn sign_in(app: &App, actor: Actor, client: Client, email: &str, password: String) -> Result<Session> {
+    passwords::ensure_on(app)?;
     let proof = address_limits::guess(app, actor, client, prove(app, client, email, password)).await?;
-    let write = app.store.write(credentials::lock(in_session(proof.0.id, proof.0.role, 0))?).await?;
+    let write = lock_for(app, proof.0.id, proof.0.role).await?;
     let account = proof.confirm(&write).await?;
-    begin(write, account).await
+    begin(write, account, None).await
 }
 
 pub async fn sign_out(app: &App, actor: Actor) -> Result<()> {
-    let caller = actor.require(Action::ManageCredentials)?;
-    let Credential::Session { token_id } = caller.credential else { return Ok(()) };
+    let caller = actor.signed_in()?;
+    let (Credential::Session { token_id } | Credential::Guest { token_id }) = caller.credential else {
+        return actor.require(Action::ManageCredentials).map(drop);
+    };
     let mut write = credentials::write(app, actor).await?;
     token::Entity::delete_by_id(token_id).exec(write.db()).await?;
     credentials::emit(&mut write, Event::account(EventType::SessionEnded, caller.id));
@@ -47,6 +56,7 @@ pub async fn sign_out(app: &App, actor: Actor) -> Result<()> {
 
 pub async fn change_password(app: &App, actor: Actor, client: Client, current: String, new: &str) -> Result<Session> {
     let id = actor.require(Action::ManageCredentials)?.id;
+    passwords::ensure_on(app)?;
     let new = Password::parse(new).field("new")?;
     let email = find(app.store.read(), id).await?.email;
     let proof = address_limits::guess(app, actor, client, prove(app, client, &email, current)).await?;
@@ -56,23 +66,34 @@ pub async fn change_password(app: &App, actor: Actor, client: Client, current: S
     account::ActiveModel { id: Unchanged(id), password_hash: Set(Some(hash)), ..Default::default() }
         .update(write.db())
         .await?;
-    tokens::end_sessions_and_previews(&write, id).await?;
+    tokens::end_all_but_keys(&write, id).await?;
     credentials::emit(&mut write, Event::account(EventType::PasswordChanged, id));
-    begin(write, account).await
+    begin(write, account, None).await
 }
 
-/// Issues a session and commits.
-pub(super) async fn begin(mut write: Write, account: Account) -> Result<Session> {
+/// The lock under which this account gets a session.
+pub(super) async fn lock_for(app: &App, id: i64, role: Role) -> Result<Write> {
+    app.store.write(credentials::lock(in_session(id, role, 0))?).await
+}
+
+/// Issues a session and commits. With a `role`, it is a guest's.
+pub(super) async fn begin(mut write: Write, account: Account, role: Option<Role>) -> Result<Session> {
     let expires_at = write.now + DAY * LIFETIME_DAYS;
-    let (id, token) =
-        tokens::issue(&write, TokenKind::Session, account.id, Some(expires_at), Default::default()).await?;
+    let (id, token) = tokens::issue(
+        &write,
+        TokenKind::Session,
+        account.id,
+        Some(expires_at),
+        token::ActiveModel { role: Set(role), ..Default::default() },
+    )
+    .await?;
     write.act_as(in_session(account.id, account.role, id), None);
     credentials::emit(&mut write, Event::account(EventType::SessionStarted, account.id));
     write.commit().await?;
     Ok(Session { token, expires_at, account })
 }
 
-fn in_session(id: i64, role: Role, token_id: i64) -> Actor {
+pub(super) fn in_session(id: i64, role: Role, token_id: i64) -> Actor {
     Actor::Account(Caller::new(id, role, Credential::Session { token_id }))
 }
 

@@ -1,5 +1,7 @@
 //! Bearer tokens: random, and stored only as hashes.
 
+use std::sync::PoisonError;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use entity::token;
 use rand::distr::{Alphanumeric, SampleString};
@@ -12,7 +14,7 @@ use crate::{
         App,
         callers::{Holder, INVALID_TOKEN},
     },
-    store::Write,
+    store::{Lock, Write},
 };
 
 /// 40 letters and digits are 238 bits, so a plain hash is enough to store.
@@ -26,7 +28,11 @@ pub fn is_of_kind(token: &str, kind: TokenKind) -> bool {
 
 pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
     let holder = holder(app, token, &[TokenKind::Session, TokenKind::Key]).await?;
-    holder.map(|holder| holder.actor()).ok_or(INVALID_TOKEN)
+    let holder = holder.ok_or(INVALID_TOKEN)?;
+    if holder.kind == TokenKind::Key && holder.last_used_day < Some(app.clock.now().day()) {
+        app.accounts.used_keys.lock().unwrap_or_else(PoisonError::into_inner).insert(holder.id);
+    }
+    Ok(holder.actor())
 }
 
 pub async fn holder(app: &App, token: &str, kinds: &[TokenKind]) -> Result<Option<Holder>> {
@@ -57,9 +63,30 @@ pub async fn issue(
 }
 
 /// For a new password, and for an account that is disabled.
-pub(super) async fn end_sessions_and_previews(write: &Write, account_id: i64) -> Result<()> {
+pub(super) async fn end_all_but_keys(write: &Write, account_id: i64) -> Result<()> {
     let tokens = token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id));
-    tokens.filter(token::Column::Kind.is_in([TokenKind::Session, TokenKind::Preview])).exec(write.db()).await?;
+    tokens.filter(token::Column::Kind.ne(TokenKind::Key)).exec(write.db()).await?;
+    Ok(())
+}
+
+pub(super) async fn end_kinds(write: &Write, account_id: i64, kinds: &[TokenKind]) -> Result<()> {
+    let tokens = token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id));
+    Ok(tokens.filter(token::Column::Kind.is_in(kinds.iter().copied())).exec(write.db()).await.map(drop)?)
+}
+
+pub(super) async fn end_all(write: &Write, account_id: i64) -> Result<()> {
+    end_all_but_keys(write, account_id).await.and(end_kinds(write, account_id, &[TokenKind::Key]).await)
+}
+
+/// Apart from the requests, so that a read never waits for a writer.
+pub async fn note_used_keys(app: &App) -> Result<()> {
+    let used = std::mem::take(&mut *app.accounts.used_keys.lock().unwrap_or_else(PoisonError::into_inner));
+    for id in used {
+        let write = app.store.write(Lock::Nothing).await?;
+        let update = token::Entity::update_many().col_expr(token::Column::LastUsedDay, write.now.day().into());
+        update.filter(token::Column::Id.eq(id)).exec(write.db()).await?;
+        write.commit().await?;
+    }
     Ok(())
 }
 

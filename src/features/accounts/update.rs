@@ -18,10 +18,11 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, message, parse_all, parse_id, text,
+        Action, Actor, Details, Event, EventType, Field, Language, Problem, Result, Role, TokenKind, message,
+        parse_all, parse_id, text,
     },
     features::{App, announcements},
-    store::Write,
+    store::{Lock, Write},
 };
 
 #[derive(Default)]
@@ -62,6 +63,10 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     if let Some(email) = &email {
         email.ensure_free(write.db(), Some(id)).await?;
     }
+    if email.as_ref().is_some_and(|email| email.spelled != before.email) {
+        // They went to the earlier address.
+        tokens::end_kinds(&write, id, &[TokenKind::Password]).await?;
+    }
     let has_new_password = password_hash.is_some();
     let (email, email_key) = email.map_or((NotSet, NotSet), |email| (Set(email.spelled), Set(email.key)));
     let row = account::ActiveModel {
@@ -73,11 +78,11 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         password_hash: password_hash.map_or(NotSet, |hash| Set(Some(hash))),
         disabled: Set(disabled),
         may_publish: Set(may_publish),
-        created_at: NotSet,
+        ..Default::default()
     };
     row.update(write.db()).await?;
     if disabled || has_new_password {
-        tokens::end_sessions_and_previews(&write, id).await?;
+        tokens::end_all_but_keys(&write, id).await?;
     }
     if has_new_password {
         write.emit(Event::account(EventType::PasswordChanged, id));
@@ -86,6 +91,26 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     emit_changes(app, &mut write, &before, &account).await?;
     write.commit().await?;
     Ok(account)
+}
+
+pub async fn rename(app: &App, actor: Actor, name: &str) -> Result<Account> {
+    let id = actor.require(Action::ManageCredentials)?.id;
+    let name = text::required(name, MAX_NAME_CHARS).field("name")?;
+    let mut write = app.write_for(actor, Action::ManageCredentials).await?;
+    let before = find(write.db(), id).await?;
+    account::ActiveModel { id: Unchanged(id), name: Set(name), ..Default::default() }.update(write.db()).await?;
+    let account = find(write.db(), id).await?;
+    emit_changes(app, &mut write, &before, &account).await?;
+    write.commit().await.map(|()| account)
+}
+
+/// For its mail.
+pub async fn remember_language(app: &App, id: i64, language: &Language) -> Result<()> {
+    let write = app.store.write(Lock::Account(id)).await?;
+    account::ActiveModel { id: Unchanged(id), language: Set(Some(language.tag.into())), ..Default::default() }
+        .update(write.db())
+        .await?;
+    write.commit().await
 }
 
 async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Account) -> Result<()> {
@@ -106,7 +131,7 @@ async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Ac
     Ok(())
 }
 
-async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
+pub(super) async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
     if read::enabled_admins().filter(account::Column::Id.ne(id)).exists(write.db()).await? {
         return Ok(());
     }

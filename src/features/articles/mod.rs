@@ -56,4 +56,5 @@ pub use writing::{
     import, import_survey,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{publish, publish_due, unpublish},
+    schedules::{cancel_of as cancel_schedules_of, count_of as count_schedules_of},
 };

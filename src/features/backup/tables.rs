@@ -16,6 +16,7 @@ const LEFT_OUT: &[&str] = &[
     "derived_versions",
     "click_writers",
     "submissions",
+    "mails",
     "media_strays",
     "text_links",
     "unread_texts",

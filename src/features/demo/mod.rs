@@ -29,7 +29,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     if has_account || article::Entity::find().count(db).await? + link::Entity::find().count(db).await? > 0 {
         return Ok(has_account);
     }
-    let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: PASSWORD.into() };
+    let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: Some(PASSWORD.into()) };
     let actor =
         Actor::operator(accounts::create(app, Actor::OPERATOR, editor, Role::Editor, Grants::default()).await?.id);
 
@@ -73,7 +73,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     )
     .await?;
     let translator =
-        NewAccount { email: TRANSLATOR_EMAIL.into(), name: "Demo Translator".into(), password: PASSWORD.into() };
+        NewAccount { email: TRANSLATOR_EMAIL.into(), name: "Demo Translator".into(), password: Some(PASSWORD.into()) };
     let grants = Grants { may_publish: Some(false), translates: Some(vec!["ja".into()]) };
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;

@@ -16,6 +16,7 @@ pub(super) use destination::check as check_destination;
 pub use import::{IncomingLink, import};
 pub use qr::qr_svg;
 pub use read::{Filter, Link, LinkStatus, Listing, by_code};
+pub(super) use switch::switch_off_all_of;
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{ResolvedLink, follow};
 pub use write::{LinkChanges, MAX_LABEL_CHARS, NewLink, create, update};

@@ -34,17 +34,20 @@ pub async fn set_active(app: &App, actor: Actor, code: &str, active: bool) -> Re
 pub async fn deactivate_all_of(app: &App, actor: Actor, account_id: &str, since: Option<&str>) -> Result<usize> {
     actor.require(Action::Moderate)?;
     parse_all! { account_id = parse_id(account_id).field("accountId"), since = since.map(Time::parse).field("since") }
+    let mut write = app.write_for(actor, Action::Moderate).await?;
+    accounts::find(write.db(), account_id).await?;
+    let count = switch_off_all_of(&mut write, account_id, since).await?;
+    write.commit().await.map(|()| count)
+}
+
+pub async fn switch_off_all_of(write: &mut Write, account_id: i64, since: Option<Time>) -> Result<usize> {
     let done_by = |by: link::Column, at: link::Column| {
         Condition::all().add(by.eq(account_id)).add_option(since.map(|since| at.gte(since)))
     };
     let theirs = Condition::any()
         .add(done_by(link::Column::CreatedBy, link::Column::CreatedAt))
         .add(done_by(link::Column::PointedBy, link::Column::PointedAt));
-    let mut write = app.write_for(actor, Action::Moderate).await?;
-    accounts::find(write.db(), account_id).await?;
-    let count = switch(&mut write, theirs, false).await?;
-    write.commit().await?;
-    Ok(count)
+    switch(write, theirs, false).await
 }
 
 /// Returns how many of the chosen links were the other way.

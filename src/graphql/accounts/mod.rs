@@ -1,5 +1,6 @@
 //! Accounts, sessions and API keys.
 
+pub mod access;
 mod types;
 
 use std::convert::identity;
@@ -36,9 +37,9 @@ struct CreateAccountInput {
     email: String,
     /// Shown to anyone as the author's name. At most 100 characters.
     name: String,
-    /// 15 to 256 characters.
+    /// 15 to 256 characters. Without it, the account is mailed a link to set one, where mail is set up.
     #[graphql(secret)]
-    password: String,
+    password: Option<String>,
     /// What the account may do.
     role: Role,
     /// Without it, the account can change nothing that the public sees. An admin always may.
@@ -114,7 +115,7 @@ impl Mutations {
     async fn sign_up(&self, context: &Context<'_>, input: SignUpInput) -> Result<Session> {
         let SignUpInput { email, name, password } = input;
         let Scope { app, actor, client, .. } = Scope::for_write(context);
-        Ok(accounts::sign_up(app, *actor, *client, NewAccount { email, name, password }).await?.into())
+        Ok(accounts::sign_up(app, *actor, *client, NewAccount { email, name, password: Some(password) }).await?.into())
     }
 
     /// Starts a session of 30 days. Ten failures in 15 minutes for one account from one address, or 30 for any,

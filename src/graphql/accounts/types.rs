@@ -12,7 +12,7 @@ use crate::{
         limits::list_size,
         media::Media,
         paging::connection,
-        scalars::{DateTime, Nullable, id},
+        scalars::{DateTime, NaiveDate, Nullable, id},
         scope::Scope,
     },
 };
@@ -163,6 +163,8 @@ pub struct ApiKey {
     role: Role,
     /// Only if the key and its account both may.
     may_publish: bool,
+    /// The last day on which it was used, in UTC.
+    last_used_on: Option<NaiveDate>,
     /// When it was made.
     created_at: DateTime,
 }
@@ -171,6 +173,7 @@ impl From<keys::ApiKey> for ApiKey {
     fn from(key: keys::ApiKey) -> Self {
         Self {
             id: id(key.id),
+            last_used_on: key.last_used_on().map(NaiveDate),
             name: key.name,
             role: key.role.into(),
             may_publish: key.may_publish,

@@ -30,9 +30,22 @@ impl Sender {
             .clone()
     }
 
-    /// The mutations that would end the test's own session are left out.
+    /// The mutations that would end the test's own session, are open to it on purpose or need a neighbour are left out.
     fn mutations(&self) -> Vec<Value> {
-        self.list("Mutation", "fields").into_iter().filter(|field| field["name"] != "signOut").collect()
+        self.list("Mutation", "fields")
+            .into_iter()
+            .filter(|field| {
+                ![
+                    "signOut",
+                    "deleteAccount",
+                    "renameViewer",
+                    "requestPasswordReset",
+                    "signInWithIdToken",
+                    "deleteMedia",
+                ]
+                .contains(&&*text(&field["name"]))
+            })
+            .collect()
     }
 
     fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {

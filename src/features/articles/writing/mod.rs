@@ -10,3 +10,4 @@ mod import_texts;
 pub mod old_slugs;
 pub mod publishing;
 mod save;
+pub mod schedules;

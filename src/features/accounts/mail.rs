@@ -1,0 +1,153 @@
+//! Invitations and links for a forgotten password: queued with their write, and sent and retried apart from it.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use entity::{account, identity, mail, token};
+use lettre::{
+    AsyncSmtpTransport, AsyncTransport, Tokio1Executor,
+    message::{Mailbox, header::ContentType},
+};
+use sea_orm::{
+    ActiveModelTrait,
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, SelectExt,
+    sea_query::Expr,
+};
+
+use super::password_links::{self, INVITATION_LIFE, PasswordLink};
+use crate::{
+    config::Config,
+    domain::{DAY, HOUR, Language, Preference, Result, message},
+    features::{App, outbound},
+    store::{Lock, Write},
+};
+
+const RESETS_AN_HOUR: u64 = 3;
+const PATIENCE: Duration = Duration::from_secs(15);
+/// Doubles with each failure.
+const FIRST_RETRY: Duration = Duration::from_secs(5);
+const MAILS_IN_ROUND: u64 = 20;
+
+pub(super) struct Mailer {
+    transport: AsyncSmtpTransport<Tokio1Executor>,
+    from: Mailbox,
+}
+
+impl Mailer {
+    pub(super) fn new(config: &Config) -> anyhow::Result<Option<Self>> {
+        let Some((url, from)) = config.smtp_url.as_ref().zip(config.mail_from.as_ref()) else { return Ok(None) };
+        outbound::choose_tls();
+        // The crate's error may quote the address, with its password.
+        let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(url.expose()).map_err(|_| {
+            anyhow!("PERENE_SMTP_URL must be smtps://user:password@host, smtp://host?tls=required or smtp://host")
+        })?;
+        Ok(Some(Self {
+            transport: transport.build(),
+            from: from.parse().context("PERENE_MAIL_FROM must be an e-mail address")?,
+        }))
+    }
+
+    async fn send(&self, app: &App, mail: &mail::Model, to: &account::Model, url: &str) -> anyhow::Result<()> {
+        let wanted = Preference::of_header(mail.language.as_ref().or(to.language.as_ref()).map(String::as_bytes));
+        let (language, host) = (Language::best(Language::of_console(), &wanted), app.addresses.public.host());
+        let words = if mail.is_invitation {
+            message!("mail-invitation", host = host)
+        } else {
+            message!("mail-reset", host = host)
+        };
+        let [before, after] = ["before", "after"].map(|part| language.variant(&words, part).unwrap_or_default());
+        let to = Mailbox::new(Some(to.name.replace(char::is_control, " ")), to.email.parse()?);
+        let letter = lettre::Message::builder().from(self.from.clone()).to(to).subject(language.say(&words));
+        let letter = letter
+            .message_id(Some(format!("<{:032x}@{host}>", rand::random::<u128>())))
+            .header(ContentType::TEXT_PLAIN);
+        tokio::time::timeout(PATIENCE, self.transport.send(letter.body(format!("{before}\n\n{url}\n\n{after}\n"))?))
+            .await??;
+        Ok(())
+    }
+}
+
+pub(super) async fn queue(
+    write: &Write,
+    account_id: Option<i64>,
+    is_invitation: bool,
+    language: Option<&Language>,
+) -> Result<()> {
+    let row = mail::ActiveModel {
+        id: NotSet,
+        account_id: Set(account_id),
+        is_invitation: Set(is_invitation),
+        language: Set(language.map(|language| language.tag.into())),
+        attempts: Set(0),
+        next_attempt_at: Set(Some(write.now)),
+        created_at: Set(write.now),
+    };
+    Ok(mail::Entity::insert(row).exec_without_returning(write.db()).await.map(drop)?)
+}
+
+/// Any number of servers may run it at once.
+pub async fn send_due(app: &App) -> Result<()> {
+    let Some(mailer) = &app.accounts.mailer else { return Ok(()) };
+    let due =
+        mail::Entity::find().filter(mail::Column::NextAttemptAt.lte(app.clock.now())).order_by_asc(mail::Column::Id);
+    for mail in due.limit(MAILS_IN_ROUND).all(app.store.watch()).await? {
+        let Some((to, link)) = lease(app, &mail).await? else { continue };
+        let sent = mailer.send(app, &mail, &to, &link.url).await;
+        let write = app.store.write(Lock::Nothing).await?;
+        let wait = FIRST_RETRY * 2_u32.pow(mail.attempts.clamp(0, 10) as u32);
+        let retry_at = sent
+            .is_err()
+            .then_some(write.now + wait)
+            .filter(|&at| at < mail.created_at + if mail.is_invitation { DAY } else { HOUR });
+        let next = mail::Entity::update_many().col_expr(mail::Column::NextAttemptAt, Expr::val(retry_at));
+        next.filter(mail::Column::Id.eq(mail.id)).exec(write.db()).await?;
+        if let Err(cause) = sent {
+            tracing::warn!(account_id = to.id, %cause, will_retry = retry_at.is_some(), "a mail was not sent");
+            token::Entity::delete_by_id(link.token_id).exec(write.db()).await?;
+            return write.commit().await;
+        }
+        write.commit().await?;
+    }
+    Ok(())
+}
+
+pub async fn forget_old(write: &Write) -> Result<u64> {
+    Ok(mail::Entity::delete_many()
+        .filter(mail::Column::CreatedAt.lte(write.now - DAY))
+        .exec(write.db())
+        .await?
+        .rows_affected)
+}
+
+/// `None` where another server has it, or it is not to be sent.
+async fn lease(app: &App, mail: &mail::Model) -> Result<Option<(account::Model, PasswordLink)>> {
+    let write = app.store.write(mail.account_id.map_or(Lock::Nothing, Lock::Account)).await?;
+    let still_due = mail::Entity::find_by_id(mail.id).filter(mail::Column::NextAttemptAt.lte(write.now));
+    if !still_due.exists(write.db()).await? {
+        return Ok(None);
+    }
+    let Some(to) = recipient(&write, mail).await? else {
+        mail::Entity::delete_by_id(mail.id).exec(write.db()).await?;
+        return write.commit().await.map(|()| None);
+    };
+    let (attempts, next_attempt_at) = (Set(mail.attempts + 1), Set(Some(write.now + PATIENCE * 2)));
+    mail::ActiveModel { id: Set(mail.id), attempts, next_attempt_at, ..Default::default() }.update(write.db()).await?;
+    let link =
+        password_links::issue(app, &write, to.id, if mail.is_invitation { INVITATION_LIFE } else { HOUR }).await?;
+    write.commit().await.map(|()| Some((to, link)))
+}
+
+async fn recipient(write: &Write, mail: &mail::Model) -> Result<Option<account::Model>> {
+    let Some(id) = mail.account_id else { return Ok(None) };
+    let resets =
+        mail::Entity::find().filter(mail::Column::AccountId.eq(id)).filter(mail::Column::IsInvitation.eq(false));
+    let earlier =
+        resets.filter(mail::Column::Attempts.gt(0)).filter(mail::Column::CreatedAt.gt(mail.created_at - HOUR));
+    let is_too_many = !mail.is_invitation && mail.attempts == 0 && earlier.count(write.db()).await? >= RESETS_AN_HOUR;
+    // A password would be a way around the provider, and would outlast a dismissal there.
+    let has_identity = identity::Entity::find().filter(identity::Column::AccountId.eq(id)).exists(write.db()).await?;
+    let account = account::Entity::find_by_id(id).one(write.db()).await?;
+    Ok(account
+        .filter(|account| !account.disabled && !is_too_many && (account.password_hash.is_some() || !has_identity)))
+}

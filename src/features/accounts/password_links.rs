@@ -1,0 +1,102 @@
+//! Links by which people set their own password.
+
+use std::time::Duration;
+
+use entity::{account, mail, token};
+use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
+
+use super::{
+    address_limits, credentials,
+    email::Email,
+    find,
+    mail::queue,
+    passwords::{self, Password},
+    sessions::{self, Session},
+    tokens,
+};
+use crate::{
+    domain::{
+        Action, Actor, Client, Details, Error, Event, EventType, Field, Language, Problem, Result, Role, Time,
+        TokenKind, message, parse_id,
+    },
+    features::{App, callers::Holder},
+    store::{Lock, Write},
+};
+
+pub(super) const INVITATION_LIFE: Duration = Duration::from_secs(3 * 24 * 60 * 60);
+const SPENT: Error = Error::Unauthenticated(message!("password-link-spent"));
+
+pub struct PasswordLink {
+    pub(super) token_id: i64,
+    pub url: String,
+    pub expires_at: Time,
+}
+
+pub async fn create(app: &App, actor: Actor, account_id: &str) -> Result<PasswordLink> {
+    actor.require(Action::ManageAccounts)?;
+    passwords::ensure_on(app)?;
+    let id = parse_id(account_id).field("accountId")?;
+    let mut write = app.write_for(actor, Action::ManageAccounts).await?;
+    if find(write.db(), id).await?.disabled {
+        return Err(Problem::not_allowed(message!("account-is-disabled")).at("accountId"));
+    }
+    let link = issue(app, &write, id, INVITATION_LIFE).await?;
+    write.emit(
+        Event::account(EventType::PasswordLinkCreated, id).with(Details::new().added("expiresAt", link.expires_at)),
+    );
+    write.commit().await.map(|()| link)
+}
+
+pub(super) async fn issue(app: &App, write: &Write, account_id: i64, life: Duration) -> Result<PasswordLink> {
+    let expires_at = write.now + life;
+    let (token_id, token) =
+        tokens::issue(write, TokenKind::Password, account_id, Some(expires_at), Default::default()).await?;
+    let template =
+        app.config.password_url.clone().unwrap_or_else(|| app.addresses.public.join("/admin/password?token={token}"));
+    Ok(PasswordLink { token_id, url: template.replace("{token}", &token), expires_at })
+}
+
+/// It does the same work for every address. Whether a mail goes out is decided later.
+pub async fn request(app: &App, actor: Actor, client: Client, email: &str, language: Option<&Language>) -> Result<()> {
+    passwords::ensure_on(app)?;
+    if !app.has_mail() {
+        return Err(Error::NotSetUp(message!("no-mail")));
+    }
+    let email = Email::parse(email).field("email")?;
+    address_limits::spend_mail(app, actor, client)?;
+    let write = app.store.write(Lock::Nothing).await?;
+    queue(&write, email.holder_id(write.db()).await?, false, language).await?;
+    write.commit().await
+}
+
+/// Spends nothing, since mail scanners open links.
+pub async fn check(app: &App, token: &str) -> Result<Holder> {
+    passwords::ensure_on(app)?;
+    tokens::holder(app, token, &[TokenKind::Password]).await?.ok_or(SPENT)
+}
+
+pub async fn reset(app: &App, token: &str, password: &str) -> Result<Session> {
+    let Holder { id: token_id, account_id: id, .. } = check(app, token).await?;
+    let hash = app.accounts.hasher.hash(Password::parse(password).field("password")?).await?;
+    let mut write = app.store.write(Lock::State).await?;
+    // First, since it waits for whatever a reader does under their own lock.
+    account::ActiveModel { id: Set(id), password_hash: Set(Some(hash)), ..Default::default() }
+        .update(write.db())
+        .await?;
+    Holder::find(write.db(), token::Column::Id.eq(token_id), write.now).await?.ok_or(SPENT)?;
+    let account = find(write.db(), id).await?;
+    // Staff's keys run their sites.
+    if account.role == Role::Reader {
+        tokens::end_all(&write, id).await?
+    } else {
+        tokens::end_all_but_keys(&write, id).await?
+    }
+    mail::Entity::delete_many()
+        .filter(mail::Column::AccountId.eq(id))
+        .filter(mail::Column::Attempts.eq(0))
+        .exec(write.db())
+        .await?;
+    write.act_as(sessions::in_session(id, account.role, 0), None);
+    credentials::emit(&mut write, Event::account(EventType::PasswordChanged, id));
+    sessions::begin(write, account, None).await
+}

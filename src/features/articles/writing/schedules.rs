@@ -1,0 +1,61 @@
+//! What one account has set to happen later.
+
+use entity::{article, event, staged_translation};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait, Func},
+};
+
+use super::publishing;
+use crate::{
+    domain::{Details, EventType, Result, Status},
+    features::{
+        App,
+        articles::{
+            edit::{self, Edit},
+            review::{staged::Staged, staging},
+        },
+        conditions,
+    },
+    store::{Db, Write},
+};
+
+pub async fn count_of(app: &App, account_id: i64) -> Result<usize> {
+    let (articles, texts) = of(app.store.read(), account_id).await?;
+    Ok(articles.len() + texts.len())
+}
+
+/// Its scheduled articles become drafts, and its approved texts stay staged.
+pub async fn cancel_of(app: &App, mut write: Write, account_id: i64) -> Result<Write> {
+    let (articles, texts) = of(write.db(), account_id).await?;
+    for (id, text) in
+        articles.into_iter().map(|id| (id, None)).chain(texts.into_iter().map(|text| (text.article_id, Some(text))))
+    {
+        let Some(head) = edit::editable(write.db(), write.actor(), article::Column::Id.eq(id)).await? else { continue };
+        let mut edit = Edit::of(app, write, head);
+        match text {
+            Some(mut text) => staging::set_schedule(&mut edit, &mut text, None, Details::new()).await?,
+            None => publishing::withdraw(&mut edit, Status::Draft),
+        }
+        write = edit.finish().await?;
+    }
+    Ok(write)
+}
+
+async fn of(db: &Db, account_id: i64) -> Result<(Vec<i64>, Vec<Staged>)> {
+    let events = event::Entity::find().filter(event::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr()));
+    let last =
+        events.filter(event::Column::Kind.eq(EventType::ArticleScheduled)).order_by_desc(event::Column::Id).limit(1);
+    // What was scheduled before there was a log counts as its author's doing.
+    let by = Func::coalesce([
+        Expr::from(last.select_only().column(event::Column::ActorId).into_query()),
+        article::Column::AuthorId.into_expr(),
+    ]);
+    let articles = article::Entity::find()
+        .filter(Condition::all().add(conditions::has_status(Status::Scheduled)).add(by.eq(account_id)));
+    let texts = staged_translation::Entity::find()
+        .filter(staged_translation::Column::ScheduledBy.eq(account_id))
+        .all(db)
+        .await?;
+    Ok((db.column(articles, article::Column::Id).await?, texts.into_iter().map(Staged::from).collect()))
+}
