@@ -31,6 +31,11 @@ pub struct Config {
     #[arg(long, global = true, env = "PERENE_PUBLIC_URL", value_name = "PERENE_PUBLIC_URL")]
     public_url: Option<BaseUrl>,
 
+    /// Further bases of short links, separated by commas, each with codes of its own
+    #[arg(long, global = true, env = "PERENE_LINK_DOMAINS", value_name = "PERENE_LINK_DOMAINS")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, base_url))]
+    link_domains: List<BaseUrl>,
+
     /// Where the front end shows an article, with {slug} and {locale}; entries such as
     /// pt-BR=https://…/{slug}, after a space, override it for a locale
     #[arg(long, global = true, env = "PERENE_ARTICLE_URL", value_name = "PERENE_ARTICLE_URL")]
@@ -145,6 +150,10 @@ pub struct Config {
     #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, network))]
     pub trusted_proxies: List<IpNet>,
 
+    /// The header in which a trusted proxy names a visitor's country, such as CF-IPCountry
+    #[arg(long, global = true, env = "PERENE_COUNTRY_HEADER", value_name = "PERENE_COUNTRY_HEADER")]
+    pub country_header: Option<hyper::header::HeaderName>,
+
     /// Seconds for which an idle connection stays open; keep it above a proxy's own
     #[arg(long, global = true, env = "PERENE_IDLE_SECONDS", value_name = "PERENE_IDLE_SECONDS")]
     #[arg(default_value_t = 620, value_parser = value_parser!(u32).range(1..))]
@@ -238,6 +247,7 @@ impl Config {
             pages,
             self.preview_url.clone(),
         )
+        .with_link_domains(&self.link_domains)
     }
 
     /// A quarter of the cache holds short links, and another small files.
@@ -339,6 +349,10 @@ fn network(text: &str) -> Result<IpNet, String> {
     text.parse()
         .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
         .map_err(|_| format!("`{text}` is no address or network; write one such as 10.0.0.0/8"))
+}
+
+fn base_url(text: &str) -> Result<BaseUrl, String> {
+    text.parse().map_err(String::from)
 }
 
 fn host(text: &str) -> Result<Host, String> {

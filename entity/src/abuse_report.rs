@@ -12,6 +12,8 @@ pub struct Model {
     pub reason: String,
     pub created_at: Time,
     pub resolved_at: Option<Time>,
+    /// Where the link led then.
+    pub destination: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

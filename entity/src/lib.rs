@@ -28,6 +28,7 @@ pub mod import;
 pub mod known_tag;
 pub mod link;
 pub mod link_day;
+pub mod link_source;
 pub mod mail;
 pub mod media;
 pub mod media_description;
@@ -82,6 +83,7 @@ macro_rules! each {
             $function($crate::pin::Entity),
             $function($crate::link::Entity),
             $function($crate::link_day::Entity),
+            $function($crate::link_source::Entity),
             $function($crate::quota_spend::Entity),
             $function($crate::blocked_host::Entity),
             $function($crate::abuse_report::Entity),

@@ -25,11 +25,18 @@ pub struct Model {
     pub created_at: Time,
     pub pointed_by: i64,
     pub pointed_at: Time,
-    /// The label without case and accents, where it has more than ASCII.
-    pub folded_label: Option<String>,
+
     pub lower_code: String,
     /// Its code matches in any case, where no other does.
     pub imported: bool,
+    /// A further link domain; empty for the public URL's, so that links move with it.
+    pub domain: String,
+    pub campaign: Option<String>,
+    /// The campaign without case.
+    pub campaign_key: Option<String>,
+    pub forward_utm: bool,
+    /// What it is found by, without case, accents and encoding, where that has more than ASCII.
+    pub folded_words: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -37,6 +37,7 @@ impl MigratorTrait for Migrator {
             script!("0014_media"),
             script!("0015_imported_codes"),
             script!("0016_identity"),
+            script!("0017_campaigns"),
         ]
     }
 }

@@ -48,7 +48,7 @@ pub async fn start(config: Config, options: Options, clock: Clock) -> anyhow::Re
         format!("Perene {} is listening on {local}", env!("CARGO_PKG_VERSION")),
         format!("  GraphQL and GraphiQL  {local}/graphql"),
         format!("  Console               {local}/admin"),
-        format!("  Short links           {}", app.addresses.short_link("CODE")),
+        format!("  Short links           {}", app.addresses.short_link("", "CODE")),
     ];
     if has_demo {
         lines.push(format!("  Demo editor           {}, password \"{}\"", demo::EMAIL, demo::PASSWORD));

@@ -87,7 +87,7 @@ impl Entry {
         };
         let subject = match (event.article_id, event.link_id.and_then(|id| names.links.get(&id)), event.account_id) {
             (Some(id), _, _) if event.kind != EventType::ArticleDeleted => Some(format!("/admin/articles/{id}")),
-            (_, Some(code), _) => Some(format!("/admin/links/{}", code.replace('/', "%2F"))),
+            (_, Some((domain, code)), _) => Some(super::links::address(domain, code, "")),
             (_, _, Some(id)) if matches!(event.kind, EventType::BioSet | EventType::AvatarSet) => {
                 Some(format!("/admin/bios?account={id}"))
             }
@@ -109,7 +109,7 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
     let mut message = wording(event.kind);
     let subjects = [
         ("article", event.article_id.map(|id| article_name(names, id))),
-        ("link", event.link_id.and_then(|id| names.links.get(&id)).map(|code| format!("/{code}"))),
+        ("link", event.link_id.and_then(|id| names.links.get(&id)).map(|(domain, code)| format!("{domain}/{code}"))),
         ("account", event.account_id.and_then(|id| names.accounts.get(&id).cloned())),
         ("locale", event.locale.as_ref().map(ToString::to_string)),
     ];

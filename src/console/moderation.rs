@@ -4,14 +4,14 @@ use askama::Template;
 use axum::response::Response;
 
 use super::{
-    action::{Acted, Done, conclude},
+    action::{Acted, Done, conclude, confirm},
     form::Form,
     ui::Ui,
 };
 use crate::{
     domain::{Action, Error, Page, Result, message},
     features::links::{
-        self,
+        self, Named,
         hosts::{self, BlockedHost},
         reports::{self, Report},
     },
@@ -22,7 +22,8 @@ use crate::{
 struct Moderation<'a> {
     ui: &'a Ui,
     form: &'a Form,
-    reports: Page<Report>,
+    resolved: bool,
+    reports: Page<(Report, Vec<String>)>,
     hosts: Page<BlockedHost>,
 }
 
@@ -39,22 +40,38 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
     let (app, actor) = (&*ui.app, ui.actor);
     Ok(Done::new(match form.get("action") {
         "resolve" => {
-            message!("done-resolved", code = reports::resolve(app, actor, form.get("id")).await?.link.stored.code)
+            let link = reports::resolve_with_earlier(app, actor, form.get("id")).await?.link.stored;
+            message!("done-resolved", link = format!("{}/{}", link.domain, link.code))
         }
         "off" => {
-            message!("done-link-off", code = links::set_active(app, actor, form.get("code"), false).await?.stored.code)
+            let domain = form.given("domain");
+            let link =
+                links::set_active(app, actor, Named { code: form.get("code"), domain: domain.as_deref() }, false)
+                    .await?
+                    .stored;
+            message!("done-link-off", link = format!("{}/{}", link.domain, link.code))
         }
         "unblock" => match hosts::unblock(app, actor, form.get("blocked")).await {
             Ok(_) | Err(Error::NotFound(_)) => message!("done-unblocked", host = form.get("blocked")),
             Err(error) => return Err(error.into()),
         },
-        _ => message!("done-blocked", host = hosts::block(app, actor, form.get("host")).await?.host),
+        action => {
+            let (host, count) = hosts::reach_of_block(
+                app,
+                actor,
+                form.get(if action == "block-reported" { "reported" } else { "host" }),
+            )
+            .await?;
+            confirm(form, message!("confirm-block", host = host, count = count))?;
+            message!("done-blocked", host = hosts::block(app, actor, host.as_str()).await?.host)
+        }
     }))
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
     ui.actor.require(Action::Moderate)?;
-    let reports = reports::list(&ui.app, ui.actor, false, ui.page("reports")).await?;
+    let resolved = ui.given("resolved").is_some();
+    let reports = reports::grouped(&ui.app, ui.actor, resolved, ui.page("reports")).await?;
     let hosts = hosts::list(&ui.app, ui.actor, ui.page("hosts")).await?;
-    Ok(form.show(Moderation { ui, form: &form, reports, hosts }))
+    Ok(form.show(Moderation { ui, form: &form, resolved, reports, hosts }))
 }

@@ -4,12 +4,14 @@ use std::str::FromStr;
 
 use url::Url;
 
-use super::{Extras, Fit, Host, Kind, Locale, Problem, ShortCode, SiteUrl, Slug, media, template::Template};
+use super::{Extras, Fit, Host, Kind, Locale, Problem, ShortCode, SiteUrl, Slug, media, message, template::Template};
 
 #[derive(Clone, Debug)]
 pub struct Addresses {
     pub public: BaseUrl,
     pub media: BaseUrl,
+    /// The further bases of short links, by their hosts.
+    link_bases: Vec<(Host, BaseUrl)>,
     articles: ArticleUrls,
     pages: ArticleUrls,
     preview: Option<String>,
@@ -45,7 +47,7 @@ impl Addresses {
             .chain(pages.all())
             .filter_map(|(locale, text)| Template::parse(text, locale.cloned()))
             .collect();
-        Self { public, media, articles, pages, preview, templates, origin }
+        Self { public, media, link_bases: Vec::new(), articles, pages, preview, templates, origin }
     }
 
     pub fn preview(&self, token: &str, locale: &Locale) -> String {
@@ -54,8 +56,59 @@ impl Addresses {
         template.replace("{token}", token).replace("{locale}", locale.as_str())
     }
 
-    pub fn short_link(&self, code: &str) -> String {
-        self.public.join(&format!("/{}", ShortCode::encode(code)))
+    pub fn with_link_domains(mut self, bases: &[BaseUrl]) -> Self {
+        for base in bases {
+            if !self.link_domains().contains(&base.host()) {
+                self.link_bases.push((base.host(), base.clone()));
+            }
+        }
+        self
+    }
+
+    /// The public URL's first.
+    pub fn link_domains(&self) -> Vec<Host> {
+        [self.public.host()].into_iter().chain(self.link_bases.iter().map(|(host, _)| host.clone())).collect()
+    }
+
+    /// A domain that someone names, as links store it: empty for the public URL's.
+    pub fn link_domain(&self, named: Option<&str>) -> Result<&str, Problem> {
+        match named.map(Host::parse) {
+            None => Ok(""),
+            Some(Ok(host)) if self.link_domains().contains(&host) => Ok(self.link_domain_of_request(host.as_str())),
+            _ => {
+                let listed: Vec<_> = self.link_domains().iter().map(Host::to_string).collect();
+                Err(Problem::invalid(message!("domain-not-listed", domains = listed.join(", "))))
+            }
+        }
+    }
+
+    /// The same for a `Host` header, where any other host is the public URL's.
+    pub fn link_domain_of_request(&self, authority: &str) -> &str {
+        let mut listed = self.link_bases.iter().map(|(host, _)| host.as_str());
+        let without_port =
+            || authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host);
+        listed.find(|host| host.eq_ignore_ascii_case(without_port().trim_end_matches('.'))).unwrap_or_default()
+    }
+
+    /// `domain` is as links store it.
+    pub fn short_link(&self, domain: &str, code: &str) -> String {
+        let path = format!("/{}", ShortCode::encode(code));
+        match self.link_bases.iter().find(|(host, _)| host.as_str() == domain) {
+            Some((_, base)) => base.join(&path),
+            None if domain.is_empty() => self.public.join(&path),
+            None => format!("https://{domain}{path}"),
+        }
+    }
+
+    /// The domain and the rest of a short address, which may lack its scheme.
+    pub fn split_short_link<'a>(&self, typed: &'a str) -> Option<(&str, &'a str)> {
+        let address = typed.split_once("://").map_or(typed, |(_, rest)| rest);
+        [""].into_iter().chain(self.link_bases.iter().map(|(host, _)| host.as_str())).find_map(|domain| {
+            let whole = self.short_link(domain, "");
+            let (_, base) = whole.split_once("://")?;
+            let (start, rest) = address.split_at_checked(base.len())?;
+            start.eq_ignore_ascii_case(base).then_some((domain, rest))
+        })
     }
 
     /// Where the front end shows this language.

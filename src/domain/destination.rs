@@ -55,6 +55,15 @@ impl Destination {
         Ok(url)
     }
 
+    /// A stored address as a browser shows it.
+    pub fn readable(address: &str) -> String {
+        let decoded = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
+        match Host::of_stored(address).filter(|host| host.0.contains("xn--")) {
+            Some(host) => decoded.replacen(&host.0, &url::quirks::domain_to_unicode(&host.0), 1),
+            None => decoded.into(),
+        }
+    }
+
     pub fn host(&self) -> Host {
         Host::of(&self.0)
     }
@@ -75,6 +84,15 @@ impl Host {
             .map(|host| Self::from_serialised(&host.to_string()))
             .filter(|host| host.0.split('.').all(|label| !label.is_empty() && !label.contains('*')))
             .ok_or_else(|| Problem::invalid(message!("host-malformed")))
+    }
+
+    /// The same, or the host of an address that was pasted.
+    pub fn parse_or_take(text: &str) -> Result<Self, Problem> {
+        match Destination::parse_any_host(text) {
+            Ok(url) => Self::parse(Self::of(&url).as_str()),
+            Err(_) if text.contains("://") => Self::parse(text),
+            Err(_) => Self::parse(text.split_once('/').map_or(text, |(host, _)| host)),
+        }
     }
 
     pub fn of(url: &Url) -> Self {

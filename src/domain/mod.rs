@@ -26,6 +26,7 @@ mod tag;
 mod template;
 pub mod text;
 mod transliteration;
+pub mod utm;
 
 pub use actor::{Actor, Caller, Credential};
 pub use addresses::{Addresses, ArticleUrls, BaseUrl};
@@ -49,8 +50,8 @@ pub use slug::{AskedSlug, Slug, SlugStyle};
 pub use tag::Tag;
 pub use template::Fit;
 pub use values::{
-    AttemptOutcome, ChangeType, Channel, DAY, EventType, HOUR, Kind, Locale, Quota, ReturnCause, Role, Status,
-    TaskState, Time, TokenKind,
+    AttemptOutcome, ChangeType, Channel, ClickDimension, DAY, EventType, HOUR, Kind, Locale, Quota, ReturnCause, Role,
+    Status, TaskState, Time, TokenKind,
 };
 
 /// An input that may be omitted (`None`: keep it) or null (`Some(None)`: clear it).

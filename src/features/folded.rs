@@ -1,10 +1,11 @@
 //! Makes anew the folded copies by which titles, labels and tags are found.
 
-use entity::{article, link, revision, tag, translation};
+use entity::{article, revision, tag, translation};
 use sea_orm::{
     ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select, sea_query::CaseStatement,
 };
 
+use super::links;
 use crate::{
     domain::{Result, Tag, search},
     store::Db,
@@ -21,9 +22,7 @@ pub async fn rebuild(db: &Db) -> Result<()> {
     let (id, folded) = (translation::Column::Id, translation::Column::FoldedTitle);
     refold(db, titles, revision::Column::Title, [id, folded], search::folded_copy).await?;
 
-    let (id, folded) = (link::Column::Id, link::Column::FoldedLabel);
-    refold(db, link::Entity::find(), link::Column::Label, [id, folded], search::folded_copy).await?;
-
+    links::refold_all(db).await?;
     for language in Tag::DOTLESS_I_LANGUAGES {
         let locale = article::Column::DefaultLocale;
         let in_language =
@@ -49,10 +48,15 @@ async fn refold<E: EntityTrait>(
         let Some(last) = batch.last() else { return Ok(()) };
         last_id = last.id;
         let copies: Vec<_> = batch.iter().filter_map(|row| Some((row.id, fold(&row.text)?))).collect();
-        if !copies.is_empty() {
-            let chosen = id.is_in(copies.iter().map(|&(own, _)| own));
-            let by_id = copies.into_iter().fold(CaseStatement::new(), |all, (own, copy)| all.case(id.eq(own), copy));
-            E::update_many().col_expr(folded, by_id.into()).filter(chosen).exec(db).await?;
-        }
+        store::<E>(db, copies, [id, folded]).await?;
     }
+}
+
+pub async fn store<E: EntityTrait>(db: &Db, copies: Vec<(i64, String)>, [id, folded]: [E::Column; 2]) -> Result<()> {
+    if !copies.is_empty() {
+        let chosen = id.is_in(copies.iter().map(|&(own, _)| own));
+        let by_id = copies.into_iter().fold(CaseStatement::new(), |all, (own, copy)| all.case(id.eq(own), copy));
+        E::update_many().col_expr(folded, by_id.into()).filter(chosen).exec(db).await?;
+    }
+    Ok(())
 }

@@ -20,7 +20,10 @@ use crate::{
             sources,
             tags::{self, ArticleTag, Label},
         },
-        links::clicks::{self, DayRow},
+        links::{
+            clicks::{self, DayRow},
+            sources::{ClickCount, answers},
+        },
         media::{self, Description, Media},
         pins, redirects,
     },
@@ -36,6 +39,8 @@ pub struct Loaders {
     pub descriptions: Loader<Vec<Description>>,
     pub used_by: Loader<Vec<Article>>,
     pub link_days: Loader<Vec<DayRow>>,
+    /// By a question about a link.
+    pub link_sources: Loader<Vec<ClickCount>>,
     /// By article.
     pub published: Loader<InEveryLanguage>,
     pub linked_from: Loader<Vec<Article>>,
@@ -90,6 +95,7 @@ impl Loaders {
             translations: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::translations_of(app, actor, ids))
             }),
+            link_sources: Loader::new(&source, Level::Parts, |app, _, questions| Box::pin(answers(app, questions))),
             link_days: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(clicks::recent(app, ids))),
             history: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(articles::history_of(app, actor, ids))

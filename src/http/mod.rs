@@ -95,6 +95,9 @@ impl Site {
         let Self { web, router, refusals } = self;
         let (started, route) = (Instant::now(), metrics::Route::of(request.uri().path()));
         let visit = Visit { id: RequestId::random(), client: web.proxies.client(peer, request.headers()) };
+        if let Some(name) = web.app.config.country_header.as_ref().filter(|_| !web.proxies.trusts(peer)) {
+            request.headers_mut().remove(name);
+        }
         request.extensions_mut().insert(visit);
         let router = if rate_limit::admit(&web, visit.client, &mut request).await { router } else { refusals };
         let time =

@@ -106,7 +106,7 @@ fn a_page_of_100_with_every_field_fits() {
     let article = fields("Article", &|name| match name {
         "headings" => "{ level id text }".into(),
         "linkedFrom" | "previous" | "next" | "related" => "{ id title url }".into(),
-        "author" | "tags" => "{ name }".into(),
+        "author" | "tags" | "cover" => "{ name }".into(),
         "translation" => format!("(locale: \"fr\") {{ {translation} }}"),
         "translations" => format!("{{ {translation} }}"),
         "slugHistory" => "{ oldSlug locale tombstoned createdAt }".into(),

@@ -6,6 +6,7 @@ mod articles;
 mod backup;
 mod building;
 mod cache;
+mod campaigns;
 mod cluster;
 mod command_line;
 mod console;

@@ -10,4 +10,6 @@ mod words;
 pub use event_type::{ChangeType, EventType};
 pub use locale::{Locale, LocaleError};
 pub use time::{DAY, HOUR, Time, TimeError};
-pub use words::{AttemptOutcome, Channel, Kind, Quota, ReturnCause, Role, Status, TaskState, TokenKind};
+pub use words::{
+    AttemptOutcome, Channel, ClickDimension, Kind, Quota, ReturnCause, Role, Status, TaskState, TokenKind,
+};

@@ -1,6 +1,6 @@
 //! Columns that hold one of a few words. The spellings are stored, and so never change.
 
-use sea_orm::DeriveValueType;
+use sea_orm::{DbErr, DeriveValueType, TryFromU64};
 use strum::{Display, EnumString, IntoStaticStr};
 
 /// Each role may do all that the ones before it may.
@@ -120,5 +120,27 @@ impl Status {
 
     pub fn as_str(self) -> &'static str {
         self.into()
+    }
+}
+
+/// One thing that clicks are counted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[strum(serialize_all = "lowercase")]
+#[sea_orm(value_type = "String")]
+pub enum ClickDimension {
+    Referrer,
+    Device,
+    Language,
+    Country,
+}
+
+impl ClickDimension {
+    pub const ALL: [Self; 4] = [Self::Referrer, Self::Device, Self::Language, Self::Country];
+}
+
+/// Every part of a primary key must have it.
+impl TryFromU64 for ClickDimension {
+    fn try_from_u64(_: u64) -> Result<Self, DbErr> {
+        Err(DbErr::ConvertFromU64("ClickDimension"))
     }
 }

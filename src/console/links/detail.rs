@@ -7,6 +7,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
+use super::{
+    confirm_one_address,
+    figures::{self, Figures},
+};
 use crate::{
     console::{
         action::{Acted, Done, conclude},
@@ -15,12 +19,9 @@ use crate::{
         picker::picked,
         ui::Ui,
     },
-    domain::{Action, Error, Problem, Result, Time, message},
-    features::links::{self, Link, LinkChanges, LinkStatus, clicks},
+    domain::{Action, Error, Problem, Result, message},
+    features::links::{self, Link, LinkChanges, LinkStatus, Named, campaigns::Campaign},
 };
-
-const CHART_DAYS: i32 = 30;
-const CHART_HEIGHT: i64 = 100;
 
 #[derive(Template)]
 #[template(path = "console/links/detail.html")]
@@ -29,15 +30,8 @@ struct Detail<'a> {
     form: &'a Form,
     short_url: String,
     link: Link,
-    bars: Vec<Bar>,
-    most: i64,
+    figures: Figures,
     history: History,
-}
-
-struct Bar {
-    date: String,
-    clicks: i64,
-    height: i64,
 }
 
 pub async fn show(ui: Ui, Path(code): Path<String>) -> Result<Response> {
@@ -55,7 +49,7 @@ async fn perform(ui: &Ui, code: &str, form: &Form) -> Acted {
     if action == "follow" {
         let article = picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
         let changes = LinkChanges { article_id: Some(article.head.id.to_string()), ..Default::default() };
-        links::update(app, actor, code, changes).await?;
+        links::update(app, actor, named(ui, code), changes).await?;
         return Ok(Done::new(message!("done-link-follows", title = article.text.revision.title)));
     }
     let before = find(ui, code).await?;
@@ -65,44 +59,61 @@ async fn perform(ui: &Ui, code: &str, form: &Form) -> Acted {
         None => None,
     };
     let changes = LinkChanges {
-        destination: form.edit("destination", &before.destination)?,
+        destination: form.edit("destination", before.leads_to().unwrap_or_default())?,
+        query: form.patch("query", before.stored.query.as_deref())?,
         label: form.patch("label", before.stored.label.as_deref())?,
+        campaign: form.patch("campaign", before.stored.campaign.as_deref())?,
+        forward_utm: form.edit("forwardUtm", tick(before.stored.forward_utm))?.map(|typed| !typed.is_empty()),
         expires_at,
-        ..Default::default()
+        article_id: None,
     };
-    let has_changed = changes.destination.is_some() || changes.label.is_some() || changes.expires_at.is_some();
-    let mut link = links::update(app, actor, code, changes).await?;
+    confirm_one_address(form, changes.destination.as_deref())?;
+    let patches = [&changes.query, &changes.label, &changes.campaign, &changes.expires_at];
+    let has_changed =
+        changes.destination.is_some() || changes.forward_utm.is_some() || patches.iter().any(|patch| patch.is_some());
+    let mut link = links::update(app, actor, named(ui, code), changes).await?;
     if let "on" | "off" = action {
-        link = links::set_active(app, actor, code, action == "on").await?;
+        link = links::set_active(app, actor, named(ui, code), action == "on").await?;
     }
-    let said = message!("done-link", status = ui.link_status(&link.status));
-    Ok(Done::unless_unchanged(has_changed || link.stored.active != before.stored.active, said))
+    let is_switched = (link.stored.active, link.stored.locked) != (before.stored.active, before.stored.locked);
+    Ok(Done::unless_unchanged(has_changed || is_switched, message!("done-link", status = ui.link_state(&link))))
 }
 
-pub async fn qr(ui: Ui, Path(code): Path<String>) -> Result<Response> {
-    Ok(([(CONTENT_TYPE, "image/svg+xml")], links::qr_svg(&ui.app, &find(&ui, &code).await?).await?).into_response())
+pub async fn file(ui: Ui, Path((code, name)): Path<(String, String)>) -> Result<Response> {
+    let link = find(&ui, &code).await?;
+    match name.as_str() {
+        "qr.svg" => Ok(([(CONTENT_TYPE, "image/svg+xml")], links::qr_svg(&ui.app, &link).await?).into_response()),
+        "qr.png" => Ok(([(CONTENT_TYPE, "image/png")], links::qr_png(&ui.app, &link).await?).into_response()),
+        "clicks.csv" => figures::csv(&ui, &Campaign::of_one(&link), Vec::new()).await,
+        _ => Err(Error::NotFound("page")),
+    }
 }
 
 async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     ui.actor.require(Action::MakeLinks)?;
     let link = find(ui, code).await?;
-    form.offer("destination", &link.destination);
+    form.offer("destination", link.leads_to().unwrap_or_default());
     form.offer("expiresAt", &minute(link.stored.expires_at));
-    form.offer("label", link.stored.label.as_deref().unwrap_or_default());
-    let rows = clicks::recent(&ui.app, &[link.stored.id]).await?.remove(&link.stored.id).unwrap_or_default();
-    let days = clicks::daily(&ui.app, &rows, CHART_DAYS)?;
-    let most = days.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
-    // A day without clicks keeps a sliver, so that the days can be counted.
-    let bar = |(day, clicks): (Time, i64)| Bar {
-        date: day.utc().date_naive().to_string(),
-        clicks,
-        height: 1 + clicks * (CHART_HEIGHT - 1) / most.max(1),
-    };
-    let (short_url, bars) = (ui.app.addresses.short_link(&link.stored.code), days.into_iter().map(bar).collect());
+    form.offer("forwardUtm", tick(link.stored.forward_utm));
+    for (name, stored) in
+        [("label", &link.stored.label), ("campaign", &link.stored.campaign), ("query", &link.stored.query)]
+    {
+        form.offer(name, stored.as_deref().unwrap_or_default());
+    }
+    let (short_url, figures) = (link.stored.short_url(&ui.app), Figures::of(ui, &Campaign::of_one(&link)).await?);
     let history = History::of_link(ui, link.stored.id).await?;
-    Ok(form.show(Detail { ui, form: &form, history, short_url, link, bars, most }))
+    Ok(form.show(Detail { ui, form: &form, history, short_url, link, figures }))
+}
+
+/// As a checkbox sends it.
+fn tick(is_on: bool) -> &'static str {
+    if is_on { "on" } else { "" }
+}
+
+fn named<'a>(ui: &'a Ui, code: &'a str) -> Named<'a> {
+    Named { code, domain: Some(ui.parameter("domain")).filter(|domain| !domain.is_empty()) }
 }
 
 async fn find(ui: &Ui, code: &str) -> Result<Link> {
-    links::by_code(&ui.app, ui.actor, code).await?.ok_or(Error::NotFound("short link"))
+    links::by_code(&ui.app, ui.actor, named(ui, code)).await?.ok_or(Error::NotFound("short link"))
 }

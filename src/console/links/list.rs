@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 
+use super::{confirm_one_address, in_the_forms_words};
 use crate::{
     console::{
         action::{Acted, Done, conclude},
@@ -10,7 +11,7 @@ use crate::{
         picker::picked,
         ui::Ui,
     },
-    domain::{Action, Error, Page, Problem, ProblemKind, Result, message},
+    domain::{Action, Page, Result, message},
     features::links::{self, Filter, Link, LinkStatus, Listing, NewLink},
 };
 
@@ -40,26 +41,21 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         query: form.given("query"),
         code: form.given("code"),
         label: form.given("label"),
+        campaign: form.given("campaign"),
+        domain: form.given("domain"),
+        forward_utm: form.given("forwardUtm").is_some(),
         expires_at: form.future_time("expiresAt", ui.app.clock.now())?.map(|time| time.to_string()),
     };
+    confirm_one_address(form, new.destination.as_deref())?;
     let link = links::create(&ui.app, ui.actor, new).await.map_err(in_the_forms_words)?;
     let said = message!("done-link-made", status = ui.link_status(&link.status));
-    Ok(Done::new(said).at(format!("/admin/links/{}", link.stored.code)))
-}
-
-fn in_the_forms_words(error: Error) -> Error {
-    match &error {
-        Error::Invalid(fields) if matches!(&fields[..], [bad] if bad.problem.kind == ProblemKind::Required) => {
-            Problem::invalid(message!("destination-or-article")).at("destination")
-        }
-        _ => error,
-    }
+    Ok(Done::new(said).at(ui.link_page(&link, "")))
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
     ui.actor.require(Action::MakeLinks)?;
-    // People paste the whole short address.
-    let text = ui.given("q").map(|text| text.trim_start_matches(&ui.app.addresses.short_link("")).into());
-    let page = Listing::new(ui.actor, Filter { text, ..Default::default() }, ui.page("after"))?.page(&ui.app).await?;
+    let page = Listing::new(&ui.app, ui.actor, Filter { text: ui.given("q"), ..Default::default() }, ui.page("after"))?
+        .page(&ui.app)
+        .await?;
     Ok(form.show(List { ui, form: &form, page }))
 }

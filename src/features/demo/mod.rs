@@ -86,9 +86,13 @@ pub async fn fill(app: &App) -> Result<bool> {
         destination: Some("https://example.com/summer-sale".into()),
         code: Some("summer".into()),
         label: Some("Shop window poster".into()),
+        campaign: Some("Summer sale".into()),
         ..Default::default()
     };
     links::create(app, actor, link).await?;
+    let sale =
+        NewLink { article_id: Some(published[2].clone()), campaign: Some("Summer sale".into()), ..Default::default() };
+    links::campaigns::create_for_channels(app, actor, sale, &["newsletter/email", "whatsapp/social"]).await?;
     Ok(true)
 }
 

@@ -1,21 +1,22 @@
 //! Clicks: added up in memory, and written in batches. Nothing about a visitor is kept.
 //! Hand-written SQL: a batch is one JSON value, which each engine takes apart in its own way.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::collections::HashMap;
 
 use entity::{click_writer, link, link_day};
 use sea_orm::{
     ActiveValue::Set,
     ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     raw_sql,
-    sea_query::{Expr, ExprTrait, OnConflict},
+    sea_query::{Expr, ExprTrait, OnConflict, SelectStatement},
 };
 
+use super::{
+    sources,
+    tally::{Counts, Origin},
+};
 use crate::{
-    domain::{DAY, Problem, Result, Time, message},
+    domain::{DAY, Error, Problem, Result, Time, message},
     features::{App, group},
     store::{Lock, Write},
 };
@@ -30,49 +31,38 @@ pub struct DayRow {
     clicks: i64,
 }
 
-/// Clicks that are not known to be written yet.
-pub(super) struct Tally {
-    /// Names this process in `click_writers`.
-    writer: i64,
-    unwritten: Mutex<Unwritten>,
+pub fn count(app: &App, link_id: i64, origin: Origin) {
+    app.links.clicks.add(link_id, app.clock.now().day(), origin);
 }
 
-#[derive(Default)]
-struct Unwritten {
-    /// By link id and UTC day.
-    counts: HashMap<(i64, i64), i64>,
-    /// Tried again as it is, because a commit whose answer was lost may have gone through.
-    batch: Option<Arc<Batch>>,
+/// The same as [`recent`], added up over the links that `link_ids` selects.
+pub(super) async fn recent_of_all(app: &App, link_ids: SelectStatement) -> Result<Vec<DayRow>> {
+    let select = link_day::Entity::find()
+        .filter(link_day::Column::LinkId.in_subquery(link_ids))
+        .filter(link_day::Column::Day.gte(first_day(app, MAX_DAYS)?));
+    let sums = select
+        .select_only()
+        .column_as(link_day::Column::LinkId.min(), "link_id")
+        .column(link_day::Column::Day)
+        .column_as(sum(link_day::Column::Clicks.into_expr()), "clicks");
+    Ok(sums
+        .group_by(link_day::Column::Day)
+        .order_by_asc(link_day::Column::Day)
+        .into_model()
+        .all(app.store.read())
+        .await?)
 }
 
-struct Batch {
-    id: i64,
-    /// Link id, UTC day and clicks.
-    rows: Vec<[i64; 3]>,
+pub(super) fn sum(clicks: Expr) -> Expr {
+    clicks.sum().if_null(0_i64).cast_as("BIGINT")
 }
 
-impl Tally {
-    pub fn new() -> Self {
-        Self { writer: rand::random(), unwritten: Mutex::default() }
+/// The first of the last `days` UTC days.
+pub(super) fn first_day(app: &App, days: i32) -> Result<i64> {
+    if !(1..=MAX_DAYS).contains(&days) {
+        return Err(Problem::invalid(message!("days-out-of-range", max = MAX_DAYS)).at("days"));
     }
-
-    fn next_batch(&self) -> Option<Arc<Batch>> {
-        let mut unwritten = self.lock();
-        if unwritten.batch.is_none() && !unwritten.counts.is_empty() {
-            let counts = std::mem::take(&mut unwritten.counts).into_iter();
-            let rows = counts.map(|((link_id, day), clicks)| [link_id, day, clicks]).collect();
-            unwritten.batch = Some(Arc::new(Batch { id: rand::random(), rows }));
-        }
-        unwritten.batch.clone()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Unwritten> {
-        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-pub fn count(app: &App, link_id: i64) {
-    *app.links.clicks.lock().counts.entry((link_id, app.clock.now().day())).or_default() += 1;
+    Ok(app.clock.now().day() - i64::from(days) + 1)
 }
 
 /// The days with clicks of the last year, for links that the caller was allowed to read.
@@ -88,29 +78,23 @@ pub async fn recent(app: &App, link_ids: &[i64]) -> Result<HashMap<i64, Vec<DayR
 /// All clicks of the link in the query around it, those from before an import too.
 pub(super) fn total() -> Expr {
     let days = link_day::Entity::find().filter(link_day::Column::LinkId.into_expr().eq(link::Column::Id.into_expr()));
-    let sum = days.select_only().expr(link_day::Column::Clicks.sum().if_null(0_i64).cast_as("BIGINT"));
+    let sum = days.select_only().expr(sum(link_day::Column::Clicks.into_expr()));
     link::Column::EarlierClicks.into_expr().add(sum.into_query())
 }
 
 /// The start of each of the last `days` UTC days with its clicks, oldest first. `rows` are one link's from [`recent`].
 pub fn daily(app: &App, rows: &[DayRow], days: i32) -> Result<Vec<(Time, i64)>> {
-    if !(1..=MAX_DAYS).contains(&days) {
-        return Err(Problem::invalid(message!("days-out-of-range", max = MAX_DAYS)).at("days"));
-    }
-    let today = app.clock.now().day();
     let clicks_on = |day| rows.binary_search_by_key(&day, |row| row.day).map_or(0, |at| rows[at].clicks);
-    Ok((today - i64::from(days) + 1..=today).map(|day| (Time::start_of_day(day), clicks_on(day))).collect())
+    Ok((first_day(app, days)?..).take(days as usize).map(|day| (Time::start_of_day(day), clicks_on(day))).collect())
 }
 
 pub fn unwritten(app: &App) -> i64 {
-    let unwritten = app.links.clicks.lock();
-    let batched = unwritten.batch.iter().flat_map(|batch| &batch.rows).map(|[_, _, clicks]| clicks);
-    unwritten.counts.values().chain(batched).sum()
+    app.links.clicks.clicks()
 }
 
 /// Writes what was counted. On failure the counts are kept for the next try.
 pub async fn flush(app: &App) -> Result<()> {
-    if app.links.clicks.lock().batch.is_some() {
+    if app.links.clicks.has_batch() {
         write_next_batch(app).await?;
     }
     write_next_batch(app).await
@@ -131,35 +115,35 @@ async fn write_next_batch(app: &App) -> Result<()> {
         .action_and_where(click_writer::Column::Batch.ne(batch.id))
         .to_owned();
     if click_writer::Entity::insert(row).on_conflict(unless_written).exec_without_returning(write.db()).await? > 0 {
-        add(&write, batch.rows.clone()).await?;
+        for rows in batch.rows.chunks(5000) {
+            // The days come first, since their locks keep two servers from each taking the last place for a source.
+            add(&write, rows).await?;
+            sources::add(&write, rows).await?;
+        }
     }
     write.commit().await?;
-    tally.lock().batch = None;
+    tally.forget_batch();
     Ok(())
 }
 
-async fn add(write: &Write, mut rows: Vec<[i64; 3]>) -> Result<()> {
-    // Every server locks the rows in the same order.
-    rows.sort_unstable();
-    for batch in rows.chunks(10_000) {
-        // One JSON value keeps the statement the same, and prepared, whatever the number of rows.
-        let batch = serde_json::json!(batch).to_string();
-        let add = match write.db().is_postgres() {
-            true => raw_sql!(
-                Postgres,
-                "INSERT INTO link_days (link_id, day, clicks)
+async fn add(write: &Write, rows: &[((i64, i64), Counts)]) -> Result<()> {
+    let rows: Vec<_> = rows.iter().map(|((link_id, day), counts)| [*link_id, *day, counts.clicks]).collect();
+    // One JSON value keeps the statement the same, and prepared, whatever the number of rows.
+    let batch = serde_json::to_string(&rows).map_err(Error::internal)?;
+    let add = match write.db().is_postgres() {
+        true => raw_sql!(
+            Postgres,
+            "INSERT INTO link_days (link_id, day, clicks)
                  SELECT CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), CAST(value ->> 2 AS BIGINT)
                  FROM jsonb_array_elements(CAST({batch} AS JSONB))
                  ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks"
-            ),
-            false => raw_sql!(
-                Sqlite,
-                "INSERT INTO link_days (link_id, day, clicks)
+        ),
+        false => raw_sql!(
+            Sqlite,
+            "INSERT INTO link_days (link_id, day, clicks)
                  SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each({batch}) WHERE TRUE
                  ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks"
-            ),
-        };
-        write.db().execute_raw(add).await?;
-    }
-    Ok(())
+        ),
+    };
+    Ok(write.db().execute_raw(add).await.map(drop)?)
 }

@@ -17,7 +17,7 @@ pub async fn check_here(app: &App, text: &str) -> Result<Destination> {
     let refuse = |message| Err(Problem::not_allowed(message).at("destination"));
     let destination = Destination::parse(text).field("destination")?;
     let host = destination.host();
-    if host == app.addresses.public.host() {
+    if app.addresses.link_domains().contains(&host) {
         return refuse(message!("destination-is-us"));
     }
     if hosts::is_barred(app, &host).await? {

@@ -4,10 +4,10 @@
 
 use std::collections::HashSet;
 
-use entity::blocked_host;
+use entity::{blocked_host, link};
 use sea_orm::{
     ActiveValue::{NotSet, Set},
-    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter,
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
 };
 
 use crate::{
@@ -27,7 +27,7 @@ pub struct BlockedHost {
 /// Blocking a host again changes nothing.
 pub async fn block(app: &App, actor: Actor, host: &str) -> Result<BlockedHost> {
     actor.require(Action::Moderate)?;
-    let host = Host::parse(host).field("host")?;
+    let host = Host::parse_or_take(host).field("host")?;
     let mut write = app.write_for(actor, Action::Moderate).await?;
     let present = blocked_host::Entity::find().filter(blocked_host::Column::Host.eq(host.as_str()));
     if let Some(blocked) = present.into_partial_model().one(write.db()).await? {
@@ -41,9 +41,34 @@ pub async fn block(app: &App, actor: Actor, host: &str) -> Result<BlockedHost> {
     Ok(blocked)
 }
 
+/// The host as it would be blocked, and how many links that are switched on lead there.
+pub async fn reach_of_block(app: &App, actor: Actor, host: &str) -> Result<(Host, usize)> {
+    #[derive(DerivePartialModel)]
+    #[sea_orm(entity = "link::Entity")]
+    struct Row {
+        id: i64,
+        destination: String,
+    }
+
+    actor.require(Action::Moderate)?;
+    let host = Host::parse_or_take(host).field("host")?;
+    let likely = link::Entity::find()
+        .filter(link::Column::Active.into_expr())
+        .filter(link::Column::Destination.contains(host.as_str()));
+    let (mut count, mut last_id) = (0, 0_i64);
+    loop {
+        let next = likely.clone().filter(link::Column::Id.gt(last_id)).order_by_asc(link::Column::Id).limit(2000);
+        let rows: Vec<Row> = next.into_partial_model().all(app.store.read()).await?;
+        let Some(last) = rows.last() else { return Ok((host, count)) };
+        last_id = last.id;
+        count +=
+            rows.iter().filter_map(|row| Host::of_stored(&row.destination)).filter(|own| own.is_within(&host)).count();
+    }
+}
+
 pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
     actor.require(Action::Moderate)?;
-    let host = Host::parse(host).field("host")?;
+    let host = Host::parse_or_take(host).field("host")?;
     let mut write = app.write_for(actor, Action::Moderate).await?;
     if blocked_host::Entity::delete_many()
         .filter(blocked_host::Column::Host.eq(host.as_str()))

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{clicks, destination, write};
+use super::{campaigns, clicks, create, destination, write};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::Owner},
@@ -17,7 +17,10 @@ use crate::{
 
 #[derive(Clone)]
 pub struct IncomingLink {
+    /// As links store it.
+    pub domain: String,
     pub code: String,
+    pub campaign: String,
     pub destination: String,
     pub label: String,
     pub clicks: i64,
@@ -71,20 +74,27 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
         code = ShortCode::parse_imported(&link.code).field("code"),
         destination = destination::check_here(app, &link.destination).await,
         label = text::optional(&link.label, write::MAX_LABEL_CHARS).field("label"),
+        campaign = text::optional(&link.campaign, campaigns::MAX_NAME_CHARS).field("campaign"),
     }
     if app.links.web_risk.is_some()
         && !dry_run
-        && !link::Entity::find().filter(same(&code)).exists(app.store.read()).await?
+        && !link::Entity::find().filter(same(&link.domain, &code)).exists(app.store.read()).await?
     {
         // An outage fails this row, and a later run takes it.
         destination::check_reputation(app, &destination).await.map_err(|error| Error::Refused(error.to_string()))?;
     }
-    Ok((code, destination, IncomingLink { label: label.unwrap_or_default(), ..link }))
+    Ok((
+        code,
+        destination,
+        IncomingLink { label: label.unwrap_or_default(), campaign: campaign.unwrap_or_default(), ..link },
+    ))
 }
 
 /// Imported codes that differ by case are two links.
-fn same(code: &ShortCode) -> Expr {
-    sea_orm::ExprTrait::or(link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded()))
+fn same(domain: &str, code: &ShortCode) -> Expr {
+    let has_code =
+        sea_orm::ExprTrait::or(link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded()));
+    sea_orm::ExprTrait::and(has_code, link::Column::Domain.eq(domain))
 }
 
 /// The outer error ends the transaction; the inner one is this link's alone.
@@ -95,7 +105,7 @@ async fn store(
     destination: &Destination,
     link: IncomingLink,
 ) -> Result<Result<Imported>> {
-    let present = link::Entity::find().filter(same(code)).into_partial_model::<Present>();
+    let present = link::Entity::find().filter(same(&link.domain, code)).into_partial_model::<Present>();
     match present.one(write.db()).await? {
         Some(present) if present.destination.as_deref() == Some(destination.as_str()) => {
             return catch_up(write, present, link.clicks).await.map(Ok);
@@ -103,7 +113,7 @@ async fn store(
         Some(present) if present.folded_code.is_none() && present.pointed_at > present.created_at => {
             return Ok(Ok(Imported::EditedSince));
         }
-        Some(_) => return Ok(Err(write::taken(code))),
+        Some(_) => return Ok(Err(create::taken(code))),
         None => {}
     }
     let created_at = link.created_at.unwrap_or(write.now).min(write.now);
@@ -114,11 +124,11 @@ async fn store(
         earlier_clicks: Set(link.clicks),
         imported: Set(true),
         expires_at: Set(link.expires_at),
-        created_at: Set(created_at),
-        pointed_at: Set(created_at),
-        ..write::new_row(write, code, owner)
+        domain: Set(link.domain),
+        campaign: Set(Some(link.campaign).filter(|name| !name.is_empty())),
+        ..Default::default()
     };
-    write::insert(write, row).await?;
+    create::insert(write, code, owner, created_at, row).await?;
     Ok(Ok(Imported::Created))
 }
 

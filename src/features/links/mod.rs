@@ -1,25 +1,34 @@
 //! Short links.
 
+pub mod campaigns;
 pub mod clicks;
+mod create;
 mod destination;
 pub mod hosts;
 mod import;
+mod list;
 mod qr;
 mod read;
 pub mod reports;
 mod reputation;
+pub mod sources;
 mod switch;
+mod tally;
 mod visit;
+mod words;
 mod write;
 
+pub use create::{NewLink, create, create_all};
 pub(super) use destination::check as check_destination;
 pub use import::{IncomingLink, import};
-pub use qr::qr_svg;
-pub use read::{Filter, Link, LinkStatus, Listing, by_code};
+pub use list::{Filter, Listing};
+pub use qr::{qr_png, qr_svg};
+pub use read::{Link, LinkStatus, Named, by_code};
 pub(super) use switch::switch_off_all_of;
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{ResolvedLink, follow};
-pub use write::{LinkChanges, MAX_LABEL_CHARS, NewLink, create, update};
+pub(super) use words::refold_all;
+pub use write::{LinkChanges, MAX_LABEL_CHARS, update};
 
 use super::attempts::Attempts;
 use crate::{
@@ -29,7 +38,7 @@ use crate::{
 };
 
 pub(super) struct Shared {
-    clicks: clicks::Tally,
+    clicks: tally::Tally,
     routes: Cache<visit::CachedRoute>,
     /// Kept apart from the routes, because they change with content and not with links.
     article_slugs: Cache<visit::CachedSlugs>,
@@ -41,7 +50,7 @@ impl Shared {
     pub(super) fn new(config: &Config) -> anyhow::Result<Self> {
         let quarter = config.link_cache_bytes() / 4;
         Ok(Self {
-            clicks: clicks::Tally::new(),
+            clicks: tally::Tally::new(),
             routes: Cache::new(quarter * 3),
             article_slugs: Cache::new(quarter),
             reporters: Attempts::new(10, HOUR, "This address has sent 10 reports within an hour."),

@@ -2,23 +2,19 @@
 
 use entity::{article, link};
 use sea_orm::{
-    ColumnTrait, Condition, DerivePartialModel, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait,
-    Select,
+    ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait, Func},
 };
 
 use super::{clicks, hosts};
 use crate::{
-    domain::{
-        Actor, Cursor, Field, Host, Page, PageRequest, Preference, Result, ShortCode, Status, Time, Window, parse_all,
-        parse_id,
-    },
+    domain::{Actor, Field, Host, Preference, Result, ShortCode, Status, Time},
     features::{
         App,
         articles::{self, Article},
         conditions,
     },
-    store::{Db, Direction, constant, keyset},
+    store::{Db, constant},
 };
 
 #[derive(Clone, Debug)]
@@ -38,7 +34,13 @@ pub struct Stored {
     pub code: String,
     pub(super) destination: Option<String>,
     pub(super) article_id: Option<i64>,
-    pub(super) query: Option<String>,
+    pub query: Option<String>,
+    /// Empty for the public URL's.
+    pub domain: String,
+    pub campaign: Option<String>,
+    pub forward_utm: bool,
+    #[sea_orm(from_expr = "article::Column::Status")]
+    article_status: Option<Status>,
     /// The link's article, or that one's heir.
     #[sea_orm(from_expr = "conditions::self_or_heir()")]
     pub target_id: Option<i64>,
@@ -61,25 +63,17 @@ pub enum LinkStatus {
     Waiting,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub created_by: Option<String>,
-    pub active: Option<bool>,
-    /// Words that are each part of the code, label or destination.
-    pub text: Option<String>,
+/// A link as a caller names it. Without a domain, it is on the public URL's.
+#[derive(Clone, Copy)]
+pub struct Named<'a> {
+    pub code: &'a str,
+    pub domain: Option<&'a str>,
 }
 
-/// A parsed request for a list, from which a page and the count are read separately.
-pub struct Listing {
-    actor: Actor,
-    chosen: Condition,
-    window: Window,
-}
-
-pub async fn by_code(app: &App, actor: Actor, code: &str) -> Result<Option<Link>> {
+pub async fn by_code(app: &App, actor: Actor, named: Named<'_>) -> Result<Option<Link>> {
     actor.signed_in()?;
     let db = app.store.read();
-    Ok(complete(app, db, actor, find(db, actor, code).await?.into_iter().collect()).await?.pop())
+    Ok(complete(app, db, actor, find(app, db, actor, named).await?.into_iter().collect()).await?.pop())
 }
 
 pub(super) async fn by_ids(app: &App, db: &Db, actor: Actor, ids: Vec<i64>) -> Result<Vec<Link>> {
@@ -87,47 +81,27 @@ pub(super) async fn by_ids(app: &App, db: &Db, actor: Actor, ids: Vec<i64>) -> R
     complete(app, db, actor, rows).await
 }
 
-pub(super) async fn find(db: &Db, actor: Actor, code: &str) -> Result<Option<Stored>> {
-    let Some(code) = ShortCode::asked(code) else { return Ok(None) };
-    Ok(visible(actor).filter(matching(&code)).into_partial_model().one(db).await?)
+pub(super) async fn find(app: &App, db: &Db, actor: Actor, named: Named<'_>) -> Result<Option<Stored>> {
+    let domain = app.addresses.link_domain(named.domain).field("domain")?;
+    let Some(code) = ShortCode::asked(named.code) else { return Ok(None) };
+    Ok(visible(actor).filter(matching(domain, &code)).into_partial_model().one(db).await?)
 }
 
 impl Stored {
-    /// As one segment of a path.
-    pub fn segment(&self) -> String {
-        ShortCode::encode(&self.code).replace('/', "%2F")
+    pub fn short_url(&self, app: &App) -> String {
+        app.addresses.short_link(&self.domain, &self.code)
+    }
+
+    /// Whether its article was deleted without an heir.
+    pub fn is_orphaned(&self) -> bool {
+        self.article_status == Some(Status::Deleted) && self.target_id == self.article_id
     }
 }
 
-impl Listing {
-    pub fn new(actor: Actor, filter: Filter, page: PageRequest) -> Result<Self> {
-        actor.signed_in()?;
-        parse_all! {
-            created_by = filter.created_by.as_deref().map(parse_id).field("createdBy"),
-            window = page.parse("links"),
-        }
-        let texts = [link::Column::Code, link::Column::Label, link::Column::FoldedLabel, link::Column::Destination]
-            .map(|column| column.into_expr());
-        let chosen = Condition::all()
-            .add_option(created_by.map(|id| link::Column::CreatedBy.eq(id)))
-            .add_option(filter.active.map(|active| link::Column::Active.eq(active)))
-            .add_option(filter.text.map(|text| conditions::has_words(&texts, &text)));
-        Ok(Self { actor, chosen, window })
-    }
-
-    pub async fn page(&self, app: &App) -> Result<Page<Link>> {
-        let (db, key, id) = (app.store.read(), link::Column::CreatedAt.into_expr(), link::Column::Id.into_expr());
-        let select = keyset(self.select(), &self.window, Some(key), id, Direction::Descending);
-        let links = complete(app, db, self.actor, select.into_partial_model().all(db).await?).await?;
-        Ok(self.window.page(links, |link| Cursor { key: link.stored.created_at.0, id: link.stored.id }))
-    }
-
-    pub async fn count(&self, app: &App) -> Result<u64> {
-        Ok(PaginatorTrait::count(self.select(), app.store.read()).await?)
-    }
-
-    fn select(&self) -> Select<link::Entity> {
-        visible(self.actor).filter(self.chosen.clone())
+impl Link {
+    /// Its destination, unless that is an article that the caller cannot see.
+    pub fn leads_to(&self) -> Option<&str> {
+        (self.stored.destination.is_some() || self.article.is_some()).then_some(&self.destination)
     }
 }
 
@@ -151,7 +125,7 @@ pub(super) async fn complete(app: &App, db: &Db, actor: Actor, rows: Vec<Stored>
         let destination = match (&stored.destination, &article) {
             (Some(destination), _) => destination.clone(),
             (None, Some(Article { text, .. })) => text.url(app),
-            (None, None) => app.addresses.short_link(&stored.code),
+            (None, None) => stored.short_url(app),
         };
         Link { stored, destination, article, status }
     });
@@ -163,19 +137,19 @@ pub(super) fn has_expired(expires_at: Option<Time>, now: Time) -> bool {
 }
 
 /// The link with exactly this code, else with this custom code in another case, else the only imported one in any case.
-pub(super) fn matching(code: &ShortCode) -> Expr {
+pub(super) fn matching(domain: &str, code: &ShortCode) -> Expr {
+    let on_domain = || link::Entity::find().filter(link::Column::Domain.eq(domain));
     let id_where = |chosen: Expr| -> Expr {
-        link::Entity::find().filter(chosen).select_only().column(link::Column::Id).into_query().into()
+        on_domain().filter(chosen).select_only().column(link::Column::Id).into_query().into()
     };
     let [exact, custom] =
         [link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded())].map(id_where);
-    let imported = link::Entity::find()
-        .filter(link::Column::LowerCode.eq(code.folded()))
-        .filter(link::Column::Imported.into_expr());
+    let imported =
+        on_domain().filter(link::Column::LowerCode.eq(code.folded())).filter(link::Column::Imported.into_expr());
     let only = imported.select_only().expr(link::Column::Id.min()).having(link::Column::Id.count().eq(constant(1)));
     link::Column::Id.into_expr().eq(Func::coalesce([exact, custom, only.into_query().into()]))
 }
 
-fn visible(actor: Actor) -> Select<link::Entity> {
+pub(super) fn visible(actor: Actor) -> Select<link::Entity> {
     link::Entity::find().left_join(article::Entity).filter(conditions::within_reach(actor, link::Column::CreatedBy))
 }

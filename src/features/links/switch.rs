@@ -5,7 +5,7 @@ use sea_orm::{
     ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, sea_query::IntoCondition,
 };
 
-use super::{Link, write};
+use super::{Link, Named, write};
 use crate::{
     domain::{Action, Actor, Details, Error, Event, EventType, Field, Result, Time, message, parse_all, parse_id},
     features::{App, accounts},
@@ -21,8 +21,8 @@ struct Switch {
     created_by: i64,
 }
 
-pub async fn set_active(app: &App, actor: Actor, code: &str, active: bool) -> Result<Link> {
-    let (mut write, link) = write::open(app, actor, code).await?;
+pub async fn set_active(app: &App, actor: Actor, named: Named<'_>, active: bool) -> Result<Link> {
+    let (mut write, link) = write::open(app, actor, named).await?;
     if active && link.locked && !write.actor().allows(Action::Moderate) {
         return Err(Error::Forbidden(message!("link-locked")));
     }

@@ -19,11 +19,13 @@ use crate::{
 pub struct ResolvedLink {
     pub link_id: i64,
     pub destination: String,
+    pub forwards_utm: bool,
 }
 
 /// A link that is switched on, and whose host is not barred.
 pub(super) struct Route {
     link_id: i64,
+    forwards_utm: bool,
     expires_at: Option<Time>,
     target: Target,
 }
@@ -32,6 +34,7 @@ pub(super) struct Route {
 #[sea_orm(entity = "link::Entity")]
 struct Row {
     id: i64,
+    forward_utm: bool,
     expires_at: Option<Time>,
     destination: Option<String>,
     article_id: Option<i64>,
@@ -48,14 +51,19 @@ pub(super) type CachedRoute = Result<Option<Arc<Route>>>;
 pub(super) type CachedSlugs = Result<Arc<[Present]>>;
 
 /// `None` for a code that is unknown, or whose link is not active. `wanted` is asked only for a link to an article.
-pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Preference) -> Result<Option<ResolvedLink>> {
+pub async fn follow(
+    app: &App,
+    domain: &str,
+    code: &ShortCode,
+    wanted: impl FnOnce() -> Preference,
+) -> Result<Option<ResolvedLink>> {
     let generation = app.store.freshness().generation(Cached::Links);
     let read = || async {
-        let route = read_route(app, code).await;
+        let route = read_route(app, domain, code).await;
         // Unknown codes are endless, and are not kept.
         if matches!(route, Ok(Some(_))) { Fresh::Keep(route) } else { Fresh::Once(route) }
     };
-    let route = app.links.routes.get(generation, &[code.as_str().as_bytes()], read).await?;
+    let route = app.links.routes.get(generation, &[domain.as_bytes(), b" ", code.as_str().as_bytes()], read).await?;
     let Some(route) = route.filter(|route| !read::has_expired(route.expires_at, app.clock.now())) else {
         return Ok(None);
     };
@@ -67,19 +75,25 @@ pub async fn follow(app: &App, code: &ShortCode, wanted: impl FnOnce() -> Prefer
             served.map(|own| app.addresses.article_with_query(own.kind, &own.locale, &own.slug, query.as_deref()))
         }
     };
-    Ok(destination.map(|destination| ResolvedLink { link_id: route.link_id, destination }))
+    Ok(destination.map(|destination| ResolvedLink {
+        link_id: route.link_id,
+        forwards_utm: route.forwards_utm,
+        destination,
+    }))
 }
 
-async fn read_route(app: &App, code: &ShortCode) -> CachedRoute {
-    let select = link::Entity::find().filter(read::matching(code)).filter(link::Column::Active.into_expr());
+async fn read_route(app: &App, domain: &str, code: &ShortCode) -> CachedRoute {
+    let select = link::Entity::find().filter(read::matching(domain, code)).filter(link::Column::Active.into_expr());
     let row = select.into_partial_model().one(app.store.read()).await?;
-    let Some(Row { id: link_id, expires_at, destination, article_id, query }) = row else { return Ok(None) };
+    let Some(Row { id: link_id, forward_utm, expires_at, destination, article_id, query }) = row else {
+        return Ok(None);
+    };
     let target = match (destination.as_deref().and_then(Host::of_stored), destination, article_id) {
         (Some(host), Some(address), _) if !hosts::is_barred(app, &host).await? => Target::Address(address),
         (_, _, Some(id)) => Target::Article { id, query },
         _ => return Ok(None),
     };
-    Ok(Some(Arc::new(Route { link_id, expires_at, target })))
+    Ok(Some(Arc::new(Route { link_id, forwards_utm: forward_utm, expires_at, target })))
 }
 
 async fn article_slugs(app: &App, id: i64) -> CachedSlugs {

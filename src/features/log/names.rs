@@ -16,8 +16,8 @@ pub struct Names {
     pub accounts: HashMap<i64, String>,
     /// Titles in the default locale, of those articles that the reader may see.
     pub articles: HashMap<i64, String>,
-    /// Codes.
-    pub links: HashMap<i64, String>,
+    /// Domains and codes.
+    pub links: HashMap<i64, (String, String)>,
 }
 
 #[derive(DerivePartialModel)]
@@ -56,7 +56,7 @@ impl Names {
         Ok(Self {
             accounts: accounts::authors(app, &account_ids).await?.into_iter().map(|(id, one)| (id, one.name)).collect(),
             articles: titles.into_iter().map(|row| (row.article_id, row.title)).collect(),
-            links: links.all(db).await?.into_iter().map(|link| (link.id, link.code)).collect(),
+            links: links.all(db).await?.into_iter().map(|link| (link.id, (link.domain, link.code))).collect(),
         })
     }
 }

@@ -1,17 +1,18 @@
 //! The `ShortLink` type.
 
-use async_graphql::{Context, Enum, ID, Object, SimpleObject};
+use async_graphql::{Context, Enum, ID, Object};
 use tokio::sync::OnceCell;
 
+use super::clicks::{ClickCount, ClickDimension, DailyClicks, counts, daily};
 use crate::{
     domain::Result,
-    features::links::{self, Listing, clicks},
+    features::links::{self, Listing, clicks, sources},
     graphql::{
         accounts::Author,
         articles::Article,
         limits::{cost, list_size},
         paging::counted_connection,
-        scalars::{DateTime, NaiveDate, id, int},
+        scalars::{DateTime, id, int},
         scope::Scope,
     },
 };
@@ -30,15 +31,6 @@ enum ShortLinkStatus {
     Blocked,
     /// Its article is not published.
     Waiting,
-}
-
-/// A link's clicks on one day.
-#[derive(SimpleObject)]
-struct DailyClicks {
-    /// The day, in UTC.
-    date: NaiveDate,
-    /// Visits by people.
-    clicks: i32,
 }
 
 pub struct ShortLink(links::Link, OnceCell<String>);
@@ -64,12 +56,40 @@ impl ShortLink {
 
     /// The address to hand out.
     async fn short_url(&self, context: &Context<'_>) -> String {
-        Scope::of(context).app.addresses.short_link(&self.0.stored.code)
+        self.0.stored.short_url(&Scope::of(context).app)
     }
 
     /// Where it leads. For a link to an article: its `url` in the default locale, or `shortUrl` while it is hidden.
     async fn destination(&self, context: &Context<'_>) -> Result<&str> {
         Scope::of(context).spend(self.0.destination.len()).map(|()| self.0.destination.as_str())
+    }
+
+    /// The host of `shortUrl`.
+    async fn domain(&self, context: &Context<'_>) -> String {
+        match self.0.stored.domain.as_str() {
+            "" => Scope::of(context).app.addresses.public.host().to_string(),
+            further => further.into(),
+        }
+    }
+
+    /// What is joined to its article's address.
+    async fn query(&self) -> Option<&str> {
+        self.0.stored.query.as_deref()
+    }
+
+    /// The campaign that it belongs to, as stored and unescaped.
+    async fn campaign(&self) -> Option<&str> {
+        self.0.stored.campaign.as_deref()
+    }
+
+    /// Whether a visit's `utm_` parameters are passed on, where the destination lacks them.
+    async fn forward_utm(&self) -> bool {
+        self.0.stored.forward_utm
+    }
+
+    /// Whether an editor switched it off. Only an editor then re-points it, or switches it on.
+    async fn locked(&self) -> bool {
+        self.0.stored.locked
     }
 
     /// A note for staff, as stored and unescaped.
@@ -121,8 +141,20 @@ impl ShortLink {
     ) -> Result<Vec<DailyClicks>> {
         let scope = Scope::of(context);
         let rows = scope.loaders().link_days.load(self.0.stored.id).await?.unwrap_or_default();
-        let days = clicks::daily(&scope.app, &rows, days)?.into_iter();
-        Ok(days.map(|(day, clicks)| DailyClicks { date: NaiveDate(day), clicks: int(clicks) }).collect())
+        clicks::daily(&scope.app, &rows, days).map(daily)
+    }
+
+    /// The clicks of the last `days` UTC days (366 at most) by one dimension, most first.
+    #[graphql(directive = cost::apply(100), directive = list_size::apply(30))]
+    async fn clicks_by(
+        &self,
+        context: &Context<'_>,
+        dimension: ClickDimension,
+        #[graphql(default = 30)] days: i32,
+    ) -> Result<Vec<ClickCount>> {
+        let scope = Scope::of(context);
+        let question = sources::question(&scope.app, self.0.stored.id, dimension.into(), days)?;
+        counts(context, &scope.loaders().link_sources.load(question).await?.unwrap_or_default())
     }
 
     /// An SVG image of a QR code for `shortUrl`.

@@ -1,20 +1,23 @@
 //! Short links.
 
+mod clicks;
 mod link;
 pub mod moderation;
 
 use std::convert::identity;
 
 use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+use clicks::Campaign;
 use link::{ShortLink, ShortLinkConnection};
 
 use super::{
+    limits::{cost, list_size},
     scalars::{DateTime, Nullable, patch, unclearable},
     scope::{Scope, shared},
 };
 use crate::{
-    domain::{PageRequest, Result},
-    features::links::{self, Filter, LinkChanges, Listing, NewLink},
+    domain::{Action, PageRequest, Result},
+    features::links::{self, Filter, LinkChanges, Listing, Named, NewLink, campaigns},
 };
 
 /// A new short link, with exactly one of `destination` and `articleId`.
@@ -32,21 +35,50 @@ struct CreateShortLinkInput {
     article_id: Option<ID>,
     /// Joined to the article's address, such as `utm_source=whatsapp`. At most 500 characters.
     query: Option<String>,
+    /// One of `linkDomains`. Without it, the public URL's.
+    domain: Option<String>,
+    /// Groups links. At most 100 characters, compared without case.
+    campaign: Option<String>,
+    /// Passes a visit's `utm_` parameters on, where the destination lacks them.
+    #[graphql(default)]
+    forward_utm: bool,
+}
+
+impl From<CreateShortLinkInput> for NewLink {
+    fn from(input: CreateShortLinkInput) -> Self {
+        let CreateShortLinkInput {
+            destination,
+            code,
+            label,
+            expires_at,
+            article_id,
+            query,
+            domain,
+            campaign,
+            forward_utm,
+        } = input;
+        let (article_id, expires_at) = (article_id.map(|id| id.0), expires_at.map(|time| time.0));
+        Self { article_id, query, destination, domain, code, label, campaign, forward_utm, expires_at }
+    }
 }
 
 /// Changes to a short link. What is omitted is kept.
 #[derive(InputObject)]
 struct UpdateShortLinkInput {
-    /// A new destination, which counts against the hourly limit.
+    /// A new destination, which counts against an author's hourly limit.
     destination: MaybeUndefined<String>,
     /// An article to follow from now on, in place of a destination. It counts against the hourly limit too.
     article_id: Option<ID>,
-    /// With `articleId`: joined to the article's address; `null` clears it.
+    /// Joined to the article's address. `null` clears it, and so does following another article without one.
     query: MaybeUndefined<String>,
     /// `null` clears it.
     label: MaybeUndefined<String>,
     /// `null` clears it.
     expires_at: MaybeUndefined<DateTime>,
+    /// `null` clears it.
+    campaign: MaybeUndefined<String>,
+    /// Whether a visit's `utm_` parameters are passed on.
+    forward_utm: Option<bool>,
 }
 
 /// Narrows a list of short links. All conditions must hold.
@@ -56,7 +88,12 @@ struct ShortLinkFilter {
     created_by: Option<ID>,
     /// Only links that are switched on, or only those that are off.
     active: Option<bool>,
-    /// Words, in any order, that are each part of the code, label or destination. Case and accents are ignored.
+    /// Only those on this domain.
+    domain: Option<String>,
+    /// Only those of this campaign, whatever its case.
+    campaign: Option<String>,
+    /// A short address, or words that are each part of the code, label, campaign or destination, as typed or as shown.
+    /// Case and accents are ignored, and a link with exactly this code comes first.
     text: Option<String>,
 }
 
@@ -66,9 +103,34 @@ pub struct Queries;
 #[Object(name = "LinkQueries")]
 impl Queries {
     /// One of the caller's links, or anyone's for an editor. Needs a token.
-    async fn short_link(&self, context: &Context<'_>, code: String) -> Nullable<ShortLink> {
+    async fn short_link(
+        &self,
+        context: &Context<'_>,
+        code: String,
+        #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
+    ) -> Nullable<ShortLink> {
         let Scope { app, actor, .. } = Scope::of(context);
-        shared(context, || links::by_code(app, *actor, &code)).await.map(|found| found.map(Into::into)).transpose()
+        shared(context, || links::by_code(app, *actor, Named { code: &code, domain: domain.as_deref() }))
+            .await
+            .map(|found| found.map(Into::into))
+            .transpose()
+    }
+
+    /// The hosts that short links can be on, the public URL's first. For authors and up.
+    async fn link_domains(&self, context: &Context<'_>) -> Nullable<Vec<String>> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        Some(
+            actor
+                .require(Action::WriteArticles)
+                .map(|_| app.addresses.link_domains().iter().map(ToString::to_string).collect()),
+        )
+    }
+
+    /// A campaign that any of the caller's links belongs to, or anyone's for an editor. Needs a token.
+    #[graphql(directive = cost::apply(100))]
+    async fn campaign(&self, context: &Context<'_>, name: String) -> Nullable<Campaign> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        shared(context, || campaigns::find(app, *actor, &name)).await.map(|found| found.map(Campaign)).transpose()
     }
 
     /// The caller's links, or everyone's for an editor, newest first. Needs a token.
@@ -79,9 +141,10 @@ impl Queries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Nullable<ShortLinkConnection> {
-        let ShortLinkFilter { created_by, active, text } = filter.unwrap_or_default();
-        let filter = Filter { created_by: created_by.map(|id| id.0), active, text };
-        let listing = Listing::new(Scope::of(context).actor, filter, PageRequest::forward(first, after));
+        let ShortLinkFilter { created_by, active, domain, campaign, text } = filter.unwrap_or_default();
+        let filter = Filter { created_by: created_by.map(|id| id.0), active, domain, campaign, text };
+        let Scope { app, actor, .. } = Scope::of(context);
+        let listing = Listing::new(app, *actor, filter, PageRequest::forward(first, after));
         Some(shared(context, || async { listing.map(ShortLinkConnection::new) }).await)
     }
 }
@@ -94,22 +157,27 @@ impl Mutations {
     /// Makes a short link. For authors and up, within the hourly limit.
     async fn create_short_link(&self, context: &Context<'_>, input: CreateShortLinkInput) -> Result<ShortLink> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let new = NewLink {
-            destination: input.destination,
-            article_id: input.article_id.map(|id| id.0),
-            query: input.query,
-            code: input.code,
-            label: input.label,
-            expires_at: input.expires_at.map(|time| time.0),
-        };
-        links::create(app, *actor, new).await.map(Into::into)
+        links::create(app, *actor, input.into()).await.map(Into::into)
     }
 
-    /// Changes where a link leads, its label or its expiry.
+    /// Makes up to 100 short links, all or none, and returns them in their order.
+    #[graphql(directive = list_size::apply(100))]
+    async fn create_short_links(
+        &self,
+        context: &Context<'_>,
+        inputs: Vec<CreateShortLinkInput>,
+    ) -> Result<Vec<ShortLink>> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        let links = links::create_all(app, *actor, inputs.into_iter().map(Into::into).collect()).await?;
+        Ok(links.into_iter().map(Into::into).collect())
+    }
+
+    /// Changes where a link leads, or anything else but its address.
     async fn update_short_link(
         &self,
         context: &Context<'_>,
         code: String,
+        #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
         input: UpdateShortLinkInput,
     ) -> Result<ShortLink> {
         let Scope { app, actor, .. } = Scope::for_write(context);
@@ -118,20 +186,32 @@ impl Mutations {
             article_id: input.article_id.map(|id| id.0),
             query: patch(input.query, identity),
             label: patch(input.label, identity),
+            campaign: patch(input.campaign, identity),
+            forward_utm: input.forward_utm,
             expires_at: patch(input.expires_at, |time| time.0),
         };
-        links::update(app, *actor, &code, changes).await.map(Into::into)
+        links::update(app, *actor, Named { code: &code, domain: domain.as_deref() }, changes).await.map(Into::into)
     }
 
     /// Switches a link off. Once an editor does so to someone else's, only an editor can switch it on.
-    async fn deactivate_short_link(&self, context: &Context<'_>, code: String) -> Result<ShortLink> {
+    async fn deactivate_short_link(
+        &self,
+        context: &Context<'_>,
+        code: String,
+        #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
+    ) -> Result<ShortLink> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        links::set_active(app, *actor, &code, false).await.map(Into::into)
+        links::set_active(app, *actor, Named { code: &code, domain: domain.as_deref() }, false).await.map(Into::into)
     }
 
     /// Switches a link on again.
-    async fn activate_short_link(&self, context: &Context<'_>, code: String) -> Result<ShortLink> {
+    async fn activate_short_link(
+        &self,
+        context: &Context<'_>,
+        code: String,
+        #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
+    ) -> Result<ShortLink> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        links::set_active(app, *actor, &code, true).await.map(Into::into)
+        links::set_active(app, *actor, Named { code: &code, domain: domain.as_deref() }, true).await.map(Into::into)
     }
 }

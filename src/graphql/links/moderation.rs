@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::link::ShortLink;
 use crate::{
     domain::{PageRequest, Result},
-    features::links::{self, hosts, reports},
+    features::links::{self, Named, hosts, reports},
     graphql::{
         paging::connection,
         scalars::{DateTime, Nullable, id, int},
@@ -20,6 +20,8 @@ pub struct AbuseReport {
     id: ID,
     /// The link that was reported.
     link: ShortLink,
+    /// Where the link led when it was reported; `null` for a report from before that was kept.
+    destination: Option<String>,
     /// A stranger's words, as stored and unescaped.
     reason: String,
     /// When it was sent.
@@ -53,6 +55,7 @@ impl From<reports::Report> for AbuseReport {
             id: id(report.id),
             link: report.link.into(),
             reason: report.reason,
+            destination: report.destination,
             created_at: report.created_at.into(),
             resolved_at: report.resolved_at.map(Into::into),
         }
@@ -102,9 +105,17 @@ pub struct Mutations;
 #[Object(name = "ModerationMutations")]
 impl Mutations {
     /// Reports a link to the editors, in at most 1,000 characters. It needs no token; an address may send 10 an hour.
-    async fn report_short_link(&self, context: &Context<'_>, code: String, reason: String) -> Result<bool> {
+    async fn report_short_link(
+        &self,
+        context: &Context<'_>,
+        code: String,
+        #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
+        reason: String,
+    ) -> Result<bool> {
         let Scope { app, client, .. } = Scope::for_write(context);
-        reports::report(app, *client, &code, &reason, None).await.map(|()| true)
+        reports::report(app, *client, Named { code: &code, domain: domain.as_deref() }, &reason, None)
+            .await
+            .map(|()| true)
     }
 
     /// Takes a report off the queue. Its link stays as it is. For editors.
@@ -113,7 +124,7 @@ impl Mutations {
         reports::resolve(app, *actor, &id).await.map(Into::into)
     }
 
-    /// Refuses a host, and those under it, for new links and existing ones. For editors.
+    /// Refuses a host, and those under it, for new links and existing ones. A whole address gives its host. For editors.
     async fn block_host(&self, context: &Context<'_>, host: String) -> Result<BlockedHost> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         hosts::block(app, *actor, &host).await.map(Into::into)

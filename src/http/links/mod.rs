@@ -16,9 +16,9 @@ use percent_encoding::percent_decode_str;
 
 use super::{Web, body};
 use crate::{
-    domain::{Preference, Result, ShortCode, Visit},
+    domain::{Preference, Result, ShortCode, Visit, utm},
     features::{
-        links::{self, ResolvedLink, clicks, reports},
+        links::{self, Named, ResolvedLink, reports},
         submissions::Submission,
     },
 };
@@ -28,21 +28,22 @@ const REPORTED: &str = "reported";
 const MAX_FORM_BYTES: usize = 64 * 1024;
 
 pub async fn get(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Response {
-    let (request, _) = request.into_parts();
-    let (code, is_preview) = read_path(&request);
-    match follow(&web, &code, &request).await {
+    answer(&web, visit, &request.into_parts().0).await
+}
+
+pub async fn answer(web: &Web, visit: Visit, request: &Parts) -> Response {
+    let (code, is_preview) = read_path(request);
+    match follow(web, &code, request).await {
         Ok(Some(link)) if is_preview => {
             let sent = (request.uri.query() == Some(REPORTED)).then(|| Sent { reason: String::new(), outcome: Ok(()) });
-            pages::preview(&wanted(&request), &link, sent)
+            pages::preview(&wanted(request), &link, &onward(web, &code, request), sent)
         }
         Ok(Some(link)) => {
-            if visitors::is_person(&request) {
-                clicks::count(&web.app, link.link_id);
-            }
+            visitors::count_if_person(&web.app, link.link_id, request);
             let no_store = [(header::CACHE_CONTROL, HeaderValue::from_static("no-store"))];
             (StatusCode::FOUND, no_store, [(header::LOCATION, link.destination)]).into_response()
         }
-        Ok(None) => pages::not_found(&wanted(&request)),
+        Ok(None) => pages::not_found(&wanted(request)),
         Err(error) => pages::failure(&request.headers, error, visit.id),
     }
 }
@@ -66,12 +67,15 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     let reason = field("reason").map(|reason| reason.replace("\r\n", "\n")).unwrap_or_default();
     let submission = field("once").map(|_| Submission::new(request.uri.path(), &form));
     let is_from_our_page = submission.is_some();
-    match reports::report(&web.app, visit.client, &code, &reason, submission)
+    let named = Named { code: &code, domain: Some(domain(&web, &request)).filter(|domain| !domain.is_empty()) };
+    match reports::report(&web.app, visit.client, named, &reason, submission)
         .await
         .inspect_err(|error| error.log(visit.id))
     {
         Ok(()) if is_from_our_page => Redirect::to(&format!("?{REPORTED}")).into_response(),
-        outcome => pages::preview(&wanted(&request), &link, Some(Sent { reason, outcome })),
+        outcome => {
+            pages::preview(&wanted(&request), &link, &onward(&web, &code, &request), Some(Sent { reason, outcome }))
+        }
     }
 }
 
@@ -84,7 +88,27 @@ fn read_path(request: &Parts) -> (Cow<'_, str>, bool) {
 
 async fn follow(web: &Web, code: &str, request: &Parts) -> Result<Option<ResolvedLink>> {
     let Some(code) = ShortCode::asked(code) else { return Ok(None) };
-    links::follow(&web.app, &code, || wanted(request)).await
+    let link = links::follow(&web.app, domain(web, request), &code, || wanted(request)).await?;
+    Ok(link.map(|link| match request.uri.query().filter(|_| link.forwards_utm) {
+        Some(query) => ResolvedLink { destination: utm::forward(link.destination, query), ..link },
+        None => link,
+    }))
+}
+
+fn domain<'a>(web: &'a Web, request: &Parts) -> &'a str {
+    let host = request.headers.get(header::HOST).and_then(|host| host.to_str().ok());
+    web.app.addresses.link_domain_of_request(host.unwrap_or_default())
+}
+
+/// The link's own path, which the preview's button takes so that its click counts.
+fn onward(web: &Web, code: &str, request: &Parts) -> String {
+    let whole = web.app.addresses.short_link(domain(web, request), code);
+    let path = whole.splitn(4, '/').last().unwrap_or_default();
+    request
+        .uri
+        .query()
+        .filter(|&query| query != REPORTED)
+        .map_or(format!("/{path}"), |query| format!("/{path}?{query}"))
 }
 
 fn wanted(request: &Parts) -> Preference {

@@ -29,6 +29,7 @@ struct Preview<'a> {
     language: &'static Language,
     host: String,
     destination: &'a str,
+    onward: &'a str,
     reported: bool,
     /// What went wrong with a report, and what was typed.
     problem: Option<(Cow<'static, str>, String)>,
@@ -43,7 +44,7 @@ struct Notice {
     advice: Cow<'static, str>,
 }
 
-pub fn preview(wanted: &Preference, link: &ResolvedLink, sent: Option<Sent>) -> Response {
+pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Option<Sent>) -> Response {
     let language = best_language(wanted);
     let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
     let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
@@ -57,6 +58,7 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, sent: Option<Sent>) -> 
         language,
         host,
         destination: &link.destination,
+        onward,
         reported,
         problem,
         max_reason_chars: MAX_REASON_CHARS,

@@ -4,6 +4,7 @@ use csv::StringRecord;
 
 use super::FORMULA_STARTS;
 use crate::{
+    domain::Host,
     features::links::{IncomingLink, MAX_LABEL_CHARS},
     transfer::Dates,
 };
@@ -15,6 +16,9 @@ pub struct Columns {
     has_hosts: bool,
     /// Bitly's own address for a link, beside its random one.
     custom: Option<usize>,
+    /// Those that can name the link's domain, best first.
+    domain: Vec<usize>,
+    campaign: Option<usize>,
     destination: usize,
     label: Option<usize>,
     clicks: Option<usize>,
@@ -36,6 +40,11 @@ impl Columns {
         Some(Self {
             count: names.len(),
             code,
+            domain: ["shorturl", "shortlink", "bitlink", "link", "domain"]
+                .iter()
+                .filter_map(|name| find(&[name]))
+                .collect(),
+            campaign: find(&["campaign"]),
             has_hosts: names[code].ends_with("link") || names[code] == "shorturl",
             custom: find(&["customlink", "custombitlink", "custombitlinks"]),
             destination: find(&["longurl", "destinationurl", "originalurl", "destination", "target", "url"])?,
@@ -48,7 +57,7 @@ impl Columns {
         })
     }
 
-    /// Returns a link for each of its codes, and what had to be cut.
+    /// Returns a link for each of its codes, with its domain as the row has it, and what had to be cut.
     pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<(Vec<IncomingLink>, Option<String>), String> {
         if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
             return Err(
@@ -66,6 +75,14 @@ impl Columns {
         };
         let date = |index| Some(cell(index)).filter(|text| !is_absent(text)).map(|text| dates.parse(text)).transpose();
         let link = IncomingLink {
+            domain: self
+                .domain
+                .iter()
+                .copied()
+                .chain([self.code].into_iter().filter(|&at| cell(Some(at)).contains("://")))
+                .find_map(|at| host(cell(Some(at))))
+                .unwrap_or_default(),
+            campaign: cell(self.campaign).into(),
             code: code(cell(Some(self.code)), self.has_hosts),
             destination: cell(Some(self.destination)).into(),
             label: cell(self.label).chars().take(MAX_LABEL_CHARS).collect(),
@@ -81,12 +98,14 @@ impl Columns {
         let cut = (link.label.len() < cell(self.label).len())
             .then(|| format!("The title was cut to {MAX_LABEL_CHARS} characters."));
         // The clicks are the row's, and count once.
-        let custom =
-            cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own)).map(|own| code(own, true));
-        let mut links: Vec<_> = custom
-            .filter(|own| *own != link.code)
-            .map(|code| IncomingLink { code, clicks: 0, ..link.clone() })
-            .collect();
+        let custom = cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own));
+        let custom = custom.map(|own| IncomingLink {
+            code: code(own, true),
+            domain: host(own).unwrap_or(link.domain.clone()),
+            clicks: 0,
+            ..link.clone()
+        });
+        let mut links: Vec<_> = custom.filter(|own| (&own.code, &own.domain) != (&link.code, &link.domain)).collect();
         links.insert(0, link);
         Ok((links, cut))
     }
@@ -101,6 +120,11 @@ fn code(cell: &str, has_host: bool) -> String {
         .filter(|(first, _)| has_scheme || has_host && first.contains('.') || *first == "bit.ly")
         .map_or(rest, |(_, path)| path);
     percent_encoding::percent_decode_str(path.trim_matches('/')).decode_utf8_lossy().into()
+}
+
+/// Shlink writes `DEFAULT` for its main domain, which is no host.
+fn host(cell: &str) -> Option<String> {
+    Host::parse_or_take(cell).ok().map(|host| host.to_string()).filter(|host| host.contains('.'))
 }
 
 fn is_one_of(cell: &str, words: &[&str]) -> bool {

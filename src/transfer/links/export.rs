@@ -27,14 +27,14 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     // Quotes keep a cell whole where a spreadsheet splits on semicolons.
     let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(file);
     csv.write_record(HEADER)?;
-    let listing = |after| Listing::new(Actor::OPERATOR, Filter::default(), PageRequest::largest(after));
+    let listing = |after| Listing::new(app, Actor::OPERATOR, Filter::default(), PageRequest::largest(after));
     let (progress, mut after) = (progress_bar(listing(None)?.count(app).await?), None);
     loop {
         let page = listing(after)?.page(app).await?;
         for Link { stored, destination, status, .. } in page.items() {
             let cells = [
                 stored.code.clone(),
-                app.addresses.short_link(&stored.code),
+                stored.short_url(app),
                 destination.clone(),
                 stored.label.clone().unwrap_or_default(),
                 stored.clicks.to_string(),
@@ -51,6 +51,14 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
             return Ok(progress.position());
         }
     }
+}
+
+/// A small table for a spreadsheet, in which no cell is a formula.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> anyhow::Result<Vec<u8>> {
+    // The mark tells Excel that it is UTF-8.
+    let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::from("\u{feff}"));
+    rows.into_iter().try_for_each(|row| csv.write_record(row.map(as_text)))?;
+    Ok(csv.into_inner()?)
 }
 
 fn as_text(cell: String) -> String {

@@ -1,6 +1,10 @@
 //! Reads another shortener's CSV, a batch of rows at a time.
 
-use std::{collections::HashMap, io::Read, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    io::Read,
+    path::Path,
+};
 
 use anyhow::{Context, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
@@ -52,6 +56,7 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
     );
     // A dry run stores nothing, so it must remember the codes that it would have taken.
     let (mut batch, mut taken) = (Vec::new(), run.dry_run.then(HashMap::new));
+    let mut unlisted = HashSet::new();
     for row in rows {
         let position = row.as_ref().map_or_else(csv::Error::position, StringRecord::position);
         let place = Place { file, line: position.map_or(0, |position| lines.at(position.byte() as usize)) };
@@ -65,8 +70,20 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
             .inspect_err(|cause| run.report.fail(place, cause))
             .unwrap_or_default();
         cut.inspect(|cut| run.report.note(place, cut));
-        for link in links {
-            match taken.as_mut().and_then(|taken| taken.insert(link.code.clone(), link.destination.clone())) {
+        for mut link in links {
+            let listed = run.app.addresses.link_domain(Some(link.domain.as_str()).filter(|named| !named.is_empty()));
+            if listed.is_err() && unlisted.insert(link.domain.clone()) {
+                let (named, public) = (&link.domain, run.app.addresses.public.host());
+                run.report.note(
+                    place,
+                    format!("{named} is not in PERENE_LINK_DOMAINS, so its links are filed under {public}."),
+                );
+            }
+            link.domain = listed.unwrap_or_default().into();
+            match taken
+                .as_mut()
+                .and_then(|taken| taken.insert((link.domain.clone(), link.code.clone()), link.destination.clone()))
+            {
                 Some(earlier) if earlier == link.destination => run.report.imported(place, Imported::Unchanged),
                 Some(_) => run.report.fail(place, format!("An earlier row has the code `{}`.", link.code)),
                 None => batch.push((place, link)),

@@ -4,7 +4,7 @@ mod columns;
 mod export;
 mod import;
 
-pub use export::{export, is_export};
+pub use export::{export, is_export, table};
 pub use import::import;
 
 /// A spreadsheet runs a cell that starts with one of these. An apostrophe before it makes it text.

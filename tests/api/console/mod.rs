@@ -49,7 +49,7 @@ fn a_post_from_another_origin_is_refused() {
         ("sec-fetch-site", "same-origin", 303),
     ] {
         assert_eq!(
-            submit(&browser.with(name, value), "/admin/moderation", &[("host", "example.net")]).status,
+            submit(&browser.with(name, value), "/admin/links", &[("destination", "https://example.net/")]).status,
             status,
             "{value}"
         );

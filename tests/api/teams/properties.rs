@@ -49,7 +49,7 @@ impl Sender {
     }
 
     fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {
-        let selection = if inner(mutation)["kind"] == "OBJECT" { "{ __typename }" } else { "" };
+        let selection = if inner(mutation)["kind"] == "OBJECT" || mutation["name"] == "createShortLinks" { "{ __typename }" } else { "" };
         let arguments = Some(self.arguments(mutation["args"].as_array().unwrap())).filter(|all| !all.is_empty());
         let query = format!(
             "mutation {{ {}{} {selection} }}",
@@ -72,15 +72,16 @@ impl Sender {
     }
 
     fn value(&mut self, argument: &Value) -> String {
-        if inner(argument)["kind"] == "INPUT_OBJECT" {
+        if argument["name"] == "inputs" { return format!("{{{}}}", self.arguments(&self.list("CreateShortLinkInput", "inputFields"))); }
+if inner(argument)["kind"] == "INPUT_OBJECT" {
             return format!("{{{}}}", self.arguments(&self.list(&text(&inner(argument)["name"]), "inputFields")));
         }
         let choices: &[&str] = match argument["name"].as_str().unwrap() {
-            "id" | "articleId" | "articleIds" | "redirectTo" | "authorId" | "accountId" => {
+            "id" | "articleId" | "articleIds" | "redirectTo" | "authorId" | "accountId" | "coverId" | "mediaId" => {
                 &["1", "1", "2", "3", "4", "5", "6", "7", "8"]
             }
             "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "resetSlug" | "disabled" | "mayPublish" | "gone" => &["true", "false"],
+            "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" => &["true", "false"],
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
@@ -94,11 +95,11 @@ fn texts(argument: &str) -> &'static [&'static str] {
     match argument {
         "slug" | "title" => SLUGS,
         "locale" | "defaultLocale" | "translates" => &["en", "ja", "fr"],
-        "bio" | "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" => &["one", "two"],
+        "bio" | "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" | "campaign" | "alt" | "caption" | "token"   => &["one", "two"],
         "at" | "since" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
         "from" | "to" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
-        "host" => &["example.com"],
+        "domain" => &["lk.example.com"], "host" => &["example.com"],
         "destination" | "url" => &["https://example.com/other"],
         "email" => &["nobody@example.com"],
         "password" | "current" | "new" => &["short"],
@@ -162,7 +163,7 @@ fn whatever_someone_who_may_not_publish_sends_every_anonymous_answer_stays() {
             .map(|(n, slug)| format!("a{n}: articleBySlug(slug: \"{slug}\") {{ status canonicalSlug }} "))
             .collect();
         let query = json!({ "query": format!("{{ {lookups} redirects {{ nodes {{ from url }} }} articles {{ {all} }} changes(first: 100) {{ nodes {{ type }} }} }}") });
-        // A reader's token passes the cache by. What is scheduled will be public too.
+        // A reader's token is never answered stale. What is scheduled will be public too.
         let reader = site.account("READER");
         let scheduled = || site.admin.run(&format!("{{ articles(filter: {{status: [SCHEDULED]}}) {{ {all} }} }}"));
         let due = || site.database.column("SELECT locale FROM staged_translations WHERE apply_at IS NOT NULL");
