@@ -117,7 +117,7 @@ fn blocking_matches_on_labels_after_normalising_and_can_be_undone() {
     let work = || links.each_ref().map(|code| site.anyone.visit(code) != "404");
     assert_eq!(work(), [true, true]);
     assert_eq!(host(&site.account("AUTHOR"), "blockHost", "example.net").code(), "FORBIDDEN");
-    assert_eq!(host(&site.admin, "blockHost", "https://example.net/").fields(), ["host:invalid"]);
+    assert_eq!(host(&site.admin, "blockHost", "*.example.net").fields(), ["host:invalid"]);
     for spelling in [" BÜCHER.example.net. ", "xn--bcher-kva.example.net"] {
         assert_eq!(host(&site.admin, "blockHost", spelling).unwrap()["host"], "xn--bcher-kva.example.net");
     }

@@ -177,11 +177,13 @@ fn links_are_listed_newest_first_and_found_by_text() {
 fn the_hourly_limit_is_exact_counts_repointing_and_outlives_a_restart() {
     let flags = ["--links-per-hour=5"];
     let site = Site::with(&flags);
-    let code = site.admin.shorten(SALE);
-    site.admin.update_link(&code, json!({ "destination": "https://example.com/new" })).unwrap();
-    let race = together(0..12, |_| site.admin.create_link(json!({ "destination": SALE })));
+    let author = site.account("AUTHOR");
+    let code = author.shorten(SALE);
+    author.update_link(&code, json!({ "destination": "https://example.com/new" })).unwrap();
+    let race = together(0..12, |_| author.create_link(json!({ "destination": SALE })));
     assert_eq!((tally(&race, "ok"), tally(&race, "RATE_LIMITED")), (3, 9));
     let site = site.restart(&flags, |_| {});
-    assert_eq!(site.admin.update_link(&code, json!({ "destination": SALE })).code(), "RATE_LIMITED");
-    site.admin.update_link(&code, json!({ "destination": "https://example.com/new", "label": "Free" })).unwrap();
+    let author = Client { address: site.anyone.address, ..author };
+    assert_eq!(author.update_link(&code, json!({ "destination": SALE })).code(), "RATE_LIMITED");
+    author.update_link(&code, json!({ "destination": "https://example.com/new", "label": "Free" })).unwrap();
 }

@@ -33,7 +33,9 @@ for (const [latency, javaScriptEnabled] of [[400, true], [400, false], [0, true]
   test(`a double click acts once, with ${latency} ms of latency and JavaScript ${javaScriptEnabled ? "on" : "off"}`, async (t) => {
     const address = await serve(t);
     const [page, token] = [await open(await launch(t), address, DEMO, { javaScriptEnabled }), await signIn(address)];
-    for (const reason of ["One", "Two", "Three"]) await graphql(address, `mutation { reportShortLink(code: "summer", reason: "${reason}") }`);
+    for (const reason of ["One", "Two", "Three"]) {
+      await graphql(address, `mutation { updateShortLink(code: "summer", input: {destination: "https://example.com/${reason}"}) { id } reportShortLink(code: "summer", reason: "${reason}") }`, token);
+    }
     await graphql(address, "mutation { pinArticle(articleId: 3) { created } }", token);
     await slowDown(page, latency);
     const twice = async (path, name, typed = {}) => {
@@ -55,7 +57,7 @@ for (const [latency, javaScriptEnabled] of [[400, true], [400, false], [0, true]
     const counts = await Promise.all(
       ["articles(filter: {status: [DRAFT]}) { totalCount }", "shortLinks { totalCount }", "abuseReports { nodes { reason } }", "pins { count }"].map((query) => graphql(address, `{ ${query} }`, token)),
     );
-    assert.deepEqual(counts, [{ totalCount: 2 }, { totalCount: 3 }, { nodes: [{ reason: "One" }] }, { count: 1 }]);
+    assert.deepEqual(counts, [{ totalCount: 2 }, { totalCount: 5 }, { nodes: [{ reason: "One" }] }, { count: 1 }]);
     const passwords = { "Current password": DEMO.password, "New password": "another long passphrase" };
     assert.equal(await twice("account", "Change password", passwords), "Your password was changed.");
   });

@@ -69,7 +69,10 @@ fn every_button_acts_once_asks_if_it_is_dangerous_outlives_its_session_and_says_
     for address in PAGES.iter().map(|page| format!("/admin/{page}")) {
         for button in Page::open(&browser, &address).buttons() {
             // Sending the same bytes again makes no second file.
-if button.form_tag.contains("multipart") { continue; } let has = |name: &str| button.fields.iter().any(|(own, _)| own == name);
+            if button.form_tag.contains("multipart") {
+                continue;
+            }
+            let has = |name: &str| button.fields.iter().any(|(own, _)| own == name);
             assert!(has("once") && button.form_tag.contains("autocomplete=\"off\""), "{button:?}");
             if has("language") || button.label == "Sign out" || !pressed.insert(button.fields.clone()) {
                 continue;

@@ -49,7 +49,11 @@ impl Sender {
     }
 
     fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {
-        let selection = if inner(mutation)["kind"] == "OBJECT" || mutation["name"] == "createShortLinks" { "{ __typename }" } else { "" };
+        let selection = if inner(mutation)["kind"] == "OBJECT" || mutation["name"] == "createShortLinks" {
+            "{ __typename }"
+        } else {
+            ""
+        };
         let arguments = Some(self.arguments(mutation["args"].as_array().unwrap())).filter(|all| !all.is_empty());
         let query = format!(
             "mutation {{ {}{} {selection} }}",
@@ -72,8 +76,10 @@ impl Sender {
     }
 
     fn value(&mut self, argument: &Value) -> String {
-        if argument["name"] == "inputs" { return format!("{{{}}}", self.arguments(&self.list("CreateShortLinkInput", "inputFields"))); }
-if inner(argument)["kind"] == "INPUT_OBJECT" {
+        if argument["name"] == "inputs" {
+            return format!("{{{}}}", self.arguments(&self.list("CreateShortLinkInput", "inputFields")));
+        }
+        if inner(argument)["kind"] == "INPUT_OBJECT" {
             return format!("{{{}}}", self.arguments(&self.list(&text(&inner(argument)["name"]), "inputFields")));
         }
         let choices: &[&str] = match argument["name"].as_str().unwrap() {
@@ -95,11 +101,13 @@ fn texts(argument: &str) -> &'static [&'static str] {
     match argument {
         "slug" | "title" => SLUGS,
         "locale" | "defaultLocale" | "translates" => &["en", "ja", "fr"],
-        "bio" | "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" | "campaign" | "alt" | "caption" | "token"   => &["one", "two"],
-        "at" | "since" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
+        "bio" | "body" | "summary" | "note" | "reason" | "label" | "name" | "tags" | "query" | "campaign" | "alt"
+        | "caption" | "token" => &["one", "two"],
+        "at" | "since" | "linksSince" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
         "from" | "to" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
-        "domain" => &["lk.example.com"], "host" => &["example.com"],
+        "domain" => &["lk.example.com"],
+        "host" => &["example.com"],
         "destination" | "url" => &["https://example.com/other"],
         "email" => &["nobody@example.com"],
         "password" | "current" | "new" => &["short"],
