@@ -30,8 +30,12 @@ class Site:
     wide: bool = False
     # Whether each article has two of 1,000 tags, and every other one a third that they all share.
     tagged: bool = False
+    # Whether one article in 200 is in Swahili too, and one link in 200 is off.
+    sparse: bool = False
 
     def locales(self, article: int) -> list[str]:
+        if self.sparse and article % 200 == 0:
+            return [*LOCALES[:3], "sw"]
         return LOCALES if self.wide else LOCALES[: 3 if article % 10 == 0 else 1]
 
     def texts(self) -> Iterator[tuple[int, int, int, str, str]]:
@@ -77,7 +81,8 @@ class Site:
         columns = "id code destination active locked earlier_clicks created_by created_at pointed_by pointed_at"
         yield table("links", columns, self.links)
         for n in range(1, self.links + 1):
-            yield [n, f"code{n}", f"https://example.com/articles/{n}", True, False, 0, 1, START, 1, START]
+            active = not (self.sparse and n % 200 == 0)
+            yield [n, f"code{n}", f"https://example.com/articles/{n}", active, False, 0, 1, START, 1, START]
 
     def load_into(self, db: Database) -> None:
         checksum, path = hashlib.sha256(), db.folder / "site.jsonl"

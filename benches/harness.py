@@ -13,7 +13,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
+from urllib.request import urlopen
 
 PASSWORD = "a long passphrase for the benchmark"
 SETTINGS = {
@@ -33,6 +34,7 @@ class Work:
 
     requests: list[str]
     expected: str
+    token: str = ""
 
 
 class Database:
@@ -97,6 +99,15 @@ class Server:
         query = 'mutation($p: String!) { signIn(email: "admin@example.com", password: $p) { token } }'
         return str(self.graphql(query, p=PASSWORD)["token"])
 
+    def wait_until_settled(self) -> None:
+        """After a restore, the links in its texts are read in the background."""
+        path = "/graphql?query=" + quote("{ article(id: 1) { linkedFrom { id } } }")
+        while True:
+            with urlopen(f"http://{self.address}{path}") as reply:
+                if reply.headers["ETag"]:
+                    return
+            time.sleep(0.5)
+
     def load(self, work: Work, seconds: int, connections: int = 32) -> tuple[int, int]:
         """Requests a second, and how many replies were wrong or missing."""
         file = self.folder / f"requests-{uuid.uuid4().hex}"
@@ -104,6 +115,7 @@ class Server:
         script = Path(__file__).with_name("load.lua")
         options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=10s", f"--script={script}"]
         command = ["wrk", *options, f"http://{self.address}/graphql", "--", str(file), work.expected]
+        command += [work.token] if work.token else []
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         rate, wrong = printed.split("RESULT")[1].split()
         return int(rate), int(wrong)

@@ -7,9 +7,10 @@ function setup(created) thread = created end
 
 function init(arguments)
   expected = arguments[2]
+  local headers = { ["Content-Type"] = "application/json", Authorization = arguments[3] and "Bearer " .. arguments[3] }
   for line in io.lines(arguments[1]) do
     requests[#requests + 1] = line:sub(1, 1) == "/" and wrk.format("GET", line)
-      or wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, line)
+      or wrk.format("POST", nil, headers, line)
   end
 end
 

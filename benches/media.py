@@ -86,13 +86,20 @@ def run() -> None:
     with database() as db, Server(db, PERENE_MEDIA_STORE="media") as server:
         node(db.folder, DRAW, PHOTOS)
         token = server.sign_in()
-        paths = [upload(server, token, (db.folder / f"{n}.jpg").read_bytes()).removesuffix(".jpg") for n in range(PHOTOS)]
+        paths = [
+            upload(server, token, (db.folder / f"{n}.jpg").read_bytes()).removesuffix(".jpg") for n in range(PHOTOS)
+        ]
         for width in (1280, 320):
             rows = [
-                (*timed(server, f"{path}-{width}w.webp"), *map(float, node(db.folder, SHARP, f"{n}.jpg", width).split()))
+                (
+                    *timed(server, f"{path}-{width}w.webp"),
+                    *map(float, node(db.folder, SHARP, f"{n}.jpg", width).split()),
+                )
                 for n, path in enumerate(paths[:7])
             ]
-            report(f"to {width} px: our ms, bytes; sharp's", [round(median(column)) for column in zip(*rows, strict=True)])
+            report(
+                f"to {width} px: our ms, bytes; sharp's", [round(median(column)) for column in zip(*rows, strict=True)]
+            )
         with ThreadPoolExecutor(PHOTOS) as pool:
             pending, slowest = [pool.submit(timed, server, f"{path}-2048w.webp") for path in paths], 0.0
             while not all(one.done() for one in pending):
@@ -105,4 +112,6 @@ def run() -> None:
             upload(server, token, b"%PDF-1.4\n" + os.urandom(40 << 20))
         with database() as other:
             file = str(db.folder / "backup")
-            report("1 GB of files: peak MB of backup, restore", [peak(db, "backup", file), peak(other, "restore", file)])
+            report(
+                "1 GB of files: peak MB of backup, restore", [peak(db, "backup", file), peak(other, "restore", file)]
+            )

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import addresses
 import building
+import edits
+import growth
 import imports
 import media
 import reads
@@ -19,6 +21,8 @@ import soak
 ROOT = Path(__file__).resolve().parent.parent
 PARTS = {
     "reads": reads.run,
+    "edits": edits.run,
+    "growth": growth.run,
     "addresses": addresses.run,
     "building": building.run,
     "media": media.run,

@@ -10,6 +10,8 @@ from reads import SEARCH, by_slug, page, redirects
 
 SECONDS = 300
 SETTLING_SECONDS = 20
+TASK = 'mutation($id: ID!) { requestTranslation(articleId: $id, locale: "ja") { state } }'
+REDIRECT = "mutation($path: String!) { setRedirect(input: {from: $path, articleId: 1}) { from } }"
 
 
 def write(server: Server) -> tuple[int, int]:
@@ -22,6 +24,9 @@ def write(server: Server) -> tuple[int, int]:
             publish(server, token, rounds)
             server.graphql("mutation { pinArticle(articleId: 1) { created } unpinArticle(articleId: 1) { id } }", token)
             server.graphql('mutation { createShortLink(input: {destination: "https://example.com/"}) { id } }', token)
+            server.graphql(TASK, token, id=rounds)
+            server.graphql(REDIRECT, token, path=f"/old/{rounds}")
+            errors += server.send("/media?name=a.pdf", f"%PDF-1.4 {rounds}", token)[0] >= 300
         except RuntimeError:
             errors += 1
         time.sleep(0.5)
@@ -33,7 +38,7 @@ def run() -> None:
     search = Work([request(SEARCH, q=RARE_WORD)], "<mark>")
     with database() as db:
         site.load_into(db)
-        with Server(db) as server, ThreadPoolExecutor(5) as pool:
+        with Server(db, PERENE_MEDIA_STORE="media") as server, ThreadPoolExecutor(5) as pool:
             works = by_slug(site, 10_000), redirects(site, 10_000), page("en", ".-"), search
             loads, writes = [pool.submit(server.load, work, SECONDS, 4) for work in works], pool.submit(write, server)
             time.sleep(SETTLING_SECONDS)

@@ -256,7 +256,11 @@ impl Config {
     }
 
     pub fn reply_cache_bytes(&self) -> usize {
-        self.link_cache_bytes() * 2
+        self.link_cache_bytes() * 3 / 2
+    }
+
+    pub fn html_cache_bytes(&self) -> usize {
+        self.link_cache_bytes() / 2
     }
 
     pub fn file_cache_bytes(&self) -> usize {

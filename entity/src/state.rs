@@ -1,4 +1,4 @@
-//! The single row that staff writes lock, which says for each cache the last event that concerns it.
+//! The single row that staff writes lock.
 
 use sea_orm::entity::prelude::*;
 
@@ -9,8 +9,6 @@ pub struct Model {
     pub id: i64,
     /// The last event that public replies can show.
     pub content: i64,
-    /// The last event that can change where a short link leads, or what a file's address gives.
-    pub links: i64,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -38,6 +38,7 @@ impl MigratorTrait for Migrator {
             script!("0015_imported_codes"),
             script!("0016_identity"),
             script!("0017_campaigns"),
+            script!("0018_growth"),
         ]
     }
 }

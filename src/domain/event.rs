@@ -33,12 +33,27 @@ pub struct WebhookMessage {
     pub body: String,
 }
 
+/// One thing that public content can rest on.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Article(i64),
+    Redirects,
+}
+
 /// What is kept in memory, and so must learn of changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cached {
     Content,
     /// Short links and files: what this server's own addresses give.
     Links,
+}
+
+/// What an event makes a cache unsure of.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outdated {
+    pub article_id: Option<i64>,
+    pub redirects: bool,
+    pub links: bool,
 }
 
 /// Each short value that changed, under its name in the schema. The log is kept for good, so it holds no secret,
@@ -84,26 +99,40 @@ impl Event {
         Self { details, ..self }
     }
 
-    pub fn invalidates(&self, cached: Cached) -> bool {
+    pub fn outdates(&self) -> Outdated {
+        Outdated::by(self.kind, self.article_id, self.public.is_some())
+    }
+}
+
+impl Outdated {
+    /// `is_public` says whether the event has a [`PublicChange`].
+    pub fn by(kind: EventType, article_id: Option<i64>, is_public: bool) -> Self {
         use EventType::*;
-        match self.kind {
+        let article = Self { article_id, ..Self::default() };
+        match kind {
             // Where an old or gone slug leads is public, whatever its article's status.
-            ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited
-            | RedirectSet | RedirectRemoved => cached == Cached::Content,
+            ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited => article,
+            RedirectSet | RedirectRemoved => Self { redirects: true, ..article },
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
             | TranslationSaved | TranslationDeleted | TranslationWithdrawn => {
-                cached == Cached::Content && self.public.is_some()
+                Self { article_id: article_id.filter(|_| is_public), ..article }
             }
-            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | MediaDeleted => cached == Cached::Links,
-            // Redirects lead to hosts too.
-            HostBlocked | HostUnblocked => true,
+            LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | MediaDeleted => {
+                Self { links: true, ..Self::default() }
+            }
+            HostBlocked | HostUnblocked => Self { article_id: None, redirects: true, links: true },
+            // Those of these that articles show come with an event for each such article.
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
             | TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted
             | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
             | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked | PasswordLinkCreated
             | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
-            | WebhookResumed | WebhookPaused | WebhookDeleted => false,
+            | WebhookResumed | WebhookPaused | WebhookDeleted => Self::default(),
         }
+    }
+
+    pub fn subjects(self) -> impl Iterator<Item = Subject> {
+        self.article_id.map(Subject::Article).into_iter().chain(self.redirects.then_some(Subject::Redirects))
     }
 }
 

@@ -35,7 +35,7 @@ pub use clock::Clock;
 pub use destination::{Destination, Host};
 pub(crate) use error::parse_all;
 pub use error::{Error, Field, FieldError, MAX_REPLY_BYTES, Problem, ProblemKind, Result};
-pub use event::{Cached, Details, Event, PublicChange, WebhookMessage};
+pub use event::{Cached, Details, Event, Outdated, PublicChange, Subject, WebhookMessage};
 pub use id::{parse_article_id, parse_id};
 pub(crate) use message::message;
 pub use message::{Language, Message};

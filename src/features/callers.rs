@@ -1,12 +1,15 @@
 //! Whom a token stands for, which is asked when a request begins and again under each write's lock.
 
 use entity::{account, token};
-use sea_orm::{ColumnTrait, Condition, DerivePartialModel, EntityTrait, QueryFilter, QueryTrait, sea_query::Expr};
+use sea_orm::{
+    ColumnTrait, Condition, DerivePartialModel, EntityTrait, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, SelectStatement},
+};
 
 use super::{App, conditions};
 use crate::{
     domain::{Action, Actor, Caller, Credential, Error, Result, Role, Time, TokenKind, message},
-    store::{Db, Lock, Write},
+    store::{Db, Lock, Reused, Write, last_event},
 };
 
 pub const INVALID_TOKEN: Error = Error::Unauthenticated(message!("token-invalid"));
@@ -29,13 +32,26 @@ pub struct Holder {
     translates: bool,
     /// What a preview token shows.
     pub article_id: Option<i64>,
+    /// Of the log, when the token was read.
+    #[sea_orm(from_expr = "last_event()")]
+    pub last_event: i64,
 }
 
 impl Holder {
-    pub async fn find(db: &Db, chosen: Expr, now: Time) -> Result<Option<Self>> {
+    pub async fn by_id(write: &Write, id: i64) -> Result<Option<Self>> {
+        Ok(write.db().all(&Self::select(token::Column::Id.eq(id), write.now)).await?.pop())
+    }
+
+    pub async fn by_hash(db: &Db, hash: &str, now: Time) -> Result<Option<Self>> {
+        static STATEMENT: Reused<()> = Reused::new();
+        let build = |[hash]: [&str; 1], [now]: [i64; 1]| Self::select(token::Column::Hash.eq(hash), Time(now));
+        Ok(STATEMENT.all(db, (), ([hash], [now.0]), build).await?.pop())
+    }
+
+    fn select(chosen: Expr, now: Time) -> SelectStatement {
         let unexpired = Condition::any().add(token::Column::ExpiresAt.is_null()).add(token::Column::ExpiresAt.gt(now));
         let valid = token::Entity::find().inner_join(account::Entity).filter(account::Column::Disabled.eq(false));
-        Ok(valid.filter(chosen).filter(unexpired).into_partial_model().one(db).await?)
+        Self::select_cols(valid.filter(chosen).filter(unexpired).select_only()).into_query()
     }
 
     pub fn actor(&self) -> Actor {
@@ -64,7 +80,7 @@ impl App {
         let mut write = self.store.write(lock).await?;
         match credential {
             Credential::Guest { token_id } | Credential::Session { token_id } | Credential::Key { token_id, .. } => {
-                let holder = Holder::find(write.db(), token::Column::Id.eq(token_id), write.now).await?;
+                let holder = Holder::by_id(&write, token_id).await?;
                 let holder = holder.ok_or(INVALID_TOKEN)?;
                 write.act_as(holder.actor(), holder.name);
             }

@@ -110,11 +110,11 @@ pub fn is_default_translation() -> Expr {
     translation::Column::Locale.into_expr().eq(article::Column::DefaultLocale.into_expr())
 }
 
-pub fn has_tag(name: &str) -> Condition {
-    let Ok(tag) = Tag::parse(name) else { return constant(false).into_condition() };
+/// The rows that give articles this tag.
+pub fn tagged(name: &str) -> Select<tag::Entity> {
+    let Ok(tag) = Tag::parse(name) else { return tag::Entity::find().filter(constant(false)) };
     let in_language = tag::Column::FoldedInLanguage.eq(Tag::fold_with_dotless_i(&tag.name));
-    let tagged = tag::Entity::find().filter(tag::Column::Folded.eq(tag.folded).or(in_language));
-    article::Column::Id.in_subquery(tagged.select_only().column(tag::Column::ArticleId).into_query()).into_condition()
+    tag::Entity::find().filter(tag::Column::Folded.eq(tag.folded).or(in_language))
 }
 
 /// The article's id, or its heir's where it was deleted with a redirect.

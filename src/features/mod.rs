@@ -34,7 +34,7 @@ use tokio::sync::Semaphore;
 use crate::{
     config::Config,
     domain::{Addresses, Cached, Clock, Error, Result, markdown::Renderer},
-    store::{Store, share},
+    store::{Cache, Stamp, Store, share},
 };
 
 const SHORT_TEXT_BYTES: usize = 4096;
@@ -50,6 +50,8 @@ pub struct App {
     media: media::Shared,
     webhooks: webhooks::Sender,
     renderer: Arc<Renderer>,
+    /// Sanitised HTML, by revision.
+    rendered: Cache<Arc<str>>,
     /// Bounds the threads of [`App::compute`].
     workers: Arc<Semaphore>,
     has_all_links: AtomicBool,
@@ -77,6 +79,7 @@ impl App {
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
+            rendered: Cache::new(config.html_cache_bytes()),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
             has_all_links: false.into(),
             config,
@@ -84,9 +87,9 @@ impl App {
         })
     }
 
-    /// Rises with each change to public content; `None` while this server cannot tell.
-    pub fn content_generation(&self) -> Option<u64> {
-        self.store.freshness().generation(Cached::Content)
+    /// For cached public content; `None` while this server cannot tell what has changed.
+    pub fn content_stamp(&self) -> Option<Stamp<'_>> {
+        self.store.freshness().stamp(Cached::Content)
     }
 
     /// False while the links of existing texts are still being found, which no event tells a cache of.

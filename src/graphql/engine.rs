@@ -14,9 +14,10 @@ use super::{
     limits::{self, Weight},
     omitted,
     scope::Scope,
+    sharing::Sharing,
 };
 use crate::{
-    domain::{Actor, Error, RequestId, Result, Visit},
+    domain::{Actor, Error, RequestId, Result, Subject, Visit},
     features::App,
     store::share,
 };
@@ -37,6 +38,7 @@ pub struct Operation {
     used: Use,
     needs_validation: bool,
     has_aliases: bool,
+    sharing: Sharing,
     pub is_mutation: bool,
     pub weight: Weight,
 }
@@ -47,6 +49,10 @@ pub struct Outcome {
     pub executed: bool,
     /// Whether the reply holds something that only this caller may have, despite the lack of a token.
     pub is_private: bool,
+    /// Whether a reader's token can change the reply.
+    pub is_personal: bool,
+    /// All that the reply rests on; nothing where any change may alter it.
+    pub subjects: Vec<Subject>,
     /// How much text the reply has, or would have had. Past its weight's limit, the reply is an error.
     pub text_bytes: usize,
 }
@@ -82,7 +88,16 @@ impl Engine {
             request.set_parsed_query(omitted::without(&used.omitted, operation, &document.parsed.fragments));
         }
         let (has_aliases, weight) = (estimate.has_aliases, estimate.weight(is_mutation));
-        Ok(Operation { request, document, used, needs_validation, has_aliases, is_mutation, weight })
+        Ok(Operation {
+            request,
+            document,
+            used,
+            needs_validation,
+            has_aliases,
+            sharing: estimate.sharing,
+            is_mutation,
+            weight,
+        })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
@@ -95,7 +110,9 @@ impl Engine {
         }
         let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
         errors::present(&mut response.errors, id);
-        Outcome { response, executed, is_private: scope.is_private(), text_bytes: scope.spent() }
+        let Sharing { is_personal, is_wide } = operation.sharing;
+        let subjects = if is_wide { Vec::new() } else { scope.take_subjects() };
+        Outcome { response, executed, is_private: scope.is_private(), is_personal, subjects, text_bytes: scope.spent() }
     }
 }
 
@@ -104,7 +121,14 @@ impl Outcome {
     pub fn refused(error: impl Into<Box<ServerError>>, id: RequestId) -> Self {
         let mut errors = vec![*error.into()];
         errors::present(&mut errors, id);
-        Self { response: Response::from_errors(errors), executed: false, is_private: false, text_bytes: 0 }
+        Self {
+            response: Response::from_errors(errors),
+            executed: false,
+            is_private: false,
+            is_personal: true,
+            subjects: Vec::new(),
+            text_bytes: 0,
+        }
     }
 
     pub fn failed(error: Error, id: RequestId) -> Self {

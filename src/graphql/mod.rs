@@ -18,6 +18,7 @@ mod pins;
 mod redirects;
 mod scalars;
 mod scope;
+mod sharing;
 mod webhooks;
 
 use async_graphql::{EmptySubscription, MergedObject, SchemaBuilder};

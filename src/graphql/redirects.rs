@@ -110,10 +110,10 @@ impl Queries {
     ) -> Nullable<UrlLookup> {
         let Scope { app, actor, .. } = Scope::of(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
-        shared(context, || redirects::resolve(app, *actor, &url, locale.as_deref(), with_body))
-            .await
-            .map(|found| found.map(Into::into))
-            .transpose()
+        let found =
+            shared(context, || redirects::resolve(app, *actor, &url, locale.as_deref(), with_body)).await.transpose();
+        Scope::of(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
+        Some(found?.map(Into::into))
     }
 
     /// The stored redirects and then the public old slugs, each newest first, where `resolveUrl` would answer the caller.

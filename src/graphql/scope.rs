@@ -14,7 +14,7 @@ use tokio::sync::OnceCell;
 
 use super::loaders::Loaders;
 use crate::{
-    domain::{Actor, Client, Error, Result},
+    domain::{Actor, Client, Error, Result, Subject},
     features::App,
 };
 
@@ -31,6 +31,8 @@ pub struct Scope {
     reply_bytes: AtomicUsize,
     max_reply_bytes: usize,
     is_private: AtomicBool,
+    /// What the look-ups rest on; `None` once one of them rests on everything.
+    subjects: Mutex<Option<Vec<Subject>>>,
 }
 
 impl Scope {
@@ -44,6 +46,7 @@ impl Scope {
             reply_bytes: 0.into(),
             max_reply_bytes,
             is_private: false.into(),
+            subjects: Mutex::new(Some(Vec::new())),
         }
     }
 
@@ -71,6 +74,19 @@ impl Scope {
 
     pub fn is_private(&self) -> bool {
         self.is_private.load(Relaxed)
+    }
+
+    /// For each look-up, with nothing where any change may alter what it found.
+    pub fn rest_on(&self, own: Vec<Subject>) {
+        let mut all = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
+        *all = all.take().filter(|_| !own.is_empty()).map(|mut all| {
+            all.extend(own);
+            all
+        });
+    }
+
+    pub fn take_subjects(&self) -> Vec<Subject> {
+        self.subjects.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
     }
 
     /// Call it before reading or copying `bytes` of text into the reply.

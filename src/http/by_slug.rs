@@ -12,10 +12,11 @@ use url::form_urlencoded;
 use super::{
     Web,
     bearer::Requester,
+    replies,
     reply::{JSON, Reply},
 };
 use crate::{
-    domain::{Actor, Error, Result},
+    domain::{Actor, Error, Result, Subject},
     features::{
         App,
         articles::{self, Article, Lookup},
@@ -27,32 +28,34 @@ const PREFIX: &str = "/articles/by-slug/";
 
 pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Request) -> Reply {
     let (parts, _) = request.into_parts();
-    let is_public = requester.actor.caller().is_none();
     let compute = || async {
         match look_up(&web.app, requester.actor, &parts.uri).await {
-            Ok(reply) if !is_public => Fresh::Private(reply),
-            Ok(reply) if reply.status == StatusCode::OK => Fresh::Keep(reply.public(&web)),
-            Ok(reply) => Fresh::Keep(reply),
+            Ok((reply, subjects)) if reply.status == StatusCode::OK => Fresh::KeepFor(reply.public(&web), subjects),
+            Ok((reply, subjects)) => Fresh::KeepFor(reply, subjects),
             Err(error) => Fresh::Once(Reply::failure(error, requester.visit.id)),
         }
     };
     let address = parts.uri.path_and_query().map_or("", |address| address.as_str());
-    let generation = web.app.content_generation().filter(|_| is_public);
-    web.replies.get(generation, &[address.as_bytes()], compute).await.unless_known(&parts.headers)
+    replies::answer(&web, requester.actor, Some(&[address.as_bytes()]), compute).await.unless_known(&parts.headers)
 }
 
-async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<Reply> {
+async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<(Reply, Vec<Subject>)> {
     // The raw path, because the feature decodes it, and must do so only once.
     let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default().trim_end_matches('/');
     let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);
-    match articles::by_slug(app, actor, slug, articles::wanted(locale.as_deref(), false)?, true).await? {
-        None => Err(Error::NotFound("article")),
-        Some(Lookup::Gone) => {
-            Ok(Reply::json(StatusCode::GONE, JSON, &json!({ "redirect": false, "canonicalSlug": null })))
-        }
-        Some(Lookup::Current(article)) => whole(app, article).await,
-        Some(Lookup::Moved { article, permanent }) => {
+    let found = articles::by_slug(app, actor, slug, articles::wanted(locale.as_deref(), false)?, true)
+        .await?
+        .ok_or(Error::NotFound("article"))?;
+    let subjects = found.subjects();
+    present(app, found, uri).await.map(|reply| (reply, subjects))
+}
+
+async fn present(app: &App, found: Lookup, uri: &Uri) -> Result<Reply> {
+    match found {
+        Lookup::Gone => Ok(Reply::json(StatusCode::GONE, JSON, &json!({ "redirect": false, "canonicalSlug": null }))),
+        Lookup::Current(article) => whole(app, article).await,
+        Lookup::Moved { article, permanent } => {
             let mut location = format!("{PREFIX}{}", article.text.slug.encoded());
             if let Some(query) = uri.query().filter(|query| !query.is_empty()) {
                 location.extend(["?", query]);

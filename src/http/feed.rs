@@ -47,7 +47,7 @@ pub async fn get(
             Ok((Err(error), _)) | Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
         }
     };
-    let reply = web.replies.get(web.app.content_generation(), &[b"feed ", locale.as_str().as_bytes()], compute).await;
+    let reply = web.replies.get(web.app.content_stamp(), &[b"feed ", locale.as_str().as_bytes()], compute).await;
     reply.holding(lease).unless_known(&headers)
 }
 

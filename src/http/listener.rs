@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Serves until `stop` is cancelled and the requests in flight are answered.
 pub async fn serve(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
-    let site = Site::new(app);
+    let site = Arc::new(Site::new(app));
     let (tasks, mut give_way) = (&site.web.tasks, stop.child_token());
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         match accepted {
@@ -46,24 +46,24 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: CancellationToken
     }
 }
 
-async fn converse(mut stream: TcpStream, peer: IpAddr, site: Site, end: CancellationToken) {
+async fn converse(mut stream: TcpStream, peer: IpAddr, site: Arc<Site>, end: CancellationToken) {
     stream.set_nodelay(true).ok();
     // Frees the kernel's own buffer for a client that stops reading.
     #[cfg(target_os = "linux")]
     socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(REQUEST_TIME)).ok();
 
-    if answer_requests(&mut stream, peer, site, &end).await {
+    if answer_requests(&mut stream, peer, &site, &end).await {
         // Closing with unread input resets the connection, which can destroy a refusal before the client reads it.
         end.run_until_cancelled(timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink()))).await;
     }
 }
 
 /// Returns whether the connection ended in time. Its error is its client's doing, and nothing to log.
-async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: Site, end: &CancellationToken) -> bool {
+async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: &Site, end: &CancellationToken) -> bool {
     let watchdog = &Watchdog::new(Duration::from_secs(site.web.app.config.idle_seconds.into()));
     let service = service_fn(|request: hyper::Request<_>| {
         watchdog.enter(Phase::Answering);
-        site.clone().answer(peer, request.map(Body::new)).map(|response| {
+        site.answer(peer, request.map(Body::new)).map(|response| {
             watchdog.enter(Phase::Sending);
             Ok::<_, Infallible>(response)
         })

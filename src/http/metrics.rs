@@ -72,7 +72,7 @@ impl Metrics {
             "Clicks that wait to be written",
             ConstGauge::new(clicks::unwritten(app)),
         );
-        let is_current = ConstGauge::new(i64::from(app.content_generation().is_some()));
+        let is_current = ConstGauge::new(i64::from(app.content_stamp().is_some()));
         registry.register(
             "cache_trusted",
             "0 while the cache is bypassed because changes cannot be polled",

@@ -4,6 +4,7 @@ mod bearer;
 mod body;
 mod by_slug;
 mod client_address;
+mod compression;
 mod feed;
 mod graphiql;
 mod graphql;
@@ -16,6 +17,7 @@ mod operations;
 mod preview;
 mod rate_limit;
 mod redirect;
+mod replies;
 mod reply;
 mod routes;
 mod sitemap;
@@ -30,7 +32,7 @@ use std::{
 use axum::{
     Router,
     extract::Request,
-    http::{HeaderValue, header},
+    http::{HeaderValue, Method, header},
     response::{IntoResponse, Response},
 };
 pub use listener::serve;
@@ -39,7 +41,7 @@ use tower::ServiceExt;
 
 use crate::{
     console,
-    domain::{Error, RequestId, Visit},
+    domain::{Error, RequestId, Section, Visit},
     features::App,
     graphql::Engine,
     store::Cache,
@@ -63,7 +65,6 @@ struct Web {
     tasks: TaskTracker,
 }
 
-#[derive(Clone)]
 struct Site {
     web: Arc<Web>,
     router: Router,
@@ -91,21 +92,31 @@ impl Site {
 
     /// What every request goes through: it gets a client and an id, meets the limits of rate and time, and is counted.
     /// It is no stack of layers, since each of those costs a redirect several allocations.
-    async fn answer(self, peer: IpAddr, mut request: Request) -> Response {
+    async fn answer(&self, peer: IpAddr, mut request: Request) -> Response {
         let Self { web, router, refusals } = self;
         let (started, route) = (Instant::now(), metrics::Route::of(request.uri().path()));
         let visit = Visit { id: RequestId::random(), client: web.proxies.client(peer, request.headers()) };
         if let Some(name) = web.app.config.country_header.as_ref().filter(|_| !web.proxies.trusts(peer)) {
             request.headers_mut().remove(name);
         }
-        request.extensions_mut().insert(visit);
-        let router = if rate_limit::admit(&web, visit.client, &mut request).await { router } else { refusals };
-        let time =
-            if matches!(request.uri().path(), "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
-        let mut response = match tokio::time::timeout(time, router.oneshot(request)).await {
-            Ok(Ok(response)) => response,
-            Err(_) => reply::Reply::failure(out_of_time(), visit.id).into_response(),
+        let is_admitted = rate_limit::admit(web, visit.client, &mut request).await;
+        let (path, accepts_gzip) = (request.uri().path(), compression::is_accepted(request.headers()));
+        let time = if matches!(path, "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
+        let is_visit =
+            is_admitted && request.method() == Method::GET && path.len() > 1 && Section::of_path(path).is_none();
+        let work = async {
+            // The router would come to the same, and take a redirect longer than all its own work.
+            if is_visit {
+                return links::answer(web, visit, &request.into_parts().0).await;
+            }
+            request.extensions_mut().insert(visit);
+            let router = if is_admitted { router } else { refusals };
+            let Ok(response) = router.clone().oneshot(request).await;
+            compression::apply(&web.app, accepts_gzip, response).await
         };
+        let mut response = tokio::time::timeout(time, work)
+            .await
+            .unwrap_or_else(|_| reply::Reply::failure(out_of_time(), visit.id).into_response());
         response.headers_mut().entry(header::CACHE_CONTROL).or_insert(reply::PRIVATE);
         response.headers_mut().extend(HeaderValue::try_from(visit.id.to_string()).map(|id| (routes::REQUEST_ID, id)));
         let (status, elapsed) = (response.status(), started.elapsed());

@@ -33,7 +33,7 @@ pub async fn get(
             Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
         }
     };
-    web.replies.get(web.app.content_generation(), &[b"redirect ", url.as_bytes()], compute).await
+    web.replies.get(web.app.content_stamp(), &[b"redirect ", url.as_bytes()], compute).await
 }
 
 fn reply(answer: Option<Answer>) -> Reply {

@@ -1,5 +1,7 @@
 //! A finished reply, which can be cached, and the headers that say who else may keep it.
 
+use std::sync::{Arc, OnceLock};
+
 use axum::{
     body::{Body, Bytes},
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
@@ -9,7 +11,11 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::{Web, lanes::Lease};
+use super::{
+    Web,
+    compression::{self, Compressible},
+    lanes::Lease,
+};
 use crate::{
     domain::{Error, MAX_REPLY_BYTES, RequestId},
     graphql::Outcome,
@@ -25,6 +31,10 @@ pub struct Reply {
     content_type: &'static str,
     body: Bytes,
     headers: Vec<(HeaderName, HeaderValue)>,
+    /// Absent where it is short, or may hold a secret.
+    gzipped: Option<Arc<OnceLock<Bytes>>>,
+    /// Whether a reader's token would have changed it.
+    pub is_personal: bool,
 }
 
 struct Leased {
@@ -41,7 +51,9 @@ pub struct Refusal {
 impl Reply {
     pub fn new(status: StatusCode, content_type: &'static str, body: Vec<u8>) -> Self {
         // Boxed, so that a cached reply holds no spare capacity.
-        Self { status, content_type, body: body.into_boxed_slice().into(), headers: Vec::new() }
+        let body = Bytes::from(body.into_boxed_slice());
+        let gzipped = (body.len() > compression::MIN_BYTES).then(Arc::default);
+        Self { status, content_type, body, headers: Vec::new(), gzipped, is_personal: false }
     }
 
     pub fn json(status: StatusCode, content_type: &'static str, value: &impl Serialize) -> Self {
@@ -56,7 +68,9 @@ impl Reply {
         // With room for escapes, since growing would hold a long reply twice.
         let mut body = Vec::with_capacity(outcome.text_bytes.min(MAX_REPLY_BYTES) / 8 * 9 + 128);
         serde_json::to_writer(&mut body, &outcome.response).expect("replies have only text as keys");
-        Self::new(status, content_type, body)
+        let reply = Self::new(status, content_type, body);
+        // What is private without a token is a mutation or a preview, and only those can give out a secret.
+        Self { gzipped: reply.gzipped.filter(|_| !outcome.is_private), is_personal: outcome.is_personal, ..reply }
     }
 
     /// An error that fails a whole request, in the shape of a GraphQL error on every route.
@@ -96,6 +110,14 @@ impl Reply {
         self.with(header::ETAG, etag).with(header::CACHE_CONTROL, policy).with(header::VARY, "Authorization, Accept")
     }
 
+    /// Takes [`Self::public`] back.
+    pub fn private(mut self) -> Self {
+        if self.headers.iter().any(|(name, _)| name == header::ETAG) {
+            self.headers.retain(|(name, _)| ![header::ETAG, header::CACHE_CONTROL, header::VARY].contains(name));
+        }
+        self
+    }
+
     /// 304 where the client has this reply already.
     pub fn unless_known(self, request: &HeaderMap) -> Self {
         let etag = self.headers.iter().find(|(name, _)| name == header::ETAG).and_then(|(_, etag)| etag.to_str().ok());
@@ -111,12 +133,17 @@ pub fn is_known(etag: &str, request: &HeaderMap) -> bool {
 
 impl IntoResponse for Reply {
     fn into_response(self) -> Response {
+        let compressible = self.gzipped.map(|gzipped| Compressible { plain: self.body.clone(), gzipped });
         let mut response = Response::new(Body::from(self.body));
         *response.status_mut() = self.status;
         let headers = response.headers_mut();
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(self.content_type));
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
         headers.extend(self.headers);
+        if let Some(compressible) = compressible {
+            headers.append(header::VARY, HeaderValue::from_static("Accept-Encoding"));
+            response.extensions_mut().insert(compressible);
+        }
         response
     }
 }
@@ -129,7 +156,8 @@ impl AsRef<[u8]> for Leased {
 
 impl Weigh for Reply {
     fn bytes(&self) -> usize {
-        self.body.len() + self.headers.iter().map(|(_, value)| value.len() + 128).sum::<usize>()
+        // With room for its compressed form.
+        self.body.len() * 3 / 2 + self.headers.iter().map(|(_, value)| value.len() + 128).sum::<usize>()
     }
 }
 

@@ -46,7 +46,7 @@ pub async fn get(
     let failed = |error| Reply::failure(error, visit.id);
     if part.after.is_none() {
         let compute = || async { index(&web).await.map_or_else(|error| Fresh::Once(failed(error)), Fresh::Keep) };
-        let index = web.replies.get(web.app.content_generation(), &[b"sitemap"], compute).await;
+        let index = web.replies.get(web.app.content_stamp(), &[b"sitemap"], compute).await;
         if index.status != StatusCode::NO_CONTENT {
             return index.unless_known(&headers).into_response();
         }

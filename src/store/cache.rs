@@ -1,8 +1,11 @@
-//! A cache of bounded size whose entries hold for one generation of changes.
+//! A cache of bounded size whose entries hold until something that they rest on changes.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use quick_cache::{Weighter, sync};
+
+use super::Stamp;
+use crate::domain::Subject;
 
 /// What an entry costs beyond its bytes: the table's slot, the allocations' headers and their rounding.
 const ENTRY_OVERHEAD: usize = 256;
@@ -13,75 +16,112 @@ pub trait Weigh {
 
 pub struct Cache<V> {
     /// Its eviction (S3-FIFO) keeps a flood of keys that are asked for once from pushing out hot ones.
-    entries: Option<sync::Cache<Key, V, ByBytes>>,
-    newest: AtomicU64,
+    entries: Option<sync::Cache<Key, Arc<Entry<V>>, ByBytes>>,
 }
 
-type Key = (u64, Box<[u8]>);
+type Key = Box<[u8]>;
+
+struct Entry<V> {
+    value: V,
+    generation: u64,
+    subjects: Vec<Subject>,
+}
 
 #[derive(Clone)]
 struct ByBytes;
 
-impl<V: Weigh> Weighter<Key, V> for ByBytes {
-    fn weight(&self, (_, key): &Key, value: &V) -> u64 {
+impl<V: Weigh> Weighter<Key, Arc<Entry<V>>> for ByBytes {
+    fn weight(&self, key: &Key, entry: &Arc<Entry<V>>) -> u64 {
         // Allocators round sizes up by as much as a quarter.
-        ((key.len() + value.bytes()) * 5 / 4 + ENTRY_OVERHEAD) as u64
+        ((key.len() + entry.value.bytes() + size_of_val(&*entry.subjects)) * 5 / 4 + ENTRY_OVERHEAD) as u64
     }
 }
 
 /// A freshly computed value, and who else may have it.
 pub enum Fresh<V> {
+    /// Until anything changes.
     Keep(V),
+    /// Until one of these changes; with none, like `Keep`.
+    KeepFor(V, Vec<Subject>),
     /// Only for callers that are already waiting: failures, and answers not worth the room.
     Once(V),
     /// For nobody else.
     Private(V),
 }
 
-impl<V> Fresh<V> {
-    pub fn into_value(self) -> V {
-        let (Self::Keep(value) | Self::Once(value) | Self::Private(value)) = self;
+impl<V: Clone> Fresh<V> {
+    pub fn value(&self) -> &V {
+        let (Self::Keep(value) | Self::KeepFor(value, _) | Self::Once(value) | Self::Private(value)) = self;
         value
+    }
+
+    pub fn into_value(self) -> V {
+        let (Self::Keep(value) | Self::KeepFor(value, _) | Self::Once(value) | Self::Private(value)) = self;
+        value
+    }
+
+    fn entry(&self, stamp: Stamp) -> Option<Arc<Entry<V>>> {
+        let subjects = match self {
+            Self::Private(_) => return None,
+            Self::KeepFor(_, subjects) => subjects.clone(),
+            _ => Vec::new(),
+        };
+        Some(Entry { value: self.value().clone(), generation: stamp.generation, subjects }.into())
     }
 }
 
 impl<V: Clone + Weigh> Cache<V> {
     /// With no room, nothing is cached.
     pub fn new(bytes: usize) -> Self {
-        let entries = (bytes > 0).then(|| sync::Cache::with_weighter(bytes / 2048, bytes as u64, ByBytes));
-        Self { entries, newest: AtomicU64::new(0) }
+        Self { entries: (bytes > 0).then(|| sync::Cache::with_weighter(bytes / 2048, bytes as u64, ByBytes)) }
     }
 
     /// The cached value, or else what `compute` gives. Callers that miss the same key wait for one of them.
-    /// Without a `generation`, the cache is bypassed.
-    pub async fn get<F>(&self, generation: Option<u64>, key: &[&[u8]], compute: impl FnOnce() -> F) -> V
+    /// Without a `stamp`, the cache is bypassed.
+    pub async fn get<F>(&self, stamp: Option<Stamp<'_>>, key: &[&[u8]], compute: impl FnOnce() -> F) -> V
     where
         F: Future<Output = Fresh<V>>,
     {
         // Boxed, so that a hit does not pay for the size of the work it skips.
         let compute = || Box::pin(compute());
-        let (Some(entries), Some(generation)) = (&self.entries, generation) else {
-            return compute().await.into_value();
-        };
-        if self.newest.load(Ordering::Relaxed) < generation
-            && self.newest.fetch_max(generation, Ordering::Relaxed) < generation
-        {
-            // Only to free the memory: older generations' keys are never asked for again.
-            entries.clear();
-        }
-        let key = (generation, key.concat().into_boxed_slice());
-        let slot = match entries.get_value_or_guard_async(&key).await {
-            Ok(value) => return value,
-            Err(slot) => slot,
+        let (Some(entries), Some(stamp)) = (&self.entries, stamp) else { return compute().await.into_value() };
+        let key = key.concat().into_boxed_slice();
+        let slot = loop {
+            match entries.get_value_or_guard_async(&key).await {
+                Ok(entry) if stamp.accepts(entry.generation, &entry.subjects) => return entry.value.clone(),
+                Ok(stale) => _ = entries.remove_if(&key, |entry| Arc::ptr_eq(entry, &stale)),
+                Err(slot) => break slot,
+            }
         };
         let fresh = compute().await;
-        if let Fresh::Keep(value) | Fresh::Once(value) = &fresh {
-            slot.insert(value.clone()).ok();
+        if let Some(entry) = fresh.entry(stamp) {
+            slot.insert(entry).ok();
         }
         if let Fresh::Once(_) = fresh {
             entries.remove(&key);
         }
         fresh.into_value()
+    }
+
+    /// With [`Self::put`], for callers that must not wait for each other.
+    pub fn peek(&self, stamp: Option<Stamp>, key: &[&[u8]]) -> Option<V> {
+        let (stamp, entry) = (stamp?, self.entries.as_ref()?.get(&*key.concat())?);
+        stamp.accepts(entry.generation, &entry.subjects).then(|| entry.value.clone())
+    }
+
+    pub fn put(&self, stamp: Option<Stamp>, key: &[&[u8]], fresh: Fresh<V>) -> V {
+        if let (Some(entries), Some(stamp), Fresh::Keep(_) | Fresh::KeepFor(..)) = (&self.entries, stamp, &fresh)
+            && let Some(entry) = fresh.entry(stamp)
+        {
+            entries.insert(key.concat().into(), entry);
+        }
+        fresh.into_value()
+    }
+}
+
+impl Weigh for Arc<str> {
+    fn bytes(&self) -> usize {
+        self.len()
     }
 }
 
@@ -105,7 +145,7 @@ mod tests {
             tokio::task::yield_now().await;
             fresh(computed.replace(computed.get() + 1))
         };
-        join_all((0..5).map(|_| cache.get(Some(1), &[b"key"], compute))).await
+        join_all((0..5).map(|_| cache.get(Some(Stamp::FOREVER), &[b"key"], compute))).await
     }
 
     #[tokio::test]

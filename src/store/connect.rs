@@ -13,7 +13,7 @@ use sea_orm::{
     },
 };
 
-use super::sqlite_tuning;
+use super::{readers::TRUSTED_IDLE, sqlite_tuning};
 use crate::domain::DAY;
 
 /// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
@@ -120,7 +120,7 @@ fn pool<Engine: sqlx::Database>(size: u32) -> PoolOptions<Engine> {
     // Testing each connection before use would double the round trips, so only one that lay idle is tested.
     PoolOptions::<Engine>::new().max_connections(size).acquire_timeout(WAIT).test_before_acquire(false).before_acquire(
         |connection, about| {
-            Box::pin(async move { Ok(about.idle_for < Duration::from_secs(1) || connection.ping().await.is_ok()) })
+            Box::pin(async move { Ok(about.idle_for < TRUSTED_IDLE || connection.ping().await.is_ok()) })
         },
     )
 }

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::SelectStatement,
 };
 
-use super::{planning::with_plain_limits, share, vitals::Vitals};
+use super::{planning::with_plain_limits, readers::Readers, share, vitals::Vitals};
 use crate::domain::Result;
 
 /// A database that hangs must fail a request as quickly as one that is down.
@@ -21,13 +21,13 @@ pub struct Db {
 }
 
 enum Target {
-    Pool(DatabaseConnection),
+    Pool(Readers),
     Transaction(DatabaseTransaction),
 }
 
 impl Db {
     pub(super) fn on_pool(pool: DatabaseConnection, vitals: Arc<Vitals>) -> Self {
-        Self { target: Target::Pool(pool), vitals, patience: PATIENCE }
+        Self { target: Target::Pool(Readers::new(pool)), vitals, patience: PATIENCE }
     }
 
     pub(super) fn in_transaction(transaction: DatabaseTransaction, vitals: Arc<Vitals>) -> Self {
@@ -78,7 +78,7 @@ impl Db {
 
     pub(super) async fn close(&self) {
         if let Target::Pool(pool) = &self.target {
-            pool.close_by_ref().await.ok();
+            pool.close().await;
         }
     }
 }
@@ -88,10 +88,10 @@ pub(super) async fn in_time<T>(patience: Duration, work: impl Future<Output = Re
 }
 
 macro_rules! forward {
-    ($db:ident.$method:ident($argument:expr)) => {{
+    ($db:ident.$method:ident($argument:expr), $pool:ident => $on_pool:expr) => {{
         $db.vitals.count_statement();
         let outcome = match &$db.target {
-            Target::Pool(pool) => in_time($db.patience, share::within(pool.$method($argument))).await,
+            Target::Pool($pool) => in_time($db.patience, share::within($on_pool)).await,
             Target::Transaction(transaction) => in_time($db.patience, transaction.$method($argument)).await,
         };
         outcome.inspect_err(|error| $db.vitals.note(error))
@@ -102,24 +102,26 @@ macro_rules! forward {
 impl ConnectionTrait for Db {
     fn get_database_backend(&self) -> DbBackend {
         match &self.target {
-            Target::Pool(pool) => pool.get_database_backend(),
+            Target::Pool(pool) => pool.backend(),
             Target::Transaction(transaction) => transaction.get_database_backend(),
         }
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-        forward!(self.execute_raw(statement))
+        forward!(self.execute_raw(statement), readers => readers.pool().execute_raw(statement))
     }
 
     async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
-        forward!(self.execute_unprepared(sql))
+        forward!(self.execute_unprepared(sql), readers => readers.pool().execute_unprepared(sql))
     }
 
     async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
-        forward!(self.query_one_raw(with_plain_limits(statement)))
+        let statement = with_plain_limits(statement);
+        forward!(self.query_one_raw(statement), readers => async { Ok(readers.query(statement).await?.into_iter().next()) })
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        forward!(self.query_all_raw(with_plain_limits(statement)))
+        let statement = with_plain_limits(statement);
+        forward!(self.query_all_raw(statement), readers => readers.query(statement))
     }
 }

@@ -1,54 +1,135 @@
-//! How caches learn of events: their own server's at once, other servers' by a poll.
+//! How caches learn of events: their own server's at once, and other servers' from the log.
 
 use std::{
-    sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicI64, AtomicU64, Ordering::SeqCst},
+    },
     time::{Duration, Instant},
 };
 
-use entity::state;
-use sea_orm::EntityTrait;
+use entity::event;
+use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, FromQueryResult, QueryFilter, sea_query::Query};
 
-use super::Db;
-use crate::domain::{Cached, Result};
+use super::{Db, log};
+use crate::domain::{Cached, ChangeType, EventType, Outdated, Result, Subject};
 
 /// How long a poll vouches for the caches. It keeps other servers' writes under a second away.
 const TRUST: Duration = Duration::from_millis(900);
+/// Past this many events, dropping everything is quicker than reading them.
+const MOST_EVENTS_READ: i64 = 2000;
+/// Subjects that share a slot only end each other's replies early.
+const SLOTS: usize = 1 << 14;
 
 pub struct Freshness {
-    counters: [Counter; 2],
+    /// By [`Cached`]. They are local, so that they rise even where a restored database counts from lower down.
+    generations: [AtomicU64; 2],
+    /// The generation of content in which each subject last changed.
+    changed_in: Box<[AtomicU64]>,
+    noting: Mutex<()>,
+    /// The last event of the log that the caches know of.
+    known: AtomicI64,
+    reading: tokio::sync::Mutex<()>,
     started: Instant,
     trusted_until_ms: AtomicU64,
 }
 
-#[derive(Default)]
-struct Counter {
-    last_event: AtomicI64,
-    /// Local, so that it rises even where a restored database counts from lower down.
-    generation: AtomicU64,
+/// One moment in a server's changes. Take it before the query whose result it stamps.
+#[derive(Clone, Copy)]
+pub struct Stamp<'a> {
+    pub(super) generation: u64,
+    changed_in: &'a [AtomicU64],
+}
+
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "event::Entity")]
+struct Logged {
+    kind: EventType,
+    change: Option<ChangeType>,
+    article_id: Option<i64>,
+}
+
+#[derive(FromQueryResult)]
+struct Head {
+    id: i64,
+}
+
+impl Stamp<'_> {
+    /// For what never changes.
+    pub const FOREVER: Self = Self { generation: 0, changed_in: &[] };
+
+    /// Whether what was read in an `earlier` generation still holds. Without `subjects`, any change ends it.
+    pub(super) fn accepts(self, earlier: u64, subjects: &[Subject]) -> bool {
+        let is_unchanged =
+            |&subject| self.changed_in.get(slot(subject)).is_some_and(|last| last.load(SeqCst) <= earlier);
+        earlier >= self.generation || !subjects.is_empty() && subjects.iter().all(is_unchanged)
+    }
 }
 
 impl Freshness {
-    /// A number that rises with each change, or `None` while this server cannot tell.
-    /// Read it before the query whose result it stamps.
-    pub fn generation(&self, cached: Cached) -> Option<u64> {
-        let trusted = self.elapsed_ms() < self.trusted_until_ms.load(SeqCst);
-        trusted.then(|| self.counters[cached as usize].generation.load(SeqCst))
+    /// `None` while this server cannot tell what has changed.
+    pub fn stamp(&self, cached: Cached) -> Option<Stamp<'_>> {
+        let is_trusted = self.elapsed_ms() < self.trusted_until_ms.load(SeqCst);
+        let changed_in = if cached == Cached::Content { &*self.changed_in } else { &[] };
+        is_trusted.then(|| Stamp { generation: self.generations[cached as usize].load(SeqCst), changed_in })
     }
 
     pub async fn poll(&self, db: &Db) -> Result<()> {
-        let asked_at = self.elapsed_ms();
-        let Some(state) = state::Entity::find().one(db).await? else { return Ok(()) };
-        for (counter, event) in self.counters.iter().zip([state.content, state.links]) {
-            if counter.last_event.swap(event, SeqCst) != event {
-                counter.generation.fetch_add(1, SeqCst);
-            }
+        let (asked_at, known) = (self.elapsed_ms(), self.known.load(SeqCst));
+        let head = db.all::<Head>(Query::select().expr_as(log::head(), "id")).await?.pop().map_or(0, |head| head.id);
+        if head < known {
+            // The database was put back to an earlier state.
+            let _reading = self.reading.lock().await;
+            self.note_everything();
+            self.known.store(head, SeqCst);
         }
+        self.catch_up(db, head).await?;
         self.trusted_until_ms.store(asked_at + TRUST.as_millis() as u64, SeqCst);
         Ok(())
     }
 
-    pub(super) fn note_own(&self, cached: Cached) {
-        self.counters[cached as usize].generation.fetch_add(1, SeqCst);
+    /// Afterwards, no cache gives what an event up to `head` has changed.
+    pub async fn catch_up(&self, db: &Db, head: i64) -> Result<()> {
+        if head <= self.known.load(SeqCst) {
+            return Ok(());
+        }
+        let _reading = self.reading.lock().await;
+        let known = self.known.load(SeqCst);
+        if head - known > MOST_EVENTS_READ {
+            self.note_everything();
+        } else if head > known {
+            let events: Vec<Logged> = event::Entity::find()
+                .filter(event::Column::Id.between(known + 1, head))
+                .into_partial_model()
+                .all(db)
+                .await?;
+            self.note(&Vec::from_iter(
+                events.iter().map(|one| Outdated::by(one.kind, one.article_id, one.change.is_some())),
+            ));
+        }
+        self.known.fetch_max(head, SeqCst);
+        Ok(())
+    }
+
+    pub(super) fn note(&self, outdated: &[Outdated]) {
+        self.raise(outdated.iter().flat_map(|one| one.subjects()).map(slot), outdated.iter().any(|one| one.links));
+    }
+
+    fn note_everything(&self) {
+        self.raise(0..SLOTS, true);
+    }
+
+    /// The slots come first, so that whoever sees the new generation sees them too.
+    fn raise(&self, slots: impl Iterator<Item = usize>, links: bool) {
+        let _noting = self.noting.lock().unwrap_or_else(PoisonError::into_inner);
+        let content = &self.generations[Cached::Content as usize];
+        let next = content.load(SeqCst) + 1;
+        let mut slots = slots.peekable();
+        if slots.peek().is_some() {
+            slots.for_each(|slot| self.changed_in[slot].store(next, SeqCst));
+            content.store(next, SeqCst);
+        }
+        self.generations[Cached::Links as usize].fetch_add(links.into(), SeqCst);
     }
 
     fn elapsed_ms(&self) -> u64 {
@@ -58,6 +139,21 @@ impl Freshness {
 
 impl Default for Freshness {
     fn default() -> Self {
-        Self { counters: Default::default(), started: Instant::now(), trusted_until_ms: AtomicU64::new(0) }
+        Self {
+            generations: Default::default(),
+            changed_in: (0..SLOTS).map(|_| AtomicU64::new(0)).collect(),
+            noting: Mutex::default(),
+            known: AtomicI64::new(0),
+            reading: Default::default(),
+            started: Instant::now(),
+            trusted_until_ms: AtomicU64::new(0),
+        }
+    }
+}
+
+fn slot(subject: Subject) -> usize {
+    match subject {
+        Subject::Redirects => 0,
+        Subject::Article(id) => 1 + id as usize % (SLOTS - 1),
     }
 }

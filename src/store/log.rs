@@ -5,11 +5,12 @@ use entity::{delivery, event, state, webhook};
 use sea_orm::{
     ActiveValue::{NotSet, Set},
     ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait},
 };
 use serde_json::json;
 
-use super::Db;
-use crate::domain::{Actor, Cached, Event, Result, Time, WebhookMessage};
+use super::{Db, constant};
+use crate::domain::{Actor, Event, Outdated, Result, Time, WebhookMessage};
 
 /// Well under either engine's limit on bound values.
 const ROWS_IN_STATEMENT: usize = 1000;
@@ -21,21 +22,22 @@ pub(super) struct Entry {
     pub key_name: Option<String>,
 }
 
-/// Returns the caches that must drop what they hold.
-pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<Cached>> {
+/// Returns what the caches must drop.
+pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<Outdated>> {
     for entries in entries.chunks(ROWS_IN_STATEMENT) {
         event::Entity::insert_many(entries.iter().map(|entry| row(entry, now))).exec_without_returning(db).await?;
         queue_deliveries(db, entries, now).await?;
     }
-    let mut stale = Vec::new();
-    for (cached, column) in [(Cached::Content, state::Column::Content), (Cached::Links, state::Column::Links)] {
-        if entries.iter().any(|entry| entry.event.invalidates(cached)) {
-            let newest = event::Entity::find().select_only().expr(event::Column::Id.max()).into_query();
-            state::Entity::update_many().col_expr(column, newest.into()).exec(db).await?;
-            stale.push(cached);
-        }
+    let outdated: Vec<_> = entries.iter().map(|entry| entry.event.outdates()).collect();
+    if outdated.iter().any(|one| one.subjects().next().is_some()) {
+        state::Entity::update_many().col_expr(state::Column::Content, head()).exec(db).await?;
     }
-    Ok(stale)
+    Ok(outdated)
+}
+
+/// The id of the last event, or 0.
+pub fn head() -> Expr {
+    event::Entity::find().select_only().expr(event::Column::Id.max().if_null(constant(0_i64))).into_query().into()
 }
 
 fn row(Entry { event, actor, key_name }: &Entry, now: Time) -> event::ActiveModel {

@@ -11,6 +11,7 @@ mod maintenance;
 pub mod objects;
 mod planning;
 pub mod quota;
+mod readers;
 mod reused;
 pub mod share;
 mod slug_column;
@@ -26,8 +27,9 @@ use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
 pub use db::Db;
-pub use freshness::Freshness;
+pub use freshness::{Freshness, Stamp};
 pub use keyset::{Direction, keyset, newest_first};
+pub use log::head as last_event;
 pub use maintenance::{Maintenance, migration_names};
 pub use planning::{constant, unweighed};
 pub use reused::{Reused, padded};

@@ -108,9 +108,7 @@ impl Write {
         // A task of its own, so that caches learn of the commit even when the caller has gone.
         let commit = tokio::spawn(async move {
             let outcome = db.commit().await;
-            for cached in stale {
-                freshness.note_own(cached);
-            }
+            freshness.note(&stale);
             outcome
         });
         in_time(PATIENCE, async { commit.await.map_err(|cause| DbErr::Custom(cause.to_string()))? })

@@ -10,7 +10,7 @@ use crate::support::*;
 const SALE: &str = "https://example.com/sale";
 
 /// Reads until the reply comes from the cache, which the poll empties once more after each write.
-fn warm(site: &Site, read: impl Fn()) {
+pub fn warm(site: &Site, read: impl Fn()) {
     eventually(
         || {
             read();
@@ -106,10 +106,9 @@ fn another_process_follows_and_bypasses_its_cache_when_it_cannot_tell() {
 
     site.admin.switch(&code, true).unwrap();
     warm(&site, || drop(read(&site.anyone.with("purpose", "prefetch"))));
-    site.database.execute("ALTER TABLE state RENAME TO unreadable");
+    site.database.execute("ALTER TABLE events RENAME COLUMN id TO unreadable");
     site.database.execute("UPDATE revisions SET title = 'Unannounced'; UPDATE links SET active = FALSE");
     eventually(|| read(&site.anyone), ["Unannounced", "404"]);
-    assert_eq!(site.metric("perene_cache_trusted"), 0);
 }
 
 #[test]
@@ -151,7 +150,7 @@ fn public_gets_carry_an_etag_and_all_else_is_private() {
 }
 
 #[test]
-fn replies_to_a_token_are_never_shared() {
+fn replies_to_staff_are_never_shared() {
     let site = Site::new();
     let id = site.admin.draft("Private");
     for _ in 0..2 {

@@ -17,6 +17,7 @@ mod events;
 mod fairness;
 mod faults;
 mod feeds;
+mod freshness;
 mod html;
 mod http;
 mod identity;

@@ -57,7 +57,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
         .await?;
     let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
     let translations = articles::translations_of(&ui.app, ui.actor, &ids).await?;
-    let published = articles::locales(&ui.app).await?.into_iter().map(|row| row.locale);
+    let published = articles::live_locales(&ui.app).await?.into_iter();
     let locales: BTreeSet<_> = published
         .chain(ui.translates())
         .chain(translations.values().flatten().map(|text| text.locale.clone()))

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use entity::{account, mail, token};
+use entity::{account, mail};
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{
@@ -83,7 +83,7 @@ pub async fn reset(app: &App, token: &str, password: &str) -> Result<Session> {
     account::ActiveModel { id: Set(id), password_hash: Set(Some(hash)), ..Default::default() }
         .update(write.db())
         .await?;
-    Holder::find(write.db(), token::Column::Id.eq(token_id), write.now).await?.ok_or(SPENT)?;
+    Holder::by_id(&write, token_id).await?.ok_or(SPENT)?;
     let account = find(write.db(), id).await?;
     // Staff's keys run their sites.
     if account.role == Role::Reader {

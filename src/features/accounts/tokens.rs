@@ -9,7 +9,7 @@ use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Actor, Result, Time, TokenKind},
+    domain::{Actor, Reach, Result, Time, TokenKind},
     features::{
         App,
         callers::{Holder, INVALID_TOKEN},
@@ -29,6 +29,10 @@ pub fn is_of_kind(token: &str, kind: TokenKind) -> bool {
 pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
     let holder = holder(app, token, &[TokenKind::Session, TokenKind::Key]).await?;
     let holder = holder.ok_or(INVALID_TOKEN)?;
+    // So that a caller who is answered from a cache is never behind any server's write.
+    if holder.actor().reach() == Reach::Nobodys && app.config.cache_mb > 0 {
+        app.store.freshness().catch_up(app.store.read(), holder.last_event).await?;
+    }
     if holder.kind == TokenKind::Key && holder.last_used_day < Some(app.clock.now().day()) {
         app.accounts.used_keys.lock().unwrap_or_else(PoisonError::into_inner).insert(holder.id);
     }
@@ -39,7 +43,7 @@ pub async fn holder(app: &App, token: &str, kinds: &[TokenKind]) -> Result<Optio
     if !kinds.iter().any(|&kind| is_of_kind(token, kind)) {
         return Ok(None);
     }
-    Holder::find(app.store.read(), token::Column::Hash.eq(hash(token)), app.clock.now()).await
+    Holder::by_hash(app.store.read(), &hash(token), app.clock.now()).await
 }
 
 /// Stores a new token, with the further `columns` that are set, and returns its id and its only clear copy.

@@ -125,6 +125,15 @@ impl<'a> Edit<'a> {
         self.events.push(Event { locale: locale.cloned(), details, ..Event::article(kind, self.head.id) });
     }
 
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    /// Whether it is new and has no text or tag yet, so that nothing of it needs reading.
+    pub fn is_blank(&self) -> bool {
+        self.is_new && self.events.is_empty() && self.details.is_empty()
+    }
+
     pub fn has_changes(&self) -> bool {
         self.is_new || !self.events.is_empty() || !self.attributes().is_empty() || !self.timing().is_empty()
     }

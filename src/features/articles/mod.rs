@@ -25,7 +25,7 @@ pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
 pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, OwnerRow, Owners};
 pub use reading::{
-    list::{Filter, Listing, Order, locales, newest_in},
+    list::{Filter, Listing, Order, live_locales, locales, newest_in},
     lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{Action, Actor, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
     features::{App, conditions, group, media},
-    store::Db,
+    store::{Db, Fresh, Stamp},
 };
 
 #[derive(FromQueryResult)]
@@ -93,13 +93,26 @@ pub async fn long_parts(app: &App, revision: &Revision) -> Result<(String, Optio
 
 /// `revision_ids` come from reads that applied the visibility rule.
 pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
-    let (mut texts, mut bytes) = (bodies(app, revision_ids).await?, 0);
-    for text in texts.values_mut() {
-        *text = sanitised(app, std::mem::take(text)).await?;
-        bytes += text.len();
+    let kept = |id: i64| app.rendered.peek(Some(Stamp::FOREVER), &[&id.to_le_bytes()]);
+    let known: Vec<_> = revision_ids.iter().map(|&id| (id, kept(id))).collect();
+    let missing: Vec<_> = known.iter().filter(|(_, html)| html.is_none()).map(|&(id, _)| id).collect();
+    let mut unrendered = if missing.is_empty() { HashMap::new() } else { bodies(app, &missing).await? };
+    let (mut texts, mut bytes) = (HashMap::new(), 0);
+    for (id, html) in known {
+        let html = match (html, unrendered.remove(&id)) {
+            (Some(html), _) => html,
+            (None, Some(body)) => app.rendered.put(
+                Some(Stamp::FOREVER),
+                &[&id.to_le_bytes()],
+                Fresh::Keep(sanitised(app, body).await?.into()),
+            ),
+            (None, None) => continue,
+        };
+        bytes += html.len();
         if bytes > MAX_REPLY_BYTES {
             return Err(Error::reply_too_large());
         }
+        texts.insert(id, html.to_string());
     }
     media::add_sizes(app, texts.values_mut().collect()).await.map(|()| texts)
 }

@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
 
 use super::{hosts, read};
 use crate::{
-    domain::{Cached, Host, Preference, Result, ShortCode, Time},
+    domain::{Cached, Host, Preference, Result, ShortCode, Subject, Time},
     features::{
         App,
         articles::{self, Present},
@@ -57,13 +57,13 @@ pub async fn follow(
     code: &ShortCode,
     wanted: impl FnOnce() -> Preference,
 ) -> Result<Option<ResolvedLink>> {
-    let generation = app.store.freshness().generation(Cached::Links);
+    let stamp = app.store.freshness().stamp(Cached::Links);
     let read = || async {
         let route = read_route(app, domain, code).await;
         // Unknown codes are endless, and are not kept.
         if matches!(route, Ok(Some(_))) { Fresh::Keep(route) } else { Fresh::Once(route) }
     };
-    let route = app.links.routes.get(generation, &[domain.as_bytes(), b" ", code.as_str().as_bytes()], read).await?;
+    let route = app.links.routes.get(stamp, &[domain.as_bytes(), b" ", code.as_str().as_bytes()], read).await?;
     let Some(route) = route.filter(|route| !read::has_expired(route.expires_at, app.clock.now())) else {
         return Ok(None);
     };
@@ -98,10 +98,14 @@ async fn read_route(app: &App, domain: &str, code: &ShortCode) -> CachedRoute {
 
 async fn article_slugs(app: &App, id: i64) -> CachedSlugs {
     let read = || async {
-        let slugs = articles::public_slugs(app, id).await.map(Arc::from);
-        if slugs.is_ok() { Fresh::Keep(slugs) } else { Fresh::Once(slugs) }
+        let slugs: CachedSlugs = articles::public_slugs(app, id).await.map(Arc::from);
+        match slugs.as_ref().map(|slugs| slugs.first().map(|own| own.article_id)) {
+            Ok(Some(target)) => Fresh::KeepFor(slugs, vec![Subject::Article(id), Subject::Article(target)]),
+            Ok(None) => Fresh::Keep(slugs),
+            Err(_) => Fresh::Once(slugs),
+        }
     };
-    app.links.article_slugs.get(app.content_generation(), &[&id.to_le_bytes()], read).await
+    app.links.article_slugs.get(app.content_stamp(), &[&id.to_le_bytes()], read).await
 }
 
 impl Weigh for CachedRoute {

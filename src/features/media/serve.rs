@@ -42,8 +42,8 @@ pub async fn serve(app: &App, key: &str, name: &str) -> Result<Served> {
             Err(error) => Fresh::Once(Err(error)),
         }
     };
-    let generation = app.store.freshness().generation(Cached::Links);
-    app.media.served.get(generation, &[key.as_bytes(), b"\xff", name.as_bytes()], compute).await
+    let stamp = app.store.freshness().stamp(Cached::Links);
+    app.media.served.get(stamp, &[key.as_bytes(), b"\xff", name.as_bytes()], compute).await
 }
 
 async fn find(app: &App, key: &str, asked: &str) -> Result<Served> {

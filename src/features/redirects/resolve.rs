@@ -6,7 +6,7 @@ use super::{
     rule::{Rule, Target},
 };
 use crate::{
-    domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status},
+    domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status, Subject},
     features::{
         App,
         articles::{self, Article, Owner},
@@ -29,6 +29,19 @@ pub enum Answer {
         article: Option<Article>,
     },
     Gone,
+}
+
+impl Answer {
+    /// All that this answer for `asked` rests on; nothing where any change may alter it. A redirect with parameters can come
+    /// to lead elsewhere from a present address, when its own article is published.
+    pub fn subjects(&self, asked: &str) -> Vec<Subject> {
+        match self {
+            Self::Current { article, .. } if !asked.contains('?') => {
+                vec![Subject::Article(article.head.id), Subject::Redirects]
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// One step on the way to an answer.

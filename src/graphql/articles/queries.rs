@@ -8,7 +8,7 @@ use super::{
     slugs::SlugLookup,
 };
 use crate::{
-    domain::{PageRequest, Result},
+    domain::{PageRequest, Result, Subject},
     features::articles::{self, Listing},
     graphql::{
         limits::{cost, list_size},
@@ -46,10 +46,9 @@ impl Queries {
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
         let Scope { app, actor, .. } = Scope::of(context);
-        shared(context, || articles::by_id(app, *actor, &id, locale.as_deref(), strict))
-            .await
-            .map(|found| found.map(Into::into))
-            .transpose()
+        let found = shared(context, || articles::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
+        Scope::of(context).rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
+        Some(found?.map(Into::into))
     }
 
     /// Where a present or old slug leads. Without `locale`, the slug's own language is served.
@@ -65,7 +64,9 @@ impl Queries {
         let find = || async {
             articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, with_body).await
         };
-        shared(context, find).await.map(|found| found.map(Into::into)).transpose()
+        let found = shared(context, find).await.transpose();
+        Scope::of(context).rest_on(found.iter().flatten().flat_map(articles::Lookup::subjects).collect());
+        Some(found?.map(Into::into))
     }
 
     /// Published articles, unless `filter.status` asks for others. 20 a page by default, 100 at most.

@@ -67,6 +67,7 @@ impl Walk<'_> {
                 Selection::Field(Positioned { node: field, .. }) => {
                     let (points, items, own_type) = self.prices.get(type_name, &field.name.node);
                     self.count(field, times, points);
+                    self.estimate.sharing.note(type_name, &field.name.node, own_type);
                     self.charge_arguments(&field.arguments, times);
                     let times = times.saturating_mul(self.length(field, page, items));
                     self.visit(&field.selection_set.node, own_type, times, self.page_size(field));
@@ -84,7 +85,7 @@ impl Walk<'_> {
     }
 
     fn count(&mut self, field: &Field, times: usize, points: usize) {
-        let Estimate { cost, values, selections, long_texts, has_aliases } = &mut self.estimate;
+        let Estimate { cost, values, selections, long_texts, has_aliases, .. } = &mut self.estimate;
         *cost = cost.saturating_add(times.saturating_mul(points));
         *values = values.saturating_add(times);
         *selections += 1;

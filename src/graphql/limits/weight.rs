@@ -1,6 +1,6 @@
 //! How heavy a request is, which decides where it runs.
 
-use crate::domain::MAX_REPLY_BYTES;
+use crate::{domain::MAX_REPLY_BYTES, graphql::sharing::Sharing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
@@ -20,6 +20,7 @@ pub struct Estimate {
     pub selections: usize,
     pub long_texts: usize,
     pub has_aliases: bool,
+    pub sharing: Sharing,
 }
 
 impl Weight {

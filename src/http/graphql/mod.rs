@@ -25,7 +25,7 @@ use super::{
     bearer::{self, Requester},
     body, graphiql,
     lanes::{self, Lease},
-    out_of_time,
+    out_of_time, replies,
     reply::{JSON, Refusal, Reply},
 };
 use crate::{
@@ -77,14 +77,13 @@ pub async fn post(State(web): State<Arc<Web>>, mut requester: Requester, request
 
 /// A cache hit is answered from the request's raw bytes, before any GraphQL work.
 async fn answer(web: &Arc<Web>, requester: Requester, media: Media, source: Source<'_>) -> Reply {
-    let may_share = requester.actor.caller().is_none() && source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
-    let generation = web.app.content_generation().filter(|_| may_share);
+    let is_short = source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
     let key = [&[b'g', media as u8, source.is_get().into()], source.bytes()];
     // Beside the reply, so that the cache's copy holds no room.
     let mut lease = None;
     let room = &mut lease;
     let compute = move || async move { run(web, requester, media, source, room).await.unwrap_or_else(Fresh::Private) };
-    web.replies.get(generation, &key, compute).await.holding(lease)
+    replies::answer(web, requester.actor, is_short.then_some(&key[..]), compute).await.holding(lease)
 }
 
 async fn run(
@@ -103,7 +102,7 @@ async fn run(
         let work = async move {
             let outcome = owned.engine.execute(operation, requester.actor, requester.visit).await;
             let has_outgrown = !is_mutation && weight < Weight::Large && outcome.text_bytes > weight.max_bytes();
-            (!has_outgrown).then(|| present(&owned, requester, media, is_get, &outcome))
+            (!has_outgrown).then(|| present(&owned, media, is_get, outcome))
         };
         let finished = match weight {
             Weight::Light if is_mutation => to_its_end(web, work).await.map(|fresh| (fresh, None)),
@@ -118,7 +117,7 @@ async fn run(
                 *lease = room;
                 return Ok(match fresh {
                     // A request that registers a query has to reach us again, should the query be evicted.
-                    Fresh::Keep(reply) if is_registering || reply.bytes() > MAX_CACHED_REPLY_BYTES => {
+                    Fresh::KeepFor(reply, _) if is_registering || reply.bytes() > MAX_CACHED_REPLY_BYTES => {
                         Fresh::Once(reply)
                     }
                     fresh => fresh,
@@ -154,14 +153,14 @@ async fn prepare(
     }
 }
 
-fn present(web: &Web, requester: Requester, media: Media, is_get: bool, outcome: &Outcome) -> Fresh<Reply> {
-    let reply = Reply::graphql(media.status(outcome.executed), media.content_type(), outcome);
-    if outcome.is_private || requester.actor.caller().is_some() {
+fn present(web: &Web, media: Media, is_get: bool, outcome: Outcome) -> Fresh<Reply> {
+    let reply = Reply::graphql(media.status(outcome.executed), media.content_type(), &outcome);
+    if outcome.is_private {
         Fresh::Private(reply)
     } else if outcome.response.is_err() {
         Fresh::Once(reply)
     } else {
-        Fresh::Keep(if is_get { reply.public(web) } else { reply })
+        Fresh::KeepFor(if is_get { reply.public(web) } else { reply }, outcome.subjects)
     }
 }
 

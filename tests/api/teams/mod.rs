@@ -1,4 +1,5 @@
 mod properties;
+pub mod sender;
 
 use std::{path::Path, sync::Arc};
 

@@ -1,13 +1,16 @@
 //! Lists of articles.
 
-use entity::{article, revision, staged_translation, translation};
+use entity::{article, revision, staged_translation, tag, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait, Select,
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::serve::{self, Candidate, CandidateRow};
+use super::{
+    among::Among,
+    serve::{self, Candidate, CandidateRow},
+};
 use crate::{
     domain::{
         Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
@@ -57,6 +60,7 @@ pub struct Listing {
     order: Order,
     window: Window,
     source: Select<article::Entity>,
+    among: Vec<Among>,
     sorted_by: (Expr, Expr),
     /// All published articles, whoever asks.
     is_plain: bool,
@@ -80,6 +84,9 @@ impl Listing {
         let is_plain = page.offset.is_none_or(|skipped| skipped == 0)
             && filter == Filter::default()
             && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
+        let mut among = Vec::from_iter(
+            filter.tag.as_deref().map(|name| Among::new(conditions::tagged(name), tag::Column::ArticleId)),
+        );
         let only_published = filter.status.iter().all(|&status| status == Status::Published);
         parse_all! {
             wanted = wanted,
@@ -92,16 +99,22 @@ impl Listing {
         let source = match wanted.wanted() {
             _ if !wanted.is_strict() => source,
             // Walks the locale's own index, so that a rare language does not scan every article.
-            [locale] if only_published => {
-                if !by_update {
-                    sorted_by = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
-                }
+            [locale] if only_published && !by_update => {
+                sorted_by = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
                 let live = source.inner_join(translation::Entity).filter(translation::Column::LiveAt.is_not_null());
                 live.filter(translation::Column::Locale.eq(locale))
             }
+            locales if only_published => {
+                let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null());
+                among.push(Among::new(
+                    live.filter(translation::Column::Locale.is_in(locales)),
+                    translation::Column::ArticleId,
+                ));
+                source
+            }
             locales => source.filter(conditions::has_translation(locales)),
         };
-        Ok(Self { actor, wanted, order, window, source, sorted_by, is_plain })
+        Ok(Self { actor, wanted, order, window, source, among, sorted_by, is_plain })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
@@ -118,7 +131,8 @@ impl Listing {
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
-        Ok(PaginatorTrait::count(self.source.clone(), app.store.read()).await?)
+        let all = self.among.iter().fold(self.source.clone(), |source, among| source.filter(among.by_ids()));
+        Ok(PaginatorTrait::count(all, app.store.read()).await?)
     }
 
     async fn rows(&self, db: &Db) -> Result<Vec<CandidateRow>> {
@@ -126,7 +140,11 @@ impl Listing {
         let (Window { after, before, backward, size, .. }, locale) =
             (self.window.clone(), self.wanted.first().map(Locale::as_str));
         if !self.is_plain {
-            return db.all(&self.select(&self.window, locale)).await;
+            let mut source = self.source.clone();
+            for among in &self.among {
+                source = source.filter(among.for_page(db).await?);
+            }
+            return db.all(&self.select(source, &self.window, locale)).await;
         }
         let shape = (self.order, [after.is_some(), before.is_some(), backward, locale.is_some()]);
         let [from, to] = [after, before].map(|cursor| cursor.unwrap_or(Cursor::by_id(0)));
@@ -136,17 +154,16 @@ impl Listing {
             window.after = after.and(Some(Cursor { key: from_key, id: from_id }));
             window.before = before.and(Some(Cursor { key: to_key, id: to_id }));
             window.size = limit as usize - 1;
-            self.select(&window, locale.and(Some(own)))
+            self.select(self.source.clone(), &window, locale.and(Some(own)))
         };
         PLAIN.all(db, shape, arguments, build).await
     }
 
-    fn select(&self, window: &Window, locale: Option<&str>) -> SelectStatement {
+    fn select(&self, source: Select<article::Entity>, window: &Window, locale: Option<&str>) -> SelectStatement {
         let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
         let (key, id) = self.sorted_by.clone();
         // The page is cut before anything is joined to it, and stands in for the table.
-        let (page, mut chosen) =
-            (keyset(self.source.clone(), window, Some(key), id, direction), article::Entity::find());
+        let (page, mut chosen) = (keyset(source, window, Some(key), id, direction), article::Entity::find());
         QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
         serve::select_candidates(chosen, locale)
     }
@@ -170,6 +187,7 @@ impl Filter {
         self.status.dedup();
         let status = match self.status[..] {
             [] | [Status::Published] => conditions::published(),
+            [Status::Draft, Status::Published, Status::Scheduled] => conditions::visible(actor),
             _ => Condition::all()
                 .add(article::Column::Status.into_expr().is_in(self.status.into_iter().map(constant)))
                 .add(conditions::visible_or_deleted(actor)),
@@ -184,7 +202,6 @@ impl Filter {
             .add_option(self.has_staged.then(|| has_staged(actor)))
             .add_option(outdated.as_deref().map(is_outdated_in))
             .add_option(self.title.as_deref().map(has_in_title))
-            .add_option(self.tag.as_deref().map(conditions::has_tag))
             .add_option(missing.map(|locales| conditions::has_translation(&locales).not())))
     }
 }
@@ -220,8 +237,7 @@ fn has_in_title(text: &str) -> Expr {
 /// The newest published posts that fallback finds in the language of `locale`, for a feed.
 pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Article>> {
     let wanted = Preference::of(locale.clone());
-    let fitting: Vec<_> =
-        locales(app).await?.into_iter().map(|row| row.locale).filter(|one| wanted.accepts(one)).collect();
+    let fitting: Vec<_> = live_locales(app).await?.into_iter().filter(|one| wanted.accepts(one)).collect();
     let (wanted, filter) = match &fitting[..] {
         [] => (wanted.strict(true), Filter::default()),
         [only] => (Preference::of(only.clone()).strict(true), Filter::default()),
@@ -236,6 +252,18 @@ pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Ar
     )?
     .page(app)
     .await
+}
+
+/// The locales of published articles. It steps from each to the next in their index, where counting would read it all.
+pub async fn live_locales(app: &App) -> Result<Vec<Locale>> {
+    let (column, mut all) = (translation::Column::Locale, Vec::<Locale>::new());
+    let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null()).order_by_asc(column);
+    while let Some(next) =
+        app.store.read().value(live.clone().filter(column.gt(all.last().map_or("", Locale::as_str))), column).await?
+    {
+        all.push(next);
+    }
+    Ok(all)
 }
 
 /// How many published articles each locale has, most first.

@@ -12,7 +12,8 @@ use sea_orm::{
 use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{
-        Actor, AskedSlug, Error, Field, Locale, Preference, Reach, Result, Slug, Status, parse_all, parse_article_id,
+        Actor, AskedSlug, Error, Field, Locale, Preference, Reach, Result, Slug, Status, Subject, parse_all,
+        parse_article_id,
     },
     features::{
         App,
@@ -35,6 +36,16 @@ pub enum Lookup {
         permanent: bool,
     },
     Gone,
+}
+
+impl Lookup {
+    /// All that it rests on; nothing where any change may alter it.
+    pub fn subjects(&self) -> Vec<Subject> {
+        match self {
+            Self::Current(article) | Self::Moved { article, .. } => vec![Subject::Article(article.head.id)],
+            Self::Gone => Vec::new(),
+        }
+    }
 }
 
 /// A published article, before a language is chosen.

@@ -1,5 +1,6 @@
 //! Look-ups, lists, neighbours and the sitemap.
 
+mod among;
 pub mod list;
 pub mod lookup;
 pub mod neighbours;

@@ -66,7 +66,12 @@ pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<Art
     write.emit(Event::new(kind).with(Details::new().changed("name", &known.name, &to.name)));
     announce(app, &mut write, having(known.id)).await?;
     let renamed = match heir {
-        Some(heir) => merge(write.db(), &known, &heir).await.map(|()| heir)?,
+        Some(heir) => {
+            if merge(write.db(), &known, &heir).await? {
+                announce(app, &mut write, Condition::all().add(having(heir.id)).add(having(known.id).not())).await?;
+            }
+            heir
+        }
         None => {
             let in_language = known.folded_in_language.as_ref().map(|_| Tag::fold_with_dotless_i(&to.name));
             let (name, folded) = (Set(to.name.clone()), Set(Some(to.folded.clone())));
@@ -85,14 +90,15 @@ pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<Art
     commit(write, renamed).await
 }
 
-async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Result<()> {
+/// Returns whether the heir has gained a label.
+async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Result<bool> {
     let labels = tag_label::Entity::find()
         .filter(tag_label::Column::KnownId.eq(heir.id))
         .select_only()
         .column(tag_label::Column::Locale);
     let lacking =
         tag_label::Column::KnownId.eq(known.id).and(tag_label::Column::Locale.not_in_subquery(labels.into_query()));
-    tag_label::Entity::update_many()
+    let moved = tag_label::Entity::update_many()
         .col_expr(tag_label::Column::KnownId, heir.id.into())
         .filter(lacking)
         .exec(db)
@@ -106,7 +112,7 @@ async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Re
         .filter(known_tag::Column::Id.eq(known.id).or(known_tag::Column::HeirId.eq(known.id)))
         .exec(db)
         .await?;
-    Ok(())
+    Ok(moved.rows_affected > 0)
 }
 
 /// Gives the articles that have one tag another in its place, unless they have that too.

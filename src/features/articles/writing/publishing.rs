@@ -66,7 +66,7 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
         let remember = article::Entity::update_many().col_expr(article::Column::EarlierPublishedAt, past.into());
         remember.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
     }
-    if edit.head.status == Status::Draft {
+    if edit.head.status == Status::Draft && !edit.is_new() {
         tasks::end_with_draft(edit).await?;
     }
     set(edit, if at > now { Status::Scheduled } else { Status::Published }, Some(at));

@@ -25,7 +25,8 @@ use crate::{
 
 /// Creates or updates a translation. Saving what is there already makes no version.
 pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) -> Result<()> {
-    let saved = Saved::find(edit.db(), edit.head.id, locale).await?;
+    let is_first = edit.is_blank();
+    let saved = if is_first { None } else { Saved::find(edit.db(), edit.head.id, locale).await? };
     ensure_version(saved.as_ref(), change.expected_version)?;
     let is_default = *locale == edit.head.default_locale;
     // Saving a whole text, even unchanged, says that it is up to date.
@@ -72,7 +73,8 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         if old_version.is_some() {
             index::remove(edit.db(), key).await?;
         }
-        let tag_ids = index::tag_ids(edit.db(), [edit.head.id]).await?.remove(&edit.head.id).unwrap_or_default();
+        let mut tag_ids = if is_first { Default::default() } else { index::tag_ids(edit.db(), [edit.head.id]).await? };
+        let tag_ids = tag_ids.remove(&edit.head.id).unwrap_or_default();
         index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words, &tag_ids))]).await?;
     }
     if is_confirmed || has_new_words {
@@ -87,7 +89,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         (row.source_id, row.outdated) = (Set(source_id), Set(!is_current));
     }
     if !details.is_empty() {
-        let version = next_version(edit, locale).await?;
+        let version = if edit.is_new() && old_version.is_none() { 1 } else { next_version(edit, locale).await? };
         details = details.changed("version", old_version, version);
         row.folded_title = Set(search::folded_copy(&text.title));
         row.revision_id = Set(insert_revision(edit, &row, version, editor_id, &slug, text).await?);
@@ -146,7 +148,11 @@ async fn insert_revision(
 }
 
 async fn new_translation(edit: &Edit<'_>, locale: &Locale) -> Result<translation::ActiveModel> {
-    let used: Vec<i32> = edit.db().column(edit.translations(), translation::Column::Slot).await?;
+    let used: Vec<i32> = if edit.is_blank() {
+        Vec::new()
+    } else {
+        edit.db().column(edit.translations(), translation::Column::Slot).await?
+    };
     let slot = (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
         Problem::limit(MAX_TRANSLATIONS as usize, message!("too-many-translations", max = MAX_TRANSLATIONS))
             .at("locale")
