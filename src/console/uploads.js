@@ -30,11 +30,12 @@ const upload = (file, request) =>
 /**
  * @param {File} file
  * @param {{id: string, url: string, isImage: boolean}} stored
+ * @param {[number, number]} selection
  */
-function write(file, { id, url, isImage }) {
+function write(file, { id, url, isImage }, selection) {
   const alt = description.value.trim();
   const words = (isImage ? alt : alt || file.name).replace(/[\\[\]<]/g, "\\$&");
-  body.setRangeText(`${isImage ? "!" : ""}[${words}](${url})${isImage ? "\n" : ""}`, body.selectionStart, body.selectionEnd, "end");
+  body.setRangeText(`${isImage ? "!" : ""}[${words}](${url})${isImage ? "\n" : ""}`, ...selection, "end");
   body.dispatchEvent(new Event("input", { bubbles: true }));
   // The library gets it too, unless it has one in this language: the page then asks a question, which nobody answers.
   const locale = /** @type {HTMLInputElement | null} */ (document.querySelector("#defaultLocale"))?.value ?? body.lang;
@@ -45,6 +46,8 @@ function write(file, { id, url, isImage }) {
 async function add(file) {
   [heading.textContent, failure.textContent, description.value, progress.value] = [file.name, "", "", 0];
   [insert.hidden, progress.hidden] = [false, false];
+  // The browser forgets it while the dialog is open.
+  const selection = /** @type {[number, number]} */ ([body.selectionStart, body.selectionEnd]);
   const request = new XMLHttpRequest();
   const outcome = upload(file, request);
   outcome.then(({ error }) => {
@@ -54,7 +57,8 @@ async function add(file) {
     const stored = await outcome;
     if (stored.error !== undefined || !dialog.open) return;
     dialog.close();
-    write(file, stored);
+    body.focus();
+    write(file, stored, selection);
   };
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));

@@ -44,7 +44,7 @@ test("on a phone, pictures get into a text, onto a cover and into the library", 
   await page.keyboard.press("Escape");
   assert.match(await field(page, "Text").inputValue(), /^!\[A \\\[flag\\\] by drop\]\(\S+cmyk.jpg\)\n!\[.* by paste\]\(\S+palette.png\)\n$/);
   await button(page, "Preview").click();
-  await page.waitForFunction("document.querySelector('#preview img')?.naturalWidth > 0");
+  await page.locator("#preview img").first().evaluate((image) => image.decode());
   await press(page, "Save");
 
   await press(page, "Choose a picture");
