@@ -129,6 +129,6 @@ fn a_text_filter_ignores_case_accents_and_order_in_every_script_also_in_what_was
         assert_eq!(["otima was", "1_0"].map(count), [0; 2]);
     };
     check(&site);
-    site.database.execute("UPDATE links SET folded_label = NULL; DELETE FROM derived_versions");
+    site.database.execute("UPDATE links SET folded_words = NULL; DELETE FROM derived_versions");
     check(&site.restart(&[], |_| {}));
 }

@@ -93,6 +93,7 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
     let site = sender::site();
     let (plain, mut sender) =
         (Site::on(site.database.clone(), site.clock.clone(), &["--cache-mb=0"]), Sender::new(&site, 25));
+    site.account("EDITOR").create_link(json!({ "code": "stolen", "articleId": 1 })).unwrap();
     site.admin.upload("a.png", include_bytes!("media/pictures/palette.png"));
     site.admin.update("1", json!({ "coverId": 1 })).unwrap();
     let (questions, callers) = (questions(&sender), [site.anyone.clone(), site.admin.key("READER")]);
@@ -114,6 +115,8 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         r#"addOldSlug(articleId: 7, slug: "was-live") { id }"#,
         r#"renameViewer(name: "Another") { id }"#,
         r#"pinArticle(articleId: 1) { created }"#,
+        r#"updateAccount(id: 1, input: {name: "A third"}) { id }"#,
+        r#"lockOutAccount(id: 2, linksSince: "2001-01-01T00:00:00Z") { id }"#,
     ];
     compare(0, "nothing");
     for (step, mutation) in rare.iter().enumerate() {
@@ -121,7 +124,8 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         compare(step, mutation);
     }
     let mut done = BTreeSet::new();
-    for mutation in sender.mutations().iter().filter(|one| one["name"] != "revokeApiKey") {
+    let may_end_our_tokens = ["revokeApiKey", "lockOutAccount", "updateAccount"].map(Value::from);
+    for mutation in sender.mutations().iter().filter(|one| !may_end_our_tokens.contains(&one["name"])) {
         if let Some((sent, _)) = (0..12).map(|_| sender.send(&site.admin, mutation)).find(|(_, answer)| answer.is_ok())
         {
             done.insert(text(&mutation["name"]));
