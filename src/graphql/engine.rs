@@ -11,10 +11,9 @@ use super::{
     Mutation, Query, Schema,
     documents::{Document, Documents, Use},
     errors,
-    limits::{self, Weight},
+    limits::{self, Sharing, Weight},
     omitted,
     scope::Scope,
-    sharing::Sharing,
 };
 use crate::{
     domain::{Actor, Error, RequestId, Result, Subject, Visit},

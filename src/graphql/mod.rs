@@ -18,7 +18,6 @@ mod pins;
 mod redirects;
 mod scalars;
 mod scope;
-mod sharing;
 mod webhooks;
 
 use async_graphql::{EmptySubscription, MergedObject, SchemaBuilder};

@@ -1,6 +1,7 @@
 //! How heavy a request is, which decides where it runs.
 
-use crate::{domain::MAX_REPLY_BYTES, graphql::sharing::Sharing};
+use super::Sharing;
+use crate::domain::MAX_REPLY_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {

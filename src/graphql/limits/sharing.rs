@@ -4,7 +4,7 @@
 /// The fields at the top that give a reader what they give anyone.
 const PUBLIC: &[&str] =
     &["archive", "articles", "changes", "locales", "redirects", "search", "slugRedirects", "tag", "tags"];
-/// Those that are public, and also tell their [`super::scope::Scope`] what they found.
+/// Those that are public, and also tell their `Scope` what they found.
 const LOOK_UPS: &[&str] = &["article", "articleBySlug", "resolveUrl"];
 
 #[derive(Clone, Copy, Default)]
