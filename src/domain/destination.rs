@@ -57,7 +57,9 @@ impl Destination {
 
     /// A stored address as a browser shows it.
     pub fn readable(address: &str) -> String {
-        let decoded = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
+        // U+0000 stays encoded: see `text::storable`.
+        let kept = address.replace("%00", "%2500");
+        let decoded = percent_encoding::percent_decode_str(&kept).decode_utf8_lossy();
         match Host::of_stored(address).filter(|host| host.0.contains("xn--")) {
             Some(host) => decoded.replacen(&host.0, &url::quirks::domain_to_unicode(&host.0), 1),
             None => decoded.into(),

@@ -249,3 +249,17 @@ fn a_link_is_found_as_people_know_it_and_an_exact_code_comes_first_through_every
         assert_eq!(found(typed), ["book"], "{typed}");
     }
 }
+
+#[test]
+fn an_encoded_nul_in_an_address_is_stored_and_found() {
+    let site = Site::new();
+    let (first, second) = ("https://example.com/a%00caf%C3%A9", "https://example.com/b?c=%00#%00");
+    let code = link(&site.admin, json!({ "destination": first }));
+    assert_eq!(site.anyone.visit(&code), first);
+    for typed in ["café", "a%00caf"] {
+        let found = site.admin.query("shortLinks", json!({ "filter": { "text": typed } }), "nodes { code }").unwrap();
+        assert_eq!(each(&found["nodes"], "/code"), [code.as_str()], "{typed}");
+    }
+    site.admin.update_link(&code, json!({ "destination": second })).unwrap();
+    assert_eq!(site.anyone.visit(&code), second);
+}
