@@ -134,3 +134,11 @@ fn a_backup_taken_under_writes_is_consistent() {
     assert_eq!(target.count("slugs"), target.count("translations") + target.count("slug_history"));
     assert_eq!(target.count("slugs"), target.count("revisions"));
 }
+
+#[test]
+fn a_sqlite_site_that_never_had_a_link_is_restored_on_either_engine() {
+    let (site, target) = (Site::on(Arc::new(Database::sqlite()), Clock::default(), &[]), Database::new());
+    succeeds(restore(&target, &backup(&site.database)));
+    let restored = Site::on(Arc::new(target), Clock::default(), &[]);
+    assert_eq!(restored.anyone.visit(&restored.admin.shorten("https://example.com/")), "https://example.com/");
+}

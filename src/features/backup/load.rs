@@ -70,7 +70,8 @@ async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> a
                 rows += 1;
             }
             (Line::Heading { table, columns, last_id }, _) => {
-                if let Some(id) = last_id {
+                // SQLite says 0 of a table that was rebuilt while empty, which PostgreSQL refuses.
+                if let Some(id) = last_id.filter(|&id| id > 0) {
                     tables::set_last_id(db, &table, id).await.with_context(|| format!("{CUT_OFF} at line {number}"))?;
                 }
                 batch = Some(Batch { table, columns, rows: Vec::new(), bytes: 0 });
