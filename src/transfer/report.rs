@@ -47,9 +47,7 @@ impl Report {
             Imported::Created => self.created += 1,
             Imported::Updated => self.updated += 1,
             Imported::Unchanged => self.unchanged += 1,
-            Imported::EditedSince => {
-                self.skip(place, "It was edited in Perene since it was imported, and stays as it is.")
-            }
+            Imported::EditedSince => self.skip(place, "It was edited in Perene, and stays as it is."),
         }
     }
 

@@ -124,3 +124,10 @@ fn web_risk_is_asked_only_for_what_is_stored_and_its_outage_fails_rows() {
         assert_eq!((service.received().len(), site.database.count("links")), (asked, 1));
     }
 }
+
+#[test]
+fn a_link_whose_cells_are_names_of_columns_is_no_header() {
+    let site = Site::new();
+    let said = succeeds(import(&site, "code,url,title\nsource,https://example.com/,Target\ncode,url,title\n", &[]));
+    assert_eq!(said, "1 created, 0 updated, 0 unchanged, 0 skipped, 0 failed\n");
+}

@@ -77,3 +77,14 @@ fn reusable_blocks_are_filled_in_and_a_derived_slug_takes_no_other_posts_address
     let body = text(&site.admin.read_by_slug("my_post", "body")["body"]);
     assert!(body.starts_with("Shared.") && body.contains("Kept"), "{body}");
 }
+
+#[test]
+fn an_old_slug_replaces_the_slug_and_not_the_ending_of_an_address() {
+    let site = Site::new();
+    let item = "<item><title>HTML</title><link>https://old.example/2020/html.html</link><wp:post_type>post</wp:post_type>\
+        <wp:status>publish</wp:status><wp:post_name>html</wp:post_name><content:encoded>Text.</content:encoded>\
+        <wp:postmeta><wp:meta_key>_wp_old_slug</wp:meta_key><wp:meta_value>markup</wp:meta_value></wp:postmeta></item>";
+    succeeds(import(&site, &format!("<rss><channel>{item}</channel></rss>")));
+    assert_eq!(site.admin.resolve("/2020/markup.html"), site.admin.resolve("/2020/html.html"));
+    assert!(site.admin.resolve("/2020/markup.html").starts_with("MOVED"));
+}

@@ -31,6 +31,10 @@ pub struct Columns {
 impl Columns {
     /// `None` for a row that is not the header. Names are Shlink's, YOURLS's, Dub's, Bitly's, Short.io's and Kutt's, best first.
     pub fn find(header: &StringRecord) -> Option<Self> {
+        // A link whose code is `code` and whose title is `URL` is no header.
+        if header.iter().any(|cell| cell.contains("://")) {
+            return None;
+        }
         let plain = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
         let names: Vec<_> = header.iter().map(plain).collect();
         let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));

@@ -89,9 +89,14 @@ fn facts(sheet: &Sheet, folders: &[&str], within: &[&str], stem: &str, kind: Kin
     let language = if locale.is_some() { parts.remove(0) } else { String::new() };
     let own = match pattern!(r"\[[^\]]*\]").replace(route, &language) {
         filled if filled == route => address(&[base, route, &own, ""]),
-        filled => address(&[base, &filled, own.strip_prefix(&language).unwrap_or(&own), ""]),
+        filled => address(&[base, &filled, without_language(&own, &language), ""]),
     };
     let group = [folders[..folders.len() - within.len()].join("/"), parts.join("/")].join("/");
     let name = parts.last().map_or("", |name| paths::without_date(name).map_or(name, |(_, name)| name));
     Facts { locale, ..Facts::new(group, name, kind, vec![own]) }
+}
+
+/// Only as a whole segment: `english-tips` does not begin with `en`.
+fn without_language<'a>(path: &'a str, language: &str) -> &'a str {
+    path.strip_prefix(language).filter(|rest| rest.is_empty() || rest.starts_with('/')).unwrap_or(path)
 }

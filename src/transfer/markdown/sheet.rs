@@ -28,6 +28,9 @@ use crate::{
 /// The keys that mean something in an export, and so cannot stand for metadata there.
 pub const KEYS: &[&str] = &[
     "expiryDate",
+    "unpublishDate",
+    "headless",
+    "unlisted",
     "title",
     "slug",
     "lang",

@@ -103,9 +103,11 @@ fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> V
             [link.path.clone()].into_iter().chain(dated.map(|(own, old)| link.path.replacen(own, &old, 1))).collect();
         for path in paths.iter().filter(|_| link.extras.parameters.is_empty()) {
             let decoded = crate::domain::site_url::decode(path).to_lowercase();
-            let renamed = decoded
-                .rsplit_once(slug)
-                .filter(|_| !slug.is_empty())
+            // A slug such as `html` is not the ending of `/html.html`.
+            let stem = pattern!(r"\.(html?|php)/?$").find(&decoded).map_or(decoded.len(), |ending| ending.start());
+            let around = decoded[..stem].rfind(slug).filter(|_| !slug.is_empty());
+            let around = around.map(|at| (&decoded[..at], &decoded[at + slug.len()..]));
+            let renamed = around
                 .into_iter()
                 .flat_map(|(before, after)| old_slugs.iter().map(move |old| format!("{before}{old}{after}")));
             all.extend([path.clone()].into_iter().chain(renamed));

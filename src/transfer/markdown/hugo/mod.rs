@@ -263,7 +263,7 @@ impl Hugo {
         let is_within = (1..entry.path.len()).any(|depth| self.bundles.contains(&entry.path[..depth]));
         let render = ["build", "_build"]
             .iter()
-            .map(|key| config::lower_case(sheet.front.get(key).clone())["render"].take())
+            .map(|key| config::lower_case(sheet.front.get(key).clone())["render"].clone())
             .find(|render| !render.is_null());
         let is_rendered = render.is_none_or(|render| render == true || render == "always")
             && sheet.front.says("headless") != Some(true);
