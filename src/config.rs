@@ -159,7 +159,7 @@ pub struct Config {
     #[arg(default_value_t = 620, value_parser = value_parser!(u32).range(1..))]
     pub idle_seconds: u32,
 
-    /// Origins that may call /graphql, separated by commas, or *
+    /// Origins that may call /graphql, /articles/by-slug and /media, separated by commas, or *
     #[arg(long, global = true, env = "PERENE_CORS_ORIGINS", value_name = "PERENE_CORS_ORIGINS")]
     #[arg(default_value = "*", value_parser = |text: &str| list(text, origin))]
     pub cors_origins: List<String>,
@@ -305,17 +305,20 @@ fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replace("localhost:", "127.0.0.1:").parse().or(Err("give an address and a port, such as 0.0.0.0:8000"))
 }
 
+fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 fn home_url(text: &str) -> Result<String, &'static str> {
-    match Url::parse(text) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url.into()),
+    match web_address(text) {
+        Some(url) => Ok(url.into()),
         _ if text.len() > 1 && text.starts_with('/') && text.bytes().all(|b| b.is_ascii_graphic()) => Ok(text.into()),
         _ => Err("give a path such as /admin, or an address such as https://example.com"),
     }
 }
 
 fn preview_url(text: &str) -> Result<String, &'static str> {
-    let is_web = Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-    if is_web && text.contains("{token}") {
+    if web_address(text).is_some() && text.contains("{token}") {
         Ok(text.into())
     } else {
         Err("give a web address with {token}, such as https://example.com/page?token={token}")

@@ -25,7 +25,10 @@ pub enum Command {
 
 pub async fn run(app: &App, Command::Create { email, role, name, no_publish }: Command) -> anyhow::Result<()> {
     let owner = account::find(app, &email).await?;
-    anyhow::ensure!(!owner.disabled, "{email} is disabled, so its keys do not work. Enable it in the console first");
+    anyhow::ensure!(
+        !owner.disabled,
+        "{email} is disabled, so its keys do not work. Run `perene account enable {email}` first"
+    );
     let (_, token) = keys::create(app, Actor::operator(owner.id), &name, role, !no_publish).await?;
     println!("{token}");
     Ok(())

@@ -41,7 +41,7 @@ enum Command {
     Serve(serve::Options),
     /// Print the GraphQL schema
     Schema,
-    /// Make an account or set a password, without a running server
+    /// Make, list or enable accounts, or set a password, without a running server
     #[command(subcommand)]
     Account(account::Command),
     /// Make an API key, without a running server
@@ -92,11 +92,17 @@ fn interface() -> clap::Command {
         };
         let own = |inner: clap::Command| {
             let shown: &[&str] = match inner.get_name() {
-                "markdown" | "wordpress" => {
-                    &["article_url", "page_url", "public_url", "media_store", "media_url", "max_body_chars"]
-                }
+                "markdown" | "wordpress" => &[
+                    "article_url",
+                    "page_url",
+                    "public_url",
+                    "media_store",
+                    "media_url",
+                    "max_body_chars",
+                    "slug_style",
+                ],
                 "redirects" | "urls" => &["article_url", "page_url"],
-                "links" => &["public_url", "link_hosts", "web_risk_key"],
+                "links" => &["public_url", "link_domains", "link_hosts", "web_risk_key"],
                 _ => &[],
             };
             hide_settings(inner, shown)

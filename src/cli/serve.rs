@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// Fill an empty database with examples, and an editor whose password is public
+    /// Fill an empty database with examples, and an editor and a translator whose password is public
     #[arg(long)]
     demo: bool,
 }

@@ -78,7 +78,17 @@ pub fn confirm(form: &Form, question: Message) -> Acted<()> {
     confirm_beside(form, question, Vec::new())
 }
 
-/// The same, showing the articles that are `linking` to what it is about.
+/// For a form with a `locale`, and a `field` of which that language has `stored`: whether there is anything to store.
+/// Where another language than the one shown has a text, it asks the `question` first.
+pub fn changes_in_locale(form: &Form, field: &'static str, stored: &str, question: Message) -> Acted<bool> {
+    match form.changed("locale") {
+        None => Ok(form.edit(field, stored)?.is_some()),
+        Some(_) if stored.is_empty() => Ok(true),
+        Some(_) => confirm(form, question).map(|()| true),
+    }
+}
+
+/// The same as [`confirm`], showing the articles that are `linking` to what it is about.
 pub fn confirm_beside(form: &Form, question: Message, linking: Vec<Article>) -> Acted<()> {
     if form.get("confirmed") == digest(&question.to_string()) { Ok(()) } else { Err(Stop::Question(question, linking)) }
 }

@@ -91,6 +91,7 @@ impl Entry {
             (_, _, Some(id)) if matches!(event.kind, EventType::BioSet | EventType::AvatarSet) => {
                 Some(format!("/admin/bios?account={id}"))
             }
+            _ if event.kind == EventType::AccountDeleted => None,
             (_, _, id) => id.map(|id| format!("/admin/accounts?edit={id}")),
         };
         Self {

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::Response;
 
 use super::{
-    action::{Acted, Done, conclude, confirm},
+    action::{Acted, Done, changes_in_locale, conclude},
     form::{Form, known_locale},
     ui::Ui,
 };
@@ -40,11 +40,8 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 async fn save(ui: &Ui, form: &Form) -> Acted {
     let ((owner, all), locale) = (read(ui).await?, known_locale(form.get("locale")).field("locale")?);
     let stored = all.iter().find(|bio| bio.locale == locale).map_or("", |bio| &bio.text);
-    let has_changed = match form.changed("locale") {
-        None => form.edit("bio", stored)?.is_some(),
-        Some(_) if stored.is_empty() => true,
-        Some(_) => confirm(form, message!("ask-replace-bio", locale = locale, bio = stored)).map(|()| true)?,
-    };
+    let has_changed =
+        changes_in_locale(form, "bio", stored, message!("ask-replace-bio", locale = locale, bio = stored))?;
     if has_changed {
         bios::set(&ui.app, ui.actor, &owner.to_string(), locale.as_str(), Some(form.get("bio"))).await?;
     }

@@ -84,7 +84,7 @@ impl Form {
     pub fn time(&self, name: &'static str) -> Result<Option<Time>> {
         let Some(typed) = self.given(name) else { return Ok(None) };
         let seconds = if typed.len() == MINUTE.len() { ":00" } else { "" };
-        Time::parse(&format!("{typed}{seconds}{}", self.given("zone").unwrap_or("Z".into()))).map(Some).field(name)
+        Time::parse(&format!("{typed}{seconds}Z")).map(Some).field(name)
     }
 
     pub fn future_time(&self, name: &'static str, now: Time) -> Result<Option<Time>> {

@@ -58,7 +58,10 @@ pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
 
 /// Leads to `page`, signed in.
 pub async fn welcome(ui: &Ui, session: &Session, page: &str) -> Response {
-    accounts::remember_language(&ui.app, session.account.id, ui.language).await.ok();
+    // The provider sends the browser to a path where the cookie with the chosen language does not go.
+    if ui.path.starts_with("/admin/") {
+        accounts::remember_language(&ui.app, session.account.id, ui.language).await.ok();
+    }
     let mut response = back(page);
     cookies::set_session(&ui.app, session, &mut response);
     response

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::response::Response;
 
 use super::{
-    action::{Acted, Done, conclude, confirm},
+    action::{Acted, Done, changes_in_locale, conclude, confirm},
     form::{Form, known_locale},
     ui::Ui,
 };
@@ -60,7 +60,8 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             let locale = known_locale(form.get("locale")).field("locale")?;
             let labels = tags::labels_of(app, &[open.known_id]).await?.remove(&open.known_id).unwrap_or_default();
             let stored = labels.iter().find(|label| label.locale == locale).map_or("", |label| &label.label);
-            if form.changed("locale").is_none() && form.edit("label", stored)?.is_none() {
+            let question = message!("ask-replace-label", locale = locale, label = stored);
+            if !changes_in_locale(form, "label", stored, question)? {
                 (open, message!("nothing-to-change"))
             } else {
                 (

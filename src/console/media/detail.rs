@@ -5,7 +5,7 @@ use axum::{extract::Path, response::Response};
 
 use crate::{
     console::{
-        action::{Acted, Done, conclude, confirm},
+        action::{Acted, Done, changes_in_locale, conclude, confirm},
         form::{Form, known_locale},
         ui::Ui,
     },
@@ -49,11 +49,8 @@ async fn perform(ui: &Ui, id: &str, form: &Form) -> Acted {
     }
     let locale = known_locale(form.get("locale")).field("locale")?;
     let stored = all.iter().find(|one| one.locale == locale).map_or("", |one| &one.alt);
-    let has_changed = match form.changed("locale") {
-        None => form.edit("alt", stored)?.is_some(),
-        Some(_) if stored.is_empty() => true,
-        Some(_) => confirm(form, message!("ask-replace-description", locale = locale, alt = stored)).map(|()| true)?,
-    };
+    let question = message!("ask-replace-description", locale = locale, alt = stored);
+    let has_changed = changes_in_locale(form, "alt", stored, question)?;
     if has_changed {
         media::describe(&ui.app, ui.actor, id, locale.as_str(), Some(form.get("alt"))).await?;
     }

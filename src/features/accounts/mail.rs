@@ -36,6 +36,9 @@ pub(super) struct Mailer {
 
 impl Mailer {
     pub(super) fn new(config: &Config) -> anyhow::Result<Option<Self>> {
+        if config.smtp_url.is_some() != config.mail_from.is_some() {
+            tracing::warn!("no mail is sent, since that takes both PERENE_SMTP_URL and PERENE_MAIL_FROM");
+        }
         let Some((url, from)) = config.smtp_url.as_ref().zip(config.mail_from.as_ref()) else { return Ok(None) };
         outbound::choose_tls();
         // The crate's error may quote the address, with its password.

@@ -79,7 +79,7 @@ pub(super) async fn end_kinds(write: &Write, account_id: i64, kinds: &[TokenKind
 }
 
 pub(super) async fn end_all(write: &Write, account_id: i64) -> Result<()> {
-    end_all_but_keys(write, account_id).await.and(end_kinds(write, account_id, &[TokenKind::Key]).await)
+    Ok(token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id)).exec(write.db()).await.map(drop)?)
 }
 
 /// Apart from the requests, so that a read never waits for a writer.

@@ -1,4 +1,4 @@
-//! An admin's changes to an account.
+//! Changes to an account.
 
 use entity::{account, article};
 use sea_orm::{

@@ -7,6 +7,8 @@ fn an_editor_labels_renames_and_merges_tags() {
     site.admin.live_with(json!({ "title": "One", "tags": ["C#", "Bread"] }));
     let browser = sign_in(&site, ADMIN);
     let labelled = Page::open(&browser, "/admin/tags?tag=C%23").press("Save", &[("locale", "PT"), ("label", "Dó <b>")]);
+    let other = Page::open(&browser, "/admin/tags?tag=C%23").press("Save", &[("locale", "pt"), ("label", "Outro")]);
+    assert!(other.html.contains("has a name in pt already") && other.html.contains("Replace it"), "{}", other.html);
     let renamed = labelled.press("Rename", &[("to", "C & co")]);
     assert!(renamed.html.contains("c-sharp") && renamed.html.contains("Dó &#60;b"), "{}", renamed.html);
     renamed.press("Rename", &[("to", "bread")]).press("Merge them", &[]);
