@@ -12,6 +12,7 @@ from harness import Database, Server, database, report, request
 SIZES = (2000, 20_000)
 TURNS = 200
 TITLES = "{ nodes { title } }"
+CONSOLE = ("articles", "links", "campaigns", "redirects", "tasks", "media", "tags", "activity")
 PAGES = {
     "a common tag": f'articles(filter: {{tag: "half"}}) {TITLES}',
     "a rare tag": f'articles(filter: {{tag: "tag7"}}, first: 2) {TITLES}',
@@ -22,12 +23,11 @@ PAGES = {
     "a campaign's links": 'shortLinks(filter: {campaign: "Spring"}) { nodes { code } }',
     "redirects": "redirects { nodes { from url } }",
     "events": "events { nodes { type } }",
+    "an article's events": "events(filter: {articleId: 1}) { nodes { type } }",
     "changes": "changes { nodes { type } }",
     "tasks": "tasks { nodes { state } }",
     "the library": "mediaLibrary { nodes { name } }",
-    "the console's articles": "/admin/articles",
-    "the console's links": "/admin/links",
-}
+} | {f"the console's {name}": f"/admin/{name}" for name in CONSOLE}
 
 
 def fill(db: Database, size: int) -> None:

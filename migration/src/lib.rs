@@ -39,6 +39,7 @@ impl MigratorTrait for Migrator {
             script!("0016_identity"),
             script!("0017_campaigns"),
             script!("0018_growth"),
+            script!("0019_pages"),
         ]
     }
 }
