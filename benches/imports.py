@@ -1,5 +1,6 @@
 """A WordPress import: its time, its memory, and whether a server beside it keeps answering."""
 
+import os
 import threading
 import time
 from pathlib import Path
@@ -12,17 +13,25 @@ PUBLISH = "mutation($id: ID!) { publishArticle(id: $id) { id } }"
 API_ARTICLES = 1000
 
 
+def item(n: int) -> str:
+    """With a permalink, a link to another post, one of 5 authors, one of 10 categories and two of 1,000 tags."""
+    body, terms = BODIES[n % len(BODIES)], [f"Category {n % 10}", f"Tag {n % 500}", f"Tag {500 + n * 7 % 500}"]
+    return (
+        f"<item><title>Post {n}</title><link>https://old.example/2020/01/post-{n}/</link>"
+        f"<dc:creator>author{n % 5}</dc:creator><content:encoded><![CDATA[{body[:1000]}\n\n<b>{body[1000:]}</b> "
+        f'<a href="https://old.example/2020/01/post-{n // 2 + 1}/">More</a>]]></content:encoded>'
+        f"<wp:post_id>{n}</wp:post_id><wp:post_name>post-{n}</wp:post_name><wp:status>publish</wp:status>"
+        "<wp:post_date_gmt>2020-01-02 03:04:05</wp:post_date_gmt><wp:post_type>post</wp:post_type>"
+        "<wp:post_modified_gmt>2021-01-02 03:04:05</wp:post_modified_gmt>"
+        + "".join(f'<category domain="post_tag">{term}</category>' for term in terms)
+        + "</item>\n"
+    )
+
+
 def write_wxr(path: Path, posts: int) -> None:
     with path.open("w") as file:
-        file.write("<rss><channel><language>en</language><wp:wxr_version>1.2</wp:wxr_version>\n")
-        for n in range(1, posts + 1):
-            body = BODIES[n % len(BODIES)]
-            file.write(
-                f"<item><title>Post {n}</title><content:encoded><![CDATA[{body[:1000]}\n\n<b>{body[1000:]}</b>]]>"
-                f"</content:encoded><wp:post_id>{n}</wp:post_id><wp:post_name>post-{n}</wp:post_name>"
-                "<wp:post_date_gmt>2020-01-02 03:04:05</wp:post_date_gmt><wp:status>publish</wp:status>"
-                "<wp:post_type>post</wp:post_type></item>\n"
-            )
+        file.write("<rss><channel><link>https://old.example</link><language>en</language>\n")
+        file.writelines(item(n) for n in range(1, posts + 1))
         file.write("</channel></rss>\n")
 
 
@@ -37,7 +46,7 @@ def run() -> None:
         for number in range(API_ARTICLES):
             publish(server, token, number)
         report("API, one client: articles a second", round(API_ARTICLES / (time.monotonic() - started)))
-    for posts in (5000, 50_000):
+    for posts in (5000, 50_000) * int(os.environ.get("BENCH_TURNS", "1")):
         import_beside_a_server(posts)
 
 
@@ -66,5 +75,5 @@ def import_beside_a_server(posts: int) -> None:
         done.set()
         user.join()
         assert importer.communicate()[0].startswith(f"{posts} created")
-        report(f"import of {posts}: seconds, a second, peak MB", (round(seconds), round(posts / seconds), peak))
+        report(f"import of {posts}: seconds, a second, peak MB", (round(seconds, 1), round(posts / seconds), peak))
         report("  a server beside it: errors, longest write and read, s", (len(errors), round(max(waits), 2)))

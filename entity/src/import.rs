@@ -1,4 +1,4 @@
-//! Which record of which source each imported article came from.
+//! Which record of which source each imported article came from. A source `text ID LOCALE` names one of its texts.
 
 use sea_orm::entity::prelude::*;
 
@@ -8,7 +8,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub source: String,
     pub article_id: i64,
-    /// Of the article as the import left it, by which later edits are noticed. Empty while it waits to be made anew.
+    /// Of the article or text as the import left it, by which later edits are noticed. Empty while it waits to be made anew.
     pub fingerprint: String,
 }
 

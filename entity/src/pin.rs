@@ -22,6 +22,4 @@ pub enum Relation {
     Article,
 }
 
-related!(Article => article);
-
 impl ActiveModelBehavior for ActiveModel {}

@@ -8,7 +8,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub slug: String,
     pub article_id: i64,
-    /// Whether it was ever current while its article was published.
+    /// Whether readers ever knew it: it was current while its article was published, or was given as an old address.
     pub public: bool,
     pub tombstoned: bool,
     /// Whether it was public as a post's and as a page's.

@@ -55,7 +55,7 @@ pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<A
 }
 
 async fn by_slug(ui: &Ui, slug: &str) -> Result<Option<Article>> {
-    Ok(match articles::by_slug(&ui.app, ui.actor, slug, Preference::default(), false).await? {
+    Ok(match articles::by_slug(&ui.app, ui.actor, slug, Preference::default(), Default::default()).await? {
         Some(Lookup::Current(article) | Lookup::Moved { article, .. }) => Some(article),
         _ => None,
     })

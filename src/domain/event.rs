@@ -46,6 +46,8 @@ pub enum Cached {
     Content,
     /// Short links and files: what this server's own addresses give.
     Links,
+    /// What never changes under its id, unless the database is put back to an earlier state.
+    Revisions,
 }
 
 /// What an event makes a cache unsure of.

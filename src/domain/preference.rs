@@ -52,6 +52,11 @@ impl Preference {
         &self.wanted
     }
 
+    /// Whether serving `locale` is no fallback, which would end when the translation arrives.
+    pub fn is_met_by(&self, locale: &Locale) -> bool {
+        self.first().is_none_or(|first| first == locale)
+    }
+
     pub fn first(&self) -> Option<&Locale> {
         self.wanted.first()
     }

@@ -1,6 +1,6 @@
-//! Makes anew the folded copies by which titles, labels and tags are found.
+//! Makes anew the folded copies by which titles, labels, tags and files are found.
 
-use entity::{article, revision, tag, translation};
+use entity::{article, media, media_description, revision, tag, translation};
 use sea_orm::{
     ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select, sea_query::CaseStatement,
 };
@@ -21,7 +21,10 @@ pub async fn rebuild(db: &Db) -> Result<()> {
     let titles = translation::Entity::find().inner_join(revision::Entity);
     let (id, folded) = (translation::Column::Id, translation::Column::FoldedTitle);
     refold(db, titles, revision::Column::Title, [id, folded], search::folded_copy).await?;
-
+    let columns = [media::Column::Id, media::Column::FoldedName];
+    refold(db, media::Entity::find(), media::Column::Name, columns, search::folded_copy).await?;
+    let columns = [media_description::Column::Id, media_description::Column::FoldedAlt];
+    refold(db, media_description::Entity::find(), media_description::Column::Alt, columns, search::folded_copy).await?;
     links::refold_all(db).await?;
     for language in Tag::DOTLESS_I_LANGUAGES {
         let locale = article::Column::DefaultLocale;

@@ -49,6 +49,7 @@ pub struct App {
     links: links::Shared,
     media: media::Shared,
     webhooks: webhooks::Sender,
+    slug_look_ups: articles::SlugGathering,
     renderer: Arc<Renderer>,
     /// Sanitised HTML, by revision.
     rendered: Cache<Arc<str>>,
@@ -78,6 +79,7 @@ impl App {
             links: links::Shared::new(&config)?,
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
+            slug_look_ups: articles::SlugGathering::new(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
             rendered: Cache::new(config.html_cache_bytes()),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),

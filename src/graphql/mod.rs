@@ -2,6 +2,7 @@
 
 mod accounts;
 mod articles;
+mod at_hand;
 mod documents;
 mod engine;
 mod errors;

@@ -25,6 +25,12 @@ impl FromRequestParts<Arc<Web>> for Requester {
 
     async fn from_request_parts(parts: &mut Parts, web: &Arc<Web>) -> Result<Self, Reply> {
         let visit = *parts.extensions.get::<Visit>().expect("every request is given a visit");
+        Self::of(web, visit, parts).await
+    }
+}
+
+impl Requester {
+    pub async fn of(web: &Web, visit: Visit, parts: &Parts) -> Result<Self, Reply> {
         let actor = match parts.extensions.get::<Actor>() {
             Some(&actor) => actor,
             None => authenticate(&web.app, &parts.headers).await.map_err(|error| Reply::failure(error, visit.id))?,

@@ -83,7 +83,7 @@ pub async fn run<T: Send + 'static>(
     let task = web.tasks.spawn_blocking(move || {
         let finished = runtime.block_on(async { timeout(REQUEST_TIME, work).await });
         drop(thread);
-        Ok((finished.map_err(|_| out_of_time())?, lease))
+        Ok((finished.map_err(|_| out_of_time(REQUEST_TIME))?, lease))
     });
     task.await.map_err(Error::internal)?
 }

@@ -25,6 +25,7 @@ mod watchdog;
 
 use std::{
     net::IpAddr,
+    pin::pin,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -32,7 +33,7 @@ use std::{
 use axum::{
     Router,
     extract::Request,
-    http::{HeaderValue, Method, header},
+    http::{HeaderMap, HeaderValue, Method, header},
     response::{IntoResponse, Response},
 };
 pub use listener::serve;
@@ -70,6 +71,7 @@ struct Site {
     router: Router,
     /// Answers requests that are over the rate limit, with the CORS headers that let a page read why.
     refusals: Router,
+    cors_without_origin: HeaderMap,
 }
 
 impl Site {
@@ -87,13 +89,14 @@ impl Site {
         });
         let refusals =
             Router::new().fallback(rate_limit::refuse).layer(routes::cors(&web.app.config.cors_origins)).with_state(());
-        Self { router: routes::all(&web), refusals, web }
+        let cors_without_origin = routes::cors_without_origin(&web.app.config.cors_origins);
+        Self { router: routes::all(&web), refusals, cors_without_origin, web }
     }
 
     /// What every request goes through: it gets a client and an id, meets the limits of rate and time, and is counted.
     /// It is no stack of layers, since each of those costs a redirect several allocations.
     async fn answer(&self, peer: IpAddr, mut request: Request) -> Response {
-        let Self { web, router, refusals } = self;
+        let Self { web, router, refusals, cors_without_origin } = self;
         let (started, route) = (Instant::now(), metrics::Route::of(request.uri().path()));
         let visit = Visit { id: RequestId::random(), client: web.proxies.client(peer, request.headers()) };
         if let Some(name) = web.app.config.country_header.as_ref().filter(|_| !web.proxies.trusts(peer)) {
@@ -102,21 +105,32 @@ impl Site {
         let is_admitted = rate_limit::admit(web, visit.client, &mut request).await;
         let (path, accepts_gzip) = (request.uri().path(), compression::is_accepted(request.headers()));
         let time = if matches!(path, "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
+        // The router and its layers would come to the same, and take longer than all the work of a redirect or a cached reply.
         let is_visit =
             is_admitted && request.method() == Method::GET && path.len() > 1 && Section::of_path(path).is_none();
-        let work = async {
-            // The router would come to the same, and take a redirect longer than all its own work.
+        let is_from_no_page = !request.headers().contains_key(header::ORIGIN);
+        let is_query = is_admitted && request.method() == Method::POST && path == "/graphql" && is_from_no_page;
+        // Pinned here and boxed below, so that the short ways do not copy the room of the long ones.
+        let work = pin!(async {
             if is_visit {
                 return links::answer(web, visit, &request.into_parts().0).await;
             }
-            request.extensions_mut().insert(visit);
-            let router = if is_admitted { router } else { refusals };
-            let Ok(response) = router.clone().oneshot(request).await;
+            let response = if is_query {
+                let mut response = Box::pin(graphql::answer_post(web, visit, request)).await.into_response();
+                for (name, value) in cors_without_origin {
+                    response.headers_mut().append(name, value.clone());
+                }
+                response
+            } else {
+                request.extensions_mut().insert(visit);
+                let Ok(response) = Box::pin(if is_admitted { router } else { refusals }.clone().oneshot(request)).await;
+                response
+            };
             compression::apply(&web.app, accepts_gzip, response).await
-        };
-        let mut response = tokio::time::timeout(time, work)
+        });
+        let mut response = tokio::time::timeout_at((started + time).into(), work)
             .await
-            .unwrap_or_else(|_| reply::Reply::failure(out_of_time(), visit.id).into_response());
+            .unwrap_or_else(|_| reply::Reply::failure(out_of_time(time), visit.id).into_response());
         response.headers_mut().entry(header::CACHE_CONTROL).or_insert(reply::PRIVATE);
         response.headers_mut().extend(HeaderValue::try_from(visit.id.to_string()).map(|id| (routes::REQUEST_ID, id)));
         let (status, elapsed) = (response.status(), started.elapsed());
@@ -126,6 +140,6 @@ impl Site {
     }
 }
 
-fn out_of_time() -> Error {
-    Error::Refused(format!("The request took longer than the limit of {} s.", REQUEST_TIME.as_secs()))
+fn out_of_time(limit: Duration) -> Error {
+    Error::Refused(format!("The request took longer than the limit of {} s.", limit.as_secs()))
 }

@@ -67,7 +67,8 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
     let writers = writers.with_context(|| {
         format!("{} (DATABASE_URL) cannot be opened; check that its folder exists and is writable", file.display())
     })?;
-    let reading = options.pragma("query_only", "ON");
+    // In KiB, and half the default. The inner pages of the indexes fit, and the system caches the rest for all readers.
+    let reading = options.pragma("query_only", "ON").pragma("cache_size", "-1000");
     // Each is a thread with its own page cache. One more than the cores keeps them busy while one waits for the disk.
     let readers = available_parallelism().map_or(2, |cores| (cores.get() + 1).min(MAX_SQLITE_READERS)) as u32;
     Ok(Pools {

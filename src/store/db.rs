@@ -3,9 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use sea_orm::{
-    ColumnAsExpr, ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    EntityTrait, ExecResult, FromQueryResult, QueryResult, QuerySelect, QueryTrait, Select, Statement, TryGetable,
-    sea_query::SelectStatement,
+    ActiveModelTrait, ColumnAsExpr, ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction,
+    DbBackend, DbErr, EntityTrait, ExecResult, FromQueryResult, IntoActiveModel, PrimaryKeyTrait, QueryResult,
+    QuerySelect, QueryTrait, Select, Statement, TryGetable, sea_query::SelectStatement,
 };
 
 use super::{planning::with_plain_limits, readers::Readers, share, vitals::Vitals};
@@ -13,6 +13,9 @@ use crate::domain::Result;
 
 /// A database that hangs must fail a request as quickly as one that is down.
 pub(super) const PATIENCE: Duration = Duration::from_secs(4);
+
+/// Well under either engine's limit on bound values.
+const ROWS_IN_STATEMENT: usize = 1000;
 
 pub struct Db {
     target: Target,
@@ -62,6 +65,35 @@ impl Db {
         Ok(T::find_by_statement(self.get_database_backend().build(select)).all(self).await?)
     }
 
+    /// In as few statements as the engines take.
+    pub async fn insert_all<A: ActiveModelTrait + Send>(&self, rows: impl IntoIterator<Item = A>) -> Result<()>
+    where
+        <A::Entity as EntityTrait>::Model: IntoActiveModel<A>,
+    {
+        for rows in in_statements(rows) {
+            A::Entity::insert_many(rows).exec_without_returning(self).await?;
+        }
+        Ok(())
+    }
+
+    /// The same, with the id that each row got.
+    pub async fn insert_numbered<A: ActiveModelTrait + Send>(
+        &self,
+        rows: impl IntoIterator<Item = A>,
+    ) -> Result<Vec<i64>>
+    where
+        <A::Entity as EntityTrait>::Model: IntoActiveModel<A>,
+        <A::Entity as EntityTrait>::PrimaryKey: PrimaryKeyTrait<ValueType = i64>,
+    {
+        let mut ids = Vec::new();
+        for rows in in_statements(rows) {
+            ids.extend(A::Entity::insert_many(rows).exec_with_returning_keys(self).await?);
+        }
+        // They rise from row to row, but neither engine promises the order in which they come back.
+        ids.sort_unstable();
+        Ok(ids)
+    }
+
     pub(super) fn transaction(&self) -> Option<&DatabaseTransaction> {
         match &self.target {
             Target::Transaction(transaction) => Some(transaction),
@@ -81,6 +113,12 @@ impl Db {
             pool.close().await;
         }
     }
+}
+
+fn in_statements<A>(rows: impl IntoIterator<Item = A>) -> Vec<Vec<A>> {
+    let mut rows = rows.into_iter();
+    let next = || Some(Vec::from_iter(rows.by_ref().take(ROWS_IN_STATEMENT))).filter(|rows| !rows.is_empty());
+    std::iter::from_fn(next).collect()
 }
 
 pub(super) async fn in_time<T>(patience: Duration, work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {

@@ -23,7 +23,7 @@ const SLOTS: usize = 1 << 14;
 
 pub struct Freshness {
     /// By [`Cached`]. They are local, so that they rise even where a restored database counts from lower down.
-    generations: [AtomicU64; 2],
+    generations: [AtomicU64; 3],
     /// The generation of content in which each subject last changed.
     changed_in: Box<[AtomicU64]>,
     noting: Mutex<()>,
@@ -55,7 +55,7 @@ struct Head {
 }
 
 impl Stamp<'_> {
-    /// For what never changes.
+    #[cfg(test)]
     pub const FOREVER: Self = Self { generation: 0, changed_in: &[] };
 
     /// Whether what was read in an `earlier` generation still holds. Without `subjects`, any change ends it.
@@ -81,6 +81,7 @@ impl Freshness {
             // The database was put back to an earlier state.
             let _reading = self.reading.lock().await;
             self.note_everything();
+            self.generations[Cached::Revisions as usize].fetch_add(1, SeqCst);
             self.known.store(head, SeqCst);
         }
         self.catch_up(db, head).await?;

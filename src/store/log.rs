@@ -12,9 +12,6 @@ use serde_json::json;
 use super::{Db, constant};
 use crate::domain::{Actor, Event, Outdated, Result, Time, WebhookMessage};
 
-/// Well under either engine's limit on bound values.
-const ROWS_IN_STATEMENT: usize = 1000;
-
 /// An event, and who caused it.
 pub(super) struct Entry {
     pub event: Event,
@@ -24,10 +21,8 @@ pub(super) struct Entry {
 
 /// Returns what the caches must drop.
 pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<Outdated>> {
-    for entries in entries.chunks(ROWS_IN_STATEMENT) {
-        event::Entity::insert_many(entries.iter().map(|entry| row(entry, now))).exec_without_returning(db).await?;
-        queue_deliveries(db, entries, now).await?;
-    }
+    db.insert_all(Vec::from_iter(entries.iter().map(|entry| row(entry, now)))).await?;
+    queue_deliveries(db, entries, now).await?;
     let outdated: Vec<_> = entries.iter().map(|entry| entry.event.outdates()).collect();
     if outdated.iter().any(|one| one.subjects().next().is_some()) {
         state::Entity::update_many().col_expr(state::Column::Content, head()).exec(db).await?;
@@ -78,7 +73,7 @@ async fn queue_deliveries(db: &Db, entries: &[Entry], now: Time) -> Result<()> {
                 body: Set(message.body),
             }
         });
-        delivery::Entity::insert_many(rows).exec_without_returning(db).await?;
+        db.insert_all(Vec::from_iter(rows)).await?;
     }
     Ok(())
 }

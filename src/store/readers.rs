@@ -81,12 +81,13 @@ impl Readers {
             held.retain(|(since, _)| since.elapsed() < TRUSTED_IDLE);
             held.pop()
         };
+        // Boxed, so that a statement on a connection that is held does not pay for the size of making one.
         match (last, self.backend()) {
             (Some((_, connection)), _) => Ok(connection),
             (None, DbBackend::Postgres) => {
-                self.pool.get_postgres_connection_pool().acquire().await.map(Connection::Postgres)
+                Box::pin(self.pool.get_postgres_connection_pool().acquire()).await.map(Connection::Postgres)
             }
-            (None, _) => self.pool.get_sqlite_connection_pool().acquire().await.map(Connection::Sqlite),
+            (None, _) => Box::pin(self.pool.get_sqlite_connection_pool().acquire()).await.map(Connection::Sqlite),
         }
     }
 

@@ -12,7 +12,7 @@ use super::Db;
 use crate::domain::Result;
 
 /// Stand-ins for the arguments while a statement is built. No constant of ours is like them.
-const TEXT_MARKS: [&str; 2] = ["\0first", "\0second"];
+const TEXT_MARK: char = '\0';
 const FIRST_NUMBER_MARK: i64 = 1 << 62;
 
 /// One statement for each `Shape`, which must hold all that decides its text.
@@ -34,10 +34,9 @@ impl<Shape: Eq + Hash> Reused<Shape> {
         let key = (db.is_postgres(), shape);
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
         let mut statement = known.unwrap_or_else(|| {
-            let select = build(
-                std::array::from_fn(|at| TEXT_MARKS[at]),
-                std::array::from_fn(|at| FIRST_NUMBER_MARK + at as i64),
-            );
+            let marks: [String; T] = std::array::from_fn(|at| format!("{TEXT_MARK}{at}"));
+            let select =
+                build(marks.each_ref().map(String::as_str), std::array::from_fn(|at| FIRST_NUMBER_MARK + at as i64));
             let built = db.get_database_backend().build(&select);
             self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, built.clone());
             built
@@ -47,7 +46,9 @@ impl<Shape: Eq + Hash> Reused<Shape> {
         };
         for value in statement.values.iter_mut().flat_map(|values| &mut values.0) {
             let argument = match value {
-                Value::String(Some(text)) => TEXT_MARKS.iter().position(|mark| mark == text).map(|at| texts[at].into()),
+                Value::String(Some(text)) => {
+                    text.strip_prefix(TEXT_MARK).and_then(|at| at.parse::<usize>().ok()).map(|at| texts[at].into())
+                }
                 Value::BigInt(Some(mark)) => number(*mark).map(Value::from),
                 Value::BigUnsigned(Some(mark)) => number(*mark as i64).map(|limit| Value::from(limit as u64)),
                 _ => None,
@@ -60,8 +61,8 @@ impl<Shape: Eq + Hash> Reused<Shape> {
     }
 }
 
-/// The last of a few numbers stands in for those that are missing, so that one statement serves any count of them.
-pub fn padded<const N: usize>(numbers: &[i64]) -> Option<[i64; N]> {
-    let last = numbers.last().filter(|_| numbers.len() <= N)?;
-    Some(std::array::from_fn(|at| *numbers.get(at).unwrap_or(last)))
+/// The last of a few values stands in for those that are missing, so that one statement serves any count of them.
+pub fn padded<const N: usize, T: Copy>(values: &[T]) -> Option<[T; N]> {
+    let last = values.last().filter(|_| values.len() <= N)?;
+    Some(std::array::from_fn(|at| *values.get(at).unwrap_or(last)))
 }

@@ -46,13 +46,13 @@ const BETWEEN_PAUSES: Duration = Duration::from_secs(1);
 impl Store {
     /// For one of many writes in a row. SQLite has no queue for its lock, so a server beside an import gets it
     /// only if the import lets go for a while.
-    pub async fn bulk_write(&self, lock: Lock) -> Result<Write> {
+    pub async fn bulk_write(&self) -> Result<Write> {
         let mut last_pause = self.last_pause.lock().await;
         if !self.readers.is_postgres() && last_pause.elapsed() > BETWEEN_PAUSES {
             tokio::time::sleep(PAUSE).await;
             *last_pause = tokio::time::Instant::now();
         }
-        self.write(lock).await
+        self.write(Lock::State).await
     }
 
     pub async fn write(&self, lock: Lock) -> Result<Write> {

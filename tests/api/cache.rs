@@ -178,3 +178,21 @@ fn persisted_queries_work_over_get_and_post() {
         assert_eq!(reply, json!({ "data": { "__typename": "Query" } }));
     }
 }
+
+#[test]
+fn look_ups_that_arrive_together_each_get_their_own_answer() {
+    let site = Site::with(&["--cache-mb=0"]);
+    for number in 0..12 {
+        site.admin.translate(&site.admin.live(&format!("Post {number}")), "fr", &format!("Billet {number}"));
+    }
+    site.admin.draft("Post 12");
+    let asked = (0..14).flat_map(|number| [(number, None), (number, Some("fr"))]).cycle().take(112);
+    together(asked, |(number, locale)| {
+        let expected = match locale {
+            _ if number >= 12 => "null".into(),
+            Some(_) => format!("MOVED billet-{number}"),
+            None => format!("CURRENT post-{number}"),
+        };
+        assert_eq!(site.anyone.whereabouts_in(&format!("post-{number}"), locale), expected);
+    });
+}

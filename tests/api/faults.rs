@@ -8,9 +8,20 @@ use std::{
     thread,
 };
 
+use reqwest::Method;
+
 use crate::support::*;
 
 const SALE: &str = "https://example.com/sale";
+
+/// A file, an article that names it, a task and a redirect. Returns the article's id once all are acknowledged.
+fn write_of_every_kind(admin: &Client) -> Option<String> {
+    let file = admin.try_send(Method::POST, "/media?name=a.pdf", format!("%PDF-1.4 {}", rand::random::<u64>())).ok()?;
+    let id = text(&admin.create(json!({ "title": "Durable", "body": file.json()["url"] })).ok()?["id"]);
+    admin.mutate("requestTranslation", json!({ "articleId": id, "locale": "fr" }), "state").ok()?;
+    admin.redirect(&format!("/old/{id}"), &format!("/new/{id}")).ok()?;
+    Some(id)
+}
 
 #[test]
 fn acknowledged_writes_survive_kill_9() {
@@ -21,19 +32,23 @@ fn acknowledged_writes_survive_kill_9() {
         thread::scope(|scope| {
             for _ in 0..4 {
                 scope.spawn(|| {
-                    while let Ok(article) = admin.create(json!({ "title": "Durable" })) {
-                        acknowledged.lock().unwrap().push(text(&article["slug"]));
+                    while let Some(id) = write_of_every_kind(&admin) {
+                        acknowledged.lock().unwrap().push(id);
                     }
                 });
             }
-            eventually(|| acknowledged.lock().unwrap().len() > round * 15, true);
+            eventually(|| acknowledged.lock().unwrap().len() > round * 6, true);
             server.signal("KILL");
         });
     }
     let server = Process::start(&database);
     let admin = server.admin();
-    for slug in acknowledged.into_inner().unwrap() {
-        assert_eq!(admin.whereabouts(&slug), format!("CURRENT {slug}"));
+    let tasks = database.column("SELECT CAST(article_id AS TEXT) FROM tasks");
+    for id in acknowledged.into_inner().unwrap() {
+        let article = admin.read(&id, "slug body");
+        assert_eq!(admin.whereabouts(&text(&article["slug"])), format!("CURRENT {}", text(&article["slug"])));
+        assert_eq!(admin.fetch(&article["body"]).status, 200);
+        assert!(admin.resolve(&format!("/old/{id}")).ends_with(&format!("/new/{id}")) && tasks.contains(&id), "{id}");
     }
     assert_eq!(database.count("articles"), database.count("translations"));
 }

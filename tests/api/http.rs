@@ -169,3 +169,14 @@ fn a_browser_gets_graphiql_and_the_root_leads_home() {
         [200, 200, 200, 404]
     );
 }
+
+#[test]
+fn a_query_that_names_no_origin_gets_the_headers_for_pages_too() {
+    for (origins, header, value) in [("*", "access-control-allow-origin", "*"), ("https://a.example", "vary", "origin")]
+    {
+        let reply =
+            Site::with(&[&format!("--cors-origins={origins}")]).anyone.post(json!({ "query": "{ __typename }" }));
+        assert_eq!(reply.header(header), value);
+        assert!(reply.header("access-control-expose-headers").contains("x-request-id"));
+    }
+}

@@ -108,3 +108,18 @@ fn a_current_slug_with_its_body_and_author_takes_one_statement() {
     let query = r#"{ articleBySlug(slug: "quick") { article { title body author { name } } } }"#;
     assert_eq!(site.statements(|| assert_eq!(site.anyone.run(query).unwrap()["article"]["body"], "Text.")), 1);
 }
+
+#[test]
+fn plain_fields_answer_the_same_in_a_fragment_and_when_asked_twice() {
+    let site = Site::new();
+    let (title, summary) = (r#"["Ação", \ 😀]"#, "One\ttwo\n\"three\"");
+    site.admin.live_with(json!({ "title": title, "summary": summary }));
+    let plain = "__typename id articleId status kind published defaultLocale locale own: title slug url summary \
+                 publishedAt createdAt updatedAt author { __typename id name }";
+    let read =
+        |fields: &str| site.anyone.run(&format!("{{ articles {{ nodes {{ {fields} }} }} }}")).unwrap()["nodes"].take();
+    let nodes = read(plain);
+    assert_eq!([&nodes[0]["own"], &nodes[0]["summary"]], [title, summary]);
+    assert_eq!(read(&format!("... on Article {{ {plain} }}")).to_string(), nodes.to_string());
+    assert_eq!(read("author { id } author { name }"), read("author { id name }"));
+}

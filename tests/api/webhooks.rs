@@ -197,3 +197,13 @@ fn retry_after_holds_back_all_of_a_webhooks_events_until_its_time_or_a_test() {
     send_test(&site.admin);
     eventually(|| site.database.count("deliveries"), 0);
 }
+
+#[test]
+fn deleting_is_sent_for_a_once_public_article_that_was_scheduled_and_renamed() {
+    let (site, receiver) = (Site::with(PRIVATE), StandIn::new(|_| Some((204, ""))));
+    let (admin, id) = (&site.admin, site.admin.live("Known"));
+    admin.publish_at(&id, &after(HOUR)).unwrap();
+    admin.rename(&id, "Hidden");
+    hook(admin, &receiver.url).and(admin.delete(&id, None)).unwrap();
+    eventually(|| events(&receiver), ["article.deleted known"]);
+}

@@ -1,6 +1,7 @@
 //! Columns that hold one of a few words. The spellings are stored, and so never change.
 
 use sea_orm::{DbErr, DeriveValueType, TryFromU64};
+use serde::Deserialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
 /// Each role may do all that the ones before it may.
@@ -14,8 +15,9 @@ pub enum Role {
     Admin,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType, Deserialize)]
 #[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 #[sea_orm(value_type = "String")]
 pub enum Status {
     Draft,
@@ -86,8 +88,11 @@ pub enum ReturnCause {
     SlugTaken,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 #[sea_orm(value_type = "String")]
 pub enum Kind {
     #[default]

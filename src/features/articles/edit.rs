@@ -9,7 +9,7 @@ use sea_orm::{
     sea_query::{CaseStatement, Expr, IntoCondition},
 };
 
-use super::rows::Head;
+use super::{head_change::HeadChange, rows::Head};
 use crate::{
     domain::{
         Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, PublicChange, Result,
@@ -87,19 +87,9 @@ impl<'a> Edit<'a> {
 
     /// Begins a draft, which needs its default translation before the commit.
     pub async fn create(app: &'a App, write: Write, kind: Kind, default_locale: Locale) -> Result<Self> {
-        let (author, now) = (accounts::find(write.db(), write.actor().signed_in()?.id).await?.into(), write.now);
-        let mut head = Head {
-            id: 0,
-            status: Status::Draft,
-            kind,
-            default_locale,
-            author,
-            cover_id: None,
-            published_at: None,
-            created_at: now,
-            updated_at: now,
-        };
-        head.id = article::Entity::insert(row(&head)).exec(write.db()).await?.last_insert_id;
+        let author = accounts::find(write.db(), write.actor().signed_in()?.id).await?.into();
+        let mut head = Head::draft(author, kind, default_locale, write.now);
+        head.id = article::Entity::insert(head.row()).exec(write.db()).await?.last_insert_id;
         Ok(Self { is_new: true, ..Self::of(app, write, head) })
     }
 
@@ -135,7 +125,7 @@ impl<'a> Edit<'a> {
     }
 
     pub fn has_changes(&self) -> bool {
-        self.is_new || !self.events.is_empty() || !self.attributes().is_empty() || !self.timing().is_empty()
+        !self.events.is_empty() || !self.head_change().is_empty()
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -150,14 +140,14 @@ impl<'a> Edit<'a> {
         // Each write asks first. This holds for one that forgets.
         self.require(if self.head.place(None, &[]).is_public { Action::Release } else { Action::Save })?;
         self.head.updated_at = self.write.now;
-        let mut head = article::ActiveModel { id: Set(self.head.id), ..row(&self.head) };
+        let mut head = article::ActiveModel { id: Set(self.head.id), ..self.head.row() };
         if self.head.status == Status::Published && self.stored.status != Status::Published {
             head.public_since = Set(Some(self.write.now));
         }
         article::Entity::update(head).exec_without_returning(self.db()).await?;
         let is_published = self.head.status == Status::Published;
         if is_published || self.stored.status == Status::Published {
-            self.copy_date(self.head.published_at.filter(|_| is_published)).await?;
+            self.copy_date(self.head.live_at()).await?;
         }
         if self.head.listed_at() != self.stored.listed_at() {
             let copy = tag::Entity::update_many().col_expr(tag::Column::LiveAt, Expr::val(self.head.listed_at()));
@@ -166,11 +156,8 @@ impl<'a> Edit<'a> {
         if is_published && self.make_slugs_public(Condition::all()).await? {
             self.adopt_redirects().await?;
         }
-        let (mut events, public) = (self.all_events(), self.public_change().await?);
-        if let Some(last) = events.last_mut() {
-            last.public = public;
-        }
-        events.into_iter().for_each(|event| self.write.emit(event));
+        let (parts, public) = (mem::take(&mut self.events), self.public_change().await?);
+        self.head_change().events(parts, public).into_iter().for_each(|event| self.write.emit(event));
         Ok(self.write)
     }
 
@@ -225,42 +212,8 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    fn attributes(&self) -> Details {
-        let Self { stored, head, details, .. } = self;
-        let details = details.clone().changed("defaultLocale", &stored.default_locale, &head.default_locale);
-        details.changed("authorId", stored.author.id, head.author.id).changed("kind", stored.kind, head.kind).changed(
-            "coverId",
-            stored.cover_id,
-            head.cover_id,
-        )
-    }
-
-    fn timing(&self) -> Details {
-        let Self { stored, head, .. } = self;
-        Details::new().changed("status", stored.status, head.status).changed(
-            "publishedAt",
-            stored.published_at,
-            head.published_at,
-        )
-    }
-
-    fn all_events(&mut self) -> Vec<Event> {
-        let (attributes, timing, id) = (self.attributes(), self.timing(), self.head.id);
-        let event = |kind, details| Event::article(kind, id).with(details);
-        let kind = match (self.stored.status, self.head.status) {
-            (_, Status::Deleted) => return vec![event(EventType::ArticleDeleted, timing.and(attributes))],
-            (Status::Deleted, _) => EventType::ArticleRestored,
-            (_, Status::Scheduled) => EventType::ArticleScheduled,
-            (was, is) if was == is => EventType::ArticleUpdated,
-            (_, Status::Published) => EventType::ArticlePublished,
-            (_, Status::Draft) => EventType::ArticleUnpublished,
-        };
-        let first = match self.is_new {
-            true => Some(event(EventType::ArticleCreated, attributes)),
-            false => (!attributes.is_empty()).then(|| event(EventType::ArticleUpdated, attributes)),
-        };
-        let last = (!timing.is_empty()).then(|| event(kind, timing));
-        first.into_iter().chain(mem::take(&mut self.events)).chain(last).collect()
+    fn head_change(&self) -> HeadChange<'_> {
+        HeadChange { before: &self.stored, after: &self.head, details: &self.details, is_new: self.is_new }
     }
 
     async fn public_change(&self) -> Result<Option<PublicChange>> {
@@ -275,9 +228,12 @@ impl<'a> Edit<'a> {
         Ok(urls.map(|urls| PublicChange { kind, urls }))
     }
 
+    /// An old slug that was only given to a draft does not count.
     async fn was_ever_public(&self) -> Result<bool> {
         let known = self.translations().inner_join(slug::Entity).filter(slug::Column::Public.eq(true));
-        Ok(self.head.published_at.is_some() || known.exists(self.db()).await?)
+        Ok(self.head.published_at.is_some()
+            || self.row().await?.public_since.is_some()
+            || known.exists(self.db()).await?)
     }
 }
 
@@ -286,19 +242,4 @@ pub async fn editable(db: &Db, actor: Actor, chosen: impl IntoCondition) -> Resu
     let select = article::Entity::find().inner_join(account::Entity).filter(chosen);
     let head = select.into_partial_model::<Head>().one(db).await?;
     head.map(|head| actor.require(Action::Edit { owner: head.author.id }).map(|_| head)).transpose()
-}
-
-fn row(head: &Head) -> article::ActiveModel {
-    article::ActiveModel {
-        author_id: Set(head.author.id),
-        status: Set(head.status),
-        kind: Set(head.kind),
-        cover_id: Set(head.cover_id),
-        default_locale: Set(head.default_locale.clone()),
-        published_at: Set(head.published_at),
-        sort_at: Set(head.sort_time()),
-        created_at: Set(head.created_at),
-        updated_at: Set(head.updated_at),
-        ..Default::default()
-    }
 }

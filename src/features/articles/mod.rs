@@ -5,6 +5,8 @@
 
 mod addresses;
 mod edit;
+mod head_change;
+mod html;
 mod input;
 mod reading;
 mod review;
@@ -21,12 +23,15 @@ pub(super) use addresses::{
     slugs::{Present, public_slugs},
     text_links::queue_all as queue_all_links,
 };
+pub use html::{html, reading_minutes, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
+pub(super) use reading::by_slug::SlugGathering;
 pub(super) use reading::lookup::{by_ids_in, ensure_visible};
 pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, OwnerRow, Owners};
 pub use reading::{
+    by_slug::{Lookup, Reading, by_slug},
     list::{Filter, Listing, Order, live_locales, locales, newest_in},
-    lookup::{InEveryLanguage, Lookup, by_id, by_ids, by_slug, published_by_ids},
+    lookup::{InEveryLanguage, by_id, by_ids, published_by_ids},
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},
     sitemap,
@@ -44,16 +49,14 @@ pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search, SearchOrder};
 pub(super) use tags::known::make_missing as make_missing_tags;
 pub use text::Text;
-pub use translations::{
-    bodies, html, long_parts, metadata, reading_minutes, render, render_unsaved, translations_of, whole_text,
-};
+pub use translations::{bodies, long_parts, metadata, translations_of, whole_text};
 pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
 pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},
     deletion::{delete, restore},
     editing::{ArticleChanges, NewArticle, create, delete_translation, restore_revision, update, upsert_translation},
     fingerprint::of_text as text_fingerprint,
-    import, import_survey,
+    import, import_new, import_survey,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{publish, publish_due, unpublish},
     schedules::{cancel_of as cancel_schedules_of, count_of as count_schedules_of},

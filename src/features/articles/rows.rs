@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use entity::{account, article, revision, translation};
-use sea_orm::{DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
+use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
     domain::{Kind, Locale, Place, Preference, Slug, Status, Time},
@@ -115,6 +115,28 @@ impl Translation {
 }
 
 impl Head {
+    /// Its id comes when it is stored.
+    pub(super) fn draft(author: Author, kind: Kind, default_locale: Locale, now: Time) -> Self {
+        let (status, cover_id, published_at) = (Status::Draft, None, None);
+        Self { id: 0, status, kind, default_locale, author, cover_id, published_at, created_at: now, updated_at: now }
+    }
+
+    /// Without its id.
+    pub(super) fn row(&self) -> article::ActiveModel {
+        article::ActiveModel {
+            author_id: Set(self.author.id),
+            status: Set(self.status),
+            kind: Set(self.kind),
+            cover_id: Set(self.cover_id),
+            default_locale: Set(self.default_locale.clone()),
+            published_at: Set(self.published_at),
+            sort_at: Set(self.sort_time()),
+            created_at: Set(self.created_at),
+            updated_at: Set(self.updated_at),
+            ..Default::default()
+        }
+    }
+
     /// The whole article, or one `locale` of it, for someone who `translates` those.
     pub fn place(&self, locale: Option<&Locale>, translates: &[Locale]) -> Place {
         Place {
@@ -124,9 +146,14 @@ impl Head {
         }
     }
 
+    /// Its date while it is published.
+    pub fn live_at(&self) -> Option<Time> {
+        self.published_at.filter(|_| self.status == Status::Published)
+    }
+
     /// Its date while it is a published post.
     pub fn listed_at(&self) -> Option<Time> {
-        self.published_at.filter(|_| self.status == Status::Published && self.kind == Kind::Post)
+        self.live_at().filter(|_| self.kind == Kind::Post)
     }
 
     pub fn sort_time(&self) -> Time {

@@ -141,7 +141,7 @@ async fn add(write: &Write, rows: &[((i64, i64), Counts)]) -> Result<()> {
         false => raw_sql!(
             Sqlite,
             "INSERT INTO link_days (link_id, day, clicks)
-                 SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each({batch}) WHERE TRUE
+                 SELECT value ->> 0, value ->> 1, value ->> 2 FROM jsonb_each({batch}) WHERE TRUE
                  ON CONFLICT (link_id, day) DO UPDATE SET clicks = link_days.clicks + excluded.clicks"
         ),
     };

@@ -12,7 +12,7 @@ use super::{campaigns, clicks, create, destination, write};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::Owner},
-    store::{Lock, Write},
+    store::Write,
 };
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ pub async fn import(
     for link in links {
         checked.push(check(app, link, dry_run).await);
     }
-    let mut write = app.store.bulk_write(Lock::State).await?;
+    let mut write = app.store.bulk_write().await?;
     let owner = owner.take_over(&mut write).await?;
     let mut outcomes = Vec::new();
     for link in checked {

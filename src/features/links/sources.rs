@@ -129,7 +129,7 @@ pub(super) async fn add(write: &Write, batch: &[((i64, i64), Counts)]) -> Result
         false => raw_sql!(
             Sqlite,
             "INSERT INTO link_sources (link_id, dimension, day, value, clicks)
-             SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each({rows}) WHERE TRUE
+             SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM jsonb_each({rows}) WHERE TRUE
              ON CONFLICT (link_id, dimension, day, value) DO UPDATE SET clicks = link_sources.clicks + excluded.clicks"
         ),
     };

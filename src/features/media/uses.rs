@@ -29,14 +29,9 @@ struct Use {
 
 /// For a text that has none noted.
 pub async fn note_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool, text: &Text) -> Result<()> {
-    let files: Vec<_> = mentioned(db, &text.parts()).await?.into_values().collect();
-    for files in files.chunks(1000) {
-        let rows = files.iter().map(|file| {
-            media_use::Model { article_id, locale: locale.clone(), staged, media_id: file.id }.into_active_model()
-        });
-        media_use::Entity::insert_many(rows).exec_without_returning(db).await?;
-    }
-    Ok(())
+    let row = |media_id| media_use::Model { article_id, locale: locale.clone(), staged, media_id }.into_active_model();
+    let rows: Vec<_> = mentioned(db, &text.parts()).await?.into_values().map(|file| row(file.id)).collect();
+    db.insert_all(rows).await
 }
 
 pub async fn forget_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool) -> Result<()> {

@@ -72,7 +72,7 @@ impl<'a> Known<'a> {
     /// Before anything else is read, for one address that fits no template.
     pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
         let keys = url.lookup_keys();
-        if let Some(few) = padded::<{ ahead::KEYS }>(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
+        if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
                 ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.with_body }).await?;
@@ -172,7 +172,7 @@ impl<'a> Known<'a> {
                 let found = Owners::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
             }
-            Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }>(keys) => {
+            Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }, _>(keys) => {
                 let build = |[]: [&str; 0], keys| {
                     redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).into_query()
                 };

@@ -178,12 +178,15 @@ impl Part {
                 (slugs(all.filter(chosen), [Id, Locale, Slug], window), other_kind)
             }
         };
+        if other_kind && !app.addresses.tells_kinds_apart() {
+            return Ok(Vec::new());
+        }
         let rows = db.all::<SlugRow>(&select).await?.into_iter().filter_map(|SlugRow { id, kind, locale, slug }| {
             let url =
                 SiteUrl::parse(&app.addresses.article(if other_kind { kind.other() } else { kind }, &locale, &slug))?;
             Some((id, Entry::Slug(SiteUrl { origin: None, ..url.without_fragment() })))
         });
-        Ok(if other_kind && !app.addresses.tells_kinds_apart() { Vec::new() } else { rows.collect() })
+        Ok(rows.collect())
     }
 }
 

@@ -290,7 +290,7 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         let article = owner.serve(wanted).ok_or(Need::AllTexts(owner.head.id))?;
-        let permanent = wanted.first().is_none_or(|first| *first == article.text.locale);
+        let permanent = wanted.is_met_by(&article.text.locale);
         Ok(Some(Found::Article(Reached { article, locale, extras, is_current: false, permanent }.into())))
     }
 

@@ -17,7 +17,7 @@ use crate::{
         message, parse_all, parse_article_id,
     },
     features::{App, Imported, accounts::Owner, conditions, links},
-    store::{Lock, Write},
+    store::Write,
 };
 
 /// With exactly one of `to`, `article_id` and `gone`.
@@ -93,7 +93,7 @@ pub async fn import(app: &App, owner: &Owner, all: Vec<NewRedirect>, dry_run: bo
     for new in all {
         rules.push(parse(app, new, true).await);
     }
-    let mut write = app.store.bulk_write(Lock::State).await?;
+    let mut write = app.store.bulk_write().await?;
     owner.take_over(&mut write).await?;
     let outcomes = store(app, &mut write, rules).await?;
     if !dry_run {

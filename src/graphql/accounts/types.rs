@@ -1,6 +1,6 @@
 //! What the API shows of accounts.
 
-use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject};
+use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject, parser::types::Field};
 
 use crate::{
     domain::Result,
@@ -9,6 +9,7 @@ use crate::{
         articles,
     },
     graphql::{
+        at_hand::{AtHand, Fields},
         limits::list_size,
         media::Media,
         paging::connection,
@@ -31,10 +32,12 @@ pub enum Role {
     Admin,
 }
 
+pub type Author = AtHand<AuthorFields>;
+
 /// What anyone may know of an account.
 #[derive(SimpleObject)]
-#[graphql(complex)]
-pub struct Author {
+#[graphql(complex, name = "Author")]
+pub struct AuthorFields {
     /// The account's id.
     id: ID,
     /// The account's name, as stored and unescaped.
@@ -43,8 +46,18 @@ pub struct Author {
     account_id: i64,
 }
 
+pub fn is_author_at_hand(field: &Field) -> bool {
+    matches!(field.name.node.as_str(), "id" | "name")
+}
+
+impl Fields for AuthorFields {
+    fn is_at_hand(&self, field: &Field) -> bool {
+        is_author_at_hand(field)
+    }
+}
+
 #[ComplexObject]
-impl Author {
+impl AuthorFields {
     /// In the language that best fits `locale`, or else the first that was written. As stored and unescaped.
     async fn bio(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<String> {
         let choose = async {
@@ -72,7 +85,7 @@ impl Author {
 
 impl From<&accounts::Author> for Author {
     fn from(author: &accounts::Author) -> Self {
-        Self { id: id(author.id), name: author.name.clone(), account_id: author.id }
+        Self(AuthorFields { id: id(author.id), name: author.name.clone(), account_id: author.id })
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use async_graphql::{Context, Enum, ID, Object};
+use async_graphql::{Context, Enum, ID, Object, parser::types::Field};
 
 use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
     domain::{Action, PageRequest, Result, Status},
     features::articles,
     graphql::{
-        accounts::Author,
+        accounts::{Author, is_author_at_hand},
+        at_hand::{AtHand, Fields, has_only},
         limits::{cost, list_size},
         media::Media,
         scalars::{DateTime, Json, Nullable, id},
@@ -41,15 +42,29 @@ pub enum ArticleKind {
     Page,
 }
 
-pub struct Article(articles::Article);
+pub type Article = AtHand<ArticleFields>;
+
+pub struct ArticleFields(articles::Article);
 
 impl From<articles::Article> for Article {
     fn from(article: articles::Article) -> Self {
-        Self(article)
+        Self(ArticleFields(article))
     }
 }
 
-impl Article {
+impl Fields for ArticleFields {
+    fn is_at_hand(&self, field: &Field) -> bool {
+        match field.name.node.as_str() {
+            "id" | "articleId" | "status" | "kind" | "published" | "defaultLocale" | "locale" | "title" | "slug"
+            | "url" | "summary" | "publishedAt" | "createdAt" | "updatedAt" => true,
+            "body" => self.0.text.revision.body.is_some(),
+            "author" => has_only(&field.selection_set.node, is_author_at_hand),
+            _ => false,
+        }
+    }
+}
+
+impl ArticleFields {
     fn for_writers<'a>(&self, context: &Context<'a>) -> Option<&'a Scope> {
         let scope = Scope::of(context);
         (scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) || scope.actor.translator().is_some())
@@ -58,8 +73,8 @@ impl Article {
 }
 
 /// An article. locale, title, slug, url, summary, body, html and metadata come from the translation that was served.
-#[Object]
-impl Article {
+#[Object(name = "Article")]
+impl ArticleFields {
     /// The article as served: `12` in its default locale and `12:ja` in another, so that client caches keep
     /// languages apart. Every argument that takes an article's id accepts both.
     async fn id(&self) -> ID {
@@ -245,7 +260,7 @@ impl Article {
             scope.keep_private();
         }
         let all = scope.loaders().linked_from.load(self.0.head.id).await?;
-        Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Self)).collect())
+        Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Article::from)).collect())
     }
 
     /// Whether the caller has pinned it; `null` without a token.

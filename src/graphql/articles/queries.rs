@@ -1,6 +1,6 @@
 //! Reading articles.
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::{Context, ID, Object, Positioned, SimpleObject, parser::types::Selection};
 
 use super::{
     Article,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     domain::{PageRequest, Result, Subject},
-    features::articles::{self, Listing},
+    features::articles::{self, Listing, Reading},
     graphql::{
         limits::{cost, list_size},
         paging::counted_connection,
@@ -61,8 +61,11 @@ impl Queries {
     ) -> Nullable<SlugLookup> {
         let Scope { app, actor, .. } = Scope::of(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
+        let top = &context.query_env.operation.node.selection_set.node.items;
+        let is_alone = matches!(top[..], [Positioned { node: Selection::Field(_), .. }]);
+        let reading = Reading { with_body, is_alone };
         let find = || async {
-            articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, with_body).await
+            articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, reading).await
         };
         let found = shared(context, find).await.transpose();
         Scope::of(context).rest_on(found.iter().flatten().flat_map(articles::Lookup::subjects).collect());

@@ -12,6 +12,7 @@ use std::{
 };
 
 use axum::{
+    Extension,
     extract::{Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
@@ -29,7 +30,7 @@ use super::{
     reply::{JSON, Refusal, Reply},
 };
 use crate::{
-    domain::Error,
+    domain::{Error, Visit},
     graphql::{Operation, Outcome, Weight},
     store::{Fresh, Weigh},
 };
@@ -55,8 +56,16 @@ pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Req
     reply.unless_known(&parts.headers).into_response()
 }
 
-pub async fn post(State(web): State<Arc<Web>>, mut requester: Requester, request: Request) -> Reply {
+pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Reply {
+    answer_post(&web, visit, request).await
+}
+
+pub async fn answer_post(web: &Arc<Web>, visit: Visit, request: Request) -> Reply {
     let (parts, body) = request.into_parts();
+    let mut requester = match Requester::of(web, visit, &parts).await {
+        Ok(requester) => requester,
+        Err(refusal) => return refusal,
+    };
     let media = match media::ensure_json(&parts.headers).and_then(|()| Media::accepted(&parts.headers)) {
         Ok(media) => media,
         Err(refusal) => return refusal.reply(JSON, requester.visit.id),
@@ -72,7 +81,7 @@ pub async fn post(State(web): State<Arc<Web>>, mut requester: Requester, request
             Err(error) => return Reply::failure(error, requester.visit.id),
         }
     }
-    answer(&web, requester, media, Source::Body(&body)).await
+    answer(web, requester, media, Source::Body(&body)).await
 }
 
 /// A cache hit is answered from the request's raw bytes, before any GraphQL work.
@@ -174,5 +183,5 @@ fn failure(error: Error, requester: Requester, media: Media) -> Reply {
 /// In a task of its own, so that a client that hangs up cannot stop a mutation halfway through its fields.
 async fn to_its_end<T: Send + 'static>(web: &Web, work: impl Future<Output = T> + Send + 'static) -> Result<T, Error> {
     let task = web.tasks.spawn(tokio::time::timeout(REQUEST_TIME - Duration::from_secs(1), Box::pin(work)));
-    task.await.map_err(Error::internal)?.map_err(|_| out_of_time())
+    task.await.map_err(Error::internal)?.map_err(|_| out_of_time(REQUEST_TIME))
 }

@@ -1,6 +1,7 @@
 //! A site as any source describes it. One planner settles its groups and slugs, and one writer stores it.
 
 mod addresses;
+mod compose;
 mod files;
 mod links;
 pub mod markup;

@@ -61,9 +61,10 @@ fn someone_who_saves_beside_a_staged_text_sees_their_own_and_a_set_aside_one_com
     open(&theirs).press("Stage for later", &[("body", "Theirs.")]);
     let saved = earlier.press("Save", &[("body", "Mine.")]);
     assert!(saved.value("body") == "Mine." && saved.says().contains("Another text is staged"), "{}", saved.says());
-    let replaced = saved.press("Stage for later", &[("body", "Mine, later.")]).press("Save staged text", &[]);
-    assert_eq!(
-        (replaced.value("body"), replaced.press("Stage it again", &[]).value("body")),
-        ("Mine, later.".into(), "Theirs.".into())
-    );
+    let replaced =
+        saved.press("Stage for later", &[("body", "Mine, later."), ("slug", "mine")]).press("Save staged text", &[]);
+    let staged = || site.admin.read("1", "stagedTranslations { body slug }")["stagedTranslations"].take();
+    assert_eq!(staged(), json!([{ "body": "Mine, later.", "slug": "mine" }]));
+    assert_eq!(replaced.press("Stage it again", &[]).value("body"), "Theirs.");
+    assert_eq!(staged(), json!([{ "body": "Theirs.", "slug": null }]));
 }

@@ -1,5 +1,6 @@
 //! Whole sites: nothing hidden is published, every address resolves, and what is left is named.
 
+mod again;
 mod judged;
 mod wordpress;
 
@@ -68,7 +69,7 @@ fn hugo() {
         ("content/rates.md", "Rates"),
         ("content/rates.de.md", "Preise|date: 2999-01-01|Bald."),
         ("content/rates.fr.md", "Rates||"),
-        ("content/shop/rates.md", "Shop rates"),
+        ("content/shop/rates.md", "Shop rates|build: 42|Words."),
         ("content/staff/_index.md", "Staff|cascade: {draft: true}|"),
         ("content/staff/pay.md", "Pay"),
         ("themes/a/content/sample.md", "Sample"),

@@ -16,7 +16,6 @@ use crate::{
     store::{Db, Lock},
 };
 
-const ROWS_IN_STATEMENT: usize = 1000;
 const TEXTS_IN_ROUND: u64 = 500;
 const BYTES_IN_ROUND: i32 = 4 << 20;
 /// Stands for the page that holds a link, whose address depends on the settings.
@@ -58,10 +57,7 @@ pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
             })
         })
         .collect();
-    for rows in rows.chunks(ROWS_IN_STATEMENT) {
-        text_link::Entity::insert_many(rows.to_vec()).exec_without_returning(db).await?;
-    }
-    Ok(())
+    db.insert_all(rows).await
 }
 
 /// Only notes what there is to read, so that an upgrade holds up no start.

@@ -1,6 +1,7 @@
 //! Look-ups, lists, neighbours and the sitemap.
 
 mod among;
+pub mod by_slug;
 pub mod list;
 pub mod lookup;
 pub mod neighbours;

@@ -11,6 +11,7 @@ use sea_orm::{
     Select,
     sea_query::{Expr, ExprTrait, Func, IntoCondition, SelectStatement},
 };
+use serde::Deserialize;
 
 use crate::{
     domain::{Actor, Kind, Locale, Preference, Result, Slug, Status, Time},
@@ -22,7 +23,7 @@ use crate::{
         },
         conditions,
     },
-    store::{Db, constant, unweighed},
+    store::{Db, Packed, constant, pack, packed_flag, unweighed},
 };
 
 /// An article, and its translation in the likeliest locale if it has one.
@@ -32,34 +33,36 @@ pub struct Candidate {
 }
 
 /// Flat, because nested models spell each column's name anew for each row, which is a third of a list's time.
-#[derive(DerivePartialModel)]
+#[derive(Clone, DerivePartialModel, Deserialize)]
 #[sea_orm(entity = "article::Entity")]
 pub struct CandidateRow {
     id: i64,
     status: Status,
     kind: Kind,
-    default_locale: Locale,
+    default_locale: String,
     author_id: i64,
     #[sea_orm(from_expr = "account::Column::Name")]
     author_name: String,
     cover_id: Option<i64>,
-    published_at: Option<Time>,
-    created_at: Time,
-    updated_at: Time,
+    published_at: Option<i64>,
+    created_at: i64,
+    updated_at: i64,
     #[sea_orm(from_expr = "translation::Column::Id")]
     text_id: Option<i64>,
     #[sea_orm(from_expr = "translation::Column::Locale")]
-    locale: Option<Locale>,
+    locale: Option<String>,
     #[sea_orm(from_expr = "translation::Column::Slug")]
-    slug: Option<Slug>,
+    slug: Option<String>,
     #[sea_orm(from_expr = "translation::Column::SlugIsCustom")]
+    #[serde(deserialize_with = "packed_flag")]
     slug_is_custom: Option<bool>,
     #[sea_orm(from_expr = "translation::Column::Outdated")]
+    #[serde(deserialize_with = "packed_flag")]
     outdated: Option<bool>,
     #[sea_orm(from_expr = "translation::Column::CreatedAt")]
-    text_created_at: Option<Time>,
+    text_created_at: Option<i64>,
     #[sea_orm(from_expr = "translation::Column::UpdatedAt")]
-    text_updated_at: Option<Time>,
+    text_updated_at: Option<i64>,
     #[sea_orm(from_expr = "revision::Column::Id")]
     revision_id: Option<i64>,
     #[sea_orm(from_expr = "revision::Column::Version")]
@@ -76,19 +79,21 @@ pub struct CandidateRow {
 
 impl From<CandidateRow> for Candidate {
     fn from(row: CandidateRow) -> Self {
-        let CandidateRow { id, cover_id, status, kind, default_locale, published_at, created_at, updated_at, .. } = row;
+        let CandidateRow { id, cover_id, status, kind, .. } = row;
+        let (default_locale, published_at) = (Locale::from_stored(row.default_locale), row.published_at.map(Time));
+        let (created_at, updated_at) = (Time(row.created_at), Time(row.updated_at));
         let author = Author { id: row.author_id, name: row.author_name };
         let text = row.text_id.and_then(|text_id| {
             Some(Translation {
                 id: text_id,
                 article_id: id,
                 kind,
-                locale: row.locale?,
-                slug: row.slug?,
+                locale: Locale::from_stored(row.locale?),
+                slug: Slug::from_stored(row.slug?),
                 slug_is_custom: row.slug_is_custom?,
                 outdated: row.outdated?,
-                created_at: row.text_created_at?,
-                updated_at: row.text_updated_at?,
+                created_at: Time(row.text_created_at?),
+                updated_at: Time(row.text_updated_at?),
                 revision: Revision {
                     id: row.revision_id?,
                     version: row.version?,
@@ -108,13 +113,15 @@ impl From<CandidateRow> for Candidate {
 }
 
 pub async fn candidates(db: &Db, articles: Select<article::Entity>, wanted: &Preference) -> Result<Vec<Candidate>> {
-    let rows: Vec<CandidateRow> = db.all(&select_candidates(articles, wanted.first().map(Locale::as_str))).await?;
-    Ok(rows.into_iter().map(Into::into).collect())
+    let rows: Vec<Packed<CandidateRow>> =
+        db.all(&select_candidates(db, articles, wanted.first().map(Locale::as_str))).await?;
+    Ok(rows.into_iter().map(|Packed(row)| row.into()).collect())
 }
 
-pub fn select_candidates(articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
+/// Its rows are [`Packed`].
+pub fn select_candidates(db: &Db, articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
     let locale = locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
-    CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query()
+    pack(db, CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query())
 }
 
 /// Joins the article's author, and its translation in `locale` where there is one.

@@ -34,7 +34,8 @@ pub async fn stage(
         expected = parse_version(expected).field("expectedStaged"),
     }
     let (id, locale) = place;
-    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected).await
+    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected, |_| {})
+        .await
 }
 
 /// Stages a text that was set aside, in the name of whoever does so.
@@ -51,12 +52,21 @@ pub async fn bring_back(
     let kept =
         kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
     let change = TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
-    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected).await
+    let edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    replace(edit, locale, change, expected, |staged| (staged.slug, staged.reset_slug) = (kept.slug, false)).await
 }
 
-async fn replace(mut edit: Edit<'_>, locale: Locale, change: TextChange, expected: Option<i32>) -> Result<Staged> {
+/// `correct` undoes what must not be taken over from the text that is replaced.
+async fn replace(
+    mut edit: Edit<'_>,
+    locale: Locale,
+    change: TextChange,
+    expected: Option<i32>,
+    correct: impl FnOnce(&mut Staged),
+) -> Result<Staged> {
     let earlier = Staged::find(edit.db(), edit.head.id, &locale).await?;
     let mut staged = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
+    correct(&mut staged);
     if earlier.as_ref() == Some(&staged) {
         return Ok(staged);
     }

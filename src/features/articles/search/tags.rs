@@ -20,7 +20,6 @@ use crate::{
 
 /// Bounds what two letters can add to a query.
 const MAX_FOUND: u64 = 200;
-const ROWS_IN_STATEMENT: usize = 2000;
 
 /// With the tags of published articles that have its words.
 pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
@@ -67,8 +66,5 @@ pub async fn index(db: &Db, id: Option<i64>) -> Result<()> {
                 .map(|term| tag_term::ActiveModel { term: Set(term), known_id: Set(tag.id) })
         })
         .collect();
-    for rows in rows.chunks(ROWS_IN_STATEMENT) {
-        tag_term::Entity::insert_many(rows.to_vec()).exec_without_returning(db).await?;
-    }
-    Ok(())
+    db.insert_all(rows).await
 }

@@ -1,5 +1,7 @@
 //! Which tag a name means, and the slug that a new one gets for good.
 
+use std::collections::{BTreeSet, HashMap};
+
 use entity::{article, known_tag, tag};
 use sea_orm::{
     ActiveModelTrait,
@@ -24,14 +26,28 @@ struct Unknown {
 
 /// `in_language` is the name by the rules of a language that has its own.
 pub async fn find(db: &Db, tag: &Tag, in_language: Option<&str>) -> Result<Option<known_tag::Model>> {
-    let keys: Vec<_> = in_language.into_iter().chain([tag.folded.as_str()]).collect();
-    let either =
-        known_tag::Column::Folded.is_in(keys.clone()).or(known_tag::Column::FoldedInLanguage.is_in(keys.clone()));
-    let found = known_tag::Entity::find().filter(either).all(db).await?;
-    let closeness = |row: &known_tag::Model| {
-        (keys.iter().position(|&key| row.folded.as_deref() == Some(key)).unwrap_or(keys.len()), row.id)
+    Ok(find_all(db, &[(tag, in_language)]).await?.pop().flatten())
+}
+
+/// The same for each, in one statement.
+pub async fn find_all(db: &Db, tags: &[(&Tag, Option<&str>)]) -> Result<Vec<Option<known_tag::Model>>> {
+    let keys: Vec<Vec<_>> =
+        tags.iter().map(|(tag, in_language)| in_language.iter().copied().chain([&*tag.folded]).collect()).collect();
+    let all: BTreeSet<_> = keys.iter().flatten().copied().collect();
+    let either = known_tag::Column::Folded.is_in(all.clone()).or(known_tag::Column::FoldedInLanguage.is_in(all));
+    let (found, mut by_key) = (known_tag::Entity::find().filter(either).all(db).await?, HashMap::<_, Vec<_>>::new());
+    for row in &found {
+        row.folded
+            .iter()
+            .chain(&row.folded_in_language)
+            .for_each(|key| by_key.entry(key.as_str()).or_default().push(row));
+    }
+    let closest = |keys: &Vec<&str>| {
+        let place = |row: &known_tag::Model| keys.iter().position(|&key| row.folded.as_deref() == Some(key));
+        let fitting = keys.iter().filter_map(|key| by_key.get(key)).flatten();
+        fitting.min_by_key(|row| (place(row).unwrap_or(keys.len()), row.id)).map(|&row| row.clone())
     };
-    Ok(found.into_iter().min_by_key(closeness))
+    Ok(keys.iter().map(closest).collect())
 }
 
 /// For an article in `locale`.

@@ -3,7 +3,7 @@
 use entity::{article, staged_translation, task};
 use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder};
 
-use super::{editing, save::save};
+use super::{editing, fingerprint, import_texts, save::save};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, ReturnCause, TaskState, parse_all,
@@ -69,8 +69,19 @@ pub async fn apply_due(app: &App) -> Result<()> {
     let all = staged_translation::Entity::find().filter(at.lte(app.clock.now())).order_by_asc(at);
     for due in all.into_partial_model::<Due>().all(app.store.watch()).await? {
         let Some((mut edit, staged, _)) = due.open(app).await? else { continue };
+        // An imported text that appears at its time is no edit, which would keep later imports away.
+        let sources = match import_texts::is_as_imported(&edit, &staged.locale, &staged.text).await? {
+            true => fingerprint::matching_sources(edit.db(), due.article_id).await?,
+            false => Vec::new(),
+        };
         match apply(&mut edit, staged.clone(), None).await {
-            Ok(()) => edit.commit().await?,
+            Ok(()) => {
+                let write = edit.finish().await?;
+                for source in sources {
+                    fingerprint::remember(write.db(), source, due.article_id).await?;
+                }
+                write.commit().await?
+            }
             Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {
                 drop(edit);
                 if let Some(again) = due.open(app).await?.filter(|(_, again, _)| *again == staged) {

@@ -7,7 +7,6 @@ use super::{
     editing, fingerprint,
     import_texts::{self, Parsed},
     publishing,
-    save::save,
 };
 use crate::{
     domain::{Details, Error, EventType, Field, Kind, Locale, Result, Slug, Status, Tag, Time},
@@ -18,12 +17,14 @@ use crate::{
             addresses::{claims, slugs},
             edit::{self, Edit},
             input::{SlugChange, TextInput},
+            review::sources,
             rows::Head,
             tags,
+            text::Saved,
         },
         conditions,
     },
-    store::{Lock, Write},
+    store::Write,
 };
 
 #[derive(Clone)]
@@ -101,7 +102,7 @@ pub async fn import(app: &App, all: Vec<Incoming>, dry_run: bool) -> Result<Vec<
     for mut incoming in all {
         parsed.push((parse_texts(app, &mut incoming).await?, incoming));
     }
-    let (mut write, mut results, mut author) = (app.store.bulk_write(Lock::State).await?, Vec::new(), None);
+    let (mut write, mut results, mut author) = (app.store.bulk_write().await?, Vec::new(), None);
     for (texts, incoming) in parsed {
         if author.replace(incoming.author.email.clone()).as_ref() != Some(&incoming.author.email) {
             incoming.author.take_over(&mut write).await?;
@@ -155,6 +156,10 @@ async fn store(
         Some(head) => Edit::of(app, write, head),
         None => Edit::create(app, write, incoming.kind, default_locale.clone()).await?,
     };
+    let earlier_default = edit.head.default_locale.clone();
+    if default_locale != earlier_default && Saved::find(edit.db(), edit.head.id, &default_locale).await?.is_some() {
+        sources::move_default(&mut edit, default_locale.clone()).await?;
+    }
     edit.head.default_locale = default_locale;
     let updated: Vec<_> =
         texts.iter().filter_map(|text| Some((text.given.locale.clone(), text.given.updated_at?))).collect();
@@ -200,7 +205,7 @@ async fn fill(
         }
         let stored = match text.given.staged {
             Some(at) => import_texts::stage(edit, text, at).await,
-            None => save(edit, &text.given.locale, text.change).await.map(|()| None),
+            None => import_texts::make_live(edit, text).await.map(|()| None),
         };
         notes.extend(stored.map_err(|error| Refusal { text: index, error })?);
     }
@@ -253,7 +258,7 @@ async fn head(write: &Write, id: i64) -> Result<Option<Head>> {
 }
 
 /// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
-async fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<Parsed>, Refusal> {
+pub(super) async fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<Parsed>, Refusal> {
     let mut parsed = Vec::new();
     for (index, mut given) in std::mem::take(&mut incoming.texts).into_iter().enumerate() {
         let refusal = |error| Refusal { text: index, error };

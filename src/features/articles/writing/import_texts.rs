@@ -9,7 +9,7 @@ use super::{
     save::save,
 };
 use crate::{
-    domain::{Details, EventType, Locale, Result, Time},
+    domain::{Details, Event, EventType, Locale, Result, Time},
     features::{
         Imported,
         articles::{
@@ -61,12 +61,29 @@ pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Resul
     let composed = staging::compose(edit, &locale, text.change, None, None).await?;
     let version = staged::next_version(edit).await?;
     Staged { version, editor_id: by, schedule: at.map(|at| Schedule { at, by }), ..composed }.store(edit.db()).await?;
-    edit.emit(
-        EventType::TranslationStaged,
-        Some(&locale),
-        Details::new().added("version", version).added("applyAt", at),
-    );
+    let details = Details::new().added("version", version).added("applyAt", at);
+    edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &locale).with(details));
     remember(edit, &locale, given).await.map(|()| None)
+}
+
+/// What an earlier run staged for that language goes, unless it was edited here.
+pub async fn make_live(edit: &mut Edit<'_>, text: Parsed) -> Result<()> {
+    let locale = text.given.locale;
+    if !edit.is_new()
+        && let Some(earlier) = Staged::find(edit.db(), edit.head.id, &locale).await?
+        && is_as_imported(edit, &locale, &earlier.text).await?
+    {
+        earlier.remove(edit.db()).await?;
+        import::Entity::delete_by_id(source(edit, &locale)).exec(edit.db()).await?;
+        let details = Details::new().removed("version", earlier.version);
+        edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &locale).with(details));
+    }
+    save(edit, &locale, text.change).await
+}
+
+/// Whether `text` is what an import last gave for that language.
+pub async fn is_as_imported(edit: &Edit<'_>, locale: &Locale, text: &Text) -> Result<bool> {
+    Ok(last_imported(edit, locale).await? == Some(fingerprint::of_text(text)))
 }
 
 /// For an article that has changed here since its export: each text that was edited only in the export is saved.

@@ -5,6 +5,7 @@ pub mod deletion;
 pub mod editing;
 pub mod fingerprint;
 pub mod import;
+pub mod import_new;
 pub mod import_survey;
 mod import_texts;
 pub mod old_slugs;

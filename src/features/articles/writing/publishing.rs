@@ -69,8 +69,13 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
     if edit.head.status == Status::Draft && !edit.is_new() {
         tasks::end_with_draft(edit).await?;
     }
-    set(edit, if at > now { Status::Scheduled } else { Status::Published }, Some(at));
+    set(edit, status_for(at, now), Some(at));
     Ok(())
+}
+
+/// Of an article that is to appear `at`.
+pub(super) fn status_for(at: Time, now: Time) -> Status {
+    if at > now { Status::Scheduled } else { Status::Published }
 }
 
 /// To a draft or deleted. The date of a publication that took place is kept.

@@ -8,7 +8,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Details, EventType, Locale, Problem, Result, Slug, message, search},
+    domain::{Details, EventType, Locale, Problem, Result, Slug, Time, message, search},
     features::articles::{
         addresses::{
             plan::{SlugPlan, plan_slug},
@@ -42,17 +42,11 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     };
 
     let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
+    let mut details = differences(saved.as_ref(), &text, &slug, is_custom);
     let mut row = match saved {
         Some(saved) => saved.translation.into_active_model(),
-        None => new_translation(edit, locale).await?,
+        None => blank_translation(edit.head.id, locale, free_slot(edit).await?, edit.write.now),
     };
-    let mut details = Details::new()
-        .changed("title", old_version.map(|_| &before.title), &text.title)
-        .changed("slug", &old_slug, &slug)
-        .changed("slugIsCustom", row.slug_is_custom.as_ref(), is_custom)
-        .withheld("summary", before.summary != text.summary)
-        .withheld("body", before.body != text.body)
-        .withheld("metadata", before.metadata != text.metadata);
     if old_slug.as_ref() != Some(&slug) {
         slugs::take(edit, &slug, locale).await?;
         if let Some(old_slug) = old_slug {
@@ -91,9 +85,9 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     if !details.is_empty() {
         let version = if edit.is_new() && old_version.is_none() { 1 } else { next_version(edit, locale).await? };
         details = details.changed("version", old_version, version);
-        row.folded_title = Set(search::folded_copy(&text.title));
-        row.revision_id = Set(insert_revision(edit, &row, version, editor_id, &slug, text).await?);
-        (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(edit.write.now));
+        describe(&mut row, &text, &slug, is_custom, edit.write.now);
+        let revision = revision_of(&row, version, editor_id.unwrap_or(edit.write.actor().signed_in()?.id), text);
+        row.revision_id = Set(revision::Entity::insert(revision).exec(edit.db()).await?.last_insert_id);
     }
     let details = details.and(sourcing);
     if !details.is_empty() {
@@ -120,51 +114,70 @@ async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
     Ok(edit.db().value::<Option<i32>>(earlier, revision::Column::Version.max()).await?.flatten().unwrap_or(0) + 1)
 }
 
-async fn insert_revision(
-    edit: &Edit<'_>,
-    of: &translation::ActiveModel,
+/// What the event of a save says, but for the version.
+pub(super) fn differences(saved: Option<&Saved>, text: &Text, slug: &Slug, is_custom: bool) -> Details {
+    let blank = Text::default();
+    let before = saved.map_or(&blank, |saved| &saved.text);
+    Details::new()
+        .changed("title", saved.map(|_| &before.title), &text.title)
+        .changed("slug", saved.map(Saved::slug), slug)
+        .changed("slugIsCustom", saved.is_some_and(|saved| saved.translation.slug_is_custom), is_custom)
+        .withheld("summary", before.summary != text.summary)
+        .withheld("body", before.body != text.body)
+        .withheld("metadata", before.metadata != text.metadata)
+}
+
+pub(super) fn blank_translation(article_id: i64, locale: &Locale, slot: i32, now: Time) -> translation::ActiveModel {
+    translation::ActiveModel {
+        article_id: Set(article_id),
+        locale: Set(locale.clone()),
+        slot: Set(slot),
+        outdated: Set(false),
+        source_id: Set(None),
+        created_at: Set(now),
+        ..Default::default()
+    }
+}
+
+/// Sets what a translation copies from its new version.
+pub(super) fn describe(row: &mut translation::ActiveModel, text: &Text, slug: &Slug, is_custom: bool, now: Time) {
+    row.folded_title = Set(search::folded_copy(&text.title));
+    (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(now));
+}
+
+/// For a translation that [`describe`] has filled.
+pub(super) fn revision_of(
+    row: &translation::ActiveModel,
     version: i32,
-    editor_id: Option<i64>,
-    slug: &Slug,
+    editor_id: i64,
     text: Text,
-) -> Result<i64> {
-    let row = revision::ActiveModel {
+) -> revision::ActiveModel {
+    revision::ActiveModel {
         id: NotSet,
-        article_id: Set(edit.head.id),
-        locale: Set(of.locale.as_ref().clone()),
+        article_id: Set(*row.article_id.as_ref()),
+        locale: Set(row.locale.as_ref().clone()),
         version: Set(version),
-        source_id: Set(*of.source_id.as_ref()),
-        editor_id: Set(editor_id.unwrap_or(edit.write.actor().signed_in()?.id)),
-        created_at: Set(edit.write.now),
-        slug: Set(slug.to_string()),
+        source_id: Set(*row.source_id.as_ref()),
+        editor_id: Set(editor_id),
+        created_at: Set(*row.updated_at.as_ref()),
+        slug: Set(row.slug.as_ref().clone()),
         title: Set(text.title),
         summary: Set(text.summary),
         body_size: Set(text.body.len() as i32),
         metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
         metadata: Set(text.metadata),
         body: Set(text.body),
-    };
-    Ok(revision::Entity::insert(row).exec(edit.db()).await?.last_insert_id)
+    }
 }
 
-async fn new_translation(edit: &Edit<'_>, locale: &Locale) -> Result<translation::ActiveModel> {
+async fn free_slot(edit: &Edit<'_>) -> Result<i32> {
     let used: Vec<i32> = if edit.is_blank() {
         Vec::new()
     } else {
         edit.db().column(edit.translations(), translation::Column::Slot).await?
     };
-    let slot = (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
+    (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
         Problem::limit(MAX_TRANSLATIONS as usize, message!("too-many-translations", max = MAX_TRANSLATIONS))
             .at("locale")
-    })?;
-    Ok(translation::ActiveModel {
-        article_id: Set(edit.head.id),
-        locale: Set(locale.clone()),
-        slot: Set(slot),
-        slug_is_custom: Set(false),
-        outdated: Set(false),
-        source_id: Set(None),
-        created_at: Set(edit.write.now),
-        ..Default::default()
     })
 }

@@ -1,0 +1,61 @@
+//! The events that follow from what a write did to an article's head.
+
+use super::rows::Head;
+use crate::domain::{Details, Event, EventType, PublicChange, Status};
+
+pub struct HeadChange<'a> {
+    /// For a new article, the draft that it began as.
+    pub before: &'a Head,
+    pub after: &'a Head,
+    /// What changed beside the head, for the same event.
+    pub details: &'a Details,
+    pub is_new: bool,
+}
+
+impl HeadChange<'_> {
+    pub fn is_empty(&self) -> bool {
+        !self.is_new && self.attributes().is_empty() && self.timing().is_empty()
+    }
+
+    /// Around those of its `parts`, its texts and slugs. The last carries what the public can notice.
+    pub fn events(&self, parts: Vec<Event>, public: Option<PublicChange>) -> Vec<Event> {
+        let (attributes, timing) = (self.attributes(), self.timing());
+        let event = |kind, details| Event::article(kind, self.after.id).with(details);
+        let kind = match (self.before.status, self.after.status) {
+            (_, Status::Deleted) => {
+                return vec![Event { public, ..event(EventType::ArticleDeleted, timing.and(attributes)) }];
+            }
+            (Status::Deleted, _) => EventType::ArticleRestored,
+            (_, Status::Scheduled) => EventType::ArticleScheduled,
+            (was, is) if was == is => EventType::ArticleUpdated,
+            (_, Status::Published) => EventType::ArticlePublished,
+            (_, Status::Draft) => EventType::ArticleUnpublished,
+        };
+        let first = match self.is_new {
+            true => Some(event(EventType::ArticleCreated, attributes)),
+            false => (!attributes.is_empty()).then(|| event(EventType::ArticleUpdated, attributes)),
+        };
+        let last = (!timing.is_empty()).then(|| event(kind, timing));
+        let mut all: Vec<_> = first.into_iter().chain(parts).chain(last).collect();
+        if let Some(last) = all.last_mut() {
+            last.public = public;
+        }
+        all
+    }
+
+    fn attributes(&self) -> Details {
+        let Self { before, after, details, .. } = *self;
+        details
+            .clone()
+            .changed("defaultLocale", &before.default_locale, &after.default_locale)
+            .changed("authorId", before.author.id, after.author.id)
+            .changed("kind", before.kind, after.kind)
+            .changed("coverId", before.cover_id, after.cover_id)
+    }
+
+    fn timing(&self) -> Details {
+        let Self { before, after, .. } = self;
+        let status = Details::new().changed("status", before.status, after.status);
+        status.changed("publishedAt", before.published_at, after.published_at)
+    }
+}

@@ -1,0 +1,57 @@
+//! Bodies as readers get them. The HTML of each revision is kept.
+
+use std::collections::HashMap;
+
+use super::{input::check_body_length, translations::bodies};
+use crate::{
+    domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
+    features::{App, media},
+    store::Fresh,
+};
+
+/// `revision_ids` come from reads that applied the visibility rule.
+pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
+    let stamp = app.store.freshness().stamp(Cached::Revisions);
+    let kept = |id: i64| app.rendered.peek(stamp, &[&id.to_le_bytes()]);
+    let known: Vec<_> = revision_ids.iter().map(|&id| (id, kept(id))).collect();
+    let missing: Vec<_> = known.iter().filter(|(_, html)| html.is_none()).map(|&(id, _)| id).collect();
+    let mut unrendered = if missing.is_empty() { HashMap::new() } else { bodies(app, &missing).await? };
+    let (mut texts, mut bytes) = (HashMap::new(), 0);
+    for (id, html) in known {
+        let html = match (html, unrendered.remove(&id)) {
+            (Some(html), _) => html,
+            (None, Some(body)) => {
+                app.rendered.put(stamp, &[&id.to_le_bytes()], Fresh::Keep(sanitised(app, body).await?.into()))
+            }
+            (None, None) => continue,
+        };
+        bytes += html.len();
+        if bytes > MAX_REPLY_BYTES {
+            return Err(Error::reply_too_large());
+        }
+        texts.insert(id, html.to_string());
+    }
+    media::add_sizes(app, texts.values_mut().collect()).await.map(|()| texts)
+}
+
+/// Markdown as sanitised HTML.
+pub async fn render(app: &App, body: String) -> Result<String> {
+    let mut html = sanitised(app, body).await?;
+    media::add_sizes(app, vec![&mut html]).await.map(|()| html)
+}
+
+async fn sanitised(app: &App, body: String) -> Result<String> {
+    let renderer = app.renderer.clone();
+    app.compute(move || renderer.html(&body)).await
+}
+
+pub async fn reading_minutes(app: &App, body: String) -> Result<usize> {
+    app.compute_on(body.len(), move || search::reading_minutes(&markdown::to_text(&body))).await
+}
+
+/// For a body that is still being written.
+pub async fn render_unsaved(app: &App, actor: Actor, body: String) -> Result<String> {
+    actor.require(Action::WriteArticles)?;
+    check_body_length(app, &body).field("body")?;
+    render(app, body).await
+}

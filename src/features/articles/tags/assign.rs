@@ -1,0 +1,121 @@
+//! Giving an article its tags.
+
+use std::collections::{BTreeMap, HashMap};
+
+use entity::tag;
+use sea_orm::{
+    ActiveValue::{NotSet, Set},
+    ColumnTrait, EntityTrait, QueryFilter, QueryOrder,
+};
+
+use super::known;
+use crate::{
+    domain::{Details, Locale, Result, Tag, Time},
+    features::{
+        App,
+        articles::{edit::Edit, rows::Head, search},
+        group_pairs,
+    },
+    store::Db,
+};
+
+/// The known tag that a name means, by that name and its form in a language with rules of its own.
+type Meanings = HashMap<(String, Option<String>), i64>;
+
+/// One article's tags, each once.
+pub struct Assigned(Vec<Meant>);
+
+struct Meant {
+    tag: Tag,
+    in_language: Option<String>,
+    known_id: i64,
+}
+
+/// `None` keeps them, under the rules of what is the article's default locale now.
+pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<()> {
+    let (id, db) = (edit.head.id, edit.write.db());
+    let own = tag::Column::ArticleId.eq(id);
+    let present = tag::Entity::find().filter(own.clone()).order_by_asc(tag::Column::Id).all(db).await?;
+    let kept = || present.iter().map(|row| Tag { name: row.name.clone(), folded: row.folded.clone() }).collect();
+    let meaning = |row: &tag::Model| Some(((row.name.clone(), row.folded_in_language.clone()), row.known_id?));
+    let mut meanings = present.iter().filter_map(meaning).collect();
+    let wanted =
+        Assigned::of(edit.app, db, tags.unwrap_or_else(kept), &edit.head.default_locale, &mut meanings).await?;
+    let spellings = wanted.0.iter().map(|one| (&one.in_language, &one.tag.name));
+    if present.iter().map(|row| (&row.folded_in_language, &row.name)).eq(spellings) {
+        return Ok(());
+    }
+    edit.details = edit.details.clone().and(wanted.change_from(present.iter().map(|row| &row.name).collect()));
+    known::add_uses(db, present.iter().filter_map(|row| row.known_id), -1).await?;
+    known::add_uses(db, wanted.known_ids().into_iter(), 1).await?;
+    tag::Entity::delete_many().filter(own).exec(db).await?;
+    // With the date as it is stored. The end of the edit brings it in line.
+    tag::Entity::insert_many(wanted.rows(id, edit.stored_listed_at())).exec_without_returning(db).await?;
+    search::index::renew_article(edit.app, db, id).await
+}
+
+/// For articles that have neither tags nor texts yet.
+pub async fn set_of_new(app: &App, db: &Db, articles: Vec<(&Head, Vec<Tag>)>) -> Result<Vec<Assigned>> {
+    let mut meanings = known_meanings(db, &articles).await?;
+    let (mut all, mut rows, mut uses) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for (head, tags) in articles {
+        // Under a language's own rules a name has two keys, and a tag that was just made may be the closer one.
+        meanings.retain(|(_, in_language), _| in_language.is_none());
+        let own = Assigned::of(app, db, tags, &head.default_locale, &mut meanings).await?;
+        rows.extend(own.rows(head.id, head.listed_at()));
+        own.known_ids().into_iter().for_each(|id| *uses.entry(id).or_default() += 1);
+        all.push(own);
+    }
+    for (count, ids) in group_pairs(uses.into_iter().map(|(id, count)| (count, id))) {
+        known::add_uses(db, ids.into_iter(), count).await?;
+    }
+    db.insert_all(rows).await.map(|()| all)
+}
+
+async fn known_meanings(db: &Db, articles: &[(&Head, Vec<Tag>)]) -> Result<Meanings> {
+    let tags: Vec<_> = articles.iter().flat_map(|(_, tags)| tags).map(|tag| (tag, None)).collect();
+    let found = tags.iter().zip(known::find_all(db, &tags).await?);
+    Ok(found.filter_map(|((tag, _), known)| Some(((tag.name.clone(), None), known?.id))).collect())
+}
+
+impl Assigned {
+    async fn of(app: &App, db: &Db, tags: Vec<Tag>, locale: &Locale, meanings: &mut Meanings) -> Result<Self> {
+        let mut all = Vec::<Meant>::new();
+        for tag in tags {
+            let in_language = tag.folded_in(locale);
+            let key = (tag.name.clone(), in_language.clone());
+            let known_id = match meanings.get(&key) {
+                Some(&id) => id,
+                None => known::find_or_make(db, &tag, locale, app.config.slug_style).await?,
+            };
+            meanings.insert(key, known_id);
+            let is_same =
+                |one: &Meant| one.known_id == known_id || in_language.is_some() && one.in_language == in_language;
+            if !all.iter().any(is_same) {
+                all.push(Meant { tag, in_language, known_id });
+            }
+        }
+        Ok(Self(all))
+    }
+
+    pub fn known_ids(&self) -> Vec<i64> {
+        self.0.iter().map(|one| one.known_id).collect()
+    }
+
+    pub fn change_from(&self, before: Vec<&String>) -> Details {
+        Details::new().changed("tags", before, Vec::from_iter(self.0.iter().map(|one| &one.tag.name)))
+    }
+
+    fn rows(&self, article_id: i64, live_at: Option<Time>) -> Vec<tag::ActiveModel> {
+        let row = |Meant { tag, in_language, known_id }: &Meant| tag::ActiveModel {
+            id: NotSet,
+            article_id: Set(article_id),
+            folded: Set(tag.folded.clone()),
+            name: Set(tag.name.clone()),
+            folded_in_language: Set(in_language.clone()),
+            known_id: Set(Some(*known_id)),
+            live_at: Set(live_at),
+        };
+        self.0.iter().map(row).collect()
+    }
+}

@@ -1,0 +1,238 @@
+//! Makes an article of its pages, with their links and files at the new addresses.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::{Value, json};
+
+use super::{Content, Page, files::Carried, links::Target, markup, plan::Article, write::Writer};
+use crate::{
+    domain::{
+        Locale, Result, Slug, Tag, Time,
+        media::{mentions, with_addresses},
+    },
+    features::{
+        accounts::Owner,
+        articles::{
+            MAX_SUMMARY_CHARS, TextInput,
+            import::{Incoming, IncomingSlug, IncomingText},
+        },
+    },
+    transfer::{EMPTY_BODY, Import},
+};
+
+impl Writer<'_> {
+    pub async fn compose(&mut self, run: &Import<'_>, article: &Article) -> anyhow::Result<Incoming> {
+        let (original, now) = (&self.site.pages[article.pages[0]], run.app.clock.now());
+        let mut incoming = Incoming {
+            source: format!("{}{}", self.site.prefix, article.key),
+            author: run.owner.clone(),
+            kind: original.kind,
+            texts: Vec::new(),
+            old_slugs: Vec::new(),
+            tags: Vec::new(),
+            cover_id: None,
+            is_draft: !original.is_public(),
+            date: original.date,
+            may_suffix: self.site.gives_way,
+            origin: None,
+        };
+        for (at, page) in article.pages.iter().map(|&at| (at, &self.site.pages[at])) {
+            let (mut content, staged) = (self.site.content(page)?, staged(original, page, now));
+            incoming.cover_id =
+                incoming.cover_id.or(self.localise(run, page, &mut content).await?.filter(|_| staged.is_none()));
+            if incoming.texts.is_empty() {
+                incoming.tags = fitting_tags(run, page, &mut content);
+                incoming.author = content.author.take().map_or(incoming.author, |(email, name)| Owner { email, name });
+            } else if !content.tags.is_empty() && content.tags != incoming.tags && content.own.is_none() {
+                // Tags belong to the article, so a translation's own are kept beside it.
+                keep_in_metadata(&mut content.metadata, "tags", json!(content.tags));
+            }
+            if let Some(long) = content.summary.take_if(|summary| summary.chars().count() > MAX_SUMMARY_CHARS) {
+                run.report.note(page.place(), "Its summary is too long, and went to the metadata.");
+                keep_in_metadata(&mut content.metadata, "excerpt", long.into());
+            }
+            self.account_for(run, at, &content, state(original, staged, now));
+            let slug = self.slug(run, at, article.pages[0], &mut content);
+            let own = content.own.take();
+            incoming.old_slugs.extend(own.iter().flat_map(|own| &own.old_slugs).filter_map(|old| {
+                Some(IncomingSlug {
+                    slug: old.slug.clone(),
+                    locale: Locale::parse_leniently(&old.locale).ok()?,
+                    public: old.public,
+                    tombstoned: old.tombstoned,
+                })
+            }));
+            let old_slugs = content.old_slugs.into_iter().filter(|_| staged.is_none());
+            incoming.old_slugs.extend(old_slugs.map(|slug| IncomingSlug {
+                slug,
+                locale: page.locale.clone(),
+                public: true,
+                tombstoned: false,
+            }));
+            incoming.origin = incoming.origin.or(own.as_ref().and_then(|own| own.origin.clone()));
+            incoming.texts.push(IncomingText {
+                locale: page.locale.clone(),
+                text: TextInput {
+                    title: Some(content.title),
+                    body: Some(if content.body.trim().is_empty() { EMPTY_BODY.into() } else { content.body }),
+                    slug: Some(slug),
+                    summary: Some(content.summary),
+                    metadata: Some(content.metadata),
+                    ..Default::default()
+                },
+                slug_is_custom: own.as_ref().is_none_or(|own| own.custom_slug),
+                slug_was_public: own.as_ref().is_some_and(|own| own.was_public),
+                staged,
+                updated_at: content.updated_at.map(Time),
+                base: own.and_then(|own| own.base),
+            });
+        }
+        Ok(incoming)
+    }
+
+    /// Its name, where that gives the planned slug, so that the name becomes an old slug. It loses those that are another's.
+    fn slug(&self, run: &Import, at: usize, original: usize, content: &mut Content) -> String {
+        let (page, planned) = (&self.site.pages[at], &self.plan.slugs[at]);
+        let is_free = |old: &String| {
+            Slug::parse_old(old).ok().and_then(|old| self.owners.get(&old)).is_none_or(|&owner| owner == original)
+        };
+        content.old_slugs.retain(is_free);
+        let derived = Slug::parse_given(&page.name, &page.locale, run.app.config.slug_style);
+        if derived.as_ref() == Ok(planned) && is_free(&page.name) {
+            return page.name.clone();
+        }
+        content.old_slugs.extend(Some(page.name.clone()).filter(|name| is_free(name) && page.is_public()));
+        planned.to_string()
+    }
+
+    /// Gives the text its new links and files. Returns the id of its cover.
+    async fn localise(&mut self, run: &Import<'_>, page: &Page, content: &mut Content) -> Result<Option<i64>> {
+        let mut hrefs = BTreeSet::new();
+        let metadata = content.metadata.as_ref().filter(|_| content.own.is_some()).map(Value::to_string);
+        // An export is taken to the byte, but for the paths to its files.
+        if content.own.is_some() {
+            for text in [Some(&content.body), metadata.as_ref()].into_iter().flatten() {
+                hrefs.extend(
+                    mentions(text).map(|one| text[one.range].to_owned()).filter(|href| href.starts_with("../media/")),
+                );
+            }
+        } else {
+            markup::with_destinations(&content.body, |href| {
+                hrefs.insert(href.to_owned());
+                None
+            });
+        }
+        let mut new = HashMap::new();
+        for href in hrefs.into_iter().filter(|href| markup::with_page_links(href, |_| String::new()) == *href) {
+            let address = match self.links.target(page, &href) {
+                Some(Target::Page(address)) => Some(address),
+                file => self.carry(run, page, &href, file).await?.map(|file| file.url),
+            };
+            new.extend(address.map(|address| (href, address)));
+        }
+        if content.own.is_some() {
+            let change = |text: &str| with_addresses(text, |one| new.get(&text[one.range.clone()]).cloned());
+            content.body = change(&content.body);
+            content.metadata = metadata.and_then(|json| serde_json::from_str(&change(&json)).ok());
+        } else {
+            let body = markup::with_destinations(&content.body, |href| new.get(href).cloned());
+            content.body = markup::with_page_links(&body, |name| {
+                self.links.page_named(page, name).unwrap_or_else(|| {
+                    run.report.note(page.place(), format!("It links to `{name}`, which is no page that was imported."));
+                    name.replace(' ', "%20")
+                })
+            });
+        }
+        let Some((href, alt)) = content.cover.take() else { return Ok(None) };
+        let id = self
+            .carry(run, page, &href, self.links.target(page, &href))
+            .await?
+            .filter(|file| file.is_image)
+            .and_then(|file| file.id);
+        if let Some((id, alt)) = id.zip(alt) {
+            self.files.describe(run, id, &page.locale, &alt).await?;
+        }
+        Ok(id)
+    }
+
+    async fn carry(
+        &mut self,
+        run: &Import<'_>,
+        page: &Page,
+        href: &str,
+        target: Option<Target>,
+    ) -> Result<Option<Carried>> {
+        let Some(Target::File(mut places, address)) = target else { return Ok(None) };
+        // WordPress names its smaller copies so. The library makes its own.
+        let originals = places
+            .iter()
+            .filter_map(|path| Some(pattern!(r"-\d+x\d+(\.\w+)$").replace(path.to_str()?, "$1").as_ref().into()));
+        places.splice(..0, originals.filter(|_| !self.site.is_whole).collect::<Vec<_>>());
+        let file = self.files.carry(run, self.site, page.place(), href, &places).await?;
+        let is_public = page.is_public() && page.date.is_none_or(|date| date <= run.app.clock.now());
+        if let Some((file, address)) =
+            file.as_ref().zip(address).filter(|_| is_public && !href.starts_with("../media/"))
+        {
+            self.keep_file_address(page.place(), address, file);
+        }
+        Ok(file)
+    }
+
+    fn account_for(&mut self, run: &Import, at: usize, content: &Content, state: &str) {
+        let (page, left) = (&self.site.pages[at], content.left.iter().map(String::as_str).collect::<BTreeSet<_>>());
+        content.left.iter().for_each(|name| *self.counts.left.entry(name.clone()).or_default() += 1);
+        let left = Vec::from_iter(left).join(", ");
+        if run.dry_run {
+            let (old, new) = (page.addresses.first().cloned(), self.links.address_of(at).unwrap_or_default());
+            run.report.plan(&[
+                &old.unwrap_or_else(|| page.file.display().to_string()),
+                &new,
+                page.locale.as_str(),
+                state,
+                &left,
+            ]);
+        } else if !left.is_empty() {
+            run.report.note(page.place(), format!("Left unconverted: {left}."));
+        }
+    }
+}
+
+/// For a translation that must not be live with its article: when it may be, if that is known.
+pub fn staged(original: &Page, page: &Page, now: Time) -> Option<Option<Time>> {
+    let is_later = page.date > original.date.max(Some(now));
+    // A text without words is here only because an earlier run took it.
+    let is_hidden = !page.is_public() || original.has_text && !page.has_text;
+    (original.is_public() && (is_hidden || is_later)).then(|| page.date.filter(|_| !is_hidden))
+}
+
+fn state(original: &Page, staged: Option<Option<Time>>, now: Time) -> &'static str {
+    match staged {
+        Some(None) => "staged",
+        Some(Some(_)) => "staged and scheduled",
+        None if !original.is_public() => "draft",
+        None if original.date > Some(now) => "scheduled",
+        None => "published",
+    }
+}
+
+/// What is past a limit that no setting raises goes to the metadata, so that the page and its text are kept.
+fn fitting_tags(run: &Import, page: &Page, content: &mut Content) -> Vec<String> {
+    let (mut tags, mut spare) = (Vec::new(), Vec::new());
+    for name in std::mem::take(&mut content.tags) {
+        tags.push(name);
+        if Tag::parse_list(&tags).is_err() {
+            spare.extend(tags.pop());
+        }
+    }
+    if !spare.is_empty() {
+        run.report.note(page.place(), "Tags that are too many or too long went to the metadata.");
+        keep_in_metadata(&mut content.metadata, "moreTags", spare.into());
+    }
+    tags
+}
+
+fn keep_in_metadata(metadata: &mut Option<Value>, key: &str, value: Value) {
+    if let Some(entries) = metadata.get_or_insert(json!({})).as_object_mut() {
+        entries.insert(key.into(), value);
+    }
+}
