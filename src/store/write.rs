@@ -52,7 +52,12 @@ impl Store {
             tokio::time::sleep(PAUSE).await;
             *last_pause = tokio::time::Instant::now();
         }
-        self.write(Lock::State).await
+        let write = self.write(Lock::State).await?;
+        if !write.db.is_postgres() {
+            // In KiB. A batch that outgrows the cache writes the same pages again and again.
+            write.db.execute_unprepared("PRAGMA cache_size = -12000").await?;
+        }
+        Ok(write)
     }
 
     pub async fn write(&self, lock: Lock) -> Result<Write> {

@@ -79,6 +79,11 @@ impl TextInput {
     }
 
     pub(super) async fn parse(self, app: &App) -> Result<TextChange> {
+        self.check(app)?.with_body_words(app).await
+    }
+
+    /// Without finding the body's words.
+    pub(super) fn check(self, app: &App) -> Result<TextChange> {
         let slug = match (self.slug, self.reset_slug) {
             (Some(_), true) => Err(Problem::invalid(message!("slug-and-reset"))),
             (Some(given), false) => Slug::check_given(&given).map(|()| SlugChange::Given(given)),
@@ -95,15 +100,11 @@ impl TextInput {
             metadata = metadata.field("metadata"),
             expected_version = parse_version(self.expected_version).field("expectedVersion"),
         }
-        let body_words = match body.clone() {
-            Some(body) => Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?),
-            None => None,
-        };
         Ok(TextChange {
             source: self.source_version.map_or(Source::Present, Source::Version),
             editor_id: None,
             keeps_outdated: false,
-            body_words,
+            body_words: None,
             title,
             body,
             slug,
@@ -115,6 +116,11 @@ impl TextInput {
 }
 
 impl TextChange {
+    pub async fn with_body_words(self, app: &App) -> Result<Self> {
+        let Some(body) = self.body.clone() else { return Ok(self) };
+        Ok(Self { body_words: Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?), ..self })
+    }
+
     pub fn applied_to(self, text: Text) -> Text {
         Text {
             title: self.title.unwrap_or(text.title),

@@ -100,7 +100,11 @@ impl From<Error> for Refusal {
 pub async fn import(app: &App, all: Vec<Incoming>, dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
     let mut parsed = Vec::new();
     for mut incoming in all {
-        parsed.push((parse_texts(app, &mut incoming).await?, incoming));
+        let mut texts = Vec::new();
+        for Parsed { given, change } in parse_texts(app, &mut incoming)? {
+            texts.push(Parsed { given, change: change.with_body_words(app).await? });
+        }
+        parsed.push((texts, incoming));
     }
     let (mut write, mut results, mut author) = (app.store.bulk_write().await?, Vec::new(), None);
     for (texts, incoming) in parsed {
@@ -258,11 +262,11 @@ async fn head(write: &Write, id: i64) -> Result<Option<Head>> {
 }
 
 /// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
-pub(super) async fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<Parsed>, Refusal> {
+pub(super) fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<Parsed>, Refusal> {
     let mut parsed = Vec::new();
     for (index, mut given) in std::mem::take(&mut incoming.texts).into_iter().enumerate() {
         let refusal = |error| Refusal { text: index, error };
-        let mut change = std::mem::take(&mut given.text).whole().parse(app).await.map_err(refusal)?;
+        let mut change = std::mem::take(&mut given.text).whole().check(app).map_err(refusal)?;
         if let SlugChange::Given(name) = change.slug {
             let slug = Slug::parse_given(&name, &given.locale, app.config.slug_style).field("slug").map_err(refusal)?;
             if given.staged.is_none() && Slug::parse_old(&name).is_ok_and(|original| original != slug) {

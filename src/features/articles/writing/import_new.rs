@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use entity::{article, import, slug, slug_history, translation};
-use futures_util::future::try_join;
+use futures_util::future::{try_join, try_join_all};
 use sea_orm::{
     ActiveValue::{NotSet, Set},
     ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter,
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     domain::{
         Actor, ChangeType, Details, Event, EventType, Locale, PublicChange, Result, SiteUrl, Slug, Status, Tag, Time,
-        search::{BodyWords, Indexed},
+        search::Indexed,
     },
     features::{
         App, Imported,
@@ -56,7 +56,6 @@ struct NewText {
     slug: Slug,
     is_custom: bool,
     updated_at: Option<Time>,
-    body_words: Option<BodyWords>,
     links: Vec<String>,
 }
 
@@ -100,16 +99,15 @@ impl NewArticle {
             return None;
         }
         let mut texts = Vec::<NewText>::new();
-        for mut parsed in parse_texts(app, &mut given).await.ok()? {
+        for mut parsed in parse_texts(app, &mut given).ok()? {
             let SlugChange::Imported { slug, is_custom } = std::mem::take(&mut parsed.change.slug) else { return None };
-            let (locale, updated_at, body_words) =
-                (parsed.given.locale, parsed.given.updated_at, parsed.change.body_words.take());
+            let (locale, updated_at) = (parsed.given.locale, parsed.given.updated_at);
             if texts.iter().any(|earlier| earlier.locale == locale) {
                 return None;
             }
             let text = parsed.change.applied_to(Text::default());
             let links = text_links::find(app, &text.body).await.ok()?;
-            texts.push(NewText { locale, text, slug, is_custom, updated_at, body_words, links });
+            texts.push(NewText { locale, text, slug, is_custom, updated_at, links });
         }
         let (mut old_slugs, mut seen) = (Vec::new(), HashSet::<_>::from_iter(texts.iter().map(|own| own.slug.clone())));
         for old in std::mem::take(&mut given.old_slugs) {
@@ -179,8 +177,7 @@ async fn store(app: &App, write: &mut Write, mut articles: Vec<NewArticle>) -> R
     let tags = heads.iter().zip(&mut articles).map(|(head, one)| (head, std::mem::take(&mut one.tags))).collect();
     let tags = tags::set_of_new(app, db, tags).await?;
     let events: Vec<_> = heads.iter().zip(&articles).map(|(head, one)| events_of_parts(head.id, one)).collect();
-    // Finding the search terms takes as long as storing the rows, so another thread does it meanwhile.
-    let terms = app.compute(search_terms(&ids, &mut articles, tags.iter().map(|own| own.known_ids()).collect()));
+    let terms = search_terms(app, &ids, &articles, tags.iter().map(|own| own.known_ids()).collect());
     let rows = async {
         store_slugs(write, &heads, &articles).await?;
         store_texts(write, &heads, &mut articles).await?;
@@ -232,23 +229,25 @@ async fn store_slugs(write: &Write, heads: &[Head], articles: &[NewArticle]) -> 
     write.db().insert_all(history).await
 }
 
-fn search_terms(
+/// Finding them takes longer than storing the rows, so other threads do it meanwhile.
+fn search_terms<'a>(
+    app: &'a App,
     ids: &[i64],
-    articles: &mut [NewArticle],
+    articles: &[NewArticle],
     tag_ids: Vec<Vec<i64>>,
-) -> impl FnOnce() -> Vec<(i64, Indexed)> + use<> {
+) -> impl Future<Output = Result<Vec<(i64, Indexed)>>> + use<'a> {
     let mut texts = Vec::new();
     for ((&id, article), tag_ids) in ids.iter().zip(articles).zip(tag_ids) {
-        for (slot, NewText { locale, text, body_words, .. }) in (0..).zip(&mut article.texts) {
-            texts.push((index::key(id, slot), locale.clone(), text.clone(), body_words.take(), tag_ids.clone()));
+        for (slot, NewText { locale, text, .. }) in (0..).zip(&article.texts) {
+            texts.push((index::key(id, slot), locale.clone(), text.clone(), tag_ids.clone()));
         }
     }
-    move || {
-        texts
-            .into_iter()
-            .map(|(key, locale, text, words, tags)| (key, index::terms(&locale, &text, words, &tags)))
-            .collect()
-    }
+    let second_half = texts.split_off(texts.len() / 2);
+    let halves = [texts, second_half].map(|half| {
+        let terms = half.into_iter().map(|(key, locale, text, tags)| (key, index::terms(&locale, &text, None, &tags)));
+        app.compute(move || Vec::from_iter(terms))
+    });
+    async { Ok(try_join_all(halves).await?.into_iter().flatten().collect()) }
 }
 
 async fn store_sources(db: &Db, ids: &[i64], articles: &[NewArticle]) -> Result<()> {
