@@ -1,6 +1,5 @@
 """A WordPress import: its time, its memory, and whether a server beside it keeps answering."""
 
-import os
 import threading
 import time
 from pathlib import Path
@@ -46,7 +45,7 @@ def run() -> None:
         for number in range(API_ARTICLES):
             publish(server, token, number)
         report("API, one client: articles a second", round(API_ARTICLES / (time.monotonic() - started)))
-    for posts in (5000, 50_000) * int(os.environ.get("BENCH_TURNS", "1")):
+    for posts in (5000, 5000, 5000, 50_000):
         import_beside_a_server(posts)
 
 
