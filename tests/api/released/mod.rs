@@ -35,7 +35,16 @@ pub fn stored_by(release: &Path) -> Database {
     } else {
         fs::copy(release.join("sqlite.db"), database.folder.path().join("perene.db")).unwrap();
     }
+    copy_folder(&release.join(format!("{}.media", engine(&database))), &database.folder.path().join("media"));
     database
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    for file in walkdir::WalkDir::new(from).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        let copy = to.join(file.path().strip_prefix(from).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::copy(file.path(), copy).unwrap();
+    }
 }
 
 fn restored(backup: &Path) -> Database {
@@ -109,6 +118,7 @@ fn record(name: &str, database: &Database, then: &Value, backup: &Path) {
     fs::create_dir_all(&folder).unwrap();
     fs::write(file("json"), then.to_string()).unwrap();
     fs::copy(backup, file("backup")).unwrap();
+    copy_folder(&database.folder.path().join("media"), &file("media"));
     fs::write(folder.join("schema.graphql"), succeeds(perene(database).arg("schema").output().unwrap())).unwrap();
     let words: String = command_line(database, &[]).into_iter().map(|word| word + "\n").collect();
     fs::write(folder.join("command-line.txt"), words).unwrap();

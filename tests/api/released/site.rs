@@ -56,7 +56,26 @@ const QUERIES: &[&str] = &[
     "{ abuseReports { nodes { id reason link { code } } } }",
     "{ blockedHosts { nodes { host } } }",
     "{ webhooks { id url } }",
+    "{ tasks { nodes { article { id } locale state note by { id } } } }",
+    "{ article(id: 1) { stagedTranslations { locale version applyAt source { version } } \
+     setAsideTranslations { locale title editor { id } } } }",
+    "{ accounts { nodes { id mayPublish translates apiKeys { name mayPublish } } } }",
+    "{ articles { nodes { id kind cover { name } tags { slug label(locale: \"pt\") } linkedFrom { id } \
+     author { bio avatar { name } } } } }",
+    "{ mediaLibrary { nodes { id name url contentType width height alt usedBy { id } } } }",
+    "{ redirects { nodes { from status permanent url } } }",
+    r#"{ search(query: "maçãs") { nodes { article { id } } } }"#,
+    "{ events(filter: {articleId: 1}, first: 100) { nodes { id type actor { id } locale details createdAt } } }",
+    "{ changes(first: 100) { nodes { type articleId } } }",
+    r#"{ shortLink(code: "fair") { campaign forwardUtm clicks } }"#,
 ];
+const ADDRESSES: &[&str] =
+    &["/?p=7", "/index.php?id=8&view=post", "/blog/cider", "/shop?a=1", "/newsletter", "/en/visit", "/old/most"];
+/// For what the API shows only for some days, or not at all.
+const STORED: &[&str] = &["SELECT subject FROM identities", "SELECT value FROM link_sources ORDER BY value"];
+/// A GIF of one pixel, whose comment says where it was made.
+const MAP: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff\x21\xfe\x12+48.8500+002.2900/\0\
+                     \x2c\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0\x3b";
 
 /// Returns an API key for each role.
 pub fn fill(site: &Site) -> Value {
@@ -96,15 +115,64 @@ pub fn fill(site: &Site) -> Value {
     site.admin.update_account(&leaver.id, json!({ "disabled": true })).unwrap();
     import(site);
     editor.update(&text(&editor.read_by_slug("perry", "id")["id"]), json!({ "body": "Edited since." })).unwrap();
+    add_team(site, &editor, &id);
+    add_pages_and_files(site, &editor, &id);
     // Nothing listens on the discard port.
     site.admin.mutate("createWebhook", json!({ "url": "http://127.0.0.1:9/hook" }), "secret").unwrap();
-    eventually(|| site.admin.link("stall")["clicks"].clone(), 1);
+    site.admin.mutate("testWebhook", json!({ "id": 1 }), "id").unwrap();
+    eventually(|| ["stall", "fair"].map(|code| site.admin.link(code)["clicks"].clone()), [1, 1]);
     let people = [("ADMIN", &site.admin), ("EDITOR", &editor), ("AUTHOR", &author), ("READER", &reader)];
     let key = |(role, person): (&str, &Client)| {
         let made = person.mutate("createApiKey", json!({ "name": "kept", "role": role }), "token");
         (role.to_owned(), made.unwrap()["token"].take())
     };
     Value::Object(people.into_iter().map(key).collect())
+}
+
+fn add_team(site: &Site, editor: &Client, id: &str) {
+    let translator = site.account_with("AUTHOR", json!({ "translates": ["fr", "it"], "mayPublish": false }));
+    let place = |locale: &str| json!({ "articleId": id, "locale": locale });
+    for (writer, title) in [(editor, "Verger"), (&translator, "Le verger")] {
+        let staged = json!({ "articleId": id, "locale": "fr", "input": { "title": title, "body": "Bientôt." } });
+        writer.mutate("stageTranslation", staged, "locale").unwrap();
+    }
+    translator.mutate("submitForReview", place("fr"), "state").unwrap();
+    editor.mutate("requestTranslation", place("it"), "state").unwrap();
+    let approval = json!({ "articleId": id, "locale": "fr", "at": "2199-01-01T00:00:00Z" });
+    editor.mutate("scheduleStagedTranslation", approval, "locale").unwrap();
+    // The year 2199, so that it is not cleaned up.
+    site.database.execute("UPDATE set_aside_translations SET set_aside_at = 7226582400000");
+    site.database.execute(&format!("INSERT INTO identities VALUES ('https://id.example', 'ana', {})", editor.id));
+}
+
+fn add_pages_and_files(site: &Site, editor: &Client, id: &str) {
+    let photo = editor.upload("trees.jpg", include_bytes!("../media/pictures/grey.jpg")).json();
+    let map = editor.upload("map.gif", MAP).json();
+    let body = format!("See [the orchard](/en/the-orchard) and ![its map]({}).", text(&map["url"]));
+    editor.live_with(json!({ "title": "Visit", "body": body, "coverId": photo["id"] }));
+    let page = text(&editor.read_by_slug("visit", "id")["id"]);
+    editor.run(&format!("mutation {{ updateArticle(id: {page}, input: {{kind: PAGE}}) {{ id }} }}")).unwrap();
+    for (mutation, arguments, selection) in [
+        ("describeMedia", json!({ "id": photo["id"], "locale": "en", "alt": "Bare trees" }), "id"),
+        ("setAvatar", json!({ "accountId": editor.id, "mediaId": photo["id"] }), "id"),
+        ("setBio", json!({ "accountId": editor.id, "locale": "en", "bio": "Prunes." }), "id"),
+        ("labelTag", json!({ "name": "Apples", "locale": "pt", "label": "Maçãs" }), "name"),
+    ] {
+        editor.mutate(mutation, arguments, selection).unwrap();
+    }
+    for (from, to) in [
+        ("/?p=7", id),
+        ("/index.php?view=post&id=8", &page),
+        ("/blog/*", "/en/*"),
+        ("/shop", "https://example.com/store"),
+        ("/newsletter", "gone"),
+    ] {
+        editor.redirect(from, to).unwrap();
+    }
+    let fair =
+        json!({ "code": "fair", "destination": "https://example.com/", "campaign": "Autumn", "forwardUtm": true });
+    editor.create_link(fair).unwrap();
+    site.anyone.with("referer", "https://news.example/").visit("fair");
 }
 
 /// The summaries of importing the articles and the links.
@@ -131,6 +199,11 @@ pub fn answers(site: &Site, keys: &Value) -> Map<String, Value> {
             SLUGS.iter().map(|slug| json!([client.whereabouts(slug), client.whereabouts_in(slug, Some("pt"))]));
         found.insert(format!("{role}: slugs"), places.collect());
     }
+    found.extend(ADDRESSES.iter().map(|&address| (address.into(), site.anyone.resolve(address).into())));
+    found.extend(STORED.iter().map(|&sql| (sql.into(), site.database.column(sql).into())));
+    let files = site.admin.run(r#"{ mediaLibrary(text: "trees") { nodes { url } } }"#).unwrap();
+    let photos = files["nodes"].as_array().unwrap().iter().map(|file| site.anyone.fetch(&file["url"]).bytes);
+    found.insert("photos".into(), photos.collect());
     let visitor = site.anyone.with("purpose", "prefetch").with("accept-language", "ja");
     found.extend(CODES.iter().map(|code| (format!("/{code}"), visitor.visit(code).into())));
     for (path, element) in [("/sitemap.xml", "loc"), ("/feeds/en.xml", "id")] {
