@@ -9,6 +9,10 @@ pub struct Model {
     pub id: i64,
     /// The last event that public replies can show.
     pub content: i64,
+    /// Random. A media store names its owner by it.
+    pub database_id: String,
+    /// A restored database may share its files with the one that was backed up.
+    pub is_restored: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -40,6 +40,7 @@ impl MigratorTrait for Migrator {
             script!("0017_campaigns"),
             script!("0018_growth"),
             script!("0019_pages"),
+            script!("0020_store_owner"),
         ]
     }
 }

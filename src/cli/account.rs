@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write, stdin, stdout};
 
 use anyhow::{Context, bail};
 
+use super::opening::Access;
 use crate::{
     domain::{Actor, PageRequest, Role},
     features::{
@@ -32,6 +33,16 @@ pub enum Command {
     Enable { email: String },
 }
 
+impl Command {
+    pub fn access(&self) -> Access {
+        match self {
+            Self::Create { .. } => Access::Create,
+            Self::Password { .. } | Self::Enable { .. } => Access::Write,
+            Self::List => Access::Read,
+        }
+    }
+}
+
 pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
     match command {
         Command::Create { email, name, role } => {
@@ -54,7 +65,6 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             println!("{} is enabled.{}", account.email, if account.has_password { "" } else { " It has no password." });
         }
         Command::Password { email } => {
-            ensure_any(app).await?;
             let account = find(app, &email).await?;
             let changes = AccountChanges { password: Some(read_password()?), ..Default::default() };
             accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
@@ -71,7 +81,6 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
 }
 
 async fn list(app: &App) -> anyhow::Result<()> {
-    ensure_any(app).await?;
     let mut after = None;
     loop {
         let page = accounts::list(app, Actor::OPERATOR, PageRequest::largest(after)).await?;
@@ -87,13 +96,6 @@ async fn list(app: &App) -> anyhow::Result<()> {
             return Ok(());
         }
     }
-}
-
-pub async fn ensure_any(app: &App) -> anyhow::Result<()> {
-    if !accounts::any(app).await? {
-        bail!("The database is empty. Check DATABASE_URL, which by default is perene.db in the current folder");
-    }
-    Ok(())
 }
 
 pub async fn find(app: &App, email: &str) -> anyhow::Result<Account> {

@@ -4,13 +4,13 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Context;
 
-use super::{account, serve};
+use super::{account, opening::Access, serve};
 use crate::{
     domain::{Locale, Problem},
     features::{
         App,
         accounts::{self, Owner},
-        upkeep,
+        media, upkeep,
     },
     transfer::{self, DateOrder, Dates, Import, Report},
 };
@@ -59,11 +59,20 @@ enum Format {
     Redirects { file: PathBuf },
 }
 
+impl Options {
+    pub fn access(&self) -> Access {
+        if self.dry_run { Access::DryRun } else { Access::Create }
+    }
+}
+
 pub async fn run(
     app: &App,
     Options { format, author, dry_run, locale, zone, date_order }: Options,
 ) -> anyhow::Result<ExitCode> {
     let owner = owner(app, author, dry_run).await?;
+    if !dry_run && matches!(format, Format::Markdown { .. } | Format::Wordpress { .. }) {
+        media::ownership::claim_at_start(app).await;
+    }
     let mut run =
         Import { app, owner, dry_run, locale, dates: Dates { order: date_order, zone }, report: Report::new() };
     let finished = match format {

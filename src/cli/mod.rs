@@ -6,6 +6,7 @@ mod check;
 mod export;
 mod import;
 mod key;
+mod opening;
 mod output;
 mod serve;
 
@@ -16,12 +17,12 @@ use std::{
 };
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use opening::{Access, with_app};
 use tracing_subscriber::{Layer, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::{
     config::{Config, LogFormat},
     domain::{Clock, Error},
-    features::App,
     server::Server,
 };
 
@@ -63,7 +64,9 @@ enum Command {
         without_media: bool,
     },
     /// Load a backup into an empty database of either engine
-    Restore { file: PathBuf },
+    Restore(backup::Restore),
+    /// Make this database the one that may erase files from its media store
+    TakeOver,
 }
 
 /// Runs the command that the process's arguments name.
@@ -113,7 +116,7 @@ fn interface() -> clap::Command {
     whole.build();
     whole.mut_subcommands(|command| match command.get_name() {
         "serve" => command,
-        "backup" | "restore" => hide_settings(command, &["media_store"]),
+        "backup" | "restore" | "take-over" => hide_settings(command, &["media_store"]),
         _ => hide_settings(command, &[]),
     })
 }
@@ -129,33 +132,27 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
     match command.unwrap_or(Command::Serve(Default::default())) {
         Command::Serve(options) => serve::run(config, options).await?,
         Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
-        Command::Account(command) => with_app(config, async |app| account::run(app, command).await).await?,
-        Command::Import(options) => return with_app(config, async |app| import::run(app, options).await).await,
-        Command::Export(format) => with_filled_app(config, async |app| export::run(app, format).await).await?,
-        Command::Check(command) => return with_filled_app(config, async |app| check::run(app, command).await).await,
-        Command::Backup { file, without_media } => {
-            with_filled_app(config, async |app| backup::backup(app, &file, !without_media).await).await?
+        Command::Account(command) => {
+            with_app(config, command.access(), async |app| account::run(app, command).await).await?
         }
-        Command::Restore { file } => with_app(config, async |app| backup::restore(app, &file).await).await?,
-        Command::Key(command) => with_filled_app(config, async |app| key::run(app, command).await).await?,
+        Command::Import(options) => {
+            return with_app(config, options.access(), async |app| import::run(app, options).await).await;
+        }
+        Command::Export(format) => with_app(config, Access::Read, async |app| export::run(app, format).await).await?,
+        Command::Check(command) => {
+            return with_app(config, Access::Read, async |app| check::run(app, command).await).await;
+        }
+        Command::Backup { file, without_media } => {
+            return with_app(config, Access::Backup, async |app| backup::backup(app, &file, !without_media).await)
+                .await;
+        }
+        Command::Restore(options) => {
+            with_app(config, Access::Create, async |app| backup::restore(app, options).await).await?
+        }
+        Command::TakeOver => with_app(config, Access::Write, backup::take_over).await?,
+        Command::Key(command) => with_app(config, Access::Write, async |app| key::run(app, command).await).await?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-async fn with_app<T>(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let app = App::open(config, Clock::default()).await?;
-    let outcome = work(&app).await;
-    app.close().await;
-    outcome
-}
-
-/// For a command that makes no sense on an empty database, which is mostly what a wrong folder gives.
-async fn with_filled_app<T>(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    with_app(config, async |app| {
-        account::ensure_any(app).await?;
-        work(app).await
-    })
-    .await
 }
 
 fn start_log(config: &Config) {

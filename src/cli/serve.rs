@@ -8,7 +8,7 @@ use crate::{
     features::{
         App,
         accounts::{self, FirstAdmin},
-        demo,
+        demo, media,
     },
     server::{self, Server},
 };
@@ -42,6 +42,7 @@ pub async fn start(config: Config, options: Options, clock: Clock) -> anyhow::Re
     }
     let (listener, app) = server::bind(config, clock).await?;
     ensure_first_admin(&app).await?;
+    media::ownership::claim_at_start(&app).await;
     let has_demo = options.demo && demo::fill(&app).await?;
     let local = format!("http://{}", app.config.listen);
     let mut lines = vec![

@@ -49,8 +49,12 @@ impl Derived {
     }
 }
 
+pub async fn is_up_to_date(store: &Store) -> Result<bool> {
+    Ok(behind(store.watch()).await?.is_empty())
+}
+
 pub async fn bring_up_to_date(store: &Store, config: &Config) -> anyhow::Result<()> {
-    if behind(store.watch()).await?.is_empty() {
+    if is_up_to_date(store).await? {
         return Ok(());
     }
     let maintenance = store.maintenance().await?;

@@ -29,15 +29,17 @@ use std::{
     thread::available_parallelism,
 };
 
+use anyhow::Context;
 use tokio::sync::Semaphore;
 
 use crate::{
     config::Config,
     domain::{Addresses, Cached, Clock, Error, Result, markdown::Renderer},
-    store::{Cache, Stamp, Store, share},
+    store::{Cache, Stamp, Store, last_migration, share},
 };
 
 const SHORT_TEXT_BYTES: usize = 4096;
+const UNUSABLE: &str = "The database at DATABASE_URL could not be prepared";
 
 /// What features work with. One is shared by all requests.
 pub struct App {
@@ -69,11 +71,16 @@ pub enum Imported {
 }
 
 impl App {
+    /// Connects, and brings the database up to date.
     pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
-        let store = Store::open(config.database_url.expose(), clock.clone()).await?;
-        derived::bring_up_to_date(&store, &config).await?;
+        let app = Self::connect(config, clock).await?;
+        app.upgrade().await.map(|()| app)
+    }
+
+    /// Leaves the database as it is, which may be empty or an earlier release's.
+    pub async fn connect(config: Config, clock: Clock) -> anyhow::Result<Self> {
         Ok(Self {
-            store,
+            store: Store::connect(config.database_url.expose(), clock.clone()).await?,
             addresses: config.addresses(),
             accounts: accounts::Shared::new(&config)?,
             links: links::Shared::new(&config)?,
@@ -87,6 +94,20 @@ impl App {
             config,
             clock,
         })
+    }
+
+    pub async fn upgrade(&self) -> anyhow::Result<()> {
+        self.store.migrate().await.context(UNUSABLE)?;
+        derived::bring_up_to_date(&self.store, &self.config).await
+    }
+
+    pub async fn is_up_to_date(&self) -> anyhow::Result<bool> {
+        Ok(self.store.is_migrated().await? && derived::is_up_to_date(&self.store).await?)
+    }
+
+    /// Works on the tables of any release.
+    pub async fn holds_data(&self) -> anyhow::Result<bool> {
+        Ok(last_migration(self.store.watch()).await.context(UNUSABLE)?.is_some() && accounts::any(self).await?)
     }
 
     /// For cached public content; `None` while this server cannot tell what has changed.

@@ -10,6 +10,11 @@ pub async fn ensure_ready(app: &App) -> Result<()> {
     app.store.ensure_ready().await
 }
 
+pub async fn ensure_store_writable(app: &App) -> Result<()> {
+    let Ok(objects) = app.objects() else { return Ok(()) };
+    objects.ensure_writable().await
+}
+
 pub async fn look_for_room(app: &App) -> Result<()> {
     app.store.look_for_room().await
 }

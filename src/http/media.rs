@@ -9,7 +9,7 @@ use axum::{
     http::{HeaderMap, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use futures_util::future::Either;
+use futures_util::{TryStreamExt, future::Either};
 use pictures::Kind;
 use serde_json::json;
 
@@ -67,14 +67,14 @@ pub async fn get(
     headers: HeaderMap,
 ) -> Response {
     let answer = match media::serve(&web.app, &key, &name).await {
-        Ok(Served::File(file)) => send(&web, &file, &headers).await,
+        Ok(Served::File(file)) => send(&web, &file, &headers, visit).await,
         Ok(Served::Gone) => Ok((StatusCode::GONE, "This file was deleted.\n").into_response()),
         Err(error) => Err(error),
     };
     answer.unwrap_or_else(|error| Reply::failure(error, visit.id).into_response())
 }
 
-async fn send(web: &Web, file: &File, request: &HeaderMap) -> Result<Response> {
+async fn send(web: &Web, file: &File, request: &HeaderMap, visit: Visit) -> Result<Response> {
     let etag = file.etag();
     let mut response = if reply::is_known(&etag, request) {
         StatusCode::NOT_MODIFIED.into_response()
@@ -86,7 +86,7 @@ async fn send(web: &Web, file: &File, request: &HeaderMap) -> Result<Response> {
         let range = part.clone().unwrap_or(0..file.bytes);
         let mut response = Response::new(match file.read(&web.app, range.clone()).await? {
             Either::Left(bytes) => bytes.into(),
-            Either::Right(parts) => Body::from_stream(parts),
+            Either::Right(parts) => Body::from_stream(parts.inspect_err(move |error| error.log(visit.id))),
         });
         response.headers_mut().insert(header::CONTENT_LENGTH, (range.end - range.start).into());
         if part.is_some() {

@@ -16,6 +16,9 @@ pub async fn health() -> &'static str {
 
 pub async fn ready(State(web): State<Arc<Web>>) -> (StatusCode, &'static str) {
     match upkeep::ensure_ready(&web.app).await {
+        Ok(()) if upkeep::ensure_store_writable(&web.app).await.is_err() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "The media folder is full, or cannot be written.\n")
+        }
         Ok(()) => (StatusCode::OK, "ok\n"),
         Err(Error::DiskFull { .. }) => (StatusCode::SERVICE_UNAVAILABLE, "The database's disk is full.\n"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "The database is not answering.\n"),

@@ -1,6 +1,11 @@
 //! Connection pools, set up for each engine.
 
-use std::{path::Path, thread::available_parallelism, time::Duration};
+use std::{
+    fs::OpenOptions,
+    path::{Path, PathBuf},
+    thread::available_parallelism,
+    time::Duration,
+};
 
 use anyhow::{Context, bail};
 use sea_orm::{
@@ -38,12 +43,27 @@ pub async fn pools(url: &str) -> anyhow::Result<Pools> {
     }
 }
 
+/// `None` for PostgreSQL.
+pub fn sqlite_file(url: &str) -> Option<PathBuf> {
+    url.strip_prefix("sqlite:")?;
+    Some(url.parse::<SqliteConnectOptions>().ok()?.get_filename().into())
+}
+
+/// SQLite would let everyone read a new file, and gives its log the same mode. It also reports any failure here better.
+fn create_private(file: &Path) {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(file).ok();
+}
+
 async fn sqlite(url: &str) -> anyhow::Result<Pools> {
     let options: SqliteConnectOptions = url.parse().context("DATABASE_URL must look like sqlite://perene.db")?;
     let file = options.get_filename().to_owned();
     if url.contains(":memory:") || url.contains("mode=memory") || file == Path::new("") {
         bail!("DATABASE_URL must name a file, as in sqlite://perene.db");
     }
+    create_private(&file);
     sqlite_tuning::stop_counting_memory();
     let pool = |size| {
         pool::<sqlx::Sqlite>(size).after_connect(|connection, _| Box::pin(sqlite_tuning::keep_plans(connection)))
@@ -84,12 +104,8 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
     let options: PgConnectOptions =
         url.parse().context("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE")?;
     // A stock PgBouncer refuses `extra_float_digits`, and no column holds a float.
-    let mut options = options.application_name("perene").extra_float_digits(None).disable_statement_logging();
-    // As in libpq. The driver would read the authority, and then accept any certificate.
-    let has_authority = options.to_url_lossy().query_pairs().any(|(name, _)| name == "sslrootcert");
-    if has_authority && !matches!(options.get_ssl_mode(), PgSslMode::Disable | PgSslMode::VerifyFull) {
-        options = options.ssl_mode(PgSslMode::VerifyCa);
-    }
+    let options = options.application_name("perene").extra_float_digits(None).disable_statement_logging();
+    let options = verifying_as_libpq(options);
     // A pool would retry, and then report a time-out in place of the cause.
     let unreachable = "PostgreSQL cannot be reached; check DATABASE_URL and that the server is running";
     match tokio::time::timeout(WAIT * 3, options.connect()).await.context(unreachable)? {
@@ -103,6 +119,20 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
     let lazy = |size| pool::<sqlx::Postgres>(size).connect_lazy_with(options.clone()).into();
     let writers: DatabaseConnection = lazy(POSTGRES_WRITERS);
     Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), maintainer: writers.clone(), writers })
+}
+
+/// The driver would read `sslrootcert` and then accept any certificate, and would take `system` for a file.
+fn verifying_as_libpq(options: PgConnectOptions) -> PgConnectOptions {
+    let url = options.to_url_lossy();
+    match (url.query_pairs().find(|(name, _)| name == "sslrootcert"), options.get_ssl_mode()) {
+        (None, _) | (_, PgSslMode::Disable) => options,
+        // Anyone can get a certificate from the system's authorities, so the host's name must be checked too.
+        (Some((_, authority)), _) if authority == "file: system" => {
+            options.ssl_root_cert_from_pem(Vec::new()).ssl_mode(PgSslMode::VerifyFull)
+        }
+        (_, PgSslMode::VerifyFull) => options,
+        _ => options.ssl_mode(PgSslMode::VerifyCa),
+    }
 }
 
 /// SQL_ASCII stores bytes as they come, which serves as well.

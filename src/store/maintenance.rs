@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, EntityTrait, raw_sql};
 
-use super::{Db, Store, connect::Pools, write};
+use super::{Db, Store, write};
 use crate::domain::DAY;
 
 /// "perene" in ASCII.
@@ -26,18 +26,27 @@ impl Store {
         }
         Ok(maintenance)
     }
+
+    pub async fn is_migrated(&self) -> anyhow::Result<bool> {
+        Ok(applied(&self.writers).await? == migration_names().len())
+    }
+
+    pub async fn migrate(&self) -> anyhow::Result<()> {
+        // Most starts have nothing to do, and need not wait for a busy writer.
+        if self.is_migrated().await? {
+            return Ok(());
+        }
+        let maintenance = Maintenance::begin(&self.maintainer).await?;
+        if maintenance.migrate_through(None).await? {
+            tracing::info!("migrated the database");
+        }
+        maintenance.commit().await
+    }
 }
 
-pub(super) async fn migrate(pools: &Pools) -> anyhow::Result<()> {
-    // Most starts have nothing to do, and need not wait for a busy writer.
-    if applied(&pools.writers).await? == migration_names().len() {
-        return Ok(());
-    }
-    let maintenance = Maintenance::begin(&pools.maintainer).await?;
-    if maintenance.migrate_through(None).await? {
-        tracing::info!("migrated the database");
-    }
-    maintenance.commit().await
+/// `None` for a database without tables.
+pub async fn last_migration(db: &Db) -> anyhow::Result<Option<String>> {
+    Ok(migration_names().into_iter().take(applied(db).await?).next_back())
 }
 
 /// Oldest first.
@@ -130,7 +139,8 @@ mod tests {
     async fn released(folder: &tempfile::TempDir) -> Store {
         let file = folder.path().join("perene.db");
         std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/api/released/563ecd0/sqlite.db"), &file).unwrap();
-        Store::open(&format!("sqlite://{}", file.display()), Clock::default()).await.unwrap()
+        let store = Store::connect(&format!("sqlite://{}", file.display()), Clock::default()).await.unwrap();
+        store.migrate().await.map(|()| store).unwrap()
     }
 
     async fn run(store: &Store, sql: &'static str) -> anyhow::Result<()> {

@@ -23,17 +23,17 @@ mod write;
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use sea_orm::{ConnectionTrait, DatabaseConnection, IsolationLevel, TransactionTrait};
 use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
+pub use connect::sqlite_file;
 pub use db::Db;
 pub use freshness::{Freshness, Stamp};
 pub use gathering::Gathering;
 pub use keyset::{Direction, keyset, newest_first};
 pub use log::head as last_event;
-pub use maintenance::{Maintenance, migration_names};
+pub use maintenance::{Maintenance, last_migration, migration_names};
 pub use packed::{Packed, pack, packed_flag};
 pub use planning::{constant, unweighed};
 pub use reused::{Reused, padded};
@@ -55,11 +55,9 @@ pub struct Store {
 }
 
 impl Store {
-    /// Connects, and brings the tables up to date.
-    pub async fn open(url: &str, clock: Clock) -> anyhow::Result<Self> {
+    /// Leaves the tables as they are.
+    pub async fn connect(url: &str, clock: Clock) -> anyhow::Result<Self> {
         let pools = connect::pools(url).await?;
-        maintenance::migrate(&pools).await.context("The database at DATABASE_URL could not be prepared")?;
-
         Ok(Self {
             readers: Db::on_pool(pools.readers, Arc::default()),
             watcher: Db::on_pool(pools.watcher, Arc::default()),

@@ -1,20 +1,34 @@
 //! Where the bytes of files are: a folder or S3. All that belongs to one file lies under its key.
 
-use std::{io, ops::Range, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    fs,
+    io::{self, Write},
+    ops::Range,
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, ensure};
-use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 use object_store::{
-    GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
+    GetOptions, GetResult, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
     local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
 use pictures::Bytes;
-use sea_orm::sqlx::sqlite::SqliteConnectOptions;
 
-use crate::domain::{Error, Result};
+use super::connect::sqlite_file;
+use crate::domain::{Error, Result, media::is_key};
 
 /// S3's least.
 const PART_BYTES: usize = 5 << 20;
+/// The object that names the database which may erase from the store.
+const OWNER: &str = "owner";
+/// A folder without room for this much counts as full.
+const PROBE: &[u8] = &[0; 256 << 10];
 
 pub type Parts = BoxStream<'static, Result<Bytes>>;
 
@@ -27,19 +41,28 @@ pub struct Objects {
 /// An object that appears whole when it is finished, or not at all.
 pub struct Writer(BufWriter);
 
+/// A read that is under way.
+struct Download {
+    store: Arc<dyn ObjectStore>,
+    path: Path,
+    e_tag: Option<String>,
+    /// Where the present request began.
+    requested_from: u64,
+    rest: Range<u64>,
+    parts: BoxStream<'static, object_store::Result<Bytes>>,
+}
+
 impl Objects {
     /// `None` on PostgreSQL without a setting. A folder is made when it is first written to.
     pub fn open(setting: Option<&str>, database_url: &str) -> anyhow::Result<Option<Self>> {
-        let folder = match setting.filter(|setting| !setting.is_empty()) {
-            Some(address) if address.starts_with("s3://") => return Self::bucket(address).map(Some),
-            Some(folder) => {
+        let folder = match (setting.filter(|setting| !setting.is_empty()), sqlite_file(database_url)) {
+            (Some(address), _) if address.starts_with("s3://") => return Self::bucket(address).map(Some),
+            (Some(folder), _) => {
                 ensure!(!folder.contains("://"), "it must be a folder, or s3://bucket/prefix");
                 folder.into()
             }
-            None if database_url.starts_with("sqlite:") => {
-                database_url.parse::<SqliteConnectOptions>()?.get_filename().with_file_name("media")
-            }
-            None => return Ok(None),
+            (None, Some(file)) => file.with_file_name("media"),
+            (None, None) => return Ok(None),
         };
         // Through a URL, which resolves `..` in a path that is not there yet.
         let url = url::Url::from_file_path(std::path::absolute(&folder)?).ok().context("it is no path")?;
@@ -55,6 +78,10 @@ impl Objects {
         Ok(Self { store: Arc::new(PrefixStore::new(bucket, prefix)), folder: None })
     }
 
+    pub fn folder(&self) -> Option<&std::path::Path> {
+        self.folder.as_deref()
+    }
+
     pub async fn put(&self, key: &str, name: &str, bytes: Bytes) -> Result<()> {
         self.store.put(&path(key, name), bytes.into()).await.map(drop).map_err(failure)
     }
@@ -65,32 +92,87 @@ impl Objects {
 
     /// `None` where it is absent.
     pub async fn size(&self, key: &str, name: &str) -> Result<Option<u64>> {
-        match self.store.head(&path(key, name)).await {
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            found => found.map(|found| Some(found.size)).map_err(failure),
-        }
+        Ok(unless_absent(self.store.head(&path(key, name)).await)?.map(|found| found.size))
     }
 
     pub async fn whole(&self, key: &str, name: &str) -> Result<Bytes> {
         self.store.get(&path(key, name)).await.map_err(failure)?.bytes().await.map_err(failure)
     }
 
+    /// The parts keep coming for as long as they are read.
     pub async fn read(&self, key: &str, name: &str, range: Option<Range<u64>>) -> Result<Parts> {
-        let options = GetOptions { range: range.map(Into::into), ..Default::default() };
-        let found = self.store.get_opts(&path(key, name), options).await.map_err(failure)?;
-        Ok(found.into_stream().map_err(failure).boxed())
+        let download = Download::begin(self.store.clone(), path(key, name), range, None).await?;
+        Ok(stream::try_unfold(download, Download::next_part).boxed())
     }
 
-    pub async fn remove_all(&self, key: &str) -> Result<()> {
-        // A listing hides what a killed process left half written.
+    /// Removes what lies under `key`. S3 is told the `names`, so that it needs no right to list.
+    pub async fn remove(&self, key: &str, names: impl Iterator<Item = String>) -> Result<()> {
+        // The whole folder, since a killed process can leave a file half written.
         if let Some(folder) = &self.folder {
             return match tokio::fs::remove_dir_all(folder.join(key)).await {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(error)),
                 _ => Ok(()),
             };
         }
-        let paths = self.store.list(Some(&key.into())).map_ok(|found| found.location).boxed();
-        self.store.delete_stream(paths).try_for_each(|_| async { Ok(()) }).await.map_err(failure)
+        let paths: Vec<_> = names.map(|name| Ok(path(key, &name))).collect();
+        let removed = self.store.delete_stream(stream::iter(paths).boxed());
+        removed.map(unless_not_found).try_for_each(|_| async { Ok(()) }).await
+    }
+
+    pub async fn owner(&self) -> Result<Option<Bytes>> {
+        match unless_absent(self.store.get(&OWNER.into()).await)? {
+            Some(found) => found.bytes().await.map(Some).map_err(failure),
+            None => Ok(None),
+        }
+    }
+
+    pub async fn set_owner(&self, owner: String) -> Result<()> {
+        self.store.put(&OWNER.into(), owner.into()).await.map(drop).map_err(failure)
+    }
+
+    /// Whether the store is known to hold no file. One that may not be listed is not.
+    pub async fn is_empty(&self) -> bool {
+        let is_a_files = |found: &object_store::ObjectMeta| found.location.parts().any(|part| is_key(part.as_ref()));
+        let mut files = self.store.list(None).try_filter(|found| std::future::ready(is_a_files(found)));
+        files.next().await.is_none()
+    }
+
+    /// Fails where a folder is full or read-only. The trial file has no name, so nothing is left of it.
+    pub async fn ensure_writable(&self) -> Result<()> {
+        let Some(folder) = self.folder.clone() else { return Ok(()) };
+        let write = move || fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(folder)?.write_all(PROBE));
+        tokio::task::spawn_blocking(write).await.map_err(Error::internal)?.map_err(failure)
+    }
+}
+
+impl Download {
+    async fn begin(
+        store: Arc<dyn ObjectStore>,
+        path: Path,
+        range: Option<Range<u64>>,
+        if_match: Option<String>,
+    ) -> Result<Self> {
+        let options = GetOptions { range: range.map(Into::into), if_match, ..Default::default() };
+        let found: GetResult = store.get_opts(&path, options).await.map_err(failure)?;
+        let (e_tag, rest) = (found.meta.e_tag.clone(), found.range.clone());
+        Ok(Self { store, path, e_tag, requested_from: rest.start, rest, parts: found.into_stream() })
+    }
+
+    /// A slow reader outlasts the time limit of one request, and S3's patience with an idle connection.
+    /// So a request that breaks off is followed by one for the rest, unless it gave nothing.
+    async fn next_part(mut self) -> Result<Option<(Bytes, Self)>> {
+        while !self.rest.is_empty() {
+            match self.parts.try_next().await {
+                Ok(Some(part)) => {
+                    self.rest.start += part.len() as u64;
+                    return Ok(Some((part, self)));
+                }
+                Ok(None) => break,
+                Err(error) if self.rest.start == self.requested_from => return Err(failure(error)),
+                Err(_) => self = Self::begin(self.store, self.path, Some(self.rest), self.e_tag).await?,
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -116,12 +198,28 @@ fn path(key: &str, name: &str) -> Path {
     Path::from_iter([key, name])
 }
 
+/// To whoever may not list a bucket, S3 answers 403 for an object that is absent.
+fn unless_absent<T>(outcome: object_store::Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(object_store::Error::PermissionDenied { .. }) => Ok(None),
+        other => unless_not_found(other),
+    }
+}
+
+fn unless_not_found<T>(outcome: object_store::Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(object_store::Error::NotFound { .. }) => Ok(None),
+        other => other.map(Some).map_err(failure),
+    }
+}
+
 pub fn failure(error: impl std::error::Error + 'static) -> Error {
+    use io::ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |&error| error.source());
-    let is_full = |cause: &io::Error| {
-        matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge)
+    let is_unwritable = |cause: &io::Error| {
+        matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge | ReadOnlyFilesystem | PermissionDenied)
     };
-    match causes.any(|cause| cause.downcast_ref().is_some_and(is_full)) {
+    match causes.any(|cause| cause.downcast_ref().is_some_and(is_unwritable)) {
         true => Error::DiskFull { cause: error.to_string() },
         false => Error::Unavailable { what: "The media store", cause: error.to_string() },
     }

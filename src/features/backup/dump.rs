@@ -1,6 +1,9 @@
 //! Writes a backup, a few rows at a time, from one snapshot.
 
-use std::io::Write;
+use std::{
+    fs::File,
+    io::{BufWriter, Seek, SeekFrom, Write},
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use sea_orm::{
@@ -21,28 +24,36 @@ use crate::{
 
 const BATCH: u64 = 200;
 
-pub(super) struct Output<W> {
-    file: W,
+pub(super) struct Output<'a> {
+    file: BufWriter<&'a File>,
     checksum: Sha256,
 }
 
-pub async fn dump(app: &App, file: impl Write, with_media: bool) -> anyhow::Result<Contents> {
-    let snapshot = app.store.snapshot().await?;
+/// A place in the output to which it can be cut back.
+pub(super) struct Mark(u64, Sha256);
 
-    let mut output = Output { file, checksum: Sha256::new() };
-    let migration = store::migration_names().pop().unwrap_or_default();
-    output.line(&Header { format: FORMAT.into(), version: VERSION, migration })?;
-    let mut rows = 0;
-    for table in tables::all() {
-        rows += dump_table(&snapshot, &table, &mut output).await?;
+/// The database may be an earlier release's, which can then restore the backup.
+pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Contents> {
+    let snapshot = app.store.snapshot().await?;
+    let migration = store::last_migration(&snapshot).await?.unwrap_or_default();
+    let tables = tables::as_stored(&snapshot).await?;
+    let has_files = tables.iter().any(|table| table.name == "media");
+
+    let (mut output, mut contents) =
+        (Output { file: BufWriter::new(file), checksum: Sha256::new() }, Contents::default());
+    output.line(&Header { format: FORMAT.into(), version: if has_files { VERSION } else { 1 }, migration })?;
+    for table in tables {
+        contents.rows += dump_table(&snapshot, &table, &mut output).await?;
     }
-    let files = if with_media { files::dump(app, &snapshot, &mut output).await? } else { 0 };
+    if with_media && has_files {
+        files::dump(app, &snapshot, &mut output, &mut contents).await?;
+    }
     output.line(&Line::End { sha256: STANDARD.encode(output.checksum.clone().finalize()) })?;
     output.file.flush()?;
-    Ok(Contents { rows, files })
+    Ok(contents)
 }
 
-async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> anyhow::Result<u64> {
+async fn dump_table(db: &Db, table: &Table, output: &mut Output<'_>) -> anyhow::Result<u64> {
     let columns = table.columns.iter().map(|column| column.name.into()).collect();
     output.line(&Line::Heading { table: table.name.into(), columns, last_id: table.last_id(db).await? })?;
     let (mut past_last, mut count) = (None, 0);
@@ -69,7 +80,17 @@ async fn dump_table(db: &Db, table: &Table, output: &mut Output<impl Write>) -> 
     }
 }
 
-impl<W: Write> Output<W> {
+impl Output<'_> {
+    pub(super) fn mark(&mut self) -> anyhow::Result<Mark> {
+        Ok(Mark(self.file.stream_position()?, self.checksum.clone()))
+    }
+
+    pub(super) fn cut_back(&mut self, Mark(position, checksum): Mark) -> anyhow::Result<()> {
+        self.checksum = checksum;
+        self.file.seek(SeekFrom::Start(position))?;
+        Ok(self.file.get_ref().set_len(position)?)
+    }
+
     pub(super) fn line(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
         let mut line = serde_json::to_vec(value)?;
         line.push(b'\n');

@@ -1,21 +1,37 @@
 //! The originals of files in a backup. Sizes are made again when they are asked for.
 
-use std::io::Write;
-
 use anyhow::{Context, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use entity::media;
 use futures_util::TryStreamExt;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sha2::{Digest, Sha256};
 
-use super::{Line, dump::Output};
+use super::{Contents, Line, dump::Output};
 use crate::{
-    domain::media::is_key,
-    features::{App, media::ORIGINAL},
-    store::{Db, objects::Writer},
+    domain::{Error, media::is_key},
+    features::{
+        App,
+        media::{ORIGINAL, digest_text, object_names},
+    },
+    store::{
+        Db,
+        objects::{Objects, Writer},
+    },
 };
 
 const PART_BYTES: usize = 192 << 10;
+
+/// Only columns that every release with files has.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "media::Entity")]
+struct Original {
+    id: i64,
+    key: String,
+    name: String,
+    bytes: i64,
+    digest: Option<String>,
+}
 
 /// Puts files into the store, and can take them out again.
 #[derive(Default)]
@@ -23,35 +39,70 @@ pub struct Restorer {
     /// Absent also for a file that the store has already, which may be another server's too.
     writer: Option<Writer>,
     added: Vec<String>,
-    pub count: u64,
 }
 
-/// Returns their number.
-pub async fn dump(app: &App, snapshot: &Db, output: &mut Output<impl Write>) -> anyhow::Result<u64> {
+pub async fn dump(app: &App, snapshot: &Db, output: &mut Output<'_>, contents: &mut Contents) -> anyhow::Result<()> {
     let all = media::Entity::find().filter(media::Column::Digest.is_not_null()).order_by_asc(media::Column::Id);
-    let (mut last_id, mut count) = (0_i64, 0);
+    let mut last_id = 0_i64;
     loop {
-        let files = all.clone().filter(media::Column::Id.gt(last_id)).limit(200).all(snapshot).await?;
-        if files.is_empty() {
-            return Ok(count);
-        }
+        let next = all.clone().filter(media::Column::Id.gt(last_id)).limit(200);
+        let files: Vec<Original> = next.into_partial_model().all(snapshot).await?;
+        let Some(last) = files.last() else { return Ok(()) };
+        last_id = last.id;
         for file in files {
-            let lost = || {
-                format!("The file {} (id {}) cannot be read. --without-media leaves all files out", file.name, file.id)
-            };
-            let mut parts = app.objects()?.read(&file.key, ORIGINAL, None).await.with_context(lost)?;
-            output.line(&Line::File { file: file.key.clone() })?;
-            let mut waiting = Vec::new();
-            while let Some(part) = parts.try_next().await.with_context(lost)? {
-                waiting.extend(part);
-                while waiting.len() > PART_BYTES {
-                    output.line(&Line::Part { part: STANDARD.encode(waiting.drain(..PART_BYTES)) })?;
-                }
-            }
-            output.line(&Line::Part { part: STANDARD.encode(waiting) })?;
-            (last_id, count) = (file.id, count + 1);
+            dump_file(app, file, output, contents).await?;
         }
     }
+}
+
+async fn dump_file(app: &App, file: Original, output: &mut Output<'_>, contents: &mut Contents) -> anyhow::Result<()> {
+    let objects = app.objects().context("The files cannot be read. --without-media leaves them out")?;
+    let start = output.mark()?;
+    let Some(fault) = copy(objects, &file, output).await? else {
+        contents.files += 1;
+        return Ok(());
+    };
+    output.cut_back(start)?;
+    // The store has no snapshot, so the file may have been deleted or cleaned since the rows were read.
+    let present = media::Entity::find_by_id(file.id).into_partial_model::<Original>().one(app.store.read()).await?;
+    match present.filter(|present| present.digest.is_some()) {
+        None => output.line(&Line::Deleted { deleted: file.id }),
+        Some(present) if present.digest != file.digest => Box::pin(dump_file(app, present, output, contents)).await,
+        Some(_) => {
+            let lost = format!("{} (id {}), which {fault}", file.name, file.id);
+            contents.lost.push(lost.clone());
+            output.line(&Line::Lost { lost })
+        }
+    }
+}
+
+/// Returns what is wrong with the original, if anything. An error is the output's.
+async fn copy(objects: &Objects, file: &Original, output: &mut Output<'_>) -> anyhow::Result<Option<String>> {
+    let unreadable =
+        |error: Error| Some(format!("cannot be read from the store ({})", error.cause().unwrap_or_default()));
+    let mut parts = match objects.read(&file.key, ORIGINAL, None).await {
+        Ok(parts) => parts,
+        Err(error) => return Ok(unreadable(error)),
+    };
+    output.line(&Line::File { file: file.key.clone() })?;
+    let (mut waiting, mut bytes, mut digest) = (Vec::new(), 0, Sha256::new());
+    while let Some(part) = parts.try_next().await.transpose() {
+        let part = match part {
+            Ok(part) => part,
+            Err(error) => return Ok(unreadable(error)),
+        };
+        bytes += part.len() as i64;
+        digest.update(&part);
+        waiting.extend(part);
+        while waiting.len() > PART_BYTES {
+            output.line(&Line::Part { part: STANDARD.encode(waiting.drain(..PART_BYTES)) })?;
+        }
+    }
+    output.line(&Line::Part { part: STANDARD.encode(waiting) })?;
+    Ok(match bytes == file.bytes {
+        false => Some(format!("has {bytes} bytes in the store in place of {}", file.bytes)),
+        true => (Some(digest_text(digest)) != file.digest).then(|| "is damaged in the store".into()),
+    })
 }
 
 impl Restorer {
@@ -62,7 +113,6 @@ impl Restorer {
             self.writer = Some(app.objects()?.writer(&key, ORIGINAL));
             self.added.push(key);
         }
-        self.count += 1;
         Ok(())
     }
 
@@ -81,7 +131,7 @@ impl Restorer {
             writer.abandon().await;
         }
         for (objects, key) in self.added.iter().filter_map(|key| Some((app.objects().ok()?, key))) {
-            objects.remove_all(key).await.ok();
+            objects.remove(key, object_names()).await.ok();
         }
     }
 }

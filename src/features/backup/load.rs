@@ -4,15 +4,16 @@ use std::io::{BufRead, Read};
 
 use anyhow::{Context, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
+use entity::{delivery, state, token, webhook};
 use sea_orm::{
-    ConnectionTrait,
+    ConnectionTrait, EntityTrait,
     sea_query::{Expr, Query},
 };
 use sha2::{Digest, Sha256};
 
 use super::{Contents, Header, Line, VERSION, files::Restorer, is_backup, tables};
 use crate::{
-    features::{App, derived},
+    features::{App, derived, media},
     store::{self, Db, Maintenance, constant},
 };
 
@@ -30,19 +31,16 @@ struct Batch {
     bytes: usize,
 }
 
-pub async fn load(app: &App, file: impl BufRead) -> anyhow::Result<Contents> {
+pub async fn load(app: &App, file: impl BufRead, as_copy: bool) -> anyhow::Result<Contents> {
     let mut files = Restorer::default();
-    match load_with(app, file, &mut files).await {
-        Ok(rows) => Ok(Contents { rows, files: files.count }),
-        Err(error) => {
-            files.undo(app).await;
-            Err(error)
-        }
+    let outcome = load_with(app, file, as_copy, &mut files).await;
+    if outcome.is_err() {
+        files.undo(app).await;
     }
+    outcome
 }
 
-/// Returns the number of rows.
-async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> anyhow::Result<u64> {
+async fn load_with(app: &App, mut file: impl BufRead, as_copy: bool, files: &mut Restorer) -> anyhow::Result<Contents> {
     let mut text = Vec::new();
     let mut read_line = |text: &mut Vec<u8>| {
         text.clear();
@@ -54,7 +52,8 @@ async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> a
     let maintenance = app.store.maintenance().await?;
     let db = maintenance.db();
     prepare(&maintenance, &header.migration).await?;
-    let (mut checksum, mut batch, mut rows) = (Sha256::new(), None::<Batch>, 0);
+    let (mut checksum, mut batch) = (Sha256::new(), None::<Batch>);
+    let (mut contents, mut deleted_files) = (Contents::default(), Vec::new());
     for number in 2_u64.. {
         checksum.update(&text);
         read_line(&mut text)?;
@@ -67,7 +66,7 @@ async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> a
             (Line::Row(values), Some(batch)) if values.len() == batch.columns.len() => {
                 batch.rows.push(values.into_iter().map(tables::bind).collect());
                 batch.bytes += text.len();
-                rows += 1;
+                contents.rows += 1;
             }
             (Line::Heading { table, columns, last_id }, _) => {
                 // SQLite says 0 of a table that was rebuilt while empty, which PostgreSQL refuses.
@@ -76,7 +75,12 @@ async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> a
                 }
                 batch = Some(Batch { table, columns, rows: Vec::new(), bytes: 0 });
             }
-            (Line::File { file }, _) => files.begin(app, file).await?,
+            (Line::File { file }, _) => {
+                files.begin(app, file).await?;
+                contents.files += 1;
+            }
+            (Line::Deleted { deleted }, _) => deleted_files.push(deleted),
+            (Line::Lost { lost }, _) => contents.lost.push(lost),
             (Line::Part { part }, _) => files.write(&part).await?,
             (Line::End { sha256 }, _) if sha256 == STANDARD.encode(checksum.clone().finalize()) => break,
             _ => bail!("{CUT_OFF}, as line {number} shows"),
@@ -85,12 +89,26 @@ async fn load_with(app: &App, mut file: impl BufRead, files: &mut Restorer) -> a
     ensure!(read_line(&mut text)? == 0, "The backup has text after its last line");
     files.finish().await?;
     maintenance.migrate_through(None).await?;
+    for id in deleted_files {
+        media::forget(db, id).await?;
+    }
+    state::Entity::update_many().col_expr(state::Column::IsRestored, true.into()).exec(db).await?;
+    if as_copy {
+        cut_ties(db).await?;
+    }
     derived::rebuild_all(db, &app.config).await?;
     if db.is_postgres() {
         db.execute_unprepared("ANALYZE").await?;
     }
     maintenance.commit().await?;
-    Ok(rows)
+    Ok(contents)
+}
+
+/// Keeps a copy from calling the original's webhooks, and from letting its tokens in. No backup holds waiting mail.
+async fn cut_ties(db: &Db) -> crate::domain::Result<()> {
+    webhook::Entity::update_many().col_expr(webhook::Column::Paused, true.into()).exec(db).await?;
+    delivery::Entity::delete_many().exec(db).await?;
+    Ok(token::Entity::delete_many().exec(db).await.map(drop)?)
 }
 
 /// Gives an empty database the tables that it had after `migration`.

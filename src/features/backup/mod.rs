@@ -41,15 +41,26 @@ enum Line {
     Part {
         part: String,
     },
+    /// The id of a file that was deleted after the snapshot, and so could not be read.
+    Deleted {
+        deleted: i64,
+    },
+    /// The name of a file that the store could not give, and why.
+    Lost {
+        lost: String,
+    },
     /// Of all bytes before this line, in base64.
     End {
         sha256: String,
     },
 }
 
+#[derive(Default)]
 pub struct Contents {
     pub rows: u64,
     pub files: u64,
+    /// Each file that the backup lacks, by its name and the cause.
+    pub lost: Vec<String>,
 }
 
 pub fn is_backup(first_line: &str) -> bool {

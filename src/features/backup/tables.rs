@@ -1,6 +1,8 @@
 //! The tables that a backup holds, described by their entities.
 //! Hand-written SQL: each engine keeps a table's last id in a place of its own.
 
+use std::collections::HashSet;
+
 use sea_orm::{
     ColumnTrait, ColumnType, ConnectionTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait,
     QueryResult, raw_sql,
@@ -27,6 +29,28 @@ const LEFT_OUT: &[&str] = &[
 /// Each comes after those that it refers to.
 pub fn all() -> impl Iterator<Item = Table> {
     entity::each!(Table::of).into_iter().filter(|table| !LEFT_OUT.contains(&table.name))
+}
+
+/// The tables and columns of [`all`] that this database has, which may be an earlier release's.
+pub async fn as_stored(db: &Db) -> Result<Vec<Table>> {
+    let select = match db.is_postgres() {
+        true => raw_sql!(
+            Postgres,
+            "SELECT table_name || '.' || column_name AS name FROM information_schema.columns
+             WHERE table_schema = current_schema()"
+        ),
+        false => raw_sql!(
+            Sqlite,
+            "SELECT t.name || '.' || c.name AS name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        ),
+    };
+    let rows = db.query_all_raw(select).await?;
+    let stored: HashSet<String> = rows.iter().map(|row| row.try_get("", "name")).collect::<Result<_, _>>()?;
+    let trimmed = all().map(|mut table| {
+        table.columns.retain(|column| stored.contains(&format!("{}.{}", table.name, column.name)));
+        table
+    });
+    Ok(trimmed.filter(|table| !table.columns.is_empty()).collect())
 }
 
 pub struct Table {

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::{Expr, IntoCondition},
 };
 
-use super::{Media, strays, uses};
+use super::{Media, ownership, strays, uses};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Field, Locale, Problem, Result, Status, message, parse_all,
@@ -19,7 +19,7 @@ use crate::{
         accounts::{self, Author},
         announcements,
     },
-    store::Write,
+    store::{Db, Write},
 };
 
 const MAX_ALT_CHARS: usize = 1000;
@@ -61,30 +61,37 @@ pub async fn describe(app: &App, actor: Actor, id: &str, locale: &str, alt: Opti
     write.commit().await.map(|()| file)
 }
 
-/// Its row stays, so that its address is known to be gone.
 pub async fn delete(app: &App, actor: Actor, id: &str) -> Result<i64> {
     actor.require(Action::WriteArticles)?;
-    let (objects, id) = (app.objects()?, parse_id(id).field("id")?);
+    app.objects()?;
+    let id = parse_id(id).field("id")?;
     let (mut write, file) = open(app, actor, id).await?;
-    let db = write.db();
-    if uses::is_in_use(db, id).await? {
+    if uses::is_in_use(write.db(), id).await? {
         return Err(Error::Conflict { field: "id", message: message!("file-in-use") });
     }
-    let covers = article::Entity::update_many().col_expr(article::Column::CoverId, Expr::null());
-    covers.filter(article::Column::CoverId.eq(id)).exec(db).await?;
-    media_use::Entity::delete_many().filter(media_use::Column::MediaId.eq(id)).exec(db).await?;
-    media_description::Entity::delete_many().filter(media_description::Column::MediaId.eq(id)).exec(db).await?;
-    media::ActiveModel { id: Set(id), digest: Set(None), ..Default::default() }.update(db).await?;
+    forget(write.db(), id).await?;
     // The sweep also takes a size that is being made just now.
     strays::note(&write, &file.key).await?;
     write.emit(
         Event::new(EventType::MediaDeleted).with(Details::new().removed("mediaId", id).removed("file", &file.name)),
     );
     write.commit().await?;
-    if let Err(error) = objects.remove_all(&file.key).await {
-        tracing::warn!(cause = error.cause(), "a deleted file's bytes are left for the sweep");
+    match ownership::erase(app, &file.key).await {
+        Ok(true) => {}
+        Ok(false) => tracing::warn!(file = file.name, "{}", ownership::NOT_THE_OWNER),
+        Err(error) => tracing::warn!(cause = error.cause(), "a deleted file's bytes are left for the sweep"),
     }
     Ok(id)
+}
+
+/// Takes a file out of the library. Its row stays, so that its address is known to be gone.
+pub async fn forget(db: &Db, id: i64) -> Result<()> {
+    let covers = article::Entity::update_many().col_expr(article::Column::CoverId, Expr::null());
+    covers.filter(article::Column::CoverId.eq(id)).exec(db).await?;
+    avatar::Entity::delete_many().filter(avatar::Column::MediaId.eq(id)).exec(db).await?;
+    media_use::Entity::delete_many().filter(media_use::Column::MediaId.eq(id)).exec(db).await?;
+    media_description::Entity::delete_many().filter(media_description::Column::MediaId.eq(id)).exec(db).await?;
+    Ok(media::ActiveModel { id: Set(id), digest: Set(None), ..Default::default() }.update(db).await.map(drop)?)
 }
 
 pub async fn set_avatar(app: &App, actor: Actor, account_id: &str, media_id: Option<&str>) -> Result<Author> {

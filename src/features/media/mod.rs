@@ -3,6 +3,7 @@
 mod html;
 mod library;
 mod manage;
+pub mod ownership;
 mod receive;
 mod serve;
 mod strays;
@@ -13,13 +14,15 @@ mod workshop;
 use std::sync::Arc;
 
 use anyhow::Context;
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 pub(super) use html::add_sizes;
 pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, descriptions, library};
-pub(super) use manage::picture;
 pub use manage::{delete, describe, set_avatar};
+pub(super) use manage::{forget, picture};
 use pictures::{Format, Kind};
 use receive::{Received, receive};
 pub use serve::{File, Served, serve};
+use sha2::{Digest, Sha256};
 pub(super) use strays::sweep;
 pub use upload::{import, upload};
 pub use uses::{avatar_of, used_by};
@@ -41,6 +44,21 @@ use crate::{
 
 /// The name in the store of a file as it was uploaded.
 pub(super) const ORIGINAL: &str = "original";
+
+/// A file's digest as its row holds it.
+pub(super) fn digest_text(digest: Sha256) -> String {
+    URL_SAFE_NO_PAD.encode(digest.finalize())
+}
+
+/// The name in the store of one size.
+fn size_name(size: Size) -> String {
+    format!("{}.{}", size.step, size.format.kind().extension())
+}
+
+/// Every name that can lie under a file's key.
+pub(super) fn object_names() -> impl Iterator<Item = String> {
+    Format::ALL.into_iter().flat_map(|format| Size::all(u32::MAX, format)).map(size_name).chain([ORIGINAL.into()])
+}
 
 pub(super) struct Shared {
     objects: Option<Objects>,

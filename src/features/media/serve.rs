@@ -7,7 +7,7 @@ use futures_util::future::Either;
 use pictures::{Bytes, Kind};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::{Media, ORIGINAL};
+use super::{Media, ORIGINAL, size_name};
 use crate::{
     domain::{
         Cached, Error, Result,
@@ -57,7 +57,7 @@ async fn find(app: &App, key: &str, asked: &str) -> Result<Served> {
     if asked != media.name {
         let size =
             media.resizable().and_then(|(width, _)| Size::named(asked, &media.name, width)).ok_or_else(unknown)?;
-        (file.kind, file.name) = (size.format.kind(), format!("{}.{}", size.step, size.format.kind().extension()));
+        (file.kind, file.name) = (size.format.kind(), size_name(size));
         file.bytes = match objects.size(key, &file.name).await? {
             Some(bytes) => bytes,
             None => app.media.workshop.make(objects, &media, size, &file.name).await?.len() as u64,

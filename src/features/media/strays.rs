@@ -4,6 +4,7 @@
 use entity::media_stray;
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
 
+use super::ownership;
 use crate::{
     domain::{Error, HOUR, Result},
     features::App,
@@ -33,10 +34,13 @@ pub(super) async fn adopt(write: &Write, key: &str) -> Result<()> {
     }
 }
 
+/// A database that does not own the store keeps its notes, for the day that it takes over.
 pub async fn sweep(app: &App) -> Result<()> {
     let old = media_stray::Entity::find().filter(media_stray::Column::NotedAt.lte(app.clock.now() - HOUR));
     for stray in old.limit(KEYS_IN_ROUND).all(app.store.watch()).await? {
-        app.objects()?.remove_all(&stray.key).await?;
+        if !ownership::erase(app, &stray.key).await? {
+            break;
+        }
         let write = app.store.write(Lock::Nothing).await?;
         media_stray::Entity::delete_by_id(stray.key).exec(write.db()).await?;
         write.commit().await?;

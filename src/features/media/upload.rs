@@ -3,16 +3,17 @@
 use std::fmt::Display;
 
 use entity::media;
-use futures_util::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use pictures::Bytes;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set},
     ColumnTrait, EntityTrait, QueryFilter,
 };
+use sha2::{Digest, Sha256};
 use tokio_util::io::ReaderStream;
 
-use super::{Media, ORIGINAL, Received, receive, strays};
+use super::{Media, ORIGINAL, Received, digest_text, ownership, receive, strays};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Result,
@@ -48,10 +49,10 @@ pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::
     }
 }
 
-/// The same bytes again give the same file, and put them back where the store lacks them.
+/// The same bytes again give the same file, and put them back where the store has lost or damaged them.
 async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
     if let Some(known) = received.known(app.store.read()).await? {
-        if app.objects()?.size(&known.key, ORIGINAL).await?.is_none() {
+        if !is_intact(app, &known.key, &received.digest).await {
             received.put(app, &known.key).await?;
         }
         return Ok(known);
@@ -62,7 +63,7 @@ async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Re
     let mut write = app.write_for(actor, Action::WriteArticles).await?;
     if let Some(known) = received.known(write.db()).await? {
         drop(write);
-        return app.objects()?.remove_all(&key).await.map(|()| known);
+        return ownership::erase(app, &key).await.map(|_| known);
     }
     strays::adopt(&write, &key).await?;
     let (name, (width, height)) = (safe_name(name, received.kind), received.dimensions.unzip());
@@ -85,6 +86,14 @@ async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Re
         Event::new(EventType::MediaUploaded).with(Details::new().added("mediaId", media.id).added("file", &media.name)),
     );
     write.commit().await.map(|()| media)
+}
+
+async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
+    let read = async {
+        let parts = app.objects()?.read(key, ORIGINAL, None).await?;
+        parts.try_fold(Sha256::new(), async |all, part| Ok(all.chain_update(part))).await
+    };
+    read.await.is_ok_and(|found| digest_text(found) == digest)
 }
 
 impl Received {
