@@ -24,6 +24,7 @@ pub struct Model {
     pub deleted: bool,
     /// Of the console, as it was last used.
     pub language: Option<String>,
+    pub translates_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -26,6 +26,7 @@ pub struct Model {
     pub last_staged_version: i32,
     pub kind: Kind,
     pub cover_id: Option<i64>,
+    pub expires_at: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

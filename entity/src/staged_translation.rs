@@ -26,6 +26,10 @@ pub struct Model {
     pub source_id: Option<i64>,
     pub apply_at: Option<Time>,
     pub scheduled_by: Option<i64>,
+    /// The API key that staged it, which may be revoked since. 0 stands for a command.
+    pub editor_key_id: Option<i64>,
+    /// The API key that approved it, in the same form.
+    pub scheduled_by_key_id: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -12,11 +12,16 @@ pub struct Model {
     pub locale: Locale,
     pub state: TaskState,
     pub note: Option<String>,
-    /// Where the clock returned it.
+    /// Why an approved text cannot go live, where no person returned it.
     pub cause: Option<ReturnCause>,
     pub by_id: i64,
     pub created_at: Time,
     pub updated_at: Time,
+    /// The request that the task goes back to when its submission ends without a text going live.
+    pub requested_by: Option<i64>,
+    pub request_note: Option<String>,
+    /// Whom the task waits for once it is returned.
+    pub submitted_by: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
@@ -25,6 +30,10 @@ pub enum Relation {
     Article,
     #[sea_orm(belongs_to = "super::account::Entity", from = "Column::ById", to = "super::account::Column::Id")]
     By,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::RequestedBy", to = "super::account::Column::Id")]
+    Requester,
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::SubmittedBy", to = "super::account::Column::Id")]
+    Submitter,
 }
 
 related!(Article => article);

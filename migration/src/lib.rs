@@ -41,6 +41,7 @@ impl MigratorTrait for Migrator {
             script!("0018_growth"),
             script!("0019_pages"),
             script!("0020_store_owner"),
+            script!("0021_review"),
         ]
     }
 }

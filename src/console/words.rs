@@ -6,7 +6,7 @@ use super::ui::Ui;
 use crate::{
     domain::{Error, Message, Role, Status, TaskState, message},
     features::{
-        articles::{Task, tasks},
+        articles::{Task, approval},
         links::LinkStatus,
     },
 };
@@ -79,7 +79,7 @@ impl Ui {
     }
 
     pub fn task_note(&self, task: &Task) -> Option<String> {
-        task.stored.cause.map(|cause| self.say(&tasks::explain(cause))).or_else(|| task.stored.note.clone())
+        task.stored.cause.map(|cause| self.say(&approval::explain(cause))).or_else(|| task.stored.note.clone())
     }
 
     pub fn role(&self, role: &Role) -> Word {

@@ -18,6 +18,7 @@ pub struct Caller {
     pub may_publish: bool,
     /// Whether the account has locales that it translates.
     pub translates: bool,
+    pub translates_only: bool,
     pub credential: Credential,
 }
 
@@ -39,10 +40,27 @@ pub enum Credential {
     Clock,
 }
 
+/// Who staged or approved a text. A person, each of their keys and the commands in their name all differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Signature {
+    pub account_id: i64,
+    /// 0 stands for a command.
+    pub key_id: Option<i64>,
+}
+
 impl Caller {
     /// With what its role gives, no more and no less.
     pub const fn new(id: i64, role: Role, credential: Credential) -> Self {
-        Self { id, role, may_publish: true, translates: false, credential }
+        Self { id, role, may_publish: true, translates: false, translates_only: false, credential }
+    }
+
+    pub fn signature(self) -> Signature {
+        let key_id = match self.credential {
+            Credential::Key { token_id, .. } => Some(token_id),
+            Credential::Operator | Credential::Clock => Some(0),
+            Credential::Session { .. } | Credential::Guest { .. } => None,
+        };
+        Signature { account_id: self.id, key_id }
     }
 }
 

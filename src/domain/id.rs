@@ -12,9 +12,12 @@ pub fn parse_id(text: &str) -> Result<i64, Problem> {
 
 /// Accepts `12` and `12:ja`, which name the same article.
 pub fn parse_article_id(text: &str) -> Result<i64, Problem> {
-    match text.split_once(':') {
-        None => parse_id(text),
-        Some((id, locale)) if Locale::parse_leniently(locale).is_ok() => parse_id(id),
-        Some(_) => Err(Problem::invalid(message!("article-id-malformed"))),
-    }
+    parse_translation_id(text).map(|(id, _)| id)
+}
+
+/// An article's id, with the locale that `12:ja` names.
+pub fn parse_translation_id(text: &str) -> Result<(i64, Option<Locale>), Problem> {
+    let Some((id, locale)) = text.split_once(':') else { return Ok((parse_id(text)?, None)) };
+    let locale = Locale::parse_leniently(locale).map_err(|_| Problem::invalid(message!("article-id-malformed")))?;
+    Ok((parse_id(id)?, Some(locale)))
 }

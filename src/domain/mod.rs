@@ -28,7 +28,7 @@ pub mod text;
 mod transliteration;
 pub mod utm;
 
-pub use actor::{Actor, Caller, Credential};
+pub use actor::{Actor, Caller, Credential, Signature};
 pub use addresses::{Addresses, ArticleUrls, BaseUrl};
 pub use client::{Client, RequestId, Visit};
 pub use clock::Clock;
@@ -36,7 +36,7 @@ pub use destination::{Destination, Host};
 pub(crate) use error::parse_all;
 pub use error::{Error, Field, FieldError, MAX_REPLY_BYTES, Problem, ProblemKind, Result};
 pub use event::{Cached, Details, Event, Outdated, PublicChange, Subject, WebhookMessage};
-pub use id::{parse_article_id, parse_id};
+pub use id::{parse_article_id, parse_id, parse_translation_id};
 pub(crate) use message::message;
 pub use message::{Language, Message};
 pub use metadata::Metadata;

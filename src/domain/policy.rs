@@ -7,8 +7,12 @@ pub enum Action {
     KeepPins,
     /// One's own password, sessions and keys.
     ManageCredentials,
+    /// Work on articles at all, and with the library.
     WriteArticles,
+    CreateArticles,
     MakeLinks,
+    /// See the files that nothing visible to the caller shows.
+    SeeAllFiles,
     /// Change anything at all that the public sees.
     Publish,
     /// Stage, discard and submit, and read staged texts and revisions.
@@ -99,9 +103,19 @@ impl Actor {
             Action::ManageMedia { uploader } => {
                 (if uploader == caller.id { Role::Author } else { Role::Editor }, false)
             }
+            Action::CreateArticles | Action::MakeLinks | Action::SeeAllFiles
+                if caller.translates_only && caller.role == Role::Author =>
+            {
+                return Err(Error::Forbidden(message!("only-translates")));
+            }
             Action::KeepPins => (Role::Reader, false),
             Action::ManageCredentials => (Role::Reader, true),
-            Action::WriteArticles | Action::Publish | Action::MakeLinks | Action::ReadEvents => (Role::Author, false),
+            Action::WriteArticles
+            | Action::CreateArticles
+            | Action::SeeAllFiles
+            | Action::Publish
+            | Action::MakeLinks
+            | Action::ReadEvents => (Role::Author, false),
             Action::Reassign
             | Action::AddOldSlug
             | Action::SetRedirects
@@ -197,7 +211,7 @@ mod tests {
     const ROWS: &[(&str, &[Action])] = &[
         ("Keep pins", &[Action::KeepPins]),
         ("Change their own password and API keys", &[Action::ManageCredentials]),
-        ("Create articles and links", &[Action::WriteArticles, Action::MakeLinks]),
+        ("Create articles and links", &[Action::CreateArticles, Action::MakeLinks]),
         ("See, edit, publish and delete their own", &[Action::Edit { owner: 1 }]),
         ("Read the [event log](events.md)", &[Action::ReadEvents]),
         ("See, edit, publish and delete everyone's", &[Action::Edit { owner: 2 }]),

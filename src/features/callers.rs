@@ -30,6 +30,8 @@ pub struct Holder {
     may_publish: bool,
     #[sea_orm(from_expr = "Expr::exists(conditions::locales_of_the_account().into_query())")]
     translates: bool,
+    #[sea_orm(from_expr = "account::Column::TranslatesOnly")]
+    translates_only: bool,
     /// What a preview token shows.
     pub article_id: Option<i64>,
     /// Of the log, when the token was read.
@@ -67,6 +69,7 @@ impl Holder {
             role,
             may_publish: self.may_publish,
             translates: self.translates,
+            translates_only: self.translates_only,
             credential,
         })
     }

@@ -27,13 +27,17 @@ pub struct Jobs {
 impl Jobs {
     /// Catches up on what fell due while no server ran, then starts the loops.
     pub async fn start(app: Arc<App>) -> Result<Self> {
-        articles::publish_due(&app).await?;
+        articles::follow_the_clock(&app).await?;
         articles::apply_due(&app).await?;
         articles::read_some_links(&app).await?;
         upkeep::poll_changes(&app).await?;
         let jobs = Self { app, stop: CancellationToken::new(), tasks: TaskTracker::new() };
         jobs.every(POLL, "watching for changes", |app| async move { upkeep::poll_changes(&app).await });
-        jobs.every(POLL, "publishing due articles", |app| async move { articles::publish_due(&app).await });
+        jobs.every(
+            POLL,
+            "publishing and expiring articles",
+            |app| async move { articles::follow_the_clock(&app).await },
+        );
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
         jobs.every(POLL, "finding links in texts", |app| async move { articles::read_some_links(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });

@@ -73,6 +73,9 @@ async fn save(ui: &Ui, account: &Account, form: &Form) -> Acted {
         grants: Grants {
             may_publish: form.edit("proposes", ticked(!account.may_publish))?.map(|ticked| ticked.is_empty()),
             translates: form.edit("translates", &locales(account))?.map(|_| form.locales("translates")).transpose()?,
+            translates_only: form
+                .edit("translatesOnly", ticked(account.translates_only))?
+                .map(|ticked| !ticked.is_empty()),
         },
     };
     let is_own = ui.actor.account_id() == Some(account.id);
@@ -93,6 +96,7 @@ pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
     form.offer("disabled", ticked(account.disabled));
     form.offer("proposes", ticked(!account.may_publish));
     form.offer("translates", &locales(&account));
+    form.offer("translatesOnly", ticked(account.translates_only));
     let (keys, history) = (keys_of(ui, account.id).await?, History::of_account(ui, account.id).await?);
     Ok(form.show(Detail { ui, form: &form, account, keys, history, people: bios::people(&ui.app, ui.actor).await? }))
 }

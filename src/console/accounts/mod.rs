@@ -41,8 +41,14 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         name: form.text("name"),
         password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
     };
-    let grants =
-        Grants { may_publish: Some(form.given("proposes").is_none()), translates: Some(form.locales("translates")?) };
+    let translates = form.locales("translates")?;
+    // The box is shown ticked, and counts only beside languages.
+    let is_unticked = form.changed("translatesOnly").is_some_and(|ticked| ticked.is_empty());
+    let grants = Grants {
+        may_publish: Some(form.given("proposes").is_none()),
+        translates_only: Some(!translates.is_empty() && !is_unticked),
+        translates: Some(translates),
+    };
     let account = accounts::create(&ui.app, ui.actor, new, form.role()?, grants).await?;
     let done = match account.has_password || !ui.app.config.passwords {
         true => Done::new(message!("done-account-made", name = account.name)),
@@ -57,5 +63,6 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         return detail::page(ui, &id, form).await;
     }
     form.fill("role", "author");
+    form.offer("translatesOnly", "on");
     Ok(form.show(List { ui, form: &form, page: accounts::list(&ui.app, ui.actor, ui.page("after")).await? }))
 }

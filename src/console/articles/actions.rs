@@ -42,6 +42,7 @@ async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
             Done::new(message!("done-withdrawn")).at(ui.path.clone())
         }
         "schedule" => schedule(ui, article, form).await?,
+        "expire" => expire(ui, article, form).await?,
         "unpublish" => {
             let linking = linking(ui, article).await?;
             if !linking.is_empty() {
@@ -111,6 +112,16 @@ async fn schedule(ui: &Ui, article: &Article, form: &Form) -> Acted {
         _ => {}
     }
     Ok(published(&articles::publish(&ui.app, ui.actor, &head.id.to_string(), Some(&at.to_string())).await?))
+}
+
+async fn expire(ui: &Ui, Article { head, .. }: &Article, form: &Form) -> Acted {
+    if form.edit("expiresAt", &minute(head.expires_at))?.is_none() {
+        return Ok(Done::new(message!("nothing-to-change")));
+    }
+    let at = form.future_time("expiresAt", ui.app.clock.now())?.map(|at| at.to_string());
+    let expired = articles::expire(&ui.app, ui.actor, &head.id.to_string(), at.as_deref()).await;
+    expired.map_err(|error| error.about("expiresAt"))?;
+    Ok(Done::new(if at.is_some() { message!("done-expiry-set") } else { message!("done-expiry-cancelled") }))
 }
 
 fn published(article: &Article) -> Done {

@@ -130,6 +130,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     form.offer("tags", &tags_text(&articles::tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
     form.offer("kind", article.head.kind.as_str());
     form.offer("at", &minute(article.head.published_at));
+    form.offer("expiresAt", &minute(article.head.expires_at));
 
     let has_collided = rival.is_some();
     let changes = match rival.or(staged.map(|_| texts.live_side())) {

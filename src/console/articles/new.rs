@@ -22,7 +22,7 @@ struct New<'a> {
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
-    ui.actor.require(Action::WriteArticles)?;
+    ui.actor.require(Action::CreateArticles)?;
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
     form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));

@@ -46,9 +46,10 @@ impl Review {
 
         let mut kept = articles::set_aside_of(app, ui.actor, &[head.id]).await?.remove(&head.id).unwrap_or_default();
         kept.retain(|text| text.locale == texts.locale);
-        let editors: Vec<_> = kept.iter().chain(texts.staged()).map(|text| text.editor_id).collect();
+        let editors: Vec<_> = kept.iter().chain(texts.staged()).map(|text| text.editor.account_id).collect();
         let people = accounts::authors(app, &editors).await?;
-        let name = |text: &Staged| people.get(&text.editor_id).map(|editor| editor.name.clone()).unwrap_or_default();
+        let name =
+            |text: &Staged| people.get(&text.editor.account_id).map(|editor| editor.name.clone()).unwrap_or_default();
         let set_aside = kept.iter().map(|text| (text.clone(), name(text))).collect();
         Ok(Self { tasks, to_ask, set_aside, staged_by: texts.staged().map(name) })
     }

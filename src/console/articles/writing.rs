@@ -10,8 +10,8 @@ use crate::{
     domain::{Message, Problem, Result, Status, message},
     features::articles::{
         self, TextInput,
-        staging::{self, Expected},
-        tasks,
+        approval::{self, Expected},
+        staging, tasks,
     },
 };
 
@@ -39,11 +39,11 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
         }
         "approve-at" => {
             let at = form.future_time("applyAt", app.clock.now())?.ok_or(Problem::required().at("applyAt"))?;
-            staging::schedule(app, actor, id, locale, Some(&at.to_string()), approve(ui, texts, form).await?).await?;
+            approval::schedule(app, actor, id, locale, Some(&at.to_string()), approve(ui, texts, form).await?).await?;
             Done::new(message!("done-approved"))
         }
         "unschedule" => {
-            staging::schedule(app, actor, id, locale, None, Expected::default()).await?;
+            approval::schedule(app, actor, id, locale, None, Expected::default()).await?;
             Done::new(message!("done-unscheduled"))
         }
         "discard" => {

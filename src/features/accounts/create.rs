@@ -44,6 +44,7 @@ pub(super) struct Prepared {
     pub password_hash: Option<String>,
     pub may_publish: bool,
     pub translates: Vec<Locale>,
+    pub translates_only: bool,
     pub signed_up: bool,
 }
 
@@ -51,7 +52,8 @@ pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given:
     actor.require(Action::ManageAccounts)?;
     let may_publish = given.may_publish.unwrap_or(true);
     parse_all! { _parts = new.parse(), translates = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
-    let prepared = Prepared { may_publish, translates: translates.unwrap_or_default(), ..new.prepare(app).await? };
+    let (translates, translates_only) = (translates.unwrap_or_default(), given.translates_only.unwrap_or(false));
+    let prepared = Prepared { may_publish, translates, translates_only, ..new.prepare(app).await? };
     let is_invited = prepared.password_hash.is_none() && app.has_mail();
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let account = insert(&mut write, prepared, role).await?;
@@ -96,7 +98,15 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
 
 impl Prepared {
     pub fn new(email: Email, name: String, password_hash: Option<String>) -> Self {
-        Self { email, name, password_hash, may_publish: true, translates: Vec::new(), signed_up: false }
+        Self {
+            email,
+            name,
+            password_hash,
+            may_publish: true,
+            translates: Vec::new(),
+            translates_only: false,
+            signed_up: false,
+        }
     }
 }
 
@@ -128,17 +138,18 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
         password_hash: Set(prepared.password_hash),
         disabled: Set(false),
         may_publish: Set(prepared.may_publish),
+        translates_only: Set(prepared.translates_only),
         created_at: Set(write.now),
         signed_up: Set(prepared.signed_up),
         ..Default::default()
     };
     let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
-    let details = Details::new().added("role", role).added("mayPublish", (!prepared.may_publish).then_some(false));
-    write.emit(Event::account(EventType::AccountCreated, id).with(details.changed(
-        "translates",
-        Vec::<Locale>::new(),
-        &prepared.translates,
-    )));
+    let details = Details::new()
+        .added("role", role)
+        .added("mayPublish", (!prepared.may_publish).then_some(false))
+        .changed("translates", Vec::<Locale>::new(), &prepared.translates)
+        .added("translatesOnly", prepared.translates_only.then_some(true));
+    write.emit(Event::account(EventType::AccountCreated, id).with(details));
     grants::set_locales(write, id, prepared.translates).await?;
     read::find(write.db(), id).await
 }

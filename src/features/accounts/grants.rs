@@ -1,4 +1,4 @@
-//! The two grants that refine a role: whether an account may publish, and the locales that it translates.
+//! The grants that refine a role: whether an account may publish, the locales that it translates, and whether that is all.
 
 use entity::translator;
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
@@ -15,6 +15,7 @@ const MAX_LOCALES: usize = 100;
 pub struct Grants {
     pub may_publish: Option<bool>,
     pub translates: Option<Vec<String>>,
+    pub translates_only: Option<bool>,
 }
 
 impl Grants {

@@ -24,6 +24,7 @@ pub struct Account {
     pub role: Role,
     pub disabled: bool,
     pub may_publish: bool,
+    pub translates_only: bool,
     /// Separated by spaces.
     #[sea_orm(from_expr = "locales()")]
     locales: Option<String>,

@@ -78,6 +78,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         password_hash: password_hash.map_or(NotSet, |hash| Set(Some(hash))),
         disabled: Set(disabled),
         may_publish: Set(may_publish),
+        translates_only: changes.grants.translates_only.map_or(NotSet, Set),
         ..Default::default()
     };
     row.update(write.db()).await?;
@@ -123,6 +124,7 @@ async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Ac
         .changed("disabled", before.disabled, after.disabled)
         .changed("mayPublish", before.may_publish, after.may_publish)
         .changed("translates", before.translates(), after.translates())
+        .changed("translatesOnly", before.translates_only, after.translates_only)
         .withheld("name", before.name != after.name)
         .withheld("email", before.email != after.email);
     if !details.is_empty() {

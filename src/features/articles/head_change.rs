@@ -51,11 +51,20 @@ impl HeadChange<'_> {
             .changed("authorId", before.author.id, after.author.id)
             .changed("kind", before.kind, after.kind)
             .changed("coverId", before.cover_id, after.cover_id)
+            .and(self.expiry(before.status == after.status))
     }
 
     fn timing(&self) -> Details {
         let Self { before, after, .. } = self;
         let status = Details::new().changed("status", before.status, after.status);
-        status.changed("publishedAt", before.published_at, after.published_at)
+        status
+            .changed("publishedAt", before.published_at, after.published_at)
+            .and(self.expiry(before.status != after.status))
+    }
+
+    /// An expiry that ends with a change of status is part of that event.
+    fn expiry(&self, is_wanted: bool) -> Details {
+        let change = || Details::new().changed("expiresAt", self.before.expires_at, self.after.expires_at);
+        is_wanted.then(change).unwrap_or_default()
     }
 }

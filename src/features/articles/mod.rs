@@ -38,7 +38,7 @@ pub use reading::{
 };
 pub(super) use review::staged::forget_old_set_aside;
 pub use review::{
-    preview, revisions, sources,
+    approval, preview, revisions, sources,
     staged::{Schedule, Staged, set_aside_of, staged_of},
     staging,
     task_list::{Task, TaskFilter, TaskListing},
@@ -58,6 +58,6 @@ pub use writing::{
     fingerprint::of_text as text_fingerprint,
     import, import_new, import_survey,
     old_slugs::{add_old_slug, tombstone_slug},
-    publishing::{publish, publish_due, unpublish},
+    publishing::{expire, follow_the_clock, publish, unpublish},
     schedules::{cancel_of as cancel_schedules_of, count_of as count_schedules_of},
 };

@@ -40,6 +40,7 @@ pub struct Head {
     pub author: Author,
     pub cover_id: Option<i64>,
     pub published_at: Option<Time>,
+    pub expires_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
 }
@@ -117,8 +118,19 @@ impl Translation {
 impl Head {
     /// Its id comes when it is stored.
     pub(super) fn draft(author: Author, kind: Kind, default_locale: Locale, now: Time) -> Self {
-        let (status, cover_id, published_at) = (Status::Draft, None, None);
-        Self { id: 0, status, kind, default_locale, author, cover_id, published_at, created_at: now, updated_at: now }
+        let (status, cover_id, published_at, expires_at) = (Status::Draft, None, None, None);
+        Self {
+            id: 0,
+            status,
+            kind,
+            default_locale,
+            author,
+            cover_id,
+            published_at,
+            expires_at,
+            created_at: now,
+            updated_at: now,
+        }
     }
 
     /// Without its id.
@@ -130,6 +142,7 @@ impl Head {
             cover_id: Set(self.cover_id),
             default_locale: Set(self.default_locale.clone()),
             published_at: Set(self.published_at),
+            expires_at: Set(self.expires_at),
             sort_at: Set(self.sort_time()),
             created_at: Set(self.created_at),
             updated_at: Set(self.updated_at),

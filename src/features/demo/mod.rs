@@ -60,6 +60,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     }
     let text = TextInput { title: Some("Welcome to Perene".into()), ..Default::default() };
     articles::update(app, actor, &published[0], ArticleChanges { text, ..Default::default() }).await?;
+    articles::expire(app, actor, &published[2], Some(&(app.clock.now() + DAY * 365).to_string())).await?;
     let next_sale = TextInput {
         title: Some("Summer sale, extended".into()),
         body: Some("Every coffee is **20% off** for another week.".into()),
@@ -74,7 +75,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     .await?;
     let translator =
         NewAccount { email: TRANSLATOR_EMAIL.into(), name: "Demo Translator".into(), password: Some(PASSWORD.into()) };
-    let grants = Grants { may_publish: Some(false), translates: Some(vec!["ja".into()]) };
+    let grants = Grants { may_publish: Some(false), translates: Some(vec!["ja".into()]), translates_only: Some(true) };
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
 

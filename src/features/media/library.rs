@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use entity::{avatar, media, media_description};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
-use super::Media;
+use super::{Media, uses};
 use crate::{
     domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id},
     features::{App, conditions, group},
@@ -21,7 +21,12 @@ const MAX_WORDS: usize = 10;
 /// `None` below an author.
 pub async fn by_id(app: &App, actor: Actor, id: &str) -> Result<Option<Media>> {
     let id = parse_id(id).field("id")?;
-    Ok(if actor.allows(Action::WriteArticles) { by_ids(app, &[id]).await?.remove(&id) } else { None })
+    if actor.allows(Action::WriteArticles) { find(app.store.read(), actor, id).await } else { Ok(None) }
+}
+
+/// For someone who has the library.
+pub(super) async fn find(db: &Db, actor: Actor, id: i64) -> Result<Option<Media>> {
+    Ok(media::Entity::find_by_id(id).filter(uses::listed_for(actor)).one(db).await?.and_then(Media::read))
 }
 
 /// `ids` come from what the caller may see.
@@ -63,7 +68,7 @@ pub async fn library(
     let window = page.parse("media")?;
     let own = [media::Column::Name, media::Column::FoldedName, media::Column::ContentType].map(ColumnTrait::into_expr);
     let alts = [media_description::Column::Alt, media_description::Column::FoldedAlt].map(ColumnTrait::into_expr);
-    let mut chosen = Condition::all().add(media::Column::Digest.is_not_null());
+    let mut chosen = uses::listed_for(actor).add(media::Column::Digest.is_not_null());
     for word in text.split_whitespace().take(MAX_WORDS) {
         let described = media_description::Entity::find().filter(conditions::has_words(&alts, word));
         let ids = described.select_only().column(media_description::Column::MediaId).into_query();

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::{Expr, IntoCondition},
 };
 
-use super::{Media, ownership, strays, uses};
+use super::{Media, library, ownership, strays, uses};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Field, Locale, Problem, Result, Status, message, parse_all,
@@ -134,5 +134,5 @@ async fn open(app: &App, actor: Actor, id: i64) -> Result<(Write, Media)> {
 }
 
 async fn find(write: &Write, id: i64) -> Result<Media> {
-    media::Entity::find_by_id(id).one(write.db()).await?.and_then(Media::read).ok_or(Error::NotFound("file"))
+    library::find(write.db(), write.actor(), id).await?.ok_or(Error::NotFound("file"))
 }

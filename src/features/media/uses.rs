@@ -2,23 +2,23 @@
 
 use std::collections::HashMap;
 
-use entity::{account, article, avatar, media_use};
+use entity::{account, article, avatar, media, media_use};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
-    SelectExt,
-    sea_query::{Expr, UnionType},
+    Select, SelectExt,
+    sea_query::{Expr, ExprTrait, UnionType},
 };
 
 use super::library::mentioned;
 use crate::{
-    domain::{Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result},
+    domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result},
     features::{
         App,
         accounts::Author,
         articles::{self, Article, Text},
         conditions, group_pairs,
     },
-    store::Db,
+    store::{Db, constant},
 };
 
 #[derive(FromQueryResult)]
@@ -46,14 +46,7 @@ pub async fn forget_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool
 
 /// By file, a page of the articles that `actor` may see, newest first.
 pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64, Vec<Article>>> {
-    let mut readable = Condition::any().add(media_use::Column::Staged.eq(false));
-    if actor.reach() != Reach::Nobodys {
-        readable = readable.add(conditions::writable(actor, media_use::Column::Locale));
-    }
-    let texts = media_use::Entity::find()
-        .inner_join(article::Entity)
-        .filter(media_use::Column::MediaId.is_in(ids.iter().copied()));
-    let texts = texts.filter(conditions::visible(actor)).filter(readable).select_only();
+    let texts = in_visible_texts(actor).filter(media_use::Column::MediaId.is_in(ids.iter().copied())).select_only();
     let covers = article::Entity::find().filter(article::Column::CoverId.is_in(ids.iter().copied()));
     let covers = covers.filter(conditions::visible(actor)).select_only().column(article::Column::Id);
     let mut select = texts.column(article::Column::Id).column(media_use::Column::MediaId).into_query();
@@ -71,6 +64,29 @@ pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64
         .into_iter()
         .map(|(file, ids)| (file, ids.iter().filter_map(|id| found.get(id).cloned()).collect()))
         .collect())
+}
+
+/// The files that the library shows `actor`.
+pub(super) fn listed_for(actor: Actor) -> Condition {
+    if actor.allows(Action::SeeAllFiles) {
+        return Condition::all();
+    }
+    let id = || media::Column::Id.into_expr();
+    let texts = in_visible_texts(actor).filter(id().eq(media_use::Column::MediaId.into_expr()));
+    let covers = article::Entity::find().filter(id().eq(article::Column::CoverId.into_expr()));
+    let shown = Condition::any()
+        .add(media::Column::UploaderId.eq(actor.account_id()))
+        .add(Expr::exists(texts.select_only().expr(constant(1)).into_query()))
+        .add(Expr::exists(covers.filter(conditions::visible(actor)).select_only().expr(constant(1)).into_query()));
+    Condition::all().add(shown)
+}
+
+fn in_visible_texts(actor: Actor) -> Select<media_use::Entity> {
+    let mut readable = Condition::any().add(media_use::Column::Staged.eq(false));
+    if actor.reach() != Reach::Nobodys {
+        readable = readable.add(conditions::writable(actor, media_use::Column::Locale));
+    }
+    media_use::Entity::find().inner_join(article::Entity).filter(conditions::visible(actor)).filter(readable)
 }
 
 pub async fn avatar_of(app: &App, id: i64) -> Result<Vec<Author>> {

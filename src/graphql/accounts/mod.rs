@@ -47,6 +47,9 @@ struct CreateAccountInput {
     may_publish: bool,
     /// The exact locales of anyone's articles that an author may work on.
     translates: Option<Vec<String>>,
+    /// For an outside translator: such an author makes no articles and no links, and sees only the files that they work with.
+    #[graphql(default)]
+    translates_only: bool,
 }
 
 /// Changes to an account. What is omitted is kept.
@@ -64,6 +67,8 @@ struct UpdateAccountInput {
     may_publish: Option<bool>,
     /// Replaces the locales that it translates; `null` clears them.
     translates: MaybeUndefined<Vec<String>>,
+    /// For an outside translator: such an author makes no articles and no links, and sees only the files that they work with.
+    translates_only: Option<bool>,
     /// A new password, which ends the account's sessions.
     #[graphql(secret)]
     password: Option<String>,
@@ -150,8 +155,8 @@ impl Mutations {
     /// Makes an account. For an admin's session.
     async fn create_account(&self, context: &Context<'_>, input: CreateAccountInput) -> Result<Account> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let CreateAccountInput { email, name, password, role, may_publish, translates } = input;
-        let grants = Grants { may_publish: Some(may_publish), translates };
+        let CreateAccountInput { email, name, password, role, may_publish, translates, translates_only } = input;
+        let grants = Grants { may_publish: Some(may_publish), translates, translates_only: Some(translates_only) };
         accounts::create(app, *actor, NewAccount { email, name, password }, role.into(), grants).await.map(Account)
     }
 
@@ -167,6 +172,7 @@ impl Mutations {
             grants: Grants {
                 may_publish: input.may_publish,
                 translates: patch(input.translates, identity).map(Option::unwrap_or_default),
+                translates_only: input.translates_only,
             },
         };
         accounts::update(app, *actor, &id, changes).await.map(Account)

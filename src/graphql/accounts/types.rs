@@ -129,6 +129,11 @@ impl Account {
         self.0.translates().iter().map(ToString::to_string).collect()
     }
 
+    /// For an outside translator: such an author makes no articles and no links, and sees only the files that they work with.
+    async fn translates_only(&self) -> bool {
+        self.0.translates_only
+    }
+
     /// Its keys, newest first, without their tokens.
     #[graphql(directive = list_size::apply(5))]
     async fn api_keys(&self, context: &Context<'_>) -> Result<Vec<ApiKey>> {

@@ -275,6 +275,11 @@ impl ArticleFields {
         self.0.head.published_at.map(Into::into)
     }
 
+    /// When it will be unpublished. It is cleared then.
+    async fn expires_at(&self) -> Option<DateTime> {
+        self.0.head.expires_at.map(Into::into)
+    }
+
     /// When it was created.
     async fn created_at(&self) -> DateTime {
         self.0.head.created_at.into()

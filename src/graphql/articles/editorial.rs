@@ -11,8 +11,9 @@ use super::{
 use crate::{
     domain::Result,
     features::articles::{
-        self, preview,
-        staging::{self, Expected},
+        self,
+        approval::{self, Expected},
+        preview, staging,
     },
     graphql::{
         scalars::{DateTime, Nullable},
@@ -83,8 +84,8 @@ impl Mutations {
         .map(Translation)
     }
 
-    /// Applies the staged text at `at`; `null` cancels that. If by then the live text has changed or the slug is taken,
-    /// its task is returned in its place.
+    /// Applies the staged text at `at`; `null` cancels that, and so does a new text from anyone but the approver.
+    /// Its task is returned as soon as the live text changes, or at `at` if the slug is taken.
     async fn schedule_staged_translation(
         &self,
         context: &Context<'_>,
@@ -96,7 +97,7 @@ impl Mutations {
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         let (at, expected) = (at.as_ref().map(|at| at.0.as_str()), Expected { staged: expected_staged, version: None });
-        staging::schedule(app, *actor, &article_id, &locale, at, expected).await.map(StagedTranslation)
+        approval::schedule(app, *actor, &article_id, &locale, at, expected).await.map(StagedTranslation)
     }
 
     /// Takes a translation other than the default away from readers, and keeps it staged unless another text is.
@@ -105,7 +106,7 @@ impl Mutations {
         articles::withdraw_translation(app, *actor, &article_id, &locale).await.map(Into::into)
     }
 
-    /// Sets a staged text aside, for 30 days.
+    /// Sets a staged text aside, for 30 days, and ends its submission. An approved one takes the right to publish.
     async fn discard_staged_translation(
         &self,
         context: &Context<'_>,
@@ -117,6 +118,7 @@ impl Mutations {
     }
 
     /// Saves an earlier title, summary, body and metadata as a new version, under the usual slug rules.
+    /// A translation that was deleted gets its slug back.
     async fn restore_revision(
         &self,
         context: &Context<'_>,

@@ -27,7 +27,7 @@ impl Mutations {
         articles::create(app, *actor, input.into()).await.map(Into::into)
     }
 
-    /// Edits the default translation, even when `id` is `17:ja`: for another language, use `upsertTranslation`.
+    /// Edits the translation that `id` names: `17` is the default one, and `17:ja` the Japanese one, which must exist.
     /// It also changes the article's tags, author and default locale. A slug that is replaced goes on redirecting.
     async fn update_article(&self, context: &Context<'_>, id: ID, input: UpdateArticleInput) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
@@ -62,6 +62,12 @@ impl Mutations {
     async fn unpublish_article(&self, context: &Context<'_>, id: ID) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         articles::unpublish(app, *actor, &id).await.map(Into::into)
+    }
+
+    /// Unpublishes an article at a time, or now where that is past. Without `at`, it cancels the expiry.
+    async fn expire_article(&self, context: &Context<'_>, id: ID, at: Option<DateTime>) -> Result<Article> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        articles::expire(app, *actor, &id, at.as_ref().map(|at| at.0.as_str())).await.map(Into::into)
     }
 
     /// Deletes an article and returns its id. Its public slugs answer `GONE`, or lead to `redirectTo`.

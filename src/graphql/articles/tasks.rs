@@ -99,6 +99,7 @@ pub struct Mutations;
 #[Object(name = "TaskMutations")]
 impl Mutations {
     /// Asks for a translation, which lets its translators see a draft. For those who may edit the article.
+    /// `CONFLICT` while a text in that locale is submitted.
     async fn request_translation(
         &self,
         context: &Context<'_>,
@@ -135,7 +136,7 @@ impl Mutations {
         tasks::return_for_changes(app, *actor, &article_id, &locale, &note).await.map(Task)
     }
 
-    /// Ends a task. A staged text stays. For those who may edit the article.
+    /// Ends a task. A staged text stays, without its time. For those who may edit the article.
     async fn cancel_task(&self, context: &Context<'_>, article_id: ID, locale: String) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         tasks::cancel(app, *actor, &article_id, &locale).await.map(Into::into)

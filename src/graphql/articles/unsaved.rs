@@ -87,7 +87,7 @@ impl StagedTranslation {
 
     /// Who staged it last.
     async fn editor(&self, context: &Context<'_>) -> Result<Author> {
-        Author::load(context, self.0.editor_id).await
+        Author::load(context, self.0.editor.account_id).await
     }
 
     /// When it was staged last.

@@ -45,6 +45,7 @@ pub struct CandidateRow {
     author_name: String,
     cover_id: Option<i64>,
     published_at: Option<i64>,
+    expires_at: Option<i64>,
     created_at: i64,
     updated_at: i64,
     #[sea_orm(from_expr = "translation::Column::Id")]
@@ -81,7 +82,8 @@ impl From<CandidateRow> for Candidate {
     fn from(row: CandidateRow) -> Self {
         let CandidateRow { id, cover_id, status, kind, .. } = row;
         let (default_locale, published_at) = (Locale::from_stored(row.default_locale), row.published_at.map(Time));
-        let (created_at, updated_at) = (Time(row.created_at), Time(row.updated_at));
+        let (expires_at, created_at, updated_at) =
+            (row.expires_at.map(Time), Time(row.created_at), Time(row.updated_at));
         let author = Author { id: row.author_id, name: row.author_name };
         let text = row.text_id.and_then(|text_id| {
             Some(Translation {
@@ -106,7 +108,18 @@ impl From<CandidateRow> for Candidate {
             })
         });
         Self {
-            head: Head { id, status, kind, default_locale, author, cover_id, published_at, created_at, updated_at },
+            head: Head {
+                id,
+                status,
+                kind,
+                default_locale,
+                author,
+                cover_id,
+                published_at,
+                expires_at,
+                created_at,
+                updated_at,
+            },
             text,
         }
     }

@@ -1,5 +1,7 @@
 //! Work that readers do not see: staged texts, tasks, earlier versions, and previews.
 
+pub mod approval;
+pub mod handover;
 pub mod preview;
 pub mod revisions;
 pub mod sources;

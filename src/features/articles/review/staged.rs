@@ -11,7 +11,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, DAY, Error, Locale, Result, Slug, Time, message},
+    domain::{Actor, DAY, Error, Locale, Result, Signature, Slug, Time, message},
     features::{
         App,
         articles::{edit::Edit, input::SlugChange, text::Text},
@@ -30,7 +30,7 @@ pub struct Staged {
     /// The live version when staging began; 0 for a new locale.
     pub base_version: i32,
     pub source_id: Option<i64>,
-    pub editor_id: i64,
+    pub editor: Signature,
     pub updated_at: Time,
     /// The slug that applying will set.
     pub slug: Option<Slug>,
@@ -43,7 +43,7 @@ pub struct Staged {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Schedule {
     pub at: Time,
-    pub by: i64,
+    pub by: Signature,
 }
 
 /// By locale, those that `actor` may write.
@@ -123,7 +123,7 @@ impl Staged {
             version,
             base_version,
             source_id,
-            editor_id,
+            editor,
             updated_at,
             slug_is_custom,
             reset_slug,
@@ -131,20 +131,22 @@ impl Staged {
         } = self.clone();
         let (Text { title, summary, body, metadata }, slug) =
             (self.text.clone(), self.slug.as_ref().map(Slug::to_string));
-        let (apply_at, scheduled_by) = self.schedule.map(|Schedule { at, by }| (at, by)).unzip();
+        let (apply_at, approver) = self.schedule.map(|Schedule { at, by }| (at, by)).unzip();
         let row = staged_translation::Model {
             article_id,
             locale,
             version,
             base_version,
             source_id,
-            editor_id,
+            editor_id: editor.account_id,
+            editor_key_id: editor.key_id,
             updated_at,
             slug,
             slug_is_custom,
             reset_slug,
             apply_at,
-            scheduled_by,
+            scheduled_by: approver.map(|by| by.account_id),
+            scheduled_by_key_id: approver.and_then(|by| by.key_id),
             title,
             summary,
             metadata,
@@ -171,7 +173,7 @@ impl Staged {
             version: Set(self.version),
             base_version: Set(self.base_version),
             source_id: Set(self.source_id),
-            editor_id: Set(self.editor_id),
+            editor_id: Set(self.editor.account_id),
             updated_at: Set(self.updated_at),
             set_aside_at: Set(write.now),
             slug: Set(self.slug.map(|slug| slug.to_string())),
@@ -186,18 +188,19 @@ impl Staged {
 
 impl From<staged_translation::Model> for Staged {
     fn from(row: staged_translation::Model) -> Self {
+        let approver = row.scheduled_by.map(|account_id| Signature { account_id, key_id: row.scheduled_by_key_id });
         Self {
             article_id: row.article_id,
             locale: row.locale,
             version: row.version,
             base_version: row.base_version,
             source_id: row.source_id,
-            editor_id: row.editor_id,
+            editor: Signature { account_id: row.editor_id, key_id: row.editor_key_id },
             updated_at: row.updated_at,
             slug: row.slug.map(Slug::from_stored),
             slug_is_custom: row.slug_is_custom,
             reset_slug: row.reset_slug,
-            schedule: row.apply_at.zip(row.scheduled_by).map(|(at, by)| Schedule { at, by }),
+            schedule: row.apply_at.zip(approver).map(|(at, by)| Schedule { at, by }),
             text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
         }
     }
@@ -211,7 +214,7 @@ impl From<set_aside_translation::Model> for Staged {
             version: row.version,
             base_version: row.base_version,
             source_id: row.source_id,
-            editor_id: row.editor_id,
+            editor: Signature { account_id: row.editor_id, key_id: None },
             updated_at: row.updated_at,
             slug: row.slug.map(Slug::from_stored),
             slug_is_custom: true,

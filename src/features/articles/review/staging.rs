@@ -1,11 +1,11 @@
 //! One pending text for each article and locale, beside the live one. Readers notice nothing until it is applied.
 
 use super::{
-    sources,
-    staged::{self, Schedule, Staged, ensure_staged},
+    handover, sources,
+    staged::{self, Staged, ensure_staged},
 };
 use crate::{
-    domain::{Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, Time, parse_all},
+    domain::{Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, Signature, message, parse_all},
     features::{
         App,
         articles::{
@@ -27,15 +27,18 @@ pub async fn stage(
     text: TextInput,
     expected: Option<i32>,
 ) -> Result<Staged> {
-    actor.signed_in()?;
+    let writer = actor.signed_in()?.signature();
     parse_all! {
         place = parse_place(id, locale),
         change = text.whole().parse(app).await,
         expected = parse_version(expected).field("expectedStaged"),
     }
     let (id, locale) = place;
-    replace(Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?, locale, change, expected, |_| {})
-        .await
+    let edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    let earlier = Staged::find(edit.db(), id, &locale).await?;
+    let staged = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
+    let is_next_save = earlier.as_ref().is_some_and(|earlier| earlier.editor == writer);
+    replace(edit, earlier, staged, is_next_save).await
 }
 
 /// Stages a text that was set aside, in the name of whoever does so.
@@ -53,34 +56,33 @@ pub async fn bring_back(
         kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
     let change = TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
     let edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
-    replace(edit, locale, change, expected, |staged| (staged.slug, staged.reset_slug) = (kept.slug, false)).await
+    let earlier = Staged::find(edit.db(), id, &locale).await?;
+    let composed = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
+    // A slug is not taken over from the text that is replaced.
+    replace(edit, earlier, Staged { slug: kept.slug, reset_slug: false, ..composed }, false).await
 }
 
-/// `correct` undoes what must not be taken over from the text that is replaced.
+/// The `earlier` text is set aside, unless this is its own writer's next save of it.
 async fn replace(
     mut edit: Edit<'_>,
-    locale: Locale,
-    change: TextChange,
-    expected: Option<i32>,
-    correct: impl FnOnce(&mut Staged),
+    earlier: Option<Staged>,
+    mut staged: Staged,
+    is_next_save: bool,
 ) -> Result<Staged> {
-    let earlier = Staged::find(edit.db(), edit.head.id, &locale).await?;
-    let mut staged = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
-    correct(&mut staged);
     if earlier.as_ref() == Some(&staged) {
         return Ok(staged);
     }
     staged.version = staged::next_version(&edit).await?;
-    (staged.editor_id, staged.updated_at) = (edit.write.actor().signed_in()?.id, edit.write.now);
-    // What was approved for that time is not what would appear.
-    let cancelled = staged.schedule.take_if(|_| edit.require(Action::Release).is_err());
-    if let Some(others) = earlier.filter(|earlier| earlier.editor_id != staged.editor_id) {
-        others.set_aside(&edit.write).await?;
+    (staged.editor, staged.updated_at) = (edit.write.actor().signed_in()?.signature(), edit.write.now);
+    // Only the approver can say that the new text is approved too.
+    let cancelled = staged.schedule.take_if(|own| own.by != staged.editor || edit.require(Action::Release).is_err());
+    if let Some(earlier) = earlier.filter(|_| !is_next_save) {
+        earlier.set_aside(&edit.write).await?;
     }
     staged.store(edit.db()).await?;
     let details =
         Details::new().added("version", staged.version).removed("applyAt", cancelled.map(|schedule| schedule.at));
-    edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &locale).with(details));
+    edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &staged.locale).with(details));
     edit.commit().await.map(|()| staged)
 }
 
@@ -121,7 +123,7 @@ pub(in crate::features::articles) fn begin(edit: &Edit<'_>, locale: &Locale, liv
         version: 0,
         base_version: live.map_or(0, |live| live.version),
         source_id: live.and_then(|live| live.translation.source_id),
-        editor_id: 0,
+        editor: Signature { account_id: 0, key_id: None },
         updated_at: edit.write.now,
         slug: None,
         slug_is_custom: true,
@@ -136,63 +138,19 @@ pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str, expected: 
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let staged = Staged::expect(&edit, &locale, expected).await?;
-    edit.write.emit(
-        Event::translation(EventType::TranslationDiscarded, id, &locale)
-            .with(Details::new().removed("version", staged.version)),
-    );
-    staged.remove(edit.db()).await?;
+    if staged.schedule.is_some() && edit.require(Action::Release).is_err() {
+        return Err(Error::Forbidden(message!("approved-text-stays")));
+    }
+    remove(&mut edit, &staged).await?;
     staged.set_aside(&edit.write).await?;
     edit.commit_and_read(None).await
 }
 
-/// What a reviewer has read.
-#[derive(Clone, Copy, Default)]
-pub struct Expected {
-    pub staged: Option<i32>,
-    /// The live version that the staged text may replace, in place of the one that it began from.
-    pub version: Option<i32>,
-}
-
-/// Without `at`, it cancels the schedule.
-pub async fn schedule(
-    app: &App,
-    actor: Actor,
-    id: &str,
-    locale: &str,
-    at: Option<&str>,
-    expected: Expected,
-) -> Result<Staged> {
-    actor.signed_in()?;
-    parse_all! {
-        place = parse_place(id, locale),
-        at = at.map(Time::parse).field("at"),
-        version = parse_version(expected.staged).field("expectedStaged"),
-    }
-    let (id, locale) = place;
-    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
-    let mut staged = Staged::expect(&edit, &locale, version).await?;
-    ensure_version(Saved::find(edit.db(), id, &locale).await?.as_ref(), expected.version)?;
-    let rebased =
-        Details::new().changed("baseVersion", staged.base_version, expected.version.unwrap_or(staged.base_version));
-    staged.base_version = expected.version.unwrap_or(staged.base_version);
-    let by = edit.write.actor().signed_in()?.id;
-    set_schedule(&mut edit, &mut staged, at.map(|at| Schedule { at, by }), rebased).await?;
-    edit.commit().await.map(|()| staged)
-}
-
-/// Stores `staged`, if the time or anything in `details` has changed.
-pub(in crate::features::articles) async fn set_schedule(
-    edit: &mut Edit<'_>,
-    staged: &mut Staged,
-    schedule: Option<Schedule>,
-    details: Details,
-) -> Result<()> {
-    let details = details.changed("applyAt", staged.schedule.map(|own| own.at), schedule.map(|own| own.at));
-    if !details.is_empty() {
-        staged.schedule = schedule;
-        staged.store(edit.db()).await?;
-        edit.write
-            .emit(Event::translation(EventType::TranslationScheduled, edit.head.id, &staged.locale).with(details));
-    }
-    Ok(())
+/// Takes a staged text away without putting it live.
+pub(in crate::features::articles) async fn remove(edit: &mut Edit<'_>, staged: &Staged) -> Result<()> {
+    let details =
+        Details::new().removed("version", staged.version).removed("applyAt", staged.schedule.map(|own| own.at));
+    edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &staged.locale).with(details));
+    staged.remove(edit.db()).await?;
+    handover::end_submission(edit, &staged.locale).await
 }

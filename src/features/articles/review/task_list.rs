@@ -69,7 +69,7 @@ impl TaskListing {
 }
 
 /// Someone else's submission waits for whoever may publish it, until it is approved for a time. Any other task waits
-/// for its locale's translators and for whoever wrote the text, and one that the clock returned for whoever scheduled it.
+/// for its locale's translators and for whoever wrote or submitted the text. One that could not go live also waits for its approver.
 fn waits_for(actor: Actor, id: i64) -> Condition {
     let has_staged = |chosen: Expr| {
         let own = staged_translation::Entity::find()
@@ -82,11 +82,15 @@ fn waits_for(actor: Actor, id: i64) -> Condition {
         .add(task::Column::State.eq(TaskState::Submitted))
         .add(task::Column::ById.ne(id))
         .add(has_staged(staged_translation::Column::ApplyAt.is_not_null()).not());
-    let is_own_draft = article::Column::AuthorId.eq(id).and(task::Column::State.eq(TaskState::Returned));
+    let is_returned = || task::Column::State.eq(TaskState::Returned);
+    let is_own_draft = article::Column::AuthorId.eq(id).and(task::Column::SubmittedBy.is_null());
+    // Never null, since the list of other people's tasks negates it.
+    let is_submitter = task::Column::SubmittedBy.is_not_null().and(task::Column::SubmittedBy.eq(id));
     let is_writer = Condition::any()
         .add(conditions::granted(actor, task::Column::Locale))
         .add(has_staged(staged_translation::Column::EditorId.eq(id)))
-        .add(is_own_draft.and(has_staged(constant(true)).not()))
+        .add(is_returned().and(is_submitter))
+        .add(is_returned().and(is_own_draft).and(has_staged(constant(true)).not()))
         .add(task::Column::Cause.is_not_null().and(task::Column::ById.eq(id)));
     Condition::any()
         .add(to_review)

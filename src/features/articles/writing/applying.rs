@@ -5,18 +5,17 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOr
 
 use super::{editing, fingerprint, import_texts, save::save};
 use crate::{
-    domain::{
-        Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, ReturnCause, TaskState, parse_all,
-    },
+    domain::{Action, Actor, Error, Event, EventType, Field, Locale, Result, ReturnCause, parse_all},
     features::{
         App,
         articles::{
             edit::Edit,
             input::{Source, TextChange, parse_place, parse_version},
             review::{
-                staged::{self, Schedule, Staged},
-                staging::{self, Expected},
-                tasks::{self, Handover},
+                approval::{self, Expected},
+                handover,
+                staged::{self, Staged},
+                staging,
             },
             rows::{Article, Translation},
         },
@@ -49,13 +48,14 @@ async fn apply(edit: &mut Edit<'_>, staged: Staged, expected_version: Option<i32
     let change = TextChange {
         slug: staged.slug_change(),
         source: Source::Carried(staged.source_id),
-        editor_id: Some(staged.editor_id),
+        editor_id: Some(staged.editor.account_id),
         expected_version: expected_version.or(Some(staged.base_version)),
         ..staged.text.clone().into()
     };
-    save(edit, &staged.locale, change).await?;
+    // First, or saving would take its own approval for one that the change has overtaken.
     staged.remove(edit.db()).await?;
-    tasks::end(edit, task::Column::Locale.eq(&staged.locale)).await?;
+    save(edit, &staged.locale, change).await?;
+    handover::end(edit, task::Column::Locale.eq(&staged.locale)).await?;
     if !edit.has_changes() {
         // It was the live text already, so all that happens is that it goes.
         edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &staged.locale));
@@ -68,7 +68,7 @@ pub async fn apply_due(app: &App) -> Result<()> {
     let at = staged_translation::Column::ApplyAt;
     let all = staged_translation::Entity::find().filter(at.lte(app.clock.now())).order_by_asc(at);
     for due in all.into_partial_model::<Due>().all(app.store.watch()).await? {
-        let Some((mut edit, staged, _)) = due.open(app).await? else { continue };
+        let Some((mut edit, staged)) = due.open(app).await? else { continue };
         // An imported text that appears at its time is no edit, which would keep later imports away.
         let sources = match import_texts::is_as_imported(&edit, &staged.locale, &staged.text).await? {
             true => fingerprint::matching_sources(edit.db(), due.article_id).await?,
@@ -84,7 +84,7 @@ pub async fn apply_due(app: &App) -> Result<()> {
             }
             Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {
                 drop(edit);
-                if let Some(again) = due.open(app).await?.filter(|(_, again, _)| *again == staged) {
+                if let Some(again) = due.open(app).await?.filter(|(_, again)| *again == staged) {
                     give_back(again, refusal).await?;
                 }
             }
@@ -96,28 +96,22 @@ pub async fn apply_due(app: &App) -> Result<()> {
 
 impl Due {
     /// `None` where another server, or a person, was quicker.
-    async fn open<'a>(&self, app: &'a App) -> Result<Option<(Edit<'a>, Staged, Schedule)>> {
+    async fn open<'a>(&self, app: &'a App) -> Result<Option<(Edit<'a>, Staged)>> {
         let chosen = |_| sea_orm::Condition::all().add(article::Column::Id.eq(self.article_id));
         let edit = Edit::open_where(app, Actor::CLOCK, chosen, "article").await?;
         let Some(staged) = Staged::find(edit.db(), self.article_id, &self.locale).await? else { return Ok(None) };
-        Ok(staged.schedule.filter(|schedule| schedule.at <= edit.write.now).map(|schedule| (edit, staged, schedule)))
+        Ok(staged.schedule.is_some_and(|schedule| schedule.at <= edit.write.now).then_some((edit, staged)))
     }
 }
 
-async fn give_back((mut edit, mut staged, schedule): (Edit<'_>, Staged, Schedule), refusal: Error) -> Result<()> {
-    let cause = match refusal.field() {
-        Some("expectedVersion") => Some(ReturnCause::LiveTextChanged),
-        Some("slug") => Some(ReturnCause::SlugTaken),
-        _ => None,
-    };
-    let note = Some(cause.map_or_else(|| refusal.to_string(), |cause| tasks::explain(cause).to_string()));
-    staging::set_schedule(&mut edit, &mut staged, None, Details::new()).await?;
-    tasks::hand_over(
-        &mut edit,
-        &staged.locale,
-        Handover { state: TaskState::Returned, note, cause, by_id: schedule.by },
-    )
-    .await?;
+async fn give_back((mut edit, mut staged): (Edit<'_>, Staged), refusal: Error) -> Result<()> {
+    match refusal.field() {
+        Some("expectedVersion") => {
+            approval::give_back_for(&mut edit, &mut staged, ReturnCause::LiveTextChanged).await?
+        }
+        Some("slug") => approval::give_back_for(&mut edit, &mut staged, ReturnCause::SlugTaken).await?,
+        _ => approval::give_back(&mut edit, &mut staged, refusal.to_string(), None).await?,
+    }
     edit.commit().await
 }
 
@@ -131,7 +125,7 @@ pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &st
         Some(staged) => staged,
         None => Staged {
             version: staged::next_version(&edit).await?,
-            editor_id: edit.write.actor().signed_in()?.id,
+            editor: edit.write.actor().signed_in()?.signature(),
             slug: Some(live.slug()),
             slug_is_custom: live.translation.slug_is_custom,
             ..staging::begin(&edit, &locale, Some(&live))

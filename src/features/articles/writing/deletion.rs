@@ -17,7 +17,7 @@ use crate::{
             },
             edit::{self, Edit},
             input::{SlugChange, TextChange},
-            review::tasks,
+            review::{approval, handover},
             rows::{Article, Head},
         },
         conditions,
@@ -37,7 +37,10 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     if heir_id.is_some() || is_known_outside(&edit).await? {
         edit.require(Action::Release)?;
     }
-    tasks::end_with_article(&edit).await?;
+    // Nothing of a deleted article waits for anyone, or for a time.
+    approval::cancel(&mut edit, None).await?;
+    handover::end(&edit, Condition::all()).await?;
+    edit.head.expires_at = None;
     publishing::withdraw(&mut edit, Status::Deleted);
     let never_public =
         slug::Entity::delete_many().filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Public.eq(false));

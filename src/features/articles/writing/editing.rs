@@ -1,21 +1,21 @@
 //! Creating articles, and changing their translations.
 
 use entity::{revision, translation};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
 use super::save::save;
 use crate::{
     domain::{
-        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Tag, message,
-        parse_all, parse_article_id, parse_id,
+        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Slug, Tag,
+        message, parse_all, parse_id, parse_translation_id,
     },
     features::{
         App, accounts,
         articles::{
             addresses::{claims, slugs},
             edit::Edit,
-            input::{Source, TextChange, TextInput, parse_place},
-            review::sources,
+            input::{SlugChange, Source, TextChange, TextInput, parse_place},
+            review::{approval, handover, sources, staged::Staged},
             rows::{Article, Translation},
             search::index,
             tags,
@@ -37,7 +37,7 @@ pub struct NewArticle {
 
 #[derive(Default)]
 pub struct ArticleChanges {
-    /// For the default translation: the new one, where `default_locale` is given too.
+    /// For the translation that the id names, or else the default one: the new one, where `default_locale` is given too.
     pub text: TextInput,
     pub default_locale: Option<String>,
     pub author_id: Option<String>,
@@ -46,15 +46,21 @@ pub struct ArticleChanges {
     pub cover_id: Patch<String>,
 }
 
+impl ArticleChanges {
+    fn is_only_text(&self) -> bool {
+        matches!(self, Self { text: _, default_locale: None, author_id: None, kind: None, tags: None, cover_id: None })
+    }
+}
+
 pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article> {
-    actor.require(Action::WriteArticles)?;
+    actor.require(Action::CreateArticles)?;
     parse_all! {
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
         text = new.text.whole().parse(app).await,
         tags = Tag::parse_list(&new.tags).field("tags"),
         cover_id = new.cover_id.as_deref().map(parse_id).field("coverId"),
     }
-    let write = app.write_for(actor, Action::WriteArticles).await?;
+    let write = app.write_for(actor, Action::CreateArticles).await?;
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
     let mut edit = Edit::create(app, write, new.kind, locale.clone()).await?;
     tags::set(&mut edit, Some(tags)).await?;
@@ -65,18 +71,29 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
 
 pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) -> Result<Article> {
     actor.signed_in()?;
+    let is_only_text = changes.is_only_text();
     parse_all! {
-        id = parse_article_id(id).field("id"),
+        id = parse_translation_id(id).field("id"),
         text = changes.text.parse(app).await,
         default_locale = changes.default_locale.as_deref().map(Locale::parse).field("defaultLocale"),
         author_id = changes.author_id.as_deref().map(parse_id).field("authorId"),
         tags = changes.tags.as_deref().map(Tag::parse_list).field("tags"),
         cover_id = changes.cover_id.map(|id| id.as_deref().map(parse_id).transpose()).field("coverId"),
     }
-    let mut edit = Edit::open(app, actor, id).await?;
+    let (id, named) = id;
+    let mut edit = Edit::open_for(app, actor, id, named.as_ref().filter(|_| is_only_text), Action::Save).await?;
+    if let Some(locale) = &named
+        && !edit.translations().filter(translation::Column::Locale.eq(locale)).exists(edit.db()).await?
+    {
+        return Err(Error::NotFound("translation"));
+    }
     if let Some(author_id) = author_id.filter(|&author_id| author_id != edit.head.author.id) {
         edit.write.actor().require(Action::Reassign)?;
-        edit.head.author = accounts::find(edit.db(), author_id).await?.into();
+        let author = accounts::find(edit.db(), author_id).await?;
+        if author.role == Role::Reader {
+            return Err(Problem::invalid(message!("author-cannot-write")).at("authorId"));
+        }
+        edit.head.author = author.into();
     }
     if let Some(locale) = default_locale.filter(|locale| *locale != edit.head.default_locale) {
         sources::move_default(&mut edit, locale).await?;
@@ -91,12 +108,12 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         Some(kind) => claims::set_kind(&mut edit, kind).await?,
         None => false,
     };
-    let locale = edit.head.default_locale.clone();
+    let locale = named.unwrap_or_else(|| edit.head.default_locale.clone());
     save(&mut edit, &locale, text).await?;
     if has_new_kind {
         claims::ensure_kind_fits(&edit).await?;
     }
-    edit.commit_and_read(None).await
+    edit.commit_and_read(Some(locale)).await
 }
 
 async fn set_cover(edit: &mut Edit<'_>, cover_id: Option<i64>) -> Result<()> {
@@ -127,6 +144,10 @@ pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str)
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
     remove_translation(&mut edit, &locale, EventType::TranslationDeleted).await?;
+    match Staged::find(edit.db(), id, &locale).await? {
+        Some(_) => approval::note_live_change(&mut edit, &locale).await?,
+        None => handover::end_submission(&mut edit, &locale).await?,
+    }
     edit.commit_and_read(None).await
 }
 
@@ -156,14 +177,29 @@ pub async fn restore_revision(
     actor.signed_in()?;
     let (id, locale) = parse_place(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
-    let earlier = revision::Entity::find()
+    let all = revision::Entity::find()
         .filter(revision::Column::ArticleId.eq(id))
         .filter(revision::Column::Locale.eq(&locale))
-        .filter(revision::Column::Version.eq(version));
+        .order_by_desc(revision::Column::Version);
+    let earlier = all.clone().filter(revision::Column::Version.eq(version));
     let earlier = earlier.one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
+    let slug = match (Saved::find(edit.db(), id, &locale).await?, all.one(edit.db()).await?) {
+        (None, Some(last)) => slug_of_deleted(&edit, last, &earlier.title).await?,
+        _ => SlugChange::Follow,
+    };
     let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
     let revision::Model { title, summary, body, metadata, .. } = earlier;
-    save(&mut edit, &locale, TextChange { expected_version, source, ..Text { title, summary, body, metadata }.into() })
-        .await?;
+    let change = TextChange { expected_version, source, slug, ..Text { title, summary, body, metadata }.into() };
+    save(&mut edit, &locale, change).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
+}
+
+/// What restoring a text with this `title` would do to the slug, had the translation not been deleted after `last`.
+async fn slug_of_deleted(edit: &Edit<'_>, last: revision::Model, title: &str) -> Result<SlugChange> {
+    let derive = |title| Slug::from_title(title, &last.locale, edit.app.config.slug_style);
+    let (slug, derived) = (Slug::from_stored(last.slug.clone()), derive(&last.title));
+    // A revision does not say whether its slug was custom.
+    let is_custom = slug != derived && !derived.numbered().any(|own| own == slug);
+    let is_kept = (is_custom || derived == derive(title)) && slugs::is_available(edit, &slug, &last.locale).await?;
+    Ok(if is_kept { SlugChange::Imported { slug, is_custom } } else { SlugChange::Follow })
 }

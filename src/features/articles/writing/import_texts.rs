@@ -53,15 +53,18 @@ pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Resul
     if earlier.as_ref().is_some_and(|earlier| Some(fingerprint::of_text(&earlier.text)) != last) {
         return Ok(Some(format!("Its staged text in `{locale}` was edited in Perene, and stays as it is.")));
     }
-    let (by, earlier_at) =
-        (edit.write.actor().signed_in()?.id, earlier.as_ref().and_then(|earlier| earlier.schedule).map(|own| own.at));
+    let by = edit.write.actor().signed_in()?.signature();
+    let earlier_at = earlier.as_ref().and_then(|earlier| earlier.schedule).map(|own| own.at);
     if last.as_ref() == Some(&given) && (earlier.is_none() || at.is_none() || at == earlier_at) {
         return Ok(None);
     }
     let composed = staging::compose(edit, &locale, text.change, None, None).await?;
     let version = staged::next_version(edit).await?;
-    Staged { version, editor_id: by, schedule: at.map(|at| Schedule { at, by }), ..composed }.store(edit.db()).await?;
-    let details = Details::new().added("version", version).added("applyAt", at);
+    if let Some(others) = earlier.filter(|earlier| earlier.editor != by) {
+        others.set_aside(&edit.write).await?;
+    }
+    Staged { version, editor: by, schedule: at.map(|at| Schedule { at, by }), ..composed }.store(edit.db()).await?;
+    let details = Details::new().added("version", version).changed("applyAt", earlier_at, at);
     edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &locale).with(details));
     remember(edit, &locale, given).await.map(|()| None)
 }
@@ -73,10 +76,8 @@ pub async fn make_live(edit: &mut Edit<'_>, text: Parsed) -> Result<()> {
         && let Some(earlier) = Staged::find(edit.db(), edit.head.id, &locale).await?
         && is_as_imported(edit, &locale, &earlier.text).await?
     {
-        earlier.remove(edit.db()).await?;
+        staging::remove(edit, &earlier).await?;
         import::Entity::delete_by_id(source(edit, &locale)).exec(edit.db()).await?;
-        let details = Details::new().removed("version", earlier.version);
-        edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &locale).with(details));
     }
     save(edit, &locale, text.change).await
 }

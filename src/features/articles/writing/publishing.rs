@@ -4,12 +4,12 @@ use entity::article;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::{
-    domain::{Action, Actor, Field, Result, Status, Time, parse_all, parse_article_id},
+    domain::{Action, Actor, Field, Problem, Result, Status, Time, message, parse_all, parse_article_id},
     features::{
         App,
         articles::{
             edit::{self, Edit},
-            review::tasks,
+            review::handover,
             rows::Article,
         },
         conditions,
@@ -22,6 +22,7 @@ pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Res
     parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
     let mut edit = Edit::open_for(app, actor, id, None, Action::Release).await?;
     set_published(&mut edit, at).await?;
+    ensure_expiry_fits(&edit)?;
     edit.commit_and_read(None).await
 }
 
@@ -32,22 +33,52 @@ pub async fn unpublish(app: &App, actor: Actor, id: &str) -> Result<Article> {
     edit.commit_and_read(None).await
 }
 
-/// Publishes each scheduled article whose time has come. Any number of servers may run it at once.
-pub async fn publish_due(app: &App) -> Result<()> {
-    let is_due = || conditions::has_status(Status::Scheduled).add(article::Column::SortAt.lte(app.clock.now()));
-    let due = article::Entity::find().filter(is_due()).order_by_asc(article::Column::SortAt);
-    for batch in app.store.watch().column::<i64>(due, article::Column::Id).await?.chunks(100) {
+/// Unpublishes an article at a time, or now where that is past. Without `at`, it cancels the expiry.
+pub async fn expire(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Result<Article> {
+    actor.signed_in()?;
+    parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
+    let mut edit = Edit::open_for(app, actor, id, None, Action::Release).await?;
+    edit.head.expires_at = at;
+    ensure_expiry_fits(&edit)?;
+    apply_times(&mut edit);
+    edit.commit_and_read(None).await
+}
+
+/// Publishes and unpublishes each article whose time has come. Any number of servers may run it at once.
+pub async fn follow_the_clock(app: &App) -> Result<()> {
+    let (now, db) = (app.clock.now(), app.store.watch());
+    let appearing = conditions::has_status(Status::Scheduled).add(article::Column::SortAt.lte(now));
+    let appearing = article::Entity::find().filter(appearing).order_by_asc(article::Column::SortAt);
+    let mut due: Vec<i64> = db.column(appearing, article::Column::Id).await?;
+    let expiring = article::Entity::find().filter(article::Column::ExpiresAt.lte(now));
+    due.extend(db.column::<i64>(expiring, article::Column::Id).await?);
+    for batch in due.chunks(100) {
         let mut write = app.write_as(Actor::CLOCK, Lock::State).await?;
         for &id in batch {
-            if let Some(head) =
-                edit::editable(write.db(), Actor::CLOCK, is_due().add(article::Column::Id.eq(id))).await?
-            {
+            if let Some(head) = edit::editable(write.db(), Actor::CLOCK, article::Column::Id.eq(id)).await? {
                 let mut edit = Edit::of(app, write, head);
-                edit.head.status = Status::Published;
+                apply_times(&mut edit);
                 write = edit.finish().await?;
             }
         }
         write.commit().await?;
+    }
+    Ok(())
+}
+
+/// An article whose two times both passed while no server ran does not appear at all.
+fn apply_times(edit: &mut Edit) {
+    let now = edit.write.now;
+    if edit.head.expires_at.take_if(|at| *at <= now).is_some() {
+        withdraw(edit, Status::Draft);
+    } else if edit.head.status == Status::Scheduled && edit.head.sort_time() <= now {
+        edit.head.status = Status::Published;
+    }
+}
+
+fn ensure_expiry_fits(Edit { head, .. }: &Edit) -> Result<()> {
+    if head.status == Status::Scheduled && head.expires_at.is_some_and(|at| at <= head.sort_time()) {
+        return Err(Problem::invalid(message!("expiry-before-publication")).at("at"));
     }
     Ok(())
 }
@@ -67,7 +98,7 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
         remember.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
     }
     if edit.head.status == Status::Draft && !edit.is_new() {
-        tasks::end_with_draft(edit).await?;
+        handover::end_with_draft(edit).await?;
     }
     set(edit, status_for(at, now), Some(at));
     Ok(())

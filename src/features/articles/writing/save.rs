@@ -16,7 +16,7 @@ use crate::{
         },
         edit::Edit,
         input::{Source, TextChange},
-        review::sources,
+        review::{approval, sources},
         search::index,
         text::{MAX_TRANSLATIONS, Saved, Text, ensure_version},
     },
@@ -88,6 +88,9 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         describe(&mut row, &text, &slug, is_custom, edit.write.now);
         let revision = revision_of(&row, version, editor_id.unwrap_or(edit.write.actor().signed_in()?.id), text);
         row.revision_id = Set(revision::Entity::insert(revision).exec(edit.db()).await?.last_insert_id);
+        if !edit.is_new() {
+            approval::note_live_change(edit, locale).await?;
+        }
     }
     let details = details.and(sourcing);
     if !details.is_empty() {

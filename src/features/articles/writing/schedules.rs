@@ -8,12 +8,12 @@ use sea_orm::{
 
 use super::publishing;
 use crate::{
-    domain::{Details, EventType, Result, Status},
+    domain::{EventType, Result, Status},
     features::{
         App,
         articles::{
             edit::{self, Edit},
-            review::{staged::Staged, staging},
+            review::{approval, staged::Staged},
         },
         conditions,
     },
@@ -34,7 +34,7 @@ pub async fn cancel_of(app: &App, mut write: Write, account_id: i64) -> Result<W
         let Some(head) = edit::editable(write.db(), write.actor(), article::Column::Id.eq(id)).await? else { continue };
         let mut edit = Edit::of(app, write, head);
         match text {
-            Some(mut text) => staging::set_schedule(&mut edit, &mut text, None, Details::new()).await?,
+            Some(text) => approval::cancel(&mut edit, Some(&text.locale)).await?,
             None => publishing::withdraw(&mut edit, Status::Draft),
         }
         write = edit.finish().await?;
