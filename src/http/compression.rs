@@ -21,8 +21,8 @@ use crate::{
 pub const MIN_BYTES: usize = 1024;
 /// A longer reply is compressed lightly, and takes no turn from the short work of other requests.
 const LONG_BYTES: usize = 256 << 10;
-/// Our own scripts and styles, and the sitemap. No upload is served as one of these.
-const STREAMED: [&str; 3] = ["text/css", "text/javascript", "application/xml"];
+/// Our own scripts and styles. No upload is served as one of these.
+const STREAMED: [&str; 2] = ["text/css", "text/javascript"];
 
 /// On a response whose body may be compressed. All copies of a cached reply share the result.
 #[derive(Clone)]
@@ -30,6 +30,10 @@ pub struct Compressible {
     pub plain: Bytes,
     pub gzipped: Arc<OnceLock<Bytes>>,
 }
+
+/// On a response whose body is compressed as it is sent, and on the 304 that stands for it.
+#[derive(Clone)]
+pub struct Streamed;
 
 /// The plain reply holds its lane's room, which must last until the compressed one is sent.
 struct Sending {
@@ -68,7 +72,16 @@ pub async fn apply(app: &Arc<App>, is_accepted: bool, mut response: Response) ->
         }
         response.headers_mut().append(header::VARY, HeaderValue::from_static("Accept-Encoding"));
     }
-    if !is_accepted || response.status() == StatusCode::NOT_MODIFIED {
+    if !is_accepted {
+        return response;
+    }
+    // A strong tag would promise the same bytes as the plain reply has.
+    if let Some(etag) = response.headers_mut().get_mut(header::ETAG)
+        && let Ok(weak) = HeaderValue::from_bytes(&[b"W/", etag.as_bytes()].concat())
+    {
+        *etag = weak;
+    }
+    if response.status() == StatusCode::NOT_MODIFIED {
         return response;
     }
     let body = match whole {
@@ -82,10 +95,6 @@ pub async fn apply(app: &Arc<App>, is_accepted: bool, mut response: Response) ->
     let headers = response.headers_mut();
     headers.remove(header::CONTENT_LENGTH);
     headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-    // A strong tag would promise the same bytes as the plain reply has.
-    let weak =
-        headers.get(header::ETAG).and_then(|etag| HeaderValue::from_bytes(&[b"W/", etag.as_bytes()].concat()).ok());
-    headers.extend(weak.map(|etag| (header::ETAG, etag)));
     response
 }
 
@@ -110,8 +119,9 @@ fn gzip(plain: &[u8]) -> Bytes {
 
 fn is_streamed_text(response: &Response) -> bool {
     let is_text = |kind: &HeaderValue| STREAMED.iter().any(|own| kind.as_bytes().starts_with(own.as_bytes()));
-    response.headers().get(header::CONTENT_TYPE).is_some_and(is_text)
-        && response.body().size_hint().exact().is_none_or(|bytes| bytes > MIN_BYTES as u64)
+    response.extensions().get::<Streamed>().is_some()
+        || response.headers().get(header::CONTENT_TYPE).is_some_and(is_text)
+            && response.body().size_hint().exact().is_none_or(|bytes| bytes > MIN_BYTES as u64)
 }
 
 fn streamed(app: Arc<App>, body: Body) -> Body {

@@ -102,7 +102,13 @@ impl Reply {
 
     /// Marks a reply to a GET as the same for everyone without a token, so that a CDN may keep it.
     pub fn public(self, web: &Web) -> Self {
-        let etag = format!("\"{}\"", URL_SAFE_NO_PAD.encode(&Sha256::digest(&self.body)[..15]));
+        let body = self.body.clone();
+        self.public_as(web, &body)
+    }
+
+    /// The same for a body that is yet to come, and that changes only when `version` does.
+    pub fn public_as(self, web: &Web, version: &[u8]) -> Self {
+        let etag = format!("\"{}\"", URL_SAFE_NO_PAD.encode(&Sha256::digest(version)[..15]));
         let policy = match web.app.config.cdn_max_age {
             0 => "public, max-age=0, must-revalidate".into(),
             seconds => format!("public, max-age=0, s-maxage={seconds}"),

@@ -1,4 +1,5 @@
 //! `/sitemap.xml`, streamed. A large site gets an index of parts, at `?after=ID&through=ID`.
+//! A part with only some translations of one article also has `skip` and `take`.
 
 use std::{fmt::Write, sync::Arc};
 
@@ -9,15 +10,14 @@ use axum::{
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
 };
-use futures_util::{StreamExt, TryStreamExt, stream};
-use serde::Deserialize;
+use futures_util::{Stream, StreamExt, TryStreamExt, future::ready, stream};
 
-use super::{Web, reply::Reply};
+use super::{Web, compression::Streamed, reply::Reply};
 use crate::{
-    domain::{Addresses, Result, Visit, text::Escaped},
+    domain::{Addresses, Error, Result, Visit, text::Escaped},
     features::{
         App,
-        articles::sitemap::{self, Entry},
+        articles::sitemap::{self, Entry, Part},
         media::{self, Media},
     },
     store::Fresh,
@@ -30,12 +30,7 @@ const EXTENSIONS: &str =
     r#"xmlns:xhtml="http://www.w3.org/1999/xhtml" xmlns:image="http://www.google.com/schemas/sitemap-image/1.1""#;
 /// Ends a part whose range was made up, since no real one is longer.
 const MAX_PART_BYTES: usize = 45_000_000;
-
-#[derive(Deserialize)]
-pub struct Part {
-    after: Option<i64>,
-    through: Option<i64>,
-}
+const ELEMENTS_SENT_TOGETHER: usize = 20;
 
 pub async fn get(
     State(web): State<Arc<Web>>,
@@ -52,51 +47,63 @@ pub async fn get(
         }
     }
     let head = match sitemap::version(&web.app).await {
-        Ok(version) => Reply::new(StatusCode::OK, XML, version.into_bytes()).public(&web).unless_known(&headers),
-        Err(error) => failed(error),
+        Ok(version) => Reply::new(StatusCode::OK, XML, Vec::new()).public_as(&web, version.as_bytes()),
+        Err(error) => return failed(error).into_response(),
     };
-    if head.status != StatusCode::OK {
-        return head.into_response();
-    }
-    head.into_response().map(|_| urls(web.app.clone(), part, visit))
+    let response = (Extension(Streamed), head.unless_known(&headers)).into_response();
+    if response.status() == StatusCode::OK { response.map(|_| urls(web.app.clone(), part, visit)) } else { response }
 }
 
 /// No content, where one sitemap holds it all.
 async fn index(web: &Web) -> Result<Reply> {
-    let ends = sitemap::part_ends(&web.app).await?;
-    if ends.is_empty() {
+    let parts = sitemap::parts(&web.app).await?;
+    if parts.len() == 1 {
         return Ok(Reply::new(StatusCode::NO_CONTENT, XML, Vec::new()));
     }
     let mut xml = format!("{DECLARATION}\n<sitemapindex {NAMESPACE}>\n");
-    for (number, after) in [0].iter().chain(&ends).enumerate() {
-        let through = ends.get(number).map(|id| format!("&through={id}")).unwrap_or_default();
-        let address = web.app.addresses.public.join(&format!("/sitemap.xml?after={after}{through}"));
+    for part in parts {
+        let query = serde_urlencoded::to_string(part).map_err(Error::internal)?;
+        let address = web.app.addresses.public.join(&format!("/sitemap.xml?{query}"));
         writeln!(xml, "<sitemap><loc>{}</loc></sitemap>", Escaped(&address)).ok();
     }
     Ok(Reply::new(StatusCode::OK, XML, (xml + "</sitemapindex>\n").into_bytes()).public(web))
 }
 
 fn urls(app: Arc<App>, part: Part, visit: Visit) -> Body {
-    let through = part.through.unwrap_or(i64::MAX);
-    let batches = stream::try_unfold((app, part.after.unwrap_or(0), 0), move |(app, after, sent)| async move {
-        let entries = sitemap::entries(&app, after, through).await?;
-        let Some(last) = entries.last().filter(|_| sent < MAX_PART_BYTES) else { return Result::<_>::Ok(None) };
-        let covers =
-            media::by_ids(&app, &entries.iter().filter_map(|entry| entry.cover_id).collect::<Vec<_>>()).await?;
-        let xml: String = entries
-            .chunk_by(|a, b| a.article_id == b.article_id)
-            .map(|all| article(&app.addresses, all, all[0].cover_id.and_then(|id| covers.get(&id))))
-            .collect();
-        let next = (app, last.article_id, sent + xml.len());
-        Ok(Some((xml, next)))
+    let mut sent = 0;
+    let fitting = elements(app, part).try_take_while(move |xml| {
+        sent += xml.len();
+        ready(Ok(sent < MAX_PART_BYTES))
     });
     let opening = format!("{DECLARATION}\n<urlset {NAMESPACE} {EXTENSIONS}>\n");
     // A failure breaks the connection off, so that no crawler takes half a list for the whole.
-    let batches = batches.inspect_err(move |error| error.log(visit.id));
-    Body::from_stream(stream::iter([Ok(opening)]).chain(batches).chain(stream::iter([Ok("</urlset>\n".into())])))
+    let fitting = fitting.inspect_err(move |error| error.log(visit.id));
+    let joined = fitting.try_ready_chunks(ELEMENTS_SENT_TOGETHER).map_ok(|all| all.concat()).map_err(|cut| cut.1);
+    Body::from_stream(stream::iter([Ok(opening)]).chain(joined).chain(stream::iter([Ok("</urlset>\n".into())])))
 }
 
-fn article(addresses: &Addresses, translations: &[Entry], cover: Option<&Media>) -> String {
+/// Each `url` element is made as it is sent, since those of one article can take many megabytes.
+fn elements(app: Arc<App>, part: Part) -> impl Stream<Item = Result<String>> {
+    let through = part.through.unwrap_or(i64::MAX);
+    let batches = stream::try_unfold((app, part.after.unwrap_or(0)), move |(app, after)| async move {
+        let entries = sitemap::entries(&app, after, through).await?;
+        let Some(last_id) = entries.last().map(|last| last.article_id) else { return Result::<_>::Ok(None) };
+        let covers =
+            media::by_ids(&app, &entries.iter().filter_map(|entry| entry.cover_id).collect::<Vec<_>>()).await?;
+        let articles: Vec<_> = entries
+            .chunk_by(|a, b| a.article_id == b.article_id)
+            .map(|all| article(&app.addresses, all, all[0].cover_id.and_then(|id| covers.get(&id))))
+            .collect();
+        Ok(Some((stream::iter(articles.into_iter().flatten().map(Ok)), (app, last_id))))
+    });
+    batches.try_flatten().skip(part.skip.unwrap_or(0)).take(part.take.unwrap_or(usize::MAX))
+}
+
+fn article(
+    addresses: &Addresses,
+    translations: &[Entry],
+    cover: Option<&Media>,
+) -> impl Iterator<Item = String> + use<> {
     let address = |entry: &Entry| Escaped(&addresses.article(entry.kind, &entry.locale, &entry.slug)).to_string();
     let link = |language: &str, entry| {
         format!(r#"<xhtml:link rel="alternate" hreflang="{language}" href="{}"/>"#, address(entry))
@@ -107,8 +114,7 @@ fn article(addresses: &Addresses, translations: &[Entry], cover: Option<&Media>)
     let image =
         |file: &Media| format!("<image:image><image:loc>{}</image:loc></image:image>", Escaped(&file.url(addresses)));
     let cover = cover.map(image).unwrap_or_default();
-    let url = |entry: &Entry| {
-        format!("<url><loc>{}</loc><lastmod>{}</lastmod>{alternates}{cover}</url>\n", address(entry), entry.updated_at)
-    };
-    translations.iter().map(url).collect()
+    let own: Vec<_> = translations.iter().map(|entry| (address(entry), entry.last_modified())).collect();
+    own.into_iter()
+        .map(move |(url, time)| format!("<url><loc>{url}</loc><lastmod>{time}</lastmod>{alternates}{cover}</url>\n"))
 }

@@ -1,10 +1,10 @@
 //! Work that runs beside the requests.
 
+mod rounds;
 mod webhooks;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::MissedTickBehavior;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
@@ -74,23 +74,9 @@ impl Jobs {
 
     fn every<F>(&self, period: Duration, job: &'static str, round: impl Fn(Arc<App>) -> F + Send + 'static)
     where
-        F: Future<Output = Result<()>> + Send,
+        F: Future<Output = Result<()>> + Send + 'static,
     {
-        let (app, stop) = (self.app.clone(), self.stop.clone());
-        self.tasks.spawn(async move {
-            let mut ticks = tokio::time::interval(period);
-            ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-            let mut failing = false;
-            while stop.run_until_cancelled(ticks.tick()).await.is_some() {
-                let outcome = round(app.clone()).await;
-                // An outage is logged when it begins and ends, not four times a second.
-                match (&outcome, failing) {
-                    (Err(error), false) => tracing::warn!(job, %error, cause = error.cause(), "a job is failing"),
-                    (Ok(()), true) => tracing::info!(job, "a job works again"),
-                    _ => {}
-                }
-                failing = outcome.is_err();
-            }
-        });
+        let app = self.app.clone();
+        self.tasks.spawn(rounds::repeat(job, period, self.stop.clone(), move || round(app.clone())));
     }
 }

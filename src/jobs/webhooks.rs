@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use tokio::{sync::Mutex, task::JoinHandle};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use super::rounds::without_panic;
 use crate::{
     domain::Result,
     features::{App, webhooks::delivery},
@@ -34,10 +35,12 @@ impl Couriers {
 
 async fn deliver(app: Arc<App>, webhook_id: i64, stop: CancellationToken) {
     while !stop.is_cancelled() {
-        match delivery::deliver_next(&app, webhook_id, stop.cancelled()).await {
+        match without_panic(delivery::deliver_next(&app, webhook_id, stop.cancelled())).await {
             Ok(true) => {}
             Ok(false) => return,
-            Err(error) => return tracing::warn!(webhook_id, cause = error.cause(), "an event waits for the database"),
+            Err(error) => {
+                return tracing::warn!(webhook_id, cause = error.cause(), "an event waits for the next round");
+            }
         }
     }
 }

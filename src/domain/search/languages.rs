@@ -194,8 +194,10 @@ impl Habits {
         for spelling in self.spellings(word, parts) {
             let folded = fold(&spelling).into_owned();
             let stem = |word: &str| {
-                self.stemmer
-                    .map_or_else(|| word.to_owned(), |algorithm| Stemmer::create(algorithm).stem(word).into_owned())
+                let stem = self.stemmer.map(|algorithm| Stemmer::create(algorithm).stem(word));
+                // Some stemmers undouble any last character, which would make 10 of 100.
+                let digits = |text: &str| text.matches(char::is_numeric).count();
+                stem.filter(|stem| digits(stem) == digits(word)).map_or_else(|| word.to_owned(), Into::into)
             };
             let endings = self.endings.iter().filter_map(|(typed, known)| {
                 Some(format!("{}{known}", spelling.strip_suffix(typed).filter(|start| start.len() > 2)?))

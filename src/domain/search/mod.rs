@@ -15,7 +15,7 @@ pub use terms::{BodyWords, Indexed, Part, tag_terms};
 pub use words::{fold_text, reading_minutes};
 
 /// Raise it with any change to the terms that a text gets. The index is then rebuilt on the next start.
-pub const TERMS_VERSION: i32 = 3;
+pub const TERMS_VERSION: i32 = 4;
 
 /// What is stored beside a text for filters to look in. The engines can fold ASCII by themselves.
 pub fn folded_copy(text: &str) -> Option<String> {

@@ -28,11 +28,14 @@ pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option
     };
     let body = markdown::to_text(body);
     let found = [&body, summary.unwrap_or_default(), title].into_iter().find_map(|text| {
-        let mut words = words::in_text(text);
-        let first = words.find(is_match)?.range;
+        let first = words::in_text(text).find(is_match).or_else(|| words::compounds(text).find(is_match))?.range;
         let passage = passage(text, first.start);
-        let later = words.take_while(|word| word.range.start < passage.end).filter(is_match).map(|word| word.range);
-        Some(mark(text, passage.clone(), [first].into_iter().chain(later)))
+        let is_shown = |word: &words::Word| word.range.start < passage.end;
+        let shown = words::in_text(text).take_while(is_shown).chain(words::compounds(text).take_while(is_shown));
+        let in_passage = shown.filter(|word| word.range.start >= passage.start && is_match(word));
+        let mut matches: Vec<_> = in_passage.map(|word| word.range).collect();
+        matches.sort_by_key(|range| range.start);
+        Some(mark(text, passage, matches.into_iter()))
     });
     found.unwrap_or_else(|| mark(&body, passage(&body, 0), [].into_iter()))
 }

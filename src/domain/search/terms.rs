@@ -17,6 +17,8 @@ const OFTEN: (u32, u32) = (3, 250);
 pub struct BodyWords {
     /// With each word's hash.
     counts: HashMap<String, (u32, u64)>,
+    /// In words, compounds aside.
+    length: u32,
     phrases: String,
 }
 
@@ -39,7 +41,8 @@ pub struct Indexed {
 impl BodyWords {
     pub fn of(body: &str) -> Self {
         let (mut counts, mut hashes) = (HashMap::<String, (u32, u64)>::new(), Vec::new());
-        for word in words::in_text(&markdown::to_text(body)) {
+        let text = markdown::to_text(body);
+        for word in words::in_text(&text) {
             let stands_alone = !word.is_characters();
             let (count, hash) = match counts.get_mut(&*word.lower) {
                 Some(known) => known,
@@ -50,7 +53,11 @@ impl BodyWords {
             *count += 1;
             hashes.extend(stands_alone.then_some(*hash));
         }
-        Self { counts, phrases: phrases::filter(&phrases::pairs(&hashes)) }
+        let length = counts.values().map(|(count, _)| count).sum();
+        for word in words::compounds(&text) {
+            counts.entry(word.lower.into_owned()).or_default().0 += 1;
+        }
+        Self { counts, length, phrases: phrases::filter(&phrases::pairs(&hashes)) }
     }
 }
 
@@ -75,14 +82,14 @@ pub(super) fn tag_term(id: i64) -> String {
 
 impl Indexed {
     pub fn of(locale: &Locale, title: &str, summary: Option<&str>, body: &BodyWords, tag_ids: &[i64]) -> Self {
-        let (habits, length) = (Habits::of(locale), body.counts.values().map(|(count, _)| count).sum::<u32>());
+        let (habits, length) = (Habits::of(locale), body.length);
         let (mut counts, mut weights) = (HashMap::<String, u32>::new(), BTreeMap::new());
         let mut count = |word: &str, times| {
             habits.forms_in_text(word).into_iter().for_each(|form| *counts.entry(form).or_default() += times)
         };
         body.counts.iter().for_each(|(word, &(times, _))| count(word, times));
-        words::in_text(summary.unwrap_or_default()).for_each(|word| count(&word.lower, SUMMARY_WEIGHT));
-        for form in words::in_text(title).flat_map(|word| habits.forms_in_text(&word.lower)) {
+        words::with_compounds(summary.unwrap_or_default()).for_each(|word| count(&word.lower, SUMMARY_WEIGHT));
+        for form in words::with_compounds(title).flat_map(|word| habits.forms_in_text(&word.lower)) {
             weights.insert(Part::Title.term(habits, &form), 1);
             counts.entry(form).or_default();
         }
@@ -115,7 +122,7 @@ impl Indexed {
 
 /// The forms of a tag's name and labels. A tag is shared by all languages, and so has those of each.
 pub fn tag_terms<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
-    let words = names.flat_map(words::in_text);
+    let words = names.flat_map(words::with_compounds);
     words
         .flat_map(|word| Habits::all().flat_map(|habits| habits.forms_in_text(&word.lower)).collect::<Vec<_>>())
         .collect()

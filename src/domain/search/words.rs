@@ -14,6 +14,8 @@ use crate::domain::transliteration::{is_mark, is_word_char};
 
 /// Stands for an apostrophe or a Persian half-space within a word.
 pub const JOINT: char = '\'';
+/// A longer chain of dots and hyphens is an address or a slug, which nobody types without them.
+const MAX_COMPOUND_PARTS: usize = 4;
 const WORDS_A_MINUTE: usize = 230;
 const CHARACTERS_A_MINUTE: usize = 500;
 
@@ -44,6 +46,33 @@ enum Writing {
 /// With single characters beside the pairs, so that a query of one character finds them.
 pub fn in_text(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text, true)
+}
+
+/// Names such as `Node.js` and `e-mail` without their punctuation: each two neighbours, and a short chain whole.
+pub fn compounds(text: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut chain = Vec::<Range<usize>>::new();
+    let spaced = runs(text).filter(|(writing, _)| *writing == Writing::Spaced);
+    let ranges = spaced.flat_map(move |(_, run)| {
+        if !chain.last().is_some_and(|last| is_joined(text, last, &run)) {
+            chain.clear();
+        }
+        let whole = chain.first().filter(|_| (2..MAX_COMPOUND_PARTS).contains(&chain.len()));
+        let found = [whole, chain.last()].map(|first| Some(first?.start..run.end));
+        chain.push(run);
+        found.into_iter().flatten()
+    });
+    ranges.map(|range| Word { lower: lower(&text[range.clone()]).replace(['.', '-'], "").into(), range })
+}
+
+/// Digits on both sides make a number or a range, and `1.5` is not 15.
+fn is_joined(text: &str, left: &Range<usize>, right: &Range<usize>) -> bool {
+    matches!(&text[left.end..right.start], "." | "-" | "\u{2010}" | "\u{2011}")
+        && !(text[left.clone()].ends_with(char::is_numeric) && text[right.clone()].starts_with(char::is_numeric))
+}
+
+/// Every word by which a text is found.
+pub fn with_compounds(text: &str) -> impl Iterator<Item = Word<'_>> {
+    in_text(text).chain(compounds(text))
 }
 
 pub fn in_query(text: &str) -> impl Iterator<Item = Word<'_>> {

@@ -31,7 +31,24 @@ pub struct Entry {
     pub slug: Slug,
     #[sea_orm(from_expr = "conditions::is_default_translation()")]
     pub is_default: bool,
-    pub updated_at: Time,
+    updated_at: Time,
+    live_at: Option<Time>,
+}
+
+/// The articles with an id past `after` and up to `through`, or some translations of one that fills several parts.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+pub struct Part {
+    pub after: Option<i64>,
+    pub through: Option<i64>,
+    pub skip: Option<usize>,
+    pub take: Option<usize>,
+}
+
+impl Entry {
+    /// A scheduled text was written before its address had anything to show.
+    pub fn last_modified(&self) -> Time {
+        self.live_at.map_or(self.updated_at, |live_at| live_at.max(self.updated_at))
+    }
 }
 
 /// How much room one article's addresses take.
@@ -51,10 +68,10 @@ fn slug_bytes() -> Expr {
     Func::cust("octet_length").arg(translation::Column::Slug.into_expr()).into()
 }
 
-/// The article id with which each part ends, but for the last part, which takes all the rest.
-pub async fn part_ends(app: &App) -> Result<Vec<i64>> {
+/// At least one, also for a site without articles.
+pub async fn parts(app: &App) -> Result<Vec<Part>> {
     let line = MARKUP_BYTES + app.addresses.longest_template() as i64;
-    let (mut ends, mut last_id, mut urls, mut bytes) = (Vec::new(), 0_i64, 0, 0);
+    let (mut parts, mut after, mut last_id, mut urls, mut bytes) = (Vec::new(), 0, 0_i64, 0, 0);
     loop {
         let select = translation::Entity::find()
             .filter(translation::Column::ArticleId.gt(last_id))
@@ -63,16 +80,23 @@ pub async fn part_ends(app: &App) -> Result<Vec<i64>> {
             .order_by_asc(translation::Column::ArticleId);
         let articles = select.limit(2000).into_partial_model().all(app.store.read()).await?;
         if articles.is_empty() {
-            return Ok(ends);
+            parts.extend((urls > 0 || parts.is_empty()).then(|| Part { after: Some(after), ..Part::default() }));
+            return Ok(parts);
         }
         for Size { article_id: id, count, slug_bytes, longest } in articles {
             // Each translation lists itself, every translation and the default one. Encoding triples a slug at most.
-            let own_bytes = count * (COVER_BYTES + (count + 2) * line + 3 * (slug_bytes + 2 * i64::from(longest)));
-            if urls > 0 && (urls + count > PART_URLS || bytes + own_bytes > PART_BYTES) {
-                ends.push(last_id);
-                (urls, bytes) = (0, 0);
+            let url_bytes = COVER_BYTES + (count + 2) * line + 3 * (slug_bytes + 2 * i64::from(longest));
+            if urls > 0 && (urls + count > PART_URLS || bytes + count * url_bytes > PART_BYTES) {
+                parts.push(Part { after: Some(after), through: Some(last_id), ..Part::default() });
+                (after, urls, bytes) = (last_id, 0, 0);
             }
-            (last_id, urls, bytes) = (id, urls + count, bytes + own_bytes);
+            (last_id, urls, bytes) = (id, urls + count, bytes + count * url_bytes);
+            if bytes > PART_BYTES {
+                let take = (PART_BYTES / url_bytes).max(1) as usize;
+                let slice = |skip| Part { after: Some(id - 1), through: Some(id), skip: Some(skip), take: Some(take) };
+                parts.extend((0..count as usize).step_by(take).map(slice));
+                (after, urls, bytes) = (id, 0, 0);
+            }
         }
     }
 }
