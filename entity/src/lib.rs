@@ -37,6 +37,7 @@ pub mod media_use;
 pub mod pin;
 pub mod quota_spend;
 pub mod redirect;
+pub mod redirect_stem;
 pub mod revision;
 pub mod search_weight;
 pub mod set_aside_translation;
@@ -102,6 +103,7 @@ macro_rules! each {
             $function($crate::task::Entity),
             $function($crate::set_aside_translation::Entity),
             $function($crate::redirect::Entity),
+            $function($crate::redirect_stem::Entity),
             $function($crate::text_link::Entity),
             $function($crate::unread_text::Entity),
             $function($crate::event::Entity),

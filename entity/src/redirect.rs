@@ -11,8 +11,6 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub source_key: i64,
-    /// Of the source's path and at most one parameter, which every request that matches it has too.
-    pub lookup_key: i64,
     /// The `source_key` of a redirect that would make this one a chain.
     pub target_key: Option<i64>,
     pub article_id: Option<i64>,
@@ -23,6 +21,7 @@ pub struct Model {
     pub source: String,
     /// A path or a URL. Beside an article, only the query and the fragment count.
     pub target: Option<String>,
+    pub permanent: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -42,6 +42,7 @@ impl MigratorTrait for Migrator {
             script!("0019_pages"),
             script!("0020_store_owner"),
             script!("0021_review"),
+            script!("0022_redirects"),
         ]
     }
 }

@@ -81,12 +81,16 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
         article_id: picked(ui, form, "articleId").await?.map(|article| article.head.id.to_string()),
         locale: form.given("locale").as_deref().map(known_locale).field("locale")?.map(|locale| locale.to_string()),
         gone: form.given("gone").is_some(),
+        is_temporary: form.given("temporary").is_some(),
     };
     if let Some(stored) = redirects::find(app, actor, &new.from).await? {
         let now = describe(ui, &stored.target).await?;
         if form.get("replaces") != stamp(&stored) {
             confirm(form, message!("ask-replace-redirect", from = decode(&new.from), to = now))?;
-        } else if ["from", "to", "articleId", "locale", "gone"].iter().all(|name| form.changed(name).is_none()) {
+        } else if ["from", "to", "articleId", "locale", "gone", "temporary"]
+            .iter()
+            .all(|name| form.changed(name).is_none())
+        {
             return Ok(Done::new(message!("nothing-to-change")).at(PAGE.into()));
         }
     }
@@ -95,8 +99,8 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
 }
 
 /// Tells whether the redirect that a form replaces is the one that it showed.
-fn stamp(Rule { source, target, .. }: &Rule) -> String {
-    digest(&format!("{source} {target:?}"))
+fn stamp(Rule { source, target, permanent, .. }: &Rule) -> String {
+    digest(&format!("{source} {target:?} {permanent}"))
 }
 
 async fn describe(ui: &Ui, target: &Target) -> Result<String> {
@@ -119,6 +123,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         form.offer("articleId", article.map_or("", |article| article.text.slug.as_str()));
         form.offer("locale", target.locale().map_or("", |locale| locale.as_str()));
         form.offer("gone", if *target == Target::Gone { "on" } else { "" });
+        form.offer("temporary", if rule.permanent { "" } else { "on" });
     }
     let verdict = match ui.given("try").map(|typed| SiteUrl::parse(&typed)) {
         Some(Some(url)) => verdict(ui, &url).await?,
@@ -135,6 +140,9 @@ async fn verdict(ui: &Ui, url: &SiteUrl) -> Result<Vec<String>> {
             message!("would-show", title = article.text.revision.title, locale = article.text.locale)
         }
         Some(Answer::Moved { url, permanent: true, .. }) => message!("would-move", url = decode(&url)),
+        Some(Answer::Moved { url, .. }) if reasons.contains(&Reason::Temporary) => {
+            message!("would-move-for-now", url = decode(&url))
+        }
         Some(Answer::Moved { url, .. }) => message!("would-fall-back", url = decode(&url)),
         Some(Answer::Gone) => message!("would-be-gone"),
         None => message!("would-be-missing"),
@@ -143,6 +151,8 @@ async fn verdict(ui: &Ui, url: &SiteUrl) -> Result<Vec<String>> {
     let reasons = reasons.into_iter().map(|reason| match reason {
         Reason::Present => message!("because-present"),
         Reason::Redirect(from) => message!("because-redirect", from = decode(&from)),
+        Reason::Temporary => message!("because-temporary"),
+        Reason::TooLong => message!("because-too-long"),
         Reason::Slug => message!("because-slug"),
         Reason::Ended => message!("because-ended"),
         Reason::Hidden => message!("because-hidden"),

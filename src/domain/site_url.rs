@@ -2,7 +2,7 @@
 //!
 //! Its keys are stored. A change to their recipe needs a migration.
 
-use std::fmt;
+use std::{convert::Infallible, fmt};
 
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use percent_encoding::percent_decode_str;
@@ -16,7 +16,7 @@ const MAX_SOURCE_CHARS: usize = 2000;
 const MAX_BYTES: usize = MAX_SOURCE_CHARS * 16;
 /// These two bound the keys that one request is looked up by.
 const MAX_PREFIX_DEPTH: usize = 20;
-const MAX_PARAMETERS_READ: usize = 50;
+pub const MAX_PARAMETERS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SiteUrl {
@@ -163,28 +163,60 @@ impl SiteUrl {
 
     /// The same for all spellings of one source.
     pub fn key(&self) -> i64 {
+        self.key_with(if self.is_prefix() { "*" } else { "" }, &self.pairs())
+    }
+
+    /// The keys of this source with its first parameter, with its first two, and so on up to all but the last.
+    pub fn stem_keys(&self) -> Vec<i64> {
+        let pairs = self.pairs();
+        (1..pairs.len()).map(|count| self.key_with("", &pairs[..count])).collect()
+    }
+
+    /// The keys of all sources with this very path that the request could match. A set of its parameters is extended
+    /// only where `stems_among` says that a source begins so, which is asked once for each size of set.
+    pub fn exact_keys<E>(&self, mut stems_among: impl FnMut(&[i64]) -> Result<Vec<bool>, E>) -> Result<Vec<i64>, E> {
+        let mut pairs = self.pairs();
+        pairs.truncate(MAX_PARAMETERS);
+        // Each set comes with the index of the first parameter that can follow it.
+        let (mut keys, mut sets) = (vec![hash([self.folded.as_str(), ""])], vec![(Vec::new(), 0)]);
+        while !sets.is_empty() {
+            let mut open = Vec::new();
+            for (set, next) in &sets {
+                for at in *next..pairs.len() {
+                    let longer = [&set[..], &pairs[at..=at]].concat();
+                    let key = hash([self.folded.as_str(), ""].into_iter().chain(longer.iter().flatten().copied()));
+                    keys.push(key);
+                    open.extend((at + 1 < pairs.len()).then_some((key, (longer, at + 1))));
+                }
+            }
+            let are_stems = stems_among(&Vec::from_iter(open.iter().map(|(key, _)| *key)))?;
+            sets = open.into_iter().zip(are_stems).filter(|(_, is_stem)| *is_stem).map(|((_, set), _)| set).collect();
+        }
+        Ok(keys)
+    }
+
+    /// The same without asking, for an article's address, which has only the few parameters of its template.
+    pub fn all_exact_keys(&self) -> Vec<i64> {
+        let Ok(keys) = self.exact_keys(|keys| Ok::<_, Infallible>(vec![true; keys.len()]));
+        keys
+    }
+
+    /// The keys of the prefixes that this request is under.
+    pub fn prefix_keys(&self) -> impl Iterator<Item = i64> {
+        let ends = self.folded.match_indices('/').map(|(at, _)| at).chain([self.folded.len()]);
+        ends.take(MAX_PREFIX_DEPTH + 1).map(|end| hash([&self.folded[..end], "*"]))
+    }
+
+    /// Its parameters as names and values, sorted and each once.
+    fn pairs(&self) -> Vec<[&str; 2]> {
         let mut pairs: Vec<_> = self.extras.parameters.iter().map(|one| [one.name.as_str(), &one.value]).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        hash([self.stem(), if self.is_prefix() { "*" } else { "" }].into_iter().chain(pairs.into_iter().flatten()))
+        pairs
     }
 
-    /// The one of a request's [`Self::lookup_keys`] under which this source is stored.
-    pub fn lookup_key(&self) -> i64 {
-        self.most_telling().map_or_else(|| self.key(), |one| hash([self.stem(), "", &one.name, &one.value]))
-    }
-
-    /// Under which a redirect from this very path can be stored.
-    pub fn exact_lookup_keys(&self) -> impl Iterator<Item = i64> {
-        let parameters = self.extras.parameters.iter().take(MAX_PARAMETERS_READ);
-        parameters.map(|one| hash([&self.folded, "", &one.name, &one.value])).chain([hash([&self.folded, ""])])
-    }
-
-    /// The same, and the prefixes above it.
-    pub fn lookup_keys(&self) -> Vec<i64> {
-        let ends = self.folded.match_indices('/').map(|(at, _)| at).chain([self.folded.len()]);
-        let prefixes = ends.take(MAX_PREFIX_DEPTH + 1).map(|end| hash([&self.folded[..end], "*"]));
-        self.exact_lookup_keys().chain(prefixes).collect()
+    fn key_with(&self, star: &str, pairs: &[[&str; 2]]) -> i64 {
+        hash([self.stem(), star].into_iter().chain(pairs.iter().flatten().copied()))
     }
 
     pub fn segment_key(&self) -> i64 {
@@ -289,7 +321,18 @@ mod tests {
         }
         assert_ne!(url("/caf%E9").key(), url("/caf%E8").key());
         assert_ne!(url("/a%3Fb=1").key(), url("/a?b=1").key());
-        assert_eq!([url("/a/*").key(), url("/?p=12&a=b").lookup_key()], [-8516913662567602224, 7202933399018001863]);
+        assert_eq!([url("/a/*").key(), url("/?p=12").key()], [-8516913662567602224, 7202933399018001863]);
+    }
+
+    #[test]
+    fn a_request_is_led_to_every_source_that_it_matches_and_to_few_others() {
+        let sources = ["/i?a=1&b=2&c=3", "/i?c=3&a=1", "/i?b=2", "/i", "/i?a=1&b=9&c=3"].map(url);
+        let stems: Vec<_> = sources.iter().flat_map(SiteUrl::stem_keys).collect();
+        let request = url("/i?x=0&c=3&y=0&b=2&a=1&z=0");
+        let Ok(keys) =
+            request.exact_keys(|keys| Ok::<_, Infallible>(keys.iter().map(|key| stems.contains(key)).collect()));
+        assert_eq!(sources.map(|source| keys.contains(&source.key())), [true, true, true, true, false]);
+        assert_eq!([keys.len(), request.all_exact_keys().len()], [16, 64]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use entity::derived_version;
 use sea_orm::{EntityTrait, IntoActiveModel};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::{articles, folded};
+use super::{articles, folded, redirects};
 use crate::{
     config::Config,
     domain::{Result, search},
@@ -20,6 +20,8 @@ enum Derived {
     FoldedCopies,
     #[strum(serialize = "links in texts")]
     TextLinks,
+    #[strum(serialize = "redirect stems")]
+    RedirectStems,
     #[strum(serialize = "tag slugs")]
     TagSlugs,
     #[strum(serialize = "search terms")]
@@ -30,7 +32,7 @@ impl Derived {
     fn row(self) -> derived_version::Model {
         let version = match self {
             Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
-            Self::ImportFingerprints | Self::TextLinks | Self::TagSlugs => 1,
+            Self::ImportFingerprints | Self::TextLinks | Self::RedirectStems | Self::TagSlugs => 1,
         };
         derived_version::Model { name: self.to_string(), version }
     }
@@ -40,6 +42,7 @@ impl Derived {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
             Self::TextLinks => articles::queue_all_links(db).await?,
             Self::TagSlugs => articles::make_missing_tags(db, config.slug_style).await?,
+            Self::RedirectStems => redirects::rebuild_stems(db).await?,
             Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
         }

@@ -19,7 +19,7 @@ use crate::{
 struct UrlLookup {
     /// `CURRENT`: show the article. `MOVED`: redirect to `url`, which is always one hop. `GONE`: answer 410.
     status: SlugStatus,
-    /// Whether that redirect may be a 301. One that rests on fallback ends when the translation arrives.
+    /// Whether that redirect may be a 301. It may not where it is temporary, or rests on fallback.
     permanent: bool,
     /// Absolute and percent-encoded; `null` when gone. A redirect keeps the parameters that were not part of the match.
     url: Option<String>,
@@ -54,6 +54,9 @@ struct RedirectInput {
     /// Answers 410.
     #[graphql(default)]
     gone: bool,
+    /// `false` makes it temporary: a 302, through which no other redirect is flattened.
+    #[graphql(default = true)]
+    permanent: bool,
 }
 
 /// A link that leads a reader nowhere.
@@ -156,10 +159,10 @@ impl Mutations {
     /// `CONFLICT`. For editors.
     async fn set_redirect(&self, context: &Context<'_>, input: RedirectInput) -> Result<Redirect> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let RedirectInput { from, to, article_id, locale, gone } = input;
-        redirects::set(app, *actor, NewRedirect { from, to, article_id: article_id.map(|id| id.0), locale, gone })
-            .await
-            .map(Into::into)
+        let RedirectInput { from, to, article_id, locale, gone, permanent } = input;
+        let new =
+            NewRedirect { from, to, article_id: article_id.map(|id| id.0), locale, gone, is_temporary: !permanent };
+        redirects::set(app, *actor, new).await.map(Into::into)
     }
 
     /// Removes a stored redirect, and returns its `from`. For editors.

@@ -23,6 +23,7 @@ const DERIVED: &[&str] = &[
     "submissions",
     "mails",
     "media_strays",
+    "redirect_stems",
     "text_links",
     "unread_texts",
     "search_weights",

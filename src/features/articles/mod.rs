@@ -17,7 +17,7 @@ mod text;
 mod translations;
 mod writing;
 
-pub use addresses::history::{OldSlug, Redirect, history_of, once_public_slugs, redirects};
+pub use addresses::history::{OldSlug, history_of, once_public_slugs, public_history};
 pub use addresses::text_links::read_some as read_some_links;
 pub(super) use addresses::{
     slugs::{Present, public_slugs},

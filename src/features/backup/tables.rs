@@ -20,6 +20,7 @@ const LEFT_OUT: &[&str] = &[
     "submissions",
     "mails",
     "media_strays",
+    "redirect_stems",
     "text_links",
     "unread_texts",
     "search_weights",

@@ -104,6 +104,7 @@ async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result
         ["/2019/05/coffee.html", "/?p=12"]
             .map(|path| NewRedirect { article_id: Some(article_id.into()), ..from(path) }),
     );
+    all.push(NewRedirect { article_id: Some(article_id.into()), is_temporary: true, ..from("/featured") });
     // A template that does not end in its slug gives no prefix.
     let posts = app
         .addresses

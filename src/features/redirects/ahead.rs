@@ -22,7 +22,7 @@ struct Row {
     owner: Option<OwnerRow>,
     source: Option<String>,
     source_key: i64,
-    lookup_key: i64,
+    permanent: bool,
     article_id: Option<i64>,
     named_locale: Option<Locale>,
     target: Option<String>,
@@ -39,14 +39,14 @@ pub async fn read(
     let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
     let build = |[slug, locale]: [&str; 2], keys| Owners::select_along(ways(keys, slug), &likeliest, locale);
     let (mut rules, mut owners) = (Vec::new(), Vec::new());
-    for Row { owner, source, source_key, lookup_key, article_id, named_locale: locale, target } in
+    for Row { owner, source, source_key, permanent, article_id, named_locale: locale, target } in
         STATEMENTS.all(db, likeliest.shape(), (texts, keys), build).await?
     {
         owners.extend(owner);
         rules.extend(source.map(|source| redirect::Model {
             id: 0,
             source_key,
-            lookup_key,
+            permanent,
             target_key: None,
             article_id,
             locale,
@@ -59,11 +59,11 @@ pub async fn read(
 }
 
 fn ways(keys: [i64; KEYS], slug: &str) -> SelectStatement {
-    use redirect::Column::{ArticleId, Locale, LookupKey, Source, SourceKey, Target};
+    use redirect::Column::{ArticleId, Locale, Permanent, Source, SourceKey, Target};
     let rules = redirect::Entity::find()
-        .filter(LookupKey.is_in(keys))
+        .filter(SourceKey.is_in(keys))
         .select_only()
-        .columns([SourceKey, LookupKey, Source, Target])
+        .columns([SourceKey, Permanent, Source, Target])
         .column_as(Locale, "named_locale")
         .column(ArticleId)
         .expr_as(Expr::null(), "asked")
@@ -71,7 +71,7 @@ fn ways(keys: [i64; KEYS], slug: &str) -> SelectStatement {
     let by_slug = slug::Entity::find_by_id(slug)
         .filter(slug::Column::Public.into_expr())
         .select_only()
-        .exprs([constant(0), constant(0), Expr::null(), Expr::null(), Expr::null()])
+        .exprs([constant(0), constant(true), Expr::null(), Expr::null(), Expr::null()])
         .columns([slug::Column::ArticleId, slug::Column::Slug, slug::Column::Tombstoned]);
     rules.into_query().union(UnionType::All, by_slug.into_query()).take()
 }

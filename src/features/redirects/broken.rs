@@ -72,7 +72,7 @@ fn is_broken(known: &Known, link: &TextLink) -> Step<Option<bool>> {
     let mut walk = Walk::new(known, &wanted);
     let end = match walk.follow(&url)? {
         Some(Found::Gone) => return Ok(Some(true)),
-        Some(Found::Address(end)) if known.app.addresses.is_on_site(&end) => end,
+        Some(Found::Address { url: end, .. }) if known.app.addresses.is_on_site(&end) => end,
         Some(_) => return Ok(Some(false)),
         None => url,
     };

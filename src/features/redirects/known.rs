@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use entity::{redirect, slug_history, translation};
+use entity::{redirect, redirect_stem, slug_history, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, SelectExt};
 
 use super::{ahead, rule::Rule};
@@ -30,6 +30,7 @@ pub enum Need {
     Article(i64, Option<Locale>),
     AllTexts(i64),
     Rules(Vec<i64>),
+    Stems(Vec<i64>),
     History(Slug),
     Language(Locale),
     Host(Host),
@@ -43,9 +44,9 @@ pub struct Known<'a> {
     slugs: HashMap<Slug, Option<OwnedSlug>>,
     articles: HashMap<i64, Option<Owner>>,
     /// By their keys. What a write has put here is not read again.
-    pub rules: HashMap<i64, Rule>,
-    /// The keys of the rules under each lookup key.
-    lookups: HashMap<i64, Vec<i64>>,
+    pub rules: HashMap<i64, Option<Rule>>,
+    /// Whether a longer source begins with each.
+    stems: HashMap<i64, bool>,
     /// The locales that gave up each slug, the last one first.
     history: HashMap<Slug, Vec<Locale>>,
     languages: HashMap<Locale, bool>,
@@ -62,7 +63,7 @@ impl<'a> Known<'a> {
             slugs: HashMap::new(),
             articles: HashMap::new(),
             rules: HashMap::new(),
-            lookups: HashMap::new(),
+            stems: HashMap::new(),
             history: HashMap::new(),
             languages: HashMap::new(),
             barred: HashMap::new(),
@@ -71,7 +72,7 @@ impl<'a> Known<'a> {
 
     /// Before anything else is read, for one address that fits no template.
     pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
-        let keys = url.lookup_keys();
+        let Ok(keys) = self.keys_for(url) else { return Ok(()) };
         if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
@@ -117,12 +118,8 @@ impl<'a> Known<'a> {
 
     /// The most particular first: by their parameters, and then the prefixes by their length.
     pub fn rules_for(&self, url: &SiteUrl) -> Step<Vec<&Rule>> {
-        let keys = url.lookup_keys();
-        let Some(stored) = keys.iter().map(|key| self.lookups.get(key)).collect::<Option<Vec<_>>>() else {
-            return Err(Need::Rules(keys.into_iter().filter(|key| !self.lookups.contains_key(key)).collect()));
-        };
-        let mut rules: Vec<_> =
-            stored.into_iter().flatten().map(|key| &self.rules[key]).filter(|rule| url.matches(&rule.source)).collect();
+        let stored = all_of(&self.rules, &self.keys_for(url)?).map_err(Need::Rules)?;
+        let mut rules: Vec<_> = stored.into_iter().flatten().filter(|rule| url.matches(&rule.source)).collect();
         rules.sort_by_key(|Rule { source, key, .. }| {
             std::cmp::Reverse((!source.is_prefix(), source.extras.parameters.len(), source.depth(), *key))
         });
@@ -131,20 +128,20 @@ impl<'a> Known<'a> {
 
     /// The rule that is stored for exactly this source.
     pub fn rule(&self, source: &SiteUrl) -> Step<Option<&Rule>> {
-        let key = source.lookup_key();
-        self.lookups.get(&key).map(|_| self.rules.get(&source.key())).ok_or_else(|| Need::Rules(vec![key]))
+        self.rules.get(&source.key()).map(Option::as_ref).ok_or_else(|| Need::Rules(vec![source.key()]))
     }
 
     /// Acts as if `source` had this rule, or none, and returns the one that it had. [`Self::rule`] must have answered for it.
     pub fn put(&mut self, source: &SiteUrl, rule: Option<Rule>) -> Option<Rule> {
-        let (key, keys) = (source.key(), self.lookups.entry(source.lookup_key()).or_default());
-        keys.retain(|&own| own != key);
-        let earlier = self.rules.remove(&key);
-        if let Some(rule) = rule {
-            keys.push(key);
-            self.rules.insert(key, rule);
-        }
-        earlier
+        self.stems.extend(source.stem_keys().into_iter().map(|key| (key, true)));
+        self.rules.insert(source.key(), rule).flatten()
+    }
+
+    /// The keys of the sources that `url` could match.
+    fn keys_for(&self, url: &SiteUrl) -> Step<Vec<i64>> {
+        let stems_among =
+            |keys: &[i64]| Ok(all_of(&self.stems, keys).map_err(Need::Stems)?.into_iter().copied().collect());
+        Ok(url.exact_keys(stems_among)?.into_iter().chain(url.prefix_keys()).collect())
     }
 
     pub fn history(&self, slug: &Slug) -> Step<&[Locale]> {
@@ -174,7 +171,7 @@ impl<'a> Known<'a> {
             }
             Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }, _>(keys) => {
                 let build = |[]: [&str; 0], keys| {
-                    redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).into_query()
+                    redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys)).into_query()
                 };
                 let rows = RULES.all(db, (), ([], few), build).await?;
                 self.learn_rules(keys, rows);
@@ -188,11 +185,13 @@ impl<'a> Known<'a> {
         let Self { app, db, actor, .. } = *self;
         let (mut slugs, mut ids, mut keys) = (HashSet::new(), HashSet::new(), HashSet::new());
         let (mut old_slugs, mut languages, mut hosts) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let mut stems = HashSet::new();
         for need in needs {
             match need {
                 Need::Slug(slug, _) => _ = slugs.insert(slug),
                 Need::Article(id, _) | Need::AllTexts(id) => _ = ids.insert(id),
                 Need::Rules(own) => keys.extend(own),
+                Need::Stems(own) => stems.extend(own),
                 Need::History(slug) => _ = old_slugs.insert(slug),
                 Need::Language(locale) => _ = languages.insert(locale),
                 Need::Host(host) => _ = hosts.insert(host),
@@ -205,8 +204,13 @@ impl<'a> Known<'a> {
             self.learn(Owners::of_ids(db, actor, ids).await?, Vec::new(), ids);
         }
         for keys in Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT) {
-            let rows = redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys.iter().copied()));
+            let rows = redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys.iter().copied()));
             self.learn_rules(keys, rows.all(db).await?);
+        }
+        for keys in Vec::from_iter(stems).chunks(KEYS_IN_STATEMENT) {
+            let key = redirect_stem::Column::Key;
+            let stored = db.column(redirect_stem::Entity::find().filter(key.is_in(keys.iter().copied())), key).await?;
+            self.stems.extend(keys.iter().map(|&key| (key, false)).chain(stored.into_iter().map(|key| (key, true))));
         }
         for slugs in Vec::from_iter(old_slugs).chunks(KEYS_IN_STATEMENT) {
             self.history.extend(slugs.iter().map(|slug| (slug.clone(), Vec::new())));
@@ -237,10 +241,15 @@ impl<'a> Known<'a> {
     }
 
     fn learn_rules(&mut self, keys: &[i64], rows: Vec<redirect::Model>) {
-        self.lookups.extend(keys.iter().map(|&key| (key, Vec::new())));
-        for (lookup_key, rule) in rows.into_iter().filter_map(|row| Some((row.lookup_key, Rule::read(row)?))) {
-            self.lookups.entry(lookup_key).or_default().push(rule.key);
-            self.rules.entry(rule.key).or_insert(rule);
+        let mut found: HashMap<_, _> = rows.into_iter().filter_map(Rule::read).map(|rule| (rule.key, rule)).collect();
+        for key in keys {
+            self.rules.entry(*key).or_insert_with(|| found.remove(key));
         }
     }
+}
+
+/// The value of each key, or else the keys that are not known yet.
+fn all_of<'a, V>(known: &'a HashMap<i64, V>, keys: &[i64]) -> Result<Vec<&'a V>, Vec<i64>> {
+    let values = keys.iter().map(|key| known.get(key)).collect::<Option<_>>();
+    values.ok_or_else(|| keys.iter().copied().filter(|key| !known.contains_key(key)).collect())
 }

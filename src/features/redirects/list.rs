@@ -10,7 +10,7 @@ use sea_orm::{
 
 use super::{
     known::{Known, Step},
-    resolve::{Answer, Reason, Walk},
+    resolve::{Answer, Reason, Walk, resolve_all},
     rule::{Rule, Target},
 };
 use crate::{
@@ -18,7 +18,11 @@ use crate::{
         Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, Reach, Result, SiteUrl, Slug, Status,
         Window,
     },
-    features::{App, conditions},
+    features::{
+        App,
+        articles::{self, OldSlug},
+        conditions,
+    },
     store::{Db, newest_first},
 };
 
@@ -27,6 +31,15 @@ pub struct Listed {
     pub from: SiteUrl,
     /// Never `Current`. A prefix's `url` may end in a star.
     pub answer: Answer,
+}
+
+/// An old address of an article, and the present one that it leads to.
+#[derive(Clone)]
+pub struct SlugRedirect {
+    pub old: OldSlug,
+    pub old_url: String,
+    pub slug: Slug,
+    pub url: String,
 }
 
 /// The parts of the list, in their order. A cursor's key is an index.
@@ -76,6 +89,20 @@ pub async fn list_for_export(app: &App, after: Option<String>) -> Result<Page<Li
     read(app, Actor::Anyone, true, &window).await
 }
 
+/// The public history of published articles, newest first, where the old address still leads to its article.
+pub async fn of_old_slugs(app: &App, page: PageRequest) -> Result<Page<SlugRedirect>> {
+    let page = articles::public_history(app, page).await?;
+    let old_urls: Vec<_> = page.items().map(|old| app.addresses.article(old.kind, &old.locale, &old.slug)).collect();
+    let answers = resolve_all(app, &Vec::from_iter(old_urls.iter().map(String::as_str))).await?;
+    let mut answers = old_urls.into_iter().zip(answers);
+    Ok(page.filter_map(|old| match answers.next()? {
+        (old_url, Some(Answer::Moved { url, article: Some(article), .. })) if article.head.id == old.article_id => {
+            Some(SlugRedirect { old, old_url, slug: article.text.slug, url })
+        }
+        _ => None,
+    }))
+}
+
 /// Newest first, as they are stored. Each word of `text` is part of the source or the target.
 pub async fn stored(app: &App, actor: Actor, text: Option<&str>, page: PageRequest) -> Result<Page<Rule>> {
     actor.require(Action::SetRedirects)?;
@@ -109,7 +136,7 @@ pub(super) fn of_rule(known: &Known, rule: &Rule) -> Step<Option<Listed>> {
     let mut walk = Walk::new(known, &wanted);
     let answer = match &rule.target {
         Target::Address(to) if to.is_prefix() && app.addresses.is_on_site(to) => {
-            Some(Answer::Moved { url: app.addresses.absolute(to), permanent: true, article: None })
+            Some(Answer::Moved { url: app.addresses.absolute(to), permanent: rule.permanent, article: None })
         }
         _ if rule.source.is_prefix() => walk.apply(rule, &rule.source)?.and_then(|found| found.answer(app)),
         _ => walk.answer(&rule.source)?.filter(|_| walk.reasons.first() != Some(&Reason::Present)),

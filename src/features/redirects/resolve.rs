@@ -13,8 +13,8 @@ use crate::{
     },
 };
 
-/// Only prefixes, and targets with a query or a fragment, can make a chain at all.
-const MAX_HOPS: usize = 20;
+/// Only prefixes, temporary redirects and targets with a query or a fragment make a chain that is not flattened.
+pub const MAX_HOPS: usize = 50;
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -22,7 +22,7 @@ pub enum Answer {
         url: String,
         article: Article,
     },
-    /// Not `permanent` where it rests on fallback.
+    /// Not `permanent` where it rests on fallback, or on a temporary redirect.
     Moved {
         url: String,
         permanent: bool,
@@ -50,6 +50,10 @@ pub enum Reason {
     Present,
     /// By its source.
     Redirect(String),
+    /// The redirect before it is not permanent.
+    Temporary,
+    /// The chain goes on past [`MAX_HOPS`], so the answer is the address that was reached.
+    TooLong,
     Slug,
     /// A slug that was ended, or whose article was deleted.
     Ended,
@@ -61,7 +65,10 @@ pub enum Reason {
 pub(super) enum Found {
     Article(Box<Reached>),
     /// Outside the site, or on it where Perene knows nothing.
-    Address(SiteUrl),
+    Address {
+        url: SiteUrl,
+        permanent: bool,
+    },
     Gone,
     /// Back at this hop of the way.
     Loop(usize),
@@ -160,11 +167,23 @@ impl<'a> Walk<'a> {
         let is_again = |(key, path): &(i64, String)| {
             *key == rule.key && if hands_on_rest { path.len() <= url.folded.len() } else { *path == url.folded }
         };
-        if let Some(hop) = self.through.iter().position(is_again).or((self.through.len() == MAX_HOPS).then_some(0)) {
+        if let Some(hop) = self.through.iter().position(is_again) {
             self.reasons.push(Reason::Loop);
             return Ok(Some(Found::Loop(hop)));
         }
         self.reasons.push(Reason::Redirect(rule.source.to_string()));
+        self.reasons.extend((!rule.permanent).then_some(Reason::Temporary));
+        let mut found = self.follow_target(rule, url)?;
+        match &mut found {
+            Some(Found::Article(reached)) => reached.permanent &= rule.permanent,
+            Some(Found::Address { permanent, .. }) => *permanent &= rule.permanent,
+            _ => {}
+        }
+        Ok(found)
+    }
+
+    fn follow_target(&mut self, rule: &Rule, url: &SiteUrl) -> Step<Option<Found>> {
+        let address = |url| Found::Address { url, permanent: true };
         match &rule.target {
             Target::Gone => Ok(Some(Found::Gone)),
             Target::Article { id, locale, extras } => {
@@ -176,7 +195,7 @@ impl<'a> Walk<'a> {
             Target::Address(target) => {
                 let Some(next) = target.for_request(url, &rule.source) else { return Ok(None) };
                 if self.known.app.addresses.as_file(&next).is_some() {
-                    return Ok(Some(Found::Address(next)));
+                    return Ok(Some(address(next)));
                 }
                 if !self.known.app.addresses.is_on_site(&next) {
                     let is_barred = next
@@ -185,14 +204,18 @@ impl<'a> Walk<'a> {
                         .and_then(Host::of_stored)
                         .map_or(Ok(true), |host| self.known.is_barred(host))?;
                     self.reasons.extend(is_barred.then_some(Reason::Barred));
-                    return Ok((!is_barred).then_some(Found::Address(next)));
+                    return Ok((!is_barred).then(|| address(next)));
+                }
+                if self.through.len() == MAX_HOPS {
+                    self.reasons.push(Reason::TooLong);
+                    return Ok(Some(address(next)));
                 }
                 self.through.push((rule.key, url.folded.clone()));
                 let found = self.follow(&next)?;
                 self.through.pop();
                 Ok(Some(match found {
                     Some(Found::Article(reached)) => Found::Article(Reached { is_current: false, ..*reached }.into()),
-                    found => found.unwrap_or(Found::Address(next)),
+                    found => found.unwrap_or_else(|| address(next)),
                 }))
             }
         }
@@ -311,7 +334,9 @@ impl Found {
                     Answer::Moved { url: with_extras(article.text.url(app), extras), permanent, article: Some(article) }
                 }
             },
-            Self::Address(url) => Answer::Moved { url: app.addresses.absolute(&url), permanent: true, article: None },
+            Self::Address { url, permanent } => {
+                Answer::Moved { url: app.addresses.absolute(&url), permanent, article: None }
+            }
             Self::Gone => Answer::Gone,
             Self::Loop(_) => return None,
         })

@@ -10,6 +10,7 @@ pub struct Rule {
     pub(super) key: i64,
     pub source: SiteUrl,
     pub target: Target,
+    pub permanent: bool,
     pub(super) is_imported: bool,
 }
 
@@ -33,7 +34,8 @@ impl Rule {
             }
             (None, url) => url.map_or(Target::Gone, Target::Address),
         };
-        Some(Self { key: row.source_key, source: SiteUrl::parse(&row.source)?, target, is_imported: row.imported })
+        let source = SiteUrl::parse(&row.source)?;
+        Some(Self { key: row.source_key, source, target, permanent: row.permanent, is_imported: row.imported })
     }
 
     pub(super) fn row(&self) -> redirect::ActiveModel {
@@ -44,7 +46,7 @@ impl Rule {
         redirect::ActiveModel {
             id: NotSet,
             source_key: Set(self.key),
-            lookup_key: Set(self.source.lookup_key()),
+            permanent: Set(self.permanent),
             target_key: Set(self.target.key()),
             article_id: Set(self.target.article_id()),
             locale: Set(self.target.locale().cloned()),

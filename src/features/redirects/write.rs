@@ -8,13 +8,14 @@ use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QuerySelect, sea_
 use super::{
     known::{KEYS_IN_STATEMENT, Known, Step},
     list::{self, Listed},
-    resolve::{Found, Reason, Walk},
+    resolve::{Found, MAX_HOPS, Reason, Walk},
     rule::{Rule, Target},
+    stems,
 };
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
-        message, parse_all, parse_article_id,
+        message, parse_all, parse_article_id, site_url::MAX_PARAMETERS,
     },
     features::{App, Imported, accounts::Owner, conditions, links},
     store::Write,
@@ -28,6 +29,7 @@ pub struct NewRedirect {
     pub article_id: Option<String>,
     pub locale: Option<String>,
     pub gone: bool,
+    pub is_temporary: bool,
 }
 
 /// The changes of one transaction, which are made in memory and then stored together.
@@ -117,6 +119,9 @@ async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
         id = new.article_id.as_deref().map(parse_article_id).field("articleId"),
         locale = locale.field("locale"),
     }
+    if source.extras.parameters.len() > MAX_PARAMETERS {
+        return Err(Problem::limit(MAX_PARAMETERS, message!("too-many-parameters", max = MAX_PARAMETERS)).at("from"));
+    }
     let target = match (to, id) {
         (Some(to), _) if to.is_prefix() && !source.is_prefix() => {
             return Err(Problem::invalid(message!("star-without-prefix")).at("to"));
@@ -130,7 +135,7 @@ async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
         (None, Some(id)) => Target::Article { id, locale, extras: Extras::default() },
         (None, None) => Target::Gone,
     };
-    Ok(Rule { key: source.key(), source, target, is_imported })
+    Ok(Rule { key: source.key(), source, target, permanent: new.gone || !new.is_temporary, is_imported })
 }
 
 /// The outer error ends the transaction; an inner one is that rule's alone.
@@ -144,7 +149,9 @@ async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result
         });
     }
     let (mut seen, Batch { known, changed, events, .. }) = (BTreeSet::new(), batch);
-    let rows: Vec<_> = changed.iter().filter(|&key| seen.insert(key)).map(|key| known.rules[key].row()).collect();
+    let rules: Vec<_> = changed.iter().filter(|&key| seen.insert(key)).flat_map(|key| &known.rules[key]).collect();
+    stems::store(write.db(), rules.iter().flat_map(|rule| rule.source.stem_keys()).collect()).await?;
+    let rows: Vec<_> = rules.into_iter().map(Rule::row).collect();
     let columns = redirect::Column::iter().filter(|column| !matches!(column, redirect::Column::Id));
     let or_update = OnConflict::column(redirect::Column::SourceKey).update_columns(columns).to_owned();
     for rows in rows.chunks(KEYS_IN_STATEMENT / 10) {
@@ -165,7 +172,7 @@ impl<'a> Batch<'a> {
             redirect::Entity::find().filter(redirect::Column::TargetKey.is_in(rules.iter().map(|rule| rule.key)));
         for rule in chained.all(write.db()).await?.into_iter().filter_map(Rule::read) {
             pointing.entry(rule.target.key().unwrap_or_default()).or_default().push(rule.key);
-            known.rules.insert(rule.key, rule);
+            known.rules.insert(rule.key, Some(rule));
         }
         known.settle_all(rules, |known, rule| known.rule(&rule.source).and_then(|_| ensure_free(known, rule))).await?;
         known.settle_all(rules, |known, rule| flattened(known, rule)).await?;
@@ -183,21 +190,27 @@ impl<'a> Batch<'a> {
         };
         let outcome = match &earlier {
             None => Imported::Created,
-            Some(earlier) if earlier.target == rule.target => return Ok(Ok(Imported::Unchanged)),
+            Some(earlier) if (&earlier.target, earlier.permanent) == (&rule.target, rule.permanent) => {
+                return Ok(Ok(Imported::Unchanged));
+            }
             Some(earlier) if rule.is_imported && !earlier.is_imported => return Ok(Ok(Imported::EditedSince)),
             Some(_) => Imported::Updated,
         };
         let change = Target::change(earlier.as_ref().map(|earlier| &earlier.target), Some(&rule.target));
+        let change = change.changed("permanent", earlier.is_none_or(|earlier| earlier.permanent), rule.permanent);
         let event =
             Event::new(EventType::RedirectSet).with(Details::new().added("from", rule.source.to_string()).and(change));
         self.events.push(Event { article_id: rule.target.article_id(), ..event });
         self.known.put(&rule.source, Some(rule.clone()));
         let mut keys = vec![rule.key];
-        if rule.target != Target::Gone {
+        // A temporary redirect will be removed one day, and those that lead to it must then end there again.
+        if rule.target != Target::Gone && rule.permanent {
             keys.extend(self.pointing.remove(&rule.key).unwrap_or_default());
         }
         for &key in &keys {
-            if let Some(own) = self.known.rules.get_mut(&key).filter(|own| own.target.key() == Some(rule.key)) {
+            if let Some(own) =
+                self.known.rules.get_mut(&key).and_then(Option::as_mut).filter(|own| own.target.key() == Some(rule.key))
+            {
                 own.target = rule.target.clone();
             }
         }
@@ -219,7 +232,7 @@ fn ensure_free(known: &Known, rule: &Rule) -> Step<Result<()>> {
     Ok(if walk.reasons.first() == Some(&Reason::Present) { Err(conflict()) } else { Ok(()) })
 }
 
-/// The end of the chain that `rule` begins.
+/// The end of the chain that `rule` begins, unless a temporary redirect lies on the way.
 fn flattened(known: &Known, rule: &Rule) -> Step<Result<Target>> {
     let (addresses, wanted) = (&known.app.addresses, Preference::default());
     let request = match rule.source.is_prefix() {
@@ -228,8 +241,12 @@ fn flattened(known: &Known, rule: &Rule) -> Step<Result<Target>> {
         }
         false => rule.source.clone(),
     };
-    let found = Walk::new(known, &wanted).apply(rule, &request)?;
+    let mut walk = Walk::new(known, &wanted);
+    let found = walk.apply(&Rule { permanent: true, ..rule.clone() }, &request)?;
     Ok(match (&rule.target, found) {
+        _ if walk.reasons.contains(&Reason::TooLong) => {
+            Err(Problem::limit(MAX_HOPS, message!("chain-too-long", max = MAX_HOPS)).at("to"))
+        }
         (Target::Article { .. }, None | Some(Found::Gone)) => Err(Error::NotFound("article")),
         // `/*` to `/en/*` leads to articles. Where it finds none, it does not answer.
         (Target::Address(to), Some(Found::Loop(_)))
@@ -241,11 +258,13 @@ fn flattened(known: &Known, rule: &Rule) -> Step<Result<Target>> {
             Ok(rule.target.clone())
         }
         (_, Some(Found::Loop(_))) => Err(Problem::invalid(message!("redirect-loops")).at("to")),
-        (Target::Address(to), _) if to.is_prefix() => Ok(rule.target.clone()),
+        (Target::Address(to), _) if to.is_prefix() || walk.reasons.contains(&Reason::Temporary) => {
+            Ok(rule.target.clone())
+        }
         (Target::Address(_), Some(Found::Article(reached))) => {
             Ok(Target::Article { id: reached.article.head.id, locale: reached.locale, extras: reached.extras })
         }
-        (Target::Address(_), Some(Found::Address(url))) => Ok(Target::Address(url)),
+        (Target::Address(_), Some(Found::Address { url, .. })) => Ok(Target::Address(url)),
         // An address that is gone may come back.
         (target, _) => Ok(target.clone()),
     })

@@ -6,7 +6,10 @@ use tokio::sync::OnceCell;
 use super::{Article, text};
 use crate::{
     domain::{PageRequest, Result},
-    features::articles::{self, Hit, Redirect, Search},
+    features::{
+        articles::{self, Hit, Search},
+        redirects,
+    },
     graphql::{
         limits::{cost, list_size},
         paging::{connection, counted_connection},
@@ -124,15 +127,17 @@ impl Queries {
     }
 
     /// The old addresses of published articles, newest first, for a static site's redirect file.
+    /// One that `resolveUrl` sends elsewhere is left out, so a page may be short.
     async fn slug_redirects(
         &self,
         context: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<SlugRedirectConnection> {
-        let page = shared(context, || articles::redirects(&Scope::of(context).app, PageRequest::forward(first, after)))
-            .await?;
-        Ok(SlugRedirectConnection(page.map(|Redirect { old, old_url, slug, url }| SlugRedirect {
+        let page =
+            shared(context, || redirects::of_old_slugs(&Scope::of(context).app, PageRequest::forward(first, after)))
+                .await?;
+        Ok(SlugRedirectConnection(page.map(|redirects::SlugRedirect { old, old_url, slug, url }| SlugRedirect {
             old_slug: old.slug.to_string(),
             old_url,
             locale: old.locale.to_string(),

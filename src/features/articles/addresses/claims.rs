@@ -14,8 +14,8 @@ use crate::{
 pub async fn redirected(edit: &Edit<'_>, locale: &Locale, slugs: &[Slug]) -> Result<Vec<Slug>> {
     let address = |slug| SiteUrl::parse(&edit.app.addresses.article(edit.head.kind, locale, slug));
     let urls: Vec<_> = slugs.iter().filter_map(|slug| Some((slug, address(slug)?))).collect();
-    let keys = urls.iter().flat_map(|(_, url)| url.exact_lookup_keys());
-    let rows = redirect::Entity::find().filter(redirect::Column::LookupKey.is_in(keys)).all(edit.db()).await?;
+    let keys = urls.iter().flat_map(|(_, url)| url.all_exact_keys());
+    let rows = redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys)).all(edit.db()).await?;
     let others = rows.iter().filter(|row| row.article_id != Some(edit.head.id));
     let sources: Vec<_> = others
         .filter_map(|row| SiteUrl::parse(&row.source))
@@ -70,12 +70,12 @@ pub async fn hand_on_redirects(db: &Db, article_id: i64, heir_id: i64) -> Result
 
 /// For each of `urls`, whether a redirect may begin or end there.
 pub async fn meet_redirects(db: &Db, urls: &[SiteUrl]) -> Result<Vec<bool>> {
-    let (from, to) = (redirect::Column::LookupKey, redirect::Column::TargetKey);
+    let (from, to) = (redirect::Column::SourceKey, redirect::Column::TargetKey);
     let stored = |column: redirect::Column, keys: Vec<i64>| {
         db.column::<i64>(redirect::Entity::find().filter(column.is_in(keys)), column)
     };
-    let sources = stored(from, urls.iter().flat_map(SiteUrl::exact_lookup_keys).collect()).await?;
+    let sources = stored(from, urls.iter().flat_map(SiteUrl::all_exact_keys).collect()).await?;
     let targets = stored(to, urls.iter().map(SiteUrl::key).collect()).await?;
-    let is_source = |url: &SiteUrl| url.exact_lookup_keys().into_iter().any(|key| sources.contains(&key));
+    let is_source = |url: &SiteUrl| url.all_exact_keys().into_iter().any(|key| sources.contains(&key));
     Ok(urls.iter().map(|url| is_source(url) || targets.contains(&url.key())).collect())
 }

@@ -9,8 +9,8 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Cursor, Locale, Page, PageRequest, Preference, Result, Slug, Time},
-    features::{App, articles::translations, conditions, group},
+    domain::{Actor, Cursor, Kind, Locale, Page, PageRequest, Result, Slug, Time},
+    features::{App, conditions, group},
     store::newest_first,
 };
 
@@ -20,6 +20,8 @@ pub struct OldSlug {
     id: i64,
     #[sea_orm(from_expr = "slug::Column::ArticleId")]
     pub article_id: i64,
+    #[sea_orm(from_expr = "article::Column::Kind")]
+    pub kind: Kind,
     pub slug: Slug,
     pub locale: Locale,
     #[sea_orm(from_expr = "slug::Column::Public")]
@@ -27,15 +29,6 @@ pub struct OldSlug {
     #[sea_orm(from_expr = "slug::Column::Tombstoned")]
     pub tombstoned: bool,
     pub created_at: Time,
-}
-
-/// An old address, and the present one that it leads to.
-#[derive(Clone)]
-pub struct Redirect {
-    pub old: OldSlug,
-    pub old_url: String,
-    pub slug: Slug,
-    pub url: String,
 }
 
 /// Newest first. Working titles and tombstones are only for those who may edit the article.
@@ -58,23 +51,10 @@ pub async fn once_public_slugs(app: &App, actor: Actor, article_id: i64) -> Resu
 }
 
 /// The public history of published articles, newest first.
-pub async fn redirects(app: &App, page: PageRequest) -> Result<Page<Redirect>> {
+pub async fn public_history(app: &App, page: PageRequest) -> Result<Page<OldSlug>> {
     let window = page.parse("redirects")?;
     let select = newest_first(entries().filter(redirects_publicly()), &window, slug_history::Column::Id);
-    let page =
-        window.page(select.into_partial_model().all(app.store.read()).await?, |old: &OldSlug| Cursor::by_id(old.id));
-    let article_ids: Vec<_> = page.items().map(|old| old.article_id).collect();
-    let translations = translations::translations_of(app, Actor::Anyone, &article_ids).await?;
-    Ok(page.filter_map(|old| {
-        let all = translations.get(&old.article_id)?;
-        let old_url = app.addresses.article(all[0].kind, &old.locale, &old.slug);
-        // Where addresses do not name the locale, another language's page may live there still.
-        if all.iter().any(|text| text.slug == old.slug && text.url(app) == old_url) {
-            return None;
-        }
-        let served = Preference::of(old.locale.clone()).choose(all, |text| &text.locale, &all[0].locale)?;
-        Some(Redirect { old, old_url, slug: served.slug.clone(), url: served.url(app) })
-    }))
+    Ok(window.page(select.into_partial_model().all(app.store.read()).await?, |old: &OldSlug| Cursor::by_id(old.id)))
 }
 
 fn entries() -> Select<slug_history::Entity> {
