@@ -47,7 +47,7 @@ pub struct Part {
 impl Entry {
     /// A scheduled text was written before its address had anything to show.
     pub fn last_modified(&self) -> Time {
-        self.live_at.map_or(self.updated_at, |live_at| live_at.max(self.updated_at))
+        self.live_at.map_or(self.updated_at, |live_at| Ord::max(live_at, self.updated_at))
     }
 }
 
@@ -92,7 +92,7 @@ pub async fn parts(app: &App) -> Result<Vec<Part>> {
             }
             (last_id, urls, bytes) = (id, urls + count, bytes + count * url_bytes);
             if bytes > PART_BYTES {
-                let take = (PART_BYTES / url_bytes).max(1) as usize;
+                let take = Ord::max(PART_BYTES / url_bytes, 1) as usize;
                 let slice = |skip| Part { after: Some(id - 1), through: Some(id), skip: Some(skip), take: Some(take) };
                 parts.extend((0..count as usize).step_by(take).map(slice));
                 (after, urls, bytes) = (id, 0, 0);
