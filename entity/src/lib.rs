@@ -15,6 +15,7 @@ macro_rules! related {
 
 pub mod abuse_report;
 pub mod account;
+pub mod announcement;
 pub mod article;
 pub mod avatar;
 pub mod bio;
@@ -23,6 +24,7 @@ pub mod click_writer;
 pub mod delivery;
 pub mod derived_version;
 pub mod event;
+pub mod given_tags;
 pub mod identity;
 pub mod import;
 pub mod known_tag;
@@ -94,6 +96,7 @@ macro_rules! each {
             $function($crate::tag_label::Entity),
             $function($crate::tag_term::Entity),
             $function($crate::tag::Entity),
+            $function($crate::given_tags::Entity),
             $function($crate::staged_translation::Entity),
             $function($crate::webhook::Entity),
             $function($crate::delivery::Entity),
@@ -107,6 +110,7 @@ macro_rules! each {
             $function($crate::text_link::Entity),
             $function($crate::unread_text::Entity),
             $function($crate::event::Entity),
+            $function($crate::announcement::Entity),
         ]
     };
 }

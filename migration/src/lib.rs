@@ -43,6 +43,7 @@ impl MigratorTrait for Migrator {
             script!("0020_store_owner"),
             script!("0021_review"),
             script!("0022_redirects"),
+            script!("0023_bulk_work"),
         ]
     }
 }

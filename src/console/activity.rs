@@ -163,7 +163,7 @@ fn article_name(names: &Names, id: i64) -> String {
 fn wording(kind: EventType) -> Message {
     match kind {
         EventType::ArticleCreated => message!("event-article-created"),
-        EventType::ArticleUpdated => message!("event-article-updated"),
+        EventType::ArticleUpdated | EventType::ArticleAffected => message!("event-article-updated"),
         EventType::ArticlePublished => message!("event-article-published"),
         EventType::ArticleScheduled => message!("event-article-scheduled"),
         EventType::ArticleUnpublished => message!("event-article-unpublished"),
@@ -187,6 +187,7 @@ fn wording(kind: EventType) -> Message {
         EventType::MediaUploaded => message!("event-media-uploaded"),
         EventType::MediaDescribed => message!("event-media-described"),
         EventType::MediaDeleted => message!("event-media-deleted"),
+        EventType::MediaCleaned => message!("event-media-cleaned"),
         EventType::AccountLockedOut => message!("event-account-locked-out"),
         EventType::AccountDeleted => message!("event-account-deleted"),
         EventType::IdentityLinked => message!("event-identity-linked"),

@@ -54,6 +54,7 @@ pub enum Cached {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outdated {
     pub article_id: Option<i64>,
+    pub all_articles: bool,
     pub redirects: bool,
     pub links: bool,
 }
@@ -114,6 +115,8 @@ impl Outdated {
         match kind {
             // Where an old or gone slug leads is public, whatever its article's status.
             ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited => article,
+            ArticleAffected => Self { all_articles: article_id.is_none(), ..article },
+            MediaCleaned => Self { all_articles: true, links: true, ..Self::default() },
             RedirectSet | RedirectRemoved => Self { redirects: true, ..article },
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
             | TranslationSaved | TranslationDeleted | TranslationWithdrawn => {
@@ -122,8 +125,8 @@ impl Outdated {
             LinkCreated | LinkUpdated | LinkActivated | LinkDeactivated | MediaDeleted => {
                 Self { links: true, ..Self::default() }
             }
-            HostBlocked | HostUnblocked => Self { article_id: None, redirects: true, links: true },
-            // Those of these that articles show come with an event for each such article.
+            HostBlocked | HostUnblocked => Self { redirects: true, links: true, ..Self::default() },
+            // What articles show of these comes with `ArticleAffected`.
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
             | TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted
             | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
@@ -131,6 +134,10 @@ impl Outdated {
             | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
             | WebhookResumed | WebhookPaused | WebhookDeleted => Self::default(),
         }
+    }
+
+    pub fn has_content(self) -> bool {
+        self.all_articles || self.subjects().next().is_some()
     }
 
     pub fn subjects(self) -> impl Iterator<Item = Subject> {

@@ -174,6 +174,7 @@ impl Actor {
     pub fn may_read(self, event: EventType) -> bool {
         use EventType::*;
         self.allows(match event {
+            ArticleAffected => return false,
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished
             | ArticleDeleted | ArticleRestored | TranslationSaved | TranslationDeleted | TranslationStaged
             | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
@@ -181,7 +182,7 @@ impl Actor {
             | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
             | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
-            | MediaDeleted | HostBlocked | HostUnblocked => Action::ReadReports,
+            | MediaDeleted | MediaCleaned | HostBlocked | HostUnblocked => Action::ReadReports,
             AccountCreated | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked
             | PasswordLinkCreated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked => {
                 Action::ReadAccounts

@@ -4,18 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use entity::{article, slug, slug_history, translation};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    Related, RelationTrait,
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QuerySelect, QueryTrait, Related,
+    RelationTrait,
     sea_query::{IntoCondition, SelectStatement, UnionType},
 };
 
 use super::{App, conditions, group};
 use crate::{
-    domain::{ChangeType, Details, Event, EventType, Kind, Locale, PublicChange, Result, Slug},
+    domain::{ChangeType, Event, Kind, Locale, PublicChange, Result, Slug},
     store::{Db, Write, constant},
 };
-
-const ARTICLES_IN_STATEMENT: usize = 1000;
 
 #[derive(FromQueryResult)]
 pub struct Address {
@@ -27,16 +25,12 @@ pub struct Address {
     pub slug: Slug,
 }
 
-/// For a change to something that articles show, such as their author's name: each that is published has changed.
-pub async fn emit_updated(app: &App, write: &mut Write, chosen: Condition, details: Details) -> Result<()> {
-    let shown =
-        article::Entity::find().filter(conditions::published()).filter(chosen).order_by_asc(article::Column::Id);
-    for ids in write.db().column::<i64>(shown, article::Column::Id).await?.chunks(ARTICLES_IN_STATEMENT) {
-        let mut urls = public_urls(app, write.db(), ids).await?;
-        for &id in ids {
-            let public = Some(PublicChange { kind: ChangeType::Updated, urls: urls.remove(&id).unwrap_or_default() });
-            write.emit(Event { public, ..Event::article(EventType::ArticleUpdated, id).with(details.clone()) });
-        }
+/// Emits `event` for each of these published articles, as a change that the public can notice.
+pub async fn emit_updated(app: &App, write: &mut Write, ids: &[i64], event: Event) -> Result<()> {
+    let mut urls = public_urls(app, write.db(), ids).await?;
+    for &id in ids {
+        let public = Some(PublicChange { kind: ChangeType::Updated, urls: urls.remove(&id).unwrap_or_default() });
+        write.emit(Event { article_id: Some(id), public, ..event.clone() });
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Every rule and every query. The API, the console, the importers and the command line all call these.
 
 pub mod accounts;
+mod affected;
 mod announcements;
 pub mod articles;
 mod attempts;

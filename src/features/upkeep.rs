@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, articles, links::clicks, media, submissions};
+use super::{App, accounts, affected, articles, links::clicks, media, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -26,6 +26,10 @@ pub async fn poll_changes(app: &App) -> Result<()> {
 
 pub async fn analyse(app: &App) -> Result<()> {
     app.store.analyse().await
+}
+
+pub async fn announce_affected(app: &App) -> Result<()> {
+    affected::announce_next(app).await
 }
 
 pub async fn sweep_media(app: &App) -> Result<()> {

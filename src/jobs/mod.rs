@@ -40,6 +40,7 @@ impl Jobs {
         );
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
         jobs.every(POLL, "finding links in texts", |app| async move { articles::read_some_links(&app).await });
+        jobs.every(POLL, "announcing affected articles", |app| async move { upkeep::announce_affected(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });

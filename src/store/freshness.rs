@@ -113,7 +113,11 @@ impl Freshness {
     }
 
     pub(super) fn note(&self, outdated: &[Outdated]) {
-        self.raise(outdated.iter().flat_map(|one| one.subjects()).map(slot), outdated.iter().any(|one| one.links));
+        let links = outdated.iter().any(|one| one.links);
+        match outdated.iter().any(|one| one.all_articles) {
+            true => self.raise(0..SLOTS, links),
+            false => self.raise(outdated.iter().flat_map(|one| one.subjects()).map(slot), links),
+        }
     }
 
     fn note_everything(&self) {

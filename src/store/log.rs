@@ -24,7 +24,7 @@ pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<O
     db.insert_all(Vec::from_iter(entries.iter().map(|entry| row(entry, now)))).await?;
     queue_deliveries(db, entries, now).await?;
     let outdated: Vec<_> = entries.iter().map(|entry| entry.event.outdates()).collect();
-    if outdated.iter().any(|one| one.subjects().next().is_some()) {
+    if outdated.iter().any(|one| one.has_content()) {
         state::Entity::update_many().col_expr(state::Column::Content, head()).exec(db).await?;
     }
     Ok(outdated)

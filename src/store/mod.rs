@@ -50,7 +50,7 @@ pub struct Store {
 
     freshness: Arc<Freshness>,
     clock: Clock,
-    /// When [`Store::bulk_write`] last made room for other processes.
+    /// When a series of writes last made room for other processes.
     last_pause: Mutex<Instant>,
 }
 

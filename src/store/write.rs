@@ -41,23 +41,35 @@ pub struct Write {
 
 /// Longer than the 100 ms that SQLite sleeps between tries for a lock.
 const PAUSE: Duration = Duration::from_millis(110);
-const BETWEEN_PAUSES: Duration = Duration::from_secs(1);
+const BETWEEN_PAUSES: Duration = Duration::from_millis(700);
 
 impl Store {
-    /// For one of many writes in a row. SQLite has no queue for its lock, so a server beside an import gets it
-    /// only if the import lets go for a while.
+    /// For one of an import's many writes in a row.
     pub async fn bulk_write(&self) -> Result<Write> {
-        let mut last_pause = self.last_pause.lock().await;
-        if !self.readers.is_postgres() && last_pause.elapsed() > BETWEEN_PAUSES {
-            tokio::time::sleep(PAUSE).await;
-            *last_pause = tokio::time::Instant::now();
-        }
+        self.pause_now_and_then().await;
         let write = self.write(Lock::State).await?;
         if !write.db.is_postgres() {
             // In KiB. A batch that outgrows the cache writes the same pages again and again.
             write.db.execute_unprepared("PRAGMA cache_size = -12000").await?;
         }
         Ok(write)
+    }
+
+    /// Commits, lets other writers have their turn, and goes on as the same actor. For work that grows with the site.
+    pub async fn next_batch(&self, write: Write) -> Result<Write> {
+        let (actor, key_name) = (write.actor, write.key_name.clone());
+        write.commit().await?;
+        self.pause_now_and_then().await;
+        Ok(Write { actor, key_name, ..self.write(Lock::State).await? })
+    }
+
+    /// SQLite has no queue for its lock, so another process gets it only if this one lets go for a while.
+    async fn pause_now_and_then(&self) {
+        let mut last_pause = self.last_pause.lock().await;
+        if !self.readers.is_postgres() && last_pause.elapsed() > BETWEEN_PAUSES {
+            tokio::time::sleep(PAUSE).await;
+            *last_pause = tokio::time::Instant::now();
+        }
     }
 
     pub async fn write(&self, lock: Lock) -> Result<Write> {

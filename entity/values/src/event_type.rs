@@ -20,6 +20,10 @@ pub enum EventType {
     ArticleDeleted,
     #[strum(serialize = "article.restored")]
     ArticleRestored,
+    /// Something that the article shows has changed, such as its author's bio. Without an article, that holds for any.
+    /// It is for caches and the feed of changes: the audit log has the cause.
+    #[strum(serialize = "article.affected")]
+    ArticleAffected,
     #[strum(serialize = "translation.saved")]
     TranslationSaved,
     #[strum(serialize = "translation.deleted")]
@@ -68,6 +72,8 @@ pub enum EventType {
     MediaDescribed,
     #[strum(serialize = "media.deleted")]
     MediaDeleted,
+    #[strum(serialize = "media.cleaned")]
+    MediaCleaned,
     #[strum(serialize = "preview.created")]
     PreviewCreated,
     #[strum(serialize = "link.created")]

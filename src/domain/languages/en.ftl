@@ -739,6 +739,8 @@ event-media-described = described a file
     .file = described { $to } in { $locale }
 event-media-deleted = deleted a file
     .file = deleted { $from }
+event-media-cleaned = took the metadata out of a file
+    .file = took the metadata out of { $to }
 imported-code-malformed = A code has letters, digits, and - _ . ~ or /, and does not end in a dot.
 
 ## Signing in, and leaving

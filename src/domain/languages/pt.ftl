@@ -714,6 +714,8 @@ event-media-described = descreveu um arquivo
     .file = descreveu { $to } em { $locale }
 event-media-deleted = excluiu um arquivo
     .file = excluiu { $from }
+event-media-cleaned = retirou os metadados de um arquivo
+    .file = retirou os metadados de { $to }
 imported-code-malformed = Um código tem letras, dígitos e - _ . ~ ou /, e não termina em ponto.
 
 ## Signing in, and leaving

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use entity::{account, article, bio};
+use entity::{account, bio};
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set},
@@ -13,10 +13,14 @@ use sea_orm::{
 use super::{Author, find};
 use crate::{
     domain::{
-        Action, Actor, Details, Event, EventType, Field, Locale, Preference, Problem, Result, Role, message, parse_all,
+        Action, Actor, Event, EventType, Field, Locale, Preference, Problem, Result, Role, message, parse_all,
         parse_id, text,
     },
-    features::{App, announcements, group},
+    features::{
+        App,
+        affected::{self, Shown},
+        group,
+    },
 };
 
 const MAX_CHARS: usize = 1000;
@@ -83,7 +87,6 @@ pub async fn set(app: &App, actor: Actor, account_id: &str, locale: &str, text: 
         }
     }
     write.emit(Event { locale: Some(locale), ..Event::account(EventType::BioSet, id) });
-    let theirs = article::Column::AuthorId.eq(id).into_condition();
-    announcements::emit_updated(app, &mut write, theirs, Details::new().withheld("bio", true)).await?;
+    affected::announce(app, &mut write, Shown::Author, id).await?;
     write.commit().await.map(|()| author)
 }

@@ -1,17 +1,19 @@
 //! Locking an account out, and erasing one.
 
 use entity::{account, article, avatar, bio, identity, link, mail, media, pin, translator};
-use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt, sea_query::IntoCondition,
-};
+use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QuerySelect, SelectExt};
 
 use super::{Account, find, tokens, update::ensure_another_admin};
 use crate::{
     domain::{
         Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, Time, message, parse_all, parse_id,
     },
-    features::{App, announcements, articles, links},
-    store::Write,
+    features::{
+        App,
+        affected::{self, ARTICLES_IN_BATCH},
+        articles, links,
+    },
+    store::{Db, Write},
 };
 
 const DELETED_NAME: &str = "Deleted account";
@@ -24,7 +26,7 @@ pub async fn lock_out(app: &App, actor: Actor, id: &str, links_since: Option<&st
     shut(&write, id, Default::default()).await?;
     write.emit(Event::account(EventType::AccountLockedOut, id).with(Details::new().added("linksSince", since)));
     if since.is_some() {
-        links::switch_off_all_of(&mut write, id, since).await?;
+        (write, _) = links::switch_off_all_of(app, write, id, since).await?;
     }
     let write = articles::cancel_schedules_of(app, write, id).await?;
     let account = find(write.db(), id).await?;
@@ -46,8 +48,11 @@ pub async fn delete(app: &App, actor: Actor, id: &str, heir_id: Option<&str>) ->
         deleted: Set(true),
         ..Default::default()
     };
+    // The account goes last, so that a hand-over that was interrupted can be asked for again.
+    while !hand_over_batch(app, &mut write, id, heir_id).await? {
+        write = app.store.next_batch(write).await?;
+    }
     shut(&write, id, erased).await?;
-    hand_over(app, &mut write, id, heir_id).await?;
     let db = write.db();
     bio::Entity::delete_many().filter(bio::Column::AccountId.eq(id)).exec(db).await?;
     avatar::Entity::delete_by_id(id).exec(db).await?;
@@ -59,10 +64,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str, heir_id: Option<&str>) ->
 
 /// Takes away every way in, and sets the `further` columns.
 async fn shut(write: &Write, id: i64, further: account::ActiveModel) -> Result<()> {
-    let account = find(write.db(), id).await?;
-    if account.role == Role::Admin && !account.disabled {
-        ensure_another_admin(write, id, "id").await?;
-    }
+    ensure_may_leave(write, id).await?;
     // First, since it waits for whatever a reader does under their own lock.
     account::ActiveModel { id: Set(id), disabled: Set(true), password_hash: Set(None), ..further }
         .update(write.db())
@@ -72,34 +74,35 @@ async fn shut(write: &Write, id: i64, further: account::ActiveModel) -> Result<(
     tokens::end_all(write, id).await
 }
 
-async fn hand_over(app: &App, write: &mut Write, id: i64, heir_id: Option<i64>) -> Result<()> {
+async fn ensure_may_leave(write: &Write, id: i64) -> Result<()> {
+    let account = find(write.db(), id).await?;
+    if account.role == Role::Admin && !account.disabled { ensure_another_admin(write, id, "id").await } else { Ok(()) }
+}
+
+/// Returns whether that was the last of the account's work.
+async fn hand_over_batch(app: &App, write: &mut Write, id: i64, heir_id: Option<i64>) -> Result<bool> {
+    ensure_may_leave(write, id).await?;
     let (articles, links) = (article::Column::AuthorId.eq(id), link::Column::CreatedBy.eq(id));
     let Some(heir_id) = heir_id else {
         let has_work = article::Entity::find().filter(articles).exists(write.db()).await?
             || link::Entity::find().filter(links).exists(write.db()).await?;
         let problem = Problem { message: message!("heir-required"), ..Problem::required() };
-        return if has_work { Err(problem.at("giveArticlesTo")) } else { Ok(()) };
+        return if has_work { Err(problem.at("giveArticlesTo")) } else { Ok(true) };
     };
     if heir_id == id || find(write.db(), heir_id).await?.role == Role::Reader {
         return Err(Problem::invalid(message!("heir-cannot-write")).at("giveArticlesTo"));
     }
-    announcements::emit_updated(
-        app,
-        write,
-        articles.clone().into_condition(),
-        Details::new().changed("authorId", id, heir_id),
-    )
-    .await?;
-    article::Entity::update_many()
-        .col_expr(article::Column::AuthorId, heir_id.into())
-        .filter(articles)
-        .exec(write.db())
-        .await?;
-    link::Entity::update_many()
-        .col_expr(link::Column::CreatedBy, heir_id.into())
-        .filter(links)
-        .exec(write.db())
-        .await?;
-    let files = media::Entity::update_many().col_expr(media::Column::UploaderId, heir_id.into());
-    Ok(files.filter(media::Column::UploaderId.eq(id)).exec(write.db()).await.map(drop)?)
+    let (db, owners) = (write.db(), [id, heir_id]);
+    let articles = reassign::<article::Entity>(db, [article::Column::Id, article::Column::AuthorId], owners).await?;
+    let links = reassign::<link::Entity>(db, [link::Column::Id, link::Column::CreatedBy], owners).await?;
+    let files = reassign::<media::Entity>(db, [media::Column::Id, media::Column::UploaderId], owners).await?;
+    affected::announce_these(app, write, &articles).await?;
+    Ok([articles, links, files].iter().all(|ids| ids.len() < ARTICLES_IN_BATCH))
+}
+
+/// Gives a batch of rows another owner, and returns their ids.
+async fn reassign<E: EntityTrait>(db: &Db, [id, owner]: [E::Column; 2], [from, to]: [i64; 2]) -> Result<Vec<i64>> {
+    let ids: Vec<i64> = db.column(E::find().filter(owner.eq(from)).limit(ARTICLES_IN_BATCH as u64), id).await?;
+    E::update_many().col_expr(owner, to.into()).filter(id.is_in(ids.iter().copied())).exec(db).await?;
+    Ok(ids)
 }

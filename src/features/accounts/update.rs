@@ -1,11 +1,10 @@
 //! Changes to an account.
 
-use entity::{account, article};
+use entity::account;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set, Unchanged},
     ColumnTrait, QueryFilter, SelectExt,
-    sea_query::IntoCondition,
 };
 
 use super::{
@@ -21,7 +20,10 @@ use crate::{
         Action, Actor, Details, Event, EventType, Field, Language, Problem, Result, Role, TokenKind, message,
         parse_all, parse_id, text,
     },
-    features::{App, announcements},
+    features::{
+        App,
+        affected::{self, Shown},
+    },
     store::{Lock, Write},
 };
 
@@ -116,8 +118,7 @@ pub async fn remember_language(app: &App, id: i64, language: &Language) -> Resul
 
 async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Account) -> Result<()> {
     if before.name != after.name {
-        let theirs = article::Column::AuthorId.eq(after.id).into_condition();
-        announcements::emit_updated(app, write, theirs, Details::new().withheld("author", true)).await?;
+        affected::announce(app, write, Shown::Author, after.id).await?;
     }
     let details = Details::new()
         .changed("role", before.role, after.role)

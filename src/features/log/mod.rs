@@ -14,7 +14,7 @@ use crate::{
         Action, Actor, Channel, Cursor, Details, EventType, Field, Locale, Page, PageRequest, Reach, Result, Time,
         parse_all, parse_article_id, parse_id,
     },
-    store::newest_first,
+    store::{constant, newest_first},
 };
 
 #[derive(Clone, Debug)]
@@ -64,8 +64,10 @@ pub async fn events(app: &App, actor: Actor, filter: Filter, page: PageRequest) 
 }
 
 fn readable(actor: Actor) -> Condition {
-    let of_type =
-        Condition::all().add(event::Column::Kind.is_in(EventType::iter().filter(|&kind| actor.may_read(kind))));
+    let of_type = Condition::all()
+        .add(event::Column::Kind.is_in(EventType::iter().filter(|&kind| actor.may_read(kind))))
+        // Spelled as the index is that passes over these.
+        .add(sea_orm::ExprTrait::ne(event::Column::Kind.into_expr(), constant(EventType::ArticleAffected)));
     if actor.reach() == Reach::Everyones {
         return of_type;
     }

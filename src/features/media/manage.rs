@@ -2,10 +2,8 @@
 
 use entity::{article, avatar, media, media_description, media_use};
 use sea_orm::{
-    ActiveModelTrait,
-    ActiveValue::Set,
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, SelectExt,
-    sea_query::{Expr, IntoCondition},
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, SelectExt,
+    sea_query::Expr,
 };
 
 use super::{Media, library, ownership, strays, uses};
@@ -17,7 +15,7 @@ use crate::{
     features::{
         App,
         accounts::{self, Author},
-        announcements,
+        affected::{self, Shown},
     },
     store::{Db, Write},
 };
@@ -41,7 +39,7 @@ pub async fn describe(app: &App, actor: Actor, id: &str, locale: &str, alt: Opti
         return Ok(file);
     }
     let public = article::Column::Status.is_in([Status::Published, Status::Scheduled]);
-    if article::Entity::find().filter(public).filter(uses::shows(id)).exists(write.db()).await? {
+    if article::Entity::find().filter(public).filter(Shown::File.by(id)).exists(write.db()).await? {
         write.actor().require(Action::Publish)?;
     }
     if earlier.is_none() && all.len() >= MAX_LANGUAGES {
@@ -57,7 +55,7 @@ pub async fn describe(app: &App, actor: Actor, id: &str, locale: &str, alt: Opti
     }
     let details = Details::new().added("mediaId", id).added("file", &file.name);
     write.emit(Event { locale: Some(locale), ..Event::new(EventType::MediaDescribed).with(details) });
-    announcements::emit_updated(app, &mut write, uses::shows(id), Details::new().withheld("alt", true)).await?;
+    affected::announce(app, &mut write, Shown::File, id).await?;
     write.commit().await.map(|()| file)
 }
 
@@ -112,8 +110,7 @@ pub async fn set_avatar(app: &App, actor: Actor, account_id: &str, media_id: Opt
     write.emit(
         Event::account(EventType::AvatarSet, account_id).with(Details::new().changed("mediaId", earlier, media_id)),
     );
-    let theirs = article::Column::AuthorId.eq(account_id).into_condition();
-    announcements::emit_updated(app, &mut write, theirs, Details::new().withheld("avatar", true)).await?;
+    affected::announce(app, &mut write, Shown::Author, account_id).await?;
     write.commit().await.map(|()| author)
 }
 

@@ -90,16 +90,9 @@ fn in_visible_texts(actor: Actor) -> Select<media_use::Entity> {
 }
 
 pub async fn avatar_of(app: &App, id: i64) -> Result<Vec<Author>> {
-    Ok(account::Entity::find()
-        .filter(has_avatar(account::Column::Id, id))
-        .into_partial_model()
-        .all(app.store.read())
-        .await?)
-}
-
-/// The articles whose replies hold this file's description.
-pub(super) fn shows(id: i64) -> Condition {
-    Condition::any().add(article::Column::CoverId.eq(id)).add(has_avatar(article::Column::AuthorId, id))
+    let own = avatar::Entity::find().filter(avatar::Column::MediaId.eq(id)).select_only();
+    let chosen = account::Column::Id.in_subquery(own.column(avatar::Column::AccountId).into_query());
+    Ok(account::Entity::find().filter(chosen).into_partial_model().all(app.store.read()).await?)
 }
 
 pub(super) async fn is_in_use(db: &Db, id: i64) -> Result<bool> {
@@ -108,9 +101,4 @@ pub(super) async fn is_in_use(db: &Db, id: i64) -> Result<bool> {
     Ok(texts.filter(conditions::not_deleted()).exists(db).await?
         || covers.filter(conditions::not_deleted()).exists(db).await?
         || avatar::Entity::find().filter(avatar::Column::MediaId.eq(id)).exists(db).await?)
-}
-
-fn has_avatar(account_id: impl ColumnTrait, id: i64) -> Expr {
-    let own = avatar::Entity::find().filter(avatar::Column::MediaId.eq(id));
-    account_id.in_subquery(own.select_only().column(avatar::Column::AccountId).into_query())
 }

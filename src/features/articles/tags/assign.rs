@@ -8,9 +8,9 @@ use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter, QueryOrder,
 };
 
-use super::known;
+use super::{given, known};
 use crate::{
-    domain::{Details, Locale, Result, Tag, Time},
+    domain::{Details, Field, Locale, Result, Tag, Time},
     features::{
         App,
         articles::{edit::Edit, rows::Head, search},
@@ -31,8 +31,8 @@ struct Meant {
     known_id: i64,
 }
 
-/// `None` keeps them, under the rules of what is the article's default locale now.
-pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<()> {
+/// `None` keeps them, under the rules of what is the article's default locale now. Returns whether they changed.
+pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<bool> {
     let (id, db) = (edit.head.id, edit.write.db());
     let own = tag::Column::ArticleId.eq(id);
     let present = tag::Entity::find().filter(own.clone()).order_by_asc(tag::Column::Id).all(db).await?;
@@ -43,7 +43,7 @@ pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<()> {
         Assigned::of(edit.app, db, tags.unwrap_or_else(kept), &edit.head.default_locale, &mut meanings).await?;
     let spellings = wanted.0.iter().map(|one| (&one.in_language, &one.tag.name));
     if present.iter().map(|row| (&row.folded_in_language, &row.name)).eq(spellings) {
-        return Ok(());
+        return Ok(false);
     }
     edit.details = edit.details.clone().and(wanted.change_from(present.iter().map(|row| &row.name).collect()));
     known::add_uses(db, present.iter().filter_map(|row| row.known_id), -1).await?;
@@ -51,7 +51,25 @@ pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<()> {
     tag::Entity::delete_many().filter(own).exec(db).await?;
     // With the date as it is stored. The end of the edit brings it in line.
     tag::Entity::insert_many(wanted.rows(id, edit.stored_listed_at())).exec_without_returning(db).await?;
-    search::index::renew_article(edit.app, db, id).await
+    given::forget(db, &[id]).await?;
+    search::index::renew_article(edit.app, db, id).await.map(|()| true)
+}
+
+/// A tag that the source still calls by its earlier name stays as it was renamed or merged here.
+pub async fn set_imported(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
+    let id = edit.head.id;
+    let Some(earlier) = given::of_articles(edit.db(), &[id]).await?.remove(&id) else {
+        return set(edit, Some(tags)).await.map(drop);
+    };
+    let with_present = |Tag { name, .. }| {
+        earlier.iter().find(|[given, _]| *given == name).cloned().unwrap_or_else(|| [name.clone(), name])
+    };
+    let names: given::Names = tags.into_iter().map(with_present).collect();
+    let present: Vec<_> = names.iter().map(|[_, now]| now.clone()).collect();
+    if set(edit, Some(Tag::parse_list(&present).field("tags")?)).await? {
+        given::store(edit.db(), [(id, names)]).await?;
+    }
+    Ok(())
 }
 
 /// For articles that have neither tags nor texts yet.

@@ -1,22 +1,29 @@
 //! Labelling, renaming and merging a tag, on all the articles that have it.
 
-use entity::{article, known_tag, tag, tag_label};
+use entity::{known_tag, tag, tag_label};
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{Set, Unchanged},
-    ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
-    sea_query::{Expr, ExprTrait, IntoCondition},
+    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait},
 };
 
 use super::{
-    known,
+    given, known,
     read::{ArticleTag, TagCount, named},
 };
 use crate::{
     domain::{Action, Actor, Details, Error, Event, EventType, Field, Locale, Result, Tag, parse_all},
-    features::{App, announcements, articles::search},
+    features::{
+        App,
+        affected::{self, Shown},
+        articles::search,
+    },
     store::{Db, Write},
 };
+
+/// A tag of more articles is respelled in several writes.
+const RESPELLED_IN_BATCH: usize = 2000;
 
 /// Without a `label`, it removes that language's.
 pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Option<&str>) -> Result<ArticleTag> {
@@ -26,7 +33,8 @@ pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Opt
         locale = Locale::parse(locale).field("locale"),
         label = Tag::parse_label(label.unwrap_or_default()).field("label"),
     }
-    let (mut write, known) = open(app, actor, &tag).await?;
+    let mut write = app.write_for(actor, Action::ManageTags).await?;
+    let known = find(write.db(), &tag).await?;
     let earlier = tag_label::Entity::find_by_id((known.id, locale.clone())).one(write.db()).await?;
     let details = Details::new().changed("label", earlier.map(|row| row.label), &label);
     if !details.is_empty() {
@@ -36,7 +44,7 @@ pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Opt
         tag_label::Entity::insert_many(row).exec_without_returning(write.db()).await?;
         let event = Event { locale: Some(locale), ..Event::new(EventType::TagLabelled) };
         write.emit(event.with(Details::new().added("name", &known.name).and(details)));
-        announce(app, &mut write, having(known.id)).await?;
+        affected::announce(app, &mut write, Shown::Tag, known.id).await?;
     }
     commit(write, known).await
 }
@@ -45,49 +53,61 @@ pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Opt
 pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<ArticleTag> {
     actor.require(Action::ManageTags)?;
     parse_all! { tag = Tag::parse(name).field("name"), to = Tag::parse(to).field("to") }
-    let (mut write, known) = open(app, actor, &tag).await?;
-    let mut heir = named(write.db(), &to).await?.filter(|heir| heir.id != known.id);
-    if let Some(unused) = heir.take_if(|heir| heir.uses == 0) {
-        // It keeps its slug, and gives up its name.
-        known_tag::ActiveModel { folded: Set(None), folded_in_language: Set(None), ..unused.into() }
-            .update(write.db())
-            .await?;
-    }
-    let own = tag::Entity::find().filter(tag::Column::KnownId.eq(known.id));
-    if heir.is_none()
-        && known.name == to.name
-        && write.db().value::<i64>(own.filter(tag::Column::Name.ne(&to.name)), tag::Column::Id).await?.is_none()
-    {
+    let (mut write, mut is_first_batch) = (app.write_for(actor, Action::ManageTags).await?, true);
+    // The tag itself changes with the last batch, so that a rename that was interrupted can be asked for again.
+    let (known, heir, to, respelled) = loop {
+        let known = find(write.db(), &tag).await?;
+        let heir = heir_of(write.db(), &known, &to).await?;
+        let to = heir.as_ref().map_or(to.clone(), |heir| Tag {
+            name: heir.name.clone(),
+            folded: heir.folded.clone().unwrap_or_default(),
+        });
+        let (respelled, has_more) =
+            respell_batch(write.db(), known.id, heir.as_ref().unwrap_or(&known).id, &to).await?;
+        if !has_more {
+            break (known, heir, to, respelled);
+        }
+        affected::outdate_all(&mut write);
+        (write, is_first_batch) = (app.store.next_batch(write).await?, false);
+    };
+    if heir.is_none() && known.name == to.name && respelled.is_empty() {
         return Ok(TagCount::from(known).tag);
     }
-    let (kind, to) = heir.as_ref().map_or((EventType::TagRenamed, to), |heir| {
-        (EventType::TagMerged, Tag { name: heir.name.clone(), folded: heir.folded.clone().unwrap_or_default() })
-    });
+    let kind = if heir.is_some() { EventType::TagMerged } else { EventType::TagRenamed };
     write.emit(Event::new(kind).with(Details::new().changed("name", &known.name, &to.name)));
-    announce(app, &mut write, having(known.id)).await?;
-    let renamed = match heir {
+    let (renamed, are_others_affected) = match heir {
         Some(heir) => {
-            if merge(write.db(), &known, &heir).await? {
-                announce(app, &mut write, Condition::all().add(having(heir.id)).add(having(known.id).not())).await?;
-            }
-            heir
+            let has_new_label = merge(write.db(), &known, &heir).await?;
+            (heir, has_new_label)
         }
-        None => {
-            let in_language = known.folded_in_language.as_ref().map(|_| Tag::fold_with_dotless_i(&to.name));
-            let (name, folded) = (Set(to.name.clone()), Set(Some(to.folded.clone())));
-            known_tag::ActiveModel {
-                id: Unchanged(known.id),
-                name,
-                folded,
-                folded_in_language: Set(in_language),
-                ..Default::default()
-            }
-            .update(write.db())
-            .await?
-        }
+        None => (set_name(write.db(), known, &to).await?, true),
     };
-    respell(write.db(), known.id, renamed.id, &to).await?;
+    known::recount(write.db(), Some(renamed.id)).await?;
+    match is_first_batch && !are_others_affected && respelled.len() <= affected::ARTICLES_IN_BATCH {
+        true => affected::announce_these(app, &mut write, &respelled).await?,
+        false => affected::announce(app, &mut write, Shown::Tag, renamed.id).await?,
+    }
     commit(write, renamed).await
+}
+
+/// The other tag that has the name `to`. One that no article has keeps its slug, and gives up its name.
+async fn heir_of(db: &Db, known: &known_tag::Model, to: &Tag) -> Result<Option<known_tag::Model>> {
+    let mut heir = named(db, to).await?.filter(|heir| heir.id != known.id);
+    if let Some(unused) = heir.take_if(|heir| heir.uses == 0) {
+        known_tag::ActiveModel { folded: Set(None), folded_in_language: Set(None), ..unused.into() }.update(db).await?;
+    }
+    Ok(heir)
+}
+
+async fn set_name(db: &Db, known: known_tag::Model, to: &Tag) -> Result<known_tag::Model> {
+    let row = known_tag::ActiveModel {
+        id: Unchanged(known.id),
+        name: Set(to.name.clone()),
+        folded: Set(Some(to.folded.clone())),
+        folded_in_language: Set(known.folded_in_language.map(|_| Tag::fold_with_dotless_i(&to.name))),
+        ..Default::default()
+    };
+    Ok(row.update(db).await?)
 }
 
 /// Returns whether the heir has gained a label.
@@ -115,11 +135,20 @@ async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Re
     Ok(moved.rows_affected > 0)
 }
 
-/// Gives the articles that have one tag another in its place, unless they have that too.
-async fn respell(db: &Db, id: i64, new_id: i64, to: &Tag) -> Result<()> {
-    let (own, in_language) = (tag::Column::KnownId.eq(id), tag::Column::FoldedInLanguage);
+/// Gives articles that have one tag another in its place, unless they have that too. Returns them, and whether more are left.
+async fn respell_batch(db: &Db, id: i64, new_id: i64, to: &Tag) -> Result<(Vec<i64>, bool)> {
+    let differs = tag::Column::KnownId.ne(new_id).or(tag::Column::Name.ne(&to.name));
+    let next =
+        tag::Entity::find().filter(tag::Column::KnownId.eq(id)).filter(differs).limit(RESPELLED_IN_BATCH as u64 + 1);
+    let mut ids: Vec<i64> = db.column(next, tag::Column::ArticleId).await?;
+    let has_more = ids.len() > RESPELLED_IN_BATCH;
+    ids.truncate(RESPELLED_IN_BATCH);
+    given::note_respelling(db, &ids, id, &to.name).await?;
+
+    let in_batch = tag::Column::ArticleId.is_in(ids.iter().copied());
+    let (own, in_language) = (tag::Column::KnownId.eq(id).and(in_batch.clone()), tag::Column::FoldedInLanguage);
     let others = tag::Entity::find()
-        .filter(tag::Column::KnownId.ne(id))
+        .filter(tag::Column::KnownId.ne(id).and(in_batch))
         .filter(tag::Column::KnownId.eq(new_id).or(tag::Column::Folded.eq(&to.folded)));
     let has_both = tag::Column::ArticleId.in_subquery(others.select_only().column(tag::Column::ArticleId).into_query());
     // In a language with rules of its own, an article can have two spellings of one tag.
@@ -138,22 +167,11 @@ async fn respell(db: &Db, id: i64, new_id: i64, to: &Tag) -> Result<()> {
         .filter(own)
         .exec(db)
         .await?;
-    known::recount(db, Some(new_id)).await
+    Ok((ids, has_more))
 }
 
-async fn open(app: &App, actor: Actor, tag: &Tag) -> Result<(Write, known_tag::Model)> {
-    let write = app.write_for(actor, Action::ManageTags).await?;
-    let known = named(write.db(), tag).await?.filter(|known| known.uses > 0).ok_or(Error::NotFound("tag"))?;
-    Ok((write, known))
-}
-
-fn having(id: i64) -> Condition {
-    let own = tag::Entity::find().filter(tag::Column::KnownId.eq(id)).select_only().column(tag::Column::ArticleId);
-    article::Column::Id.in_subquery(own.into_query()).into_condition()
-}
-
-async fn announce(app: &App, write: &mut Write, articles: Condition) -> Result<()> {
-    announcements::emit_updated(app, write, articles, Details::new().withheld("tag", true)).await
+async fn find(db: &Db, tag: &Tag) -> Result<known_tag::Model> {
+    named(db, tag).await?.filter(|known| known.uses > 0).ok_or(Error::NotFound("tag"))
 }
 
 async fn commit(write: Write, known: known_tag::Model) -> Result<ArticleTag> {

@@ -11,13 +11,17 @@ use sha2::{Digest, Sha256};
 use crate::{
     domain::{Error, Kind, Result, Status},
     features::{
-        articles::text::{Saved, Text},
+        articles::{
+            tags,
+            text::{Saved, Text},
+        },
         group_pairs,
     },
     store::Db,
 };
 
-/// Changes with every edit, but not when a scheduled article goes live. It is stored, so a change to its recipe needs
+/// Changes with every edit, but not when a scheduled article goes live or a tag is renamed.
+/// It is stored, so a change to its recipe needs
 /// a migration that empties the fingerprints that still match, and a new version in `derived`.
 pub async fn of_all(db: &Db, ids: &[i64]) -> Result<HashMap<i64, String>> {
     let ids = || ids.iter().copied();
@@ -29,6 +33,9 @@ pub async fn of_all(db: &Db, ids: &[i64]) -> Result<HashMap<i64, String>> {
     }));
     let tags = tag::Entity::find().filter(tag::Column::ArticleId.is_in(ids())).order_by_asc(tag::Column::Id);
     let mut tags = group_pairs(tags.all(db).await?.into_iter().map(|row| (row.article_id, json!(row.name))));
+    for (id, names) in tags::given::of_articles(db, &Vec::from_iter(ids())).await? {
+        tags.insert(id, names.into_iter().map(|[given, _]| json!(given)).collect());
+    }
     let slugs = slug::Entity::find().filter(slug::Column::ArticleId.is_in(ids())).order_by_asc(slug::Column::Slug);
     let mut slugs =
         group_pairs(slugs.all(db).await?.into_iter().map(|row| (row.article_id, json!([row.slug, row.tombstoned]))));

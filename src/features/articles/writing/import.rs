@@ -231,7 +231,7 @@ async fn fill(
         notes.extend(add_old_slug(edit, old).await?);
     }
     if !is_new || !incoming.tags.is_empty() {
-        tags::set(edit, Some(Tag::parse_list(&incoming.tags).field("tags")?)).await?;
+        tags::set_imported(edit, Tag::parse_list(&incoming.tags).field("tags")?).await?;
     }
     edit.head.cover_id = incoming.cover_id.or(edit.head.cover_id);
     match incoming.is_draft {

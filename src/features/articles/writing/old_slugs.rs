@@ -1,12 +1,14 @@
 //! Adding an old slug by hand, and ending one.
 
 use entity::{article, slug};
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, sea_query::IntoCondition};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, SelectExt, sea_query::IntoCondition,
+};
 
 use crate::{
     domain::{
-        Action, Actor, AskedSlug, Details, Error, EventType, Field, Locale, Problem, Result, Slug, message, parse_all,
-        parse_article_id,
+        Action, Actor, AskedSlug, Details, Error, Event, EventType, Field, Locale, Problem, Result, Slug, message,
+        parse_all, parse_article_id,
     },
     features::{
         App, announcements,
@@ -40,10 +42,10 @@ async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
     }
     let stored = slugs::find(edit.db(), slug).await?;
     if let Some(others) = stored.as_ref().filter(|row| row.article_id != edit.head.id) {
-        if others.public {
-            let loser = article::Column::Id.eq(others.article_id).into_condition();
-            announcements::emit_updated(edit.app, &mut edit.write, loser, Details::new().removed("oldSlug", slug))
-                .await?;
+        let loser = article::Entity::find_by_id(others.article_id).filter(conditions::published());
+        if others.public && loser.exists(edit.db()).await? {
+            let event = Event::new(EventType::ArticleUpdated).with(Details::new().removed("oldSlug", slug));
+            announcements::emit_updated(edit.app, &mut edit.write, &[others.article_id], event).await?;
         }
         // Its history with the other article goes with it.
         slug::Entity::delete_by_id(slug.as_str()).exec(edit.db()).await?;

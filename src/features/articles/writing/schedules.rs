@@ -20,6 +20,8 @@ use crate::{
     store::{Db, Write},
 };
 
+const CANCELLED_IN_BATCH: u32 = 50;
+
 pub async fn count_of(app: &App, account_id: i64) -> Result<usize> {
     let (articles, texts) = of(app.store.read(), account_id).await?;
     Ok(articles.len() + texts.len())
@@ -28,14 +30,17 @@ pub async fn count_of(app: &App, account_id: i64) -> Result<usize> {
 /// Its scheduled articles become drafts, and its approved texts stay staged.
 pub async fn cancel_of(app: &App, mut write: Write, account_id: i64) -> Result<Write> {
     let (articles, texts) = of(write.db(), account_id).await?;
-    for (id, text) in
-        articles.into_iter().map(|id| (id, None)).chain(texts.into_iter().map(|text| (text.article_id, Some(text))))
-    {
+    let texts = texts.into_iter().map(|text| (text.article_id, Some(text)));
+    for (count, (id, text)) in (1..).zip(articles.into_iter().map(|id| (id, None)).chain(texts)) {
+        if count % CANCELLED_IN_BATCH == 0 {
+            write = app.store.next_batch(write).await?;
+        }
         let Some(head) = edit::editable(write.db(), write.actor(), article::Column::Id.eq(id)).await? else { continue };
         let mut edit = Edit::of(app, write, head);
         match text {
             Some(text) => approval::cancel(&mut edit, Some(&text.locale)).await?,
-            None => publishing::withdraw(&mut edit, Status::Draft),
+            None if edit.head.status == Status::Scheduled => publishing::withdraw(&mut edit, Status::Draft),
+            None => {}
         }
         write = edit.finish().await?;
     }
