@@ -1,6 +1,8 @@
 //! The links in live texts. Nothing here depends on the settings, or on what a link leads to.
+//! A link has one row for its path, and one more for each parameter.
 
 use sea_orm::entity::prelude::*;
+use values::Time;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "text_links")]
@@ -8,10 +10,14 @@ pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
     pub translation_id: i64,
-    /// A hash of its path's last segment.
-    pub segment_key: i64,
-    /// A hash of its parameter, campaign tags aside; 0 for several.
-    pub parameter_key: Option<i64>,
+    /// A hash of the path's last segment, or of a parameter.
+    pub key: i64,
+    /// The start of the folded path. Absent in a parameter's row.
+    pub path: Option<String>,
+    /// These three are copied from the article, so that an index has the links in the order of a page.
+    pub is_public: bool,
+    pub sort_at: Time,
+    pub article_id: i64,
     /// With its port. Absent where the link is relative.
     pub host: Option<String>,
     pub href: String,

@@ -44,6 +44,7 @@ impl MigratorTrait for Migrator {
             script!("0021_review"),
             script!("0022_redirects"),
             script!("0023_bulk_work"),
+            script!("0024_links_in_order"),
         ]
     }
 }

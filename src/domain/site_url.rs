@@ -17,6 +17,7 @@ const MAX_BYTES: usize = MAX_SOURCE_CHARS * 16;
 /// These two bound the keys that one request is looked up by.
 const MAX_PREFIX_DEPTH: usize = 20;
 pub const MAX_PARAMETERS: usize = 50;
+const INDEXED_PATH_CHARS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SiteUrl {
@@ -47,9 +48,6 @@ pub struct Parameter {
 }
 
 impl SiteUrl {
-    /// The [`Self::parameter_key`] of an address that could match by any of them.
-    pub const SEVERAL_PARAMETERS: i64 = 0;
-
     /// `None` for text that can be no page's address. What starts with a slash is a path, whatever follows.
     pub fn parse(text: &str) -> Option<Self> {
         let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES && !text.contains(char::is_control))?;
@@ -223,19 +221,14 @@ impl SiteUrl {
         hash(self.folded.rsplit('/').take(1))
     }
 
-    pub fn parameter_key(&self) -> Option<i64> {
-        if self.extras.parameters.iter().filter(|one| !one.name.starts_with("utm_")).count() > 1 {
-            return Some(Self::SEVERAL_PARAMETERS);
-        }
-        self.most_telling().map(|one| hash([one.name.as_str(), &fold(&one.value)]))
+    /// The parameters by which links are found. Campaign tags are on too many to tell any apart.
+    pub fn telling_parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.extras.parameters.iter().filter(|one| !one.name.starts_with("utm_")).take(MAX_PARAMETERS)
     }
 
-    /// The parameter that fewest other addresses are likely to have: an id before a word, and a long word before a short.
-    fn most_telling(&self) -> Option<&Parameter> {
-        self.extras.parameters.iter().max_by_key(|&one| {
-            let digits = one.value.bytes().filter(u8::is_ascii_digit).count();
-            (!one.name.starts_with("utm_"), digits, one.value.len(), &one.name, &one.value)
-        })
+    /// As much of the folded path as an index can hold, without a prefix's star and with a last slash.
+    pub fn path_start(&self) -> String {
+        self.stem().chars().chain(['/']).take(INDEXED_PATH_CHARS).collect()
     }
 }
 
@@ -259,6 +252,10 @@ impl Extras {
 }
 
 impl Parameter {
+    pub fn key(&self) -> i64 {
+        hash([self.name.as_str(), &fold(&self.value)])
+    }
+
     fn parse(encoded: &str) -> Self {
         let plain = encoded.replace('+', " ");
         let (name, value) = plain.split_once('=').unwrap_or((&plain, ""));

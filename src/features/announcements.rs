@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(FromQueryResult)]
 pub struct Address {
-    article_id: i64,
+    pub article_id: i64,
     kind: Kind,
     had_both_kinds: bool,
     is_old: bool,

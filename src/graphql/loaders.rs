@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::loader::{Level, Loader, Source};
 use crate::{
-    domain::Actor,
+    domain::{Actor, MAX_PAGE_SIZE},
     features::{
         App,
         accounts::{
@@ -29,6 +29,9 @@ use crate::{
     },
 };
 
+/// A page of `linkedFrom` is read as the least of these that holds it.
+const LINKED_FROM_SIZES: [usize; 3] = [4, 20, MAX_PAGE_SIZE];
+
 pub struct Loaders {
     pub authors: Loader<Author>,
     pub api_keys: Loader<Vec<ApiKey>>,
@@ -43,7 +46,8 @@ pub struct Loaders {
     pub link_sources: Loader<Vec<ClickCount>>,
     /// By article.
     pub published: Loader<InEveryLanguage>,
-    pub linked_from: Loader<Vec<Article>>,
+    /// For each of [`LINKED_FROM_SIZES`].
+    linked_from: [Loader<Vec<Article>>; 3],
     pub translations: Loader<Vec<Translation>>,
     pub history: Loader<Vec<OldSlug>>,
     pub pinned: Loader<()>,
@@ -72,9 +76,7 @@ impl Loaders {
             published: Loader::new(&source, Level::Articles, |app, _, ids| {
                 Box::pin(articles::published_by_ids(app, ids))
             }),
-            linked_from: Loader::new(&source, Level::Linking, |app, actor, ids| {
-                Box::pin(redirects::linked_from(app, actor, ids))
-            }),
+            linked_from: [linked_from::<0>(&source), linked_from::<1>(&source), linked_from::<2>(&source)],
             neighbours: [
                 Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::neighbours(app, ids, false))),
                 Loader::new(&source, Level::Nearby, |app, _, ids| Box::pin(articles::neighbours(app, ids, true))),
@@ -125,4 +127,14 @@ impl Loaders {
             metadata: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::metadata(app, ids))),
         }
     }
+
+    pub fn linked_from(&self, size: usize) -> &Loader<Vec<Article>> {
+        &self.linked_from[LINKED_FROM_SIZES.partition_point(|&own| own < size)]
+    }
+}
+
+fn linked_from<const AT: usize>(source: &Arc<Source>) -> Loader<Vec<Article>> {
+    Loader::new(source, Level::Linking, |app, actor, ids| {
+        Box::pin(redirects::linked_from(app, actor, ids, LINKED_FROM_SIZES[AT]))
+    })
 }

@@ -13,7 +13,7 @@ use crate::{
         picker::picked,
         ui::Ui,
     },
-    domain::{Error, Problem, Result, Status, message},
+    domain::{Error, MAX_PAGE_SIZE, Problem, Result, Status, message},
     features::{
         articles::{self, Article, ArticleChanges},
         redirects,
@@ -151,7 +151,7 @@ async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {
 }
 
 async fn linking(ui: &Ui, article: &Article) -> Result<Vec<Article>> {
-    Ok(redirects::linked_from(&ui.app, ui.actor, &[article.head.id])
+    Ok(redirects::linked_from(&ui.app, ui.actor, &[article.head.id], MAX_PAGE_SIZE)
         .await?
         .remove(&article.head.id)
         .unwrap_or_default())

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, mem};
 
-use entity::{account, article, redirect, slug, tag, translation};
+use entity::{account, article, redirect, slug, tag, text_link, translation};
 use sea_orm::{
     ActiveValue::Set,
     ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, SelectExt,
@@ -153,6 +153,9 @@ impl<'a> Edit<'a> {
             let copy = tag::Entity::update_many().col_expr(tag::Column::LiveAt, Expr::val(self.head.listed_at()));
             copy.filter(tag::Column::ArticleId.eq(self.head.id)).exec(self.db()).await?;
         }
+        if (self.head.status, self.head.sort_time()) != (self.stored.status, self.stored.sort_time()) {
+            self.copy_to_links().await?;
+        }
         if is_published && self.make_slugs_public(Condition::all()).await? {
             self.adopt_redirects().await?;
         }
@@ -209,6 +212,15 @@ impl<'a> Edit<'a> {
         let differs = Condition::any().add(column.ne(live_at)).add_option(live_at.map(|_| column.is_null()));
         let copy = translation::Entity::update_many().col_expr(column, Expr::val(live_at));
         copy.filter(translation::Column::ArticleId.eq(self.head.id)).filter(differs).exec(self.db()).await?;
+        Ok(())
+    }
+
+    async fn copy_to_links(&self) -> Result<()> {
+        let own = self.translations().select_only().column(translation::Column::Id);
+        let copy = text_link::Entity::update_many()
+            .col_expr(text_link::Column::IsPublic, (self.head.status == Status::Published).into())
+            .col_expr(text_link::Column::SortAt, self.head.sort_time().into());
+        copy.filter(text_link::Column::TranslationId.in_subquery(own.into_query())).exec(self.db()).await?;
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! Links in published texts that lead a reader nowhere.
 
 use entity::text_link;
-use sea_orm::QueryFilter;
+use sea_orm::{ColumnTrait, QueryFilter};
 
 use super::{
     known::{Known, Step},
-    linked::TextLink,
     resolve::{Found, Reason, Walk},
+    text_link::TextLink,
 };
 use crate::{
     domain::{Action, Actor, Cursor, Page, PageRequest, Preference, Result},
@@ -33,7 +33,8 @@ pub struct BrokenLink {
 pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BrokenLink>> {
     actor.require(Action::WriteArticles)?;
     let (db, window) = (app.store.read(), page.parse("broken links")?);
-    let all = TextLink::on_site(app).filter(conditions::published()).filter(conditions::editable(actor));
+    let each_once = TextLink::all().filter(text_link::Column::Path.is_not_null()).filter(TextLink::on_site(app));
+    let all = each_once.filter(conditions::published()).filter(conditions::editable(actor));
     let (mut round, mut broken, mut has_more) = (window.clone(), Vec::new(), true);
     round.size = LINKS_IN_ROUND - 1;
     for _ in 0..MAX_ROUNDS {

@@ -1,142 +1,219 @@
-//! The articles that link to an article. Links that could do so are found by their keys, and then resolved.
+//! The articles that link to an article. Links that could do so are read newest first and resolved, until the page is full.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+};
 
-use entity::{article, redirect, text_link, translation};
+use entity::{redirect, text_link};
 use sea_orm::{
-    ColumnTrait, Condition, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QuerySelect, RelationTrait, Select,
-    sea_query::Expr,
+    ColumnTrait, Condition, DerivePartialModel, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait,
+    sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement, UnionType},
 };
 
 use super::{
     known::{KEYS_IN_STATEMENT, Known},
     resolve::{Found, Walk},
+    text_link::TextLink,
 };
 use crate::{
-    domain::{Actor, Kind, Locale, MAX_PAGE_SIZE, Preference, Result, SiteUrl, Slug, Time},
+    domain::{Actor, Kind, Preference, Reach, Result, SiteUrl, Time, site_url::fold},
     features::{
         App, announcements,
         articles::{Article, Owners},
-        conditions, group,
+        conditions,
     },
-    store::Db,
+    store::{Db, constant},
 };
 
-/// A link, and the text that holds it.
-#[derive(DerivePartialModel)]
-#[sea_orm(entity = "text_link::Entity")]
-pub(super) struct TextLink {
-    pub id: i64,
-    pub href: String,
-    #[sea_orm(from_expr = "article::Column::Id")]
-    pub article_id: i64,
-    #[sea_orm(from_expr = "article::Column::Kind")]
-    kind: Kind,
-    #[sea_orm(from_expr = "article::Column::SortAt")]
+/// Under SQLite's limit on the parts of a union.
+const TRAILS_IN_STATEMENT: usize = 400;
+
+/// What all links to an address have in common.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Clue {
+    Key(i64),
+    PathStart(String),
+}
+
+/// The links with one clue, in published articles or else in hidden ones.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Trail {
+    clue: Clue,
+    is_public: bool,
+}
+
+/// How far a trail has been read.
+#[derive(Clone, Copy)]
+enum Progress {
+    Past(Position),
+    Ended,
+}
+
+#[derive(Clone, Copy, FromQueryResult)]
+struct Position {
+    /// The trail's index in its statement.
+    trail: i32,
     sort_at: Time,
-    #[sea_orm(from_expr = "translation::Column::Locale")]
-    pub locale: Locale,
-    #[sea_orm(from_expr = "conditions::is_default_translation()")]
-    is_default: bool,
-    #[sea_orm(from_expr = "translation::Column::Slug")]
-    slug: Slug,
+    article_id: i64,
+    id: i64,
 }
 
-impl TextLink {
-    /// Those that are relative, or whose host may be the site's.
-    pub fn on_site(app: &App) -> Select<text_link::Entity> {
-        let host = text_link::Column::Host;
-        let hosts = app.addresses.hosts().map(|own| host.like(own.replace("{locale}", "%")));
-        let all = text_link::Entity::find()
-            .inner_join(translation::Entity)
-            .join(JoinType::InnerJoin, translation::Relation::Article.def());
-        all.filter(hosts.fold(Condition::any().add(host.is_null()), Condition::add))
-    }
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "redirect::Entity")]
+struct Leading {
+    source: String,
+    article_id: Option<i64>,
+    target_key: Option<i64>,
+}
 
-    pub fn url(&self, app: &App) -> Option<SiteUrl> {
-        SiteUrl::of_link(&app.addresses.article(self.kind, &self.locale, &self.slug), &self.href)
-            .filter(|url| app.addresses.is_on_site(url))
+/// For one article, the best link of each article that links to it, newest first.
+type Linking = BTreeMap<Reverse<(Time, i64)>, TextLink>;
+
+/// For each article, the newest `size` others that `actor` can see, each in a language that holds the link.
+pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> Result<HashMap<i64, Vec<Article>>> {
+    let (db, mut known) = (app.store.read(), Known::new(app, app.store.read(), actor));
+    let (mut pages, mut progress) = (HashMap::<i64, Linking>::new(), BTreeMap::new());
+    let (mut open, mut batch) = (trails_of_addresses(app, actor, ids).await?, 2 * size + 2);
+    while !open.is_empty() {
+        let trails = Vec::from_iter(BTreeSet::from_iter(open.iter().flat_map(|(_, trails)| trails)));
+        for trails in trails.chunks(TRAILS_IN_STATEMENT) {
+            let link_ids = advance(app, trails, batch, &mut progress).await?;
+            for (target, link) in resolve(&mut known, actor, &link_ids).await? {
+                note(pages.entry(target).or_default(), link, size);
+            }
+        }
+        // Each trail of an address holds all links to it, so the shortest decides.
+        open.retain(|(id, trails)| !trails.iter().any(|trail| has_no_more_for(pages.get(id), size, progress[trail])));
+        batch = (4 * batch).min(KEYS_IN_STATEMENT / open.len().max(1)).max(2 * size + 2);
+    }
+    pages.retain(|id, _| ids.contains(id));
+    let sources = HashSet::<_>::from_iter(pages.values().flat_map(Linking::values).map(|link| link.article_id));
+    let mut owners = HashMap::new();
+    for ids in Vec::from_iter(sources).chunks(KEYS_IN_STATEMENT) {
+        owners.extend(Owners::of_ids(db, actor, ids).await?.articles);
+    }
+    let serve = |link: TextLink| {
+        owners.get(&link.article_id).filter(|owner| owner.is_visible)?.serve(&Preference::of(link.locale))
+    };
+    Ok(pages.into_iter().map(|(id, page)| (id, page.into_values().filter_map(serve).collect())).collect())
+}
+
+/// Of one article's links, that of its default translation is kept, or else the first.
+fn note(page: &mut Linking, link: TextLink, size: usize) {
+    let (place, rank) = (Reverse((link.sort_at, link.article_id)), |link: &TextLink| (link.is_default, -link.id));
+    if page.get(&place).is_none_or(|earlier| rank(earlier) < rank(&link)) {
+        page.insert(place, link);
+    }
+    if page.len() > size {
+        page.pop_last();
     }
 }
 
-/// For each article, the newest others that `actor` can see, each in a language that holds the link.
-pub async fn linked_from(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64, Vec<Article>>> {
-    let (db, wanted, mut links) = (app.store.read(), Preference::default(), Vec::new());
-    for chosen in candidates(app, db, ids).await? {
-        let select = TextLink::on_site(app).filter(chosen).filter(conditions::visible(actor));
-        links.extend(select.into_partial_model::<TextLink>().all(db).await?);
+fn has_no_more_for(page: Option<&Linking>, size: usize, progress: Progress) -> bool {
+    let oldest = page.filter(|page| page.len() == size).and_then(Linking::last_key_value);
+    match progress {
+        Progress::Ended => true,
+        Progress::Past(last) => oldest.is_some_and(|(&Reverse(place), _)| (last.sort_at, last.article_id) < place),
     }
-    links.sort_by_key(|link| std::cmp::Reverse((link.sort_at, link.article_id, link.is_default, -link.id)));
+}
+
+/// The ids of the next `batch` links of each trail.
+async fn advance(
+    app: &App,
+    trails: &[&Trail],
+    batch: usize,
+    progress: &mut BTreeMap<Trail, Progress>,
+) -> Result<Vec<i64>> {
+    let mut parts = (0..).zip(trails).map(|(index, trail)| trail.next(app, index, progress.get(trail), batch));
+    let mut union = parts.next().unwrap_or_default();
+    let mut rows: Vec<Position> = app.store.read().all(union.unions(parts.map(|part| (UnionType::All, part)))).await?;
+    rows.sort_unstable_by_key(|row| (row.trail, row.sort_at, row.article_id, row.id));
+    progress.extend(trails.iter().map(|&trail| (trail.clone(), Progress::Ended)));
+    for own in rows.chunk_by(|a, b| a.trail == b.trail).filter(|own| own.len() == batch) {
+        progress.insert(trails[own[0].trail as usize].clone(), Progress::Past(own[0]));
+    }
+    Ok(rows.into_iter().map(|row| row.id).collect())
+}
+
+impl Trail {
+    fn next(&self, app: &App, index: i32, progress: Option<&Progress>, batch: usize) -> SelectStatement {
+        use text_link::Column::{ArticleId, Id, IsPublic, Key, Path, SortAt};
+        let mut links = text_link::Entity::find().filter(IsPublic.eq(self.is_public)).filter(TextLink::on_site(app));
+        links = links.filter(match &self.clue {
+            Clue::Key(key) => Key.eq(*key),
+            Clue::PathStart(start) => Path.between(start.clone(), format!("{start}{}", char::MAX)),
+        });
+        if let Some(Progress::Past(last)) = progress {
+            let place = Expr::tuple([last.sort_at.into(), last.article_id.into(), last.id.into()]);
+            links = links.filter(Expr::tuple([SortAt, ArticleId, Id].map(ColumnTrait::into_expr)).lt(place));
+        }
+        let links = links.select_only().columns([SortAt, ArticleId, Id]).expr_as(constant(index), "trail");
+        let newest = links.order_by_desc(SortAt).order_by_desc(ArticleId).order_by_desc(Id).limit(batch as u64);
+        // SQLite takes a limit within a union only in a subquery.
+        Query::select().column(Asterisk).from_subquery(newest.into_query(), "newest").take()
+    }
+}
+
+/// Those of the links that `actor` can see and that lead to another article, each with that article's id.
+async fn resolve(known: &mut Known<'_>, actor: Actor, link_ids: &[i64]) -> Result<Vec<(i64, TextLink)>> {
+    let (app, wanted, mut resolved) = (known.app, Preference::default(), Vec::new());
     let target = |known: &Known, link: &TextLink| {
         let found = link.url(app).map_or(Ok(None), |url| Walk::new(known, &wanted).follow(&url))?;
         Ok(if let Some(Found::Article(reached)) = found { Some(reached.article.head.id) } else { None })
     };
-    let (mut known, mut pairs, mut seen) = (Known::new(app, db, actor), Vec::new(), HashSet::new());
-    for links in links.chunks(KEYS_IN_STATEMENT) {
-        let targets =
-            known.settle_all(links, target).await?.into_iter().zip(links).filter_map(|(id, link)| Some((id?, link)));
-        pairs.extend(targets.filter(|(id, link)| *id != link.article_id && seen.insert((*id, link.article_id))));
-        tokio::task::yield_now().await;
+    for ids in link_ids.chunks(KEYS_IN_STATEMENT) {
+        let select = TextLink::all().filter(text_link::Column::Id.is_in(ids.iter().copied()));
+        let links = select.filter(conditions::visible(actor)).into_partial_model().all(app.store.read()).await?;
+        let targets = known.settle_all(&links, target).await?.into_iter().zip(links);
+        resolved.extend(targets.filter_map(|(id, link)| Some((id.filter(|&id| id != link.article_id)?, link))));
     }
-    let mut by_target = group(pairs, |&(id, _)| id);
-    by_target.values_mut().for_each(|links| links.truncate(MAX_PAGE_SIZE));
-    let sources = Vec::from_iter(by_target.values().flatten().map(|(_, link)| link.article_id).collect::<HashSet<_>>());
-    let mut owners = HashMap::new();
-    for ids in sources.chunks(KEYS_IN_STATEMENT) {
-        owners.extend(Owners::of_ids(db, actor, ids).await?.articles);
-    }
-    let serve = |(_, link): (i64, &TextLink)| {
-        owners.get(&link.article_id).filter(|owner| owner.is_visible)?.serve(&Preference::of(link.locale.clone()))
-    };
-    Ok(by_target.into_iter().map(|(id, links)| (id, links.into_iter().filter_map(serve).collect())).collect())
+    Ok(resolved)
 }
 
-/// Conditions that between them choose the links to these articles, and some others.
-async fn candidates(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<Expr>> {
-    let (mut segments, mut parameters, mut own_keys) = (HashSet::new(), HashSet::new(), Vec::new());
+/// For each address of these articles, the article's id and the trails on which links to it lie.
+async fn trails_of_addresses(app: &App, actor: Actor, ids: &[i64]) -> Result<BTreeSet<(i64, Vec<Trail>)>> {
+    let clues = clues_of_addresses(app, app.store.read(), ids).await?;
+    let states = if actor.reach() == Reach::Nobodys { &[true][..] } else { &[true, false] };
+    let trails = |(id, clues): &(i64, Vec<Clue>), is_public| {
+        (*id, clues.iter().map(|clue| Trail { clue: clue.clone(), is_public }).collect())
+    };
+    Ok(states.iter().flat_map(|&is_public| clues.iter().map(move |own| trails(own, is_public))).collect())
+}
+
+async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64, Vec<Clue>)>> {
+    let (mut all, mut holders) = (Vec::new(), HashMap::new());
     for address in announcements::addresses(db, ids, Condition::all()).await? {
+        let (id, slug) = (address.article_id, &address.slug);
         // A prefix hands on the bare slug.
-        segments.extend(SiteUrl::parse(&format!("/{}", address.slug.encoded())).map(|url| url.segment_key()));
-        for url in Kind::ALL
-            .iter()
-            .filter_map(|&kind| SiteUrl::parse(&app.addresses.article(kind, &address.locale, &address.slug)))
-        {
-            own_keys.push(url.key());
-            match url.parameter_key().filter(|_| !url.folded.contains(address.slug.as_str())) {
-                Some(key) => parameters.insert(key),
-                None => segments.insert(url.segment_key()),
-            };
+        all.extend(SiteUrl::parse(&format!("/{}", slug.encoded())).map(|url| (id, vec![Clue::Key(url.segment_key())])));
+        let urls =
+            Kind::ALL.iter().filter_map(|&kind| SiteUrl::parse(&app.addresses.article(kind, &address.locale, slug)));
+        for url in urls {
+            holders.insert(url.key(), id);
+            // A link may leave out the parameters that hold no slug.
+            let has_slug = url.telling_parameters().filter(|one| fold(&one.value).contains(slug.as_str()));
+            let needed = has_slug.filter(|_| !url.folded.contains(slug.as_str())).last().map(|one| one.key());
+            all.push((id, vec![Clue::Key(needed.unwrap_or_else(|| url.segment_key()))]));
         }
     }
-    let mut under_prefixes = Vec::new();
+    let own_keys = Vec::from_iter(holders.keys().copied());
     let by_target =
         own_keys.chunks(KEYS_IN_STATEMENT).map(|keys| redirect::Column::TargetKey.is_in(keys.iter().copied()));
     for chosen in Vec::from_iter(by_target.chain([redirect::Column::ArticleId.is_in(ids.iter().copied())])) {
-        let sources: Vec<String> = db.column(redirect::Entity::find().filter(chosen), redirect::Column::Source).await?;
-        for source in sources.iter().filter_map(|source| SiteUrl::parse(source)) {
-            if source.is_prefix() {
-                under_prefixes.push(
-                    conditions::has_words(
-                        &[text_link::Column::Href.into_expr()],
-                        source.path.trim_end_matches(['*', '/']),
-                    )
-                    .into(),
-                );
-            }
-            match source.parameter_key() {
-                Some(key) => parameters.insert(key),
-                None => segments.insert(source.segment_key()),
-            };
-        }
+        let rules: Vec<Leading> = redirect::Entity::find().filter(chosen).into_partial_model().all(db).await?;
+        all.extend(rules.into_iter().filter_map(|Leading { source, article_id, target_key }| {
+            let id = article_id.or_else(|| holders.get(&target_key?).copied())?;
+            Some((id, clues_of_source(&SiteUrl::parse(&source)?)))
+        }));
     }
-    parameters.extend((!parameters.is_empty()).then_some(SiteUrl::SEVERAL_PARAMETERS));
-    let among = |column: text_link::Column, keys: HashSet<i64>| {
-        Vec::from_iter(Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT).map(|keys| column.is_in(keys.iter().copied())))
-    };
-    Ok([
-        among(text_link::Column::SegmentKey, segments),
-        among(text_link::Column::ParameterKey, parameters),
-        under_prefixes,
-    ]
-    .concat())
+    Ok(all)
+}
+
+fn clues_of_source(source: &SiteUrl) -> Vec<Clue> {
+    if source.is_prefix() {
+        return vec![Clue::PathStart(source.path_start())];
+    }
+    source.telling_parameters().map(|one| one.key()).chain([source.segment_key()]).map(Clue::Key).collect()
 }

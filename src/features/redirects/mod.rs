@@ -8,6 +8,7 @@ mod list;
 mod resolve;
 mod rule;
 mod stems;
+mod text_link;
 mod write;
 
 pub use broken::{BrokenLink, broken_links};

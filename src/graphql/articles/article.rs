@@ -259,7 +259,7 @@ impl ArticleFields {
         if !scope.app.has_all_links() {
             scope.keep_private();
         }
-        let all = scope.loaders().linked_from.load(self.0.head.id).await?;
+        let all = scope.loaders().linked_from(size).load(self.0.head.id).await?;
         Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Article::from)).collect())
     }
 

@@ -1,8 +1,8 @@
 //! Keeps the links of each live text in a table, so that no question about links reads a body.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
 
-use entity::{revision, text_link, translation, unread_text};
+use entity::{article, revision, text_link, translation, unread_text};
 use sea_orm::{
     ActiveValue::{NotSet, Set},
     ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
@@ -11,7 +11,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Error, Result, SiteUrl, markdown},
+    domain::{Error, Result, SiteUrl, Status, Time, markdown},
     features::{App, articles::translations},
     store::{Db, Lock},
 };
@@ -30,6 +30,18 @@ struct Unread {
     body_size: i32,
 }
 
+/// A translation with links.
+#[derive(DerivePartialModel)]
+#[sea_orm(entity = "translation::Entity")]
+struct Holder {
+    id: i64,
+    article_id: i64,
+    #[sea_orm(from_expr = "article::Column::Status")]
+    status: Status,
+    #[sea_orm(from_expr = "article::Column::SortAt")]
+    sort_at: Time,
+}
+
 pub async fn find(app: &App, body: &str) -> Result<Vec<String>> {
     let body = body.to_owned();
     app.compute_on(body.len(), move || markdown::links(&body)).await
@@ -43,21 +55,38 @@ pub async fn forget(db: &Db, translation_id: i64) -> Result<()> {
 
 /// Each translation's id, with its links.
 pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
-    let links = texts.into_iter().flat_map(|(id, hrefs)| hrefs.into_iter().map(move |href| (id, href)));
-    let rows: Vec<_> = links
-        .filter_map(|(translation_id, href)| {
-            let url = SiteUrl::of_link(ANY_PAGE, &href)?;
-            Some(text_link::ActiveModel {
-                id: NotSet,
-                translation_id: Set(translation_id),
-                segment_key: Set(url.segment_key()),
-                parameter_key: Set(url.parameter_key()),
-                host: Set(url.host().filter(|host| !host.ends_with("page.invalid")).map(String::from)),
-                href: Set(href),
-            })
-        })
-        .collect();
+    let mut hrefs: HashMap<_, _> = texts.into_iter().filter(|(_, hrefs)| !hrefs.is_empty()).collect();
+    if hrefs.is_empty() {
+        return Ok(());
+    }
+    let holders = translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(translation::Column::Id.is_in(hrefs.keys().copied()))
+        .order_by_asc(translation::Column::Id);
+    let mut rows = Vec::new();
+    for holder in holders.into_partial_model::<Holder>().all(db).await? {
+        rows.extend(hrefs.remove(&holder.id).into_iter().flatten().flat_map(|href| holder.rows(href)));
+    }
     db.insert_all(rows).await
+}
+
+impl Holder {
+    fn rows(&self, href: String) -> Vec<text_link::ActiveModel> {
+        let Some(url) = SiteUrl::of_link(ANY_PAGE, &href) else { return Vec::new() };
+        let row = |(key, path)| text_link::ActiveModel {
+            id: NotSet,
+            translation_id: Set(self.id),
+            key: Set(key),
+            path: Set(path),
+            is_public: Set(self.status == Status::Published),
+            sort_at: Set(self.sort_at),
+            article_id: Set(self.article_id),
+            host: Set(url.host().filter(|host| !host.ends_with("page.invalid")).map(String::from)),
+            href: Set(href.clone()),
+        };
+        let parameters = url.telling_parameters().map(|one| (one.key(), None));
+        [(url.segment_key(), Some(url.path_start()))].into_iter().chain(parameters).map(row).collect()
+    }
 }
 
 /// Only notes what there is to read, so that an upgrade holds up no start.
