@@ -162,3 +162,21 @@ fn a_mutation_sees_what_the_one_before_it_wrote_and_a_failed_one_stops_the_rest(
     assert_eq!(site.admin.run(&format!("mutation {{ bad: {} d: {} }}", rename(""), rename("D"))).code(), INVALID);
     assert_eq!(site.anyone.article(&id)["title"], "C");
 }
+
+#[test]
+fn an_update_goes_to_the_translation_that_its_id_names() {
+    let site = Site::new();
+    let id = site.admin.live("Hello");
+    site.admin.translate(&id, "ja", "今日は");
+    assert_eq!(site.admin.update("1:ja", json!({ "title": "挨拶", "tags": ["a"] })).unwrap()["id"], "1:ja");
+    let texts = json!([{ "title": "Hello", "slug": "hello" }, { "title": "挨拶", "slug": "挨拶" }]);
+    assert_eq!(site.anyone.read(&id, "translations { title slug }")["translations"], texts);
+    assert_eq!(site.admin.update("1:de", json!({ "title": "Hallo" })).code(), "NOT_FOUND");
+}
+
+#[test]
+fn a_reader_is_nobodys_author() {
+    let site = Site::new();
+    let (reader, id) = (site.account("READER"), site.admin.live("Signed"));
+    assert_eq!(site.admin.update(&id, json!({ "authorId": reader.id })).fields(), ["authorId:invalid"]);
+}

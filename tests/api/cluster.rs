@@ -131,6 +131,14 @@ fn connections_use_tls_and_a_certificate_is_checked_when_asked() {
     assert!(fails(trusting("other").output().unwrap()).contains("certificate"));
     Process::run(&scratch, &mut trusting("authority"));
     Process::run(&scratch, cluster.serve(&scratch, "verify-ca").env("SSL_CERT_FILE", authority("authority")));
+
+    let by_system = |name| {
+        let mut command = cluster.serve(&scratch, "verify-full&sslrootcert=system&host=localhost");
+        command.env("SSL_CERT_FILE", authority(name));
+        command
+    };
+    assert!(fails(by_system("other").output().unwrap()).contains("certificate"));
+    Process::run(&scratch, &mut by_system("authority"));
 }
 
 #[test]

@@ -59,6 +59,19 @@ fn commands_say_when_the_database_is_empty_or_the_account_disabled() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_sqlite_file_is_made_only_by_a_command_that_writes_and_is_its_owners_alone() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let database = Database::sqlite();
+    let mode = |name| Some(database.folder.path().join(name).metadata().ok()?.permissions().mode() & 0o777);
+    fails(perene(&database).args(["backup", "out"]).output().unwrap());
+    assert_eq!(mode("perene.db"), None);
+    let _server = Process::run(&database, &mut limited(&database, "umask 0"));
+    assert_eq!(["perene.db", "perene.db-wal", "perene.db-shm"].map(mode), [Some(0o600); 3]);
+}
+
+#[test]
 fn a_bad_setting_stops_the_start_and_is_named_without_its_secret() {
     let database = Database::new();
     for (name, value) in [

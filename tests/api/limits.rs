@@ -176,6 +176,25 @@ fn the_address_limit_spares_health_checks_and_staff_keys() {
 }
 
 #[test]
+fn an_address_over_its_limit_has_few_unknown_keys_looked_up_and_its_staff_key_still_works() {
+    let site = Site::with(&["--rate-limit=9"]);
+    let key = site.admin.key("ADMIN");
+    let ask = |client: &Client| client.post(json!({ "query": "{ __typename }" })).status;
+    let statements = || {
+        let metrics = key.get("/metrics").body;
+        metrics.lines().find_map(|line| line.strip_prefix("perene_sql_statements_total ")?.parse::<u64>().ok()).unwrap()
+    };
+    statements();
+    eventually(|| ask(&site.anyone), 429);
+    let (before, start) = (statements(), std::time::Instant::now());
+    for number in 0..300 {
+        ask(&key.with("authorization", &format!("{}{number:03}", &key.headers[0].1[..key.headers[0].1.len() - 3])));
+    }
+    assert!(statements() - before <= 15 + 4 * start.elapsed().as_secs());
+    assert_eq!(ask(&key), 200);
+}
+
+#[test]
 fn a_trusted_proxys_header_is_read_from_the_right_and_ipv6_counts_by_64() {
     let site = Site::with(&["--rate-limit=1", "--trusted-proxies=127.0.0.1, 10.0.0.0/8"]);
     for (header, status) in [

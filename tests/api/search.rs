@@ -299,3 +299,13 @@ fn an_index_that_was_made_by_another_recipe_is_rebuilt_on_start() {
     site.database.execute("UPDATE derived_versions SET version = 0");
     assert_eq!(found(&site.restart(&[], |_| {})), 1);
 }
+
+#[test]
+fn a_number_is_that_number_and_a_name_is_found_with_or_without_its_punctuation() {
+    let site = Site::new();
+    site.admin.live_with(json!({ "title": "Hundred", "tags": ["100"] }));
+    site.admin.live_with(json!({ "title": "Tools", "body": "Send an e-mail from Node.js." }));
+    let found = |query| ids(&site, query, None).concat();
+    assert_eq!(["100", "1000", "10"].map(found), ["1", "", ""]);
+    assert_eq!(["nodejs", "Node.js", "node", "email", "e-mail", "mail"].map(found), ["2"; 6]);
+}

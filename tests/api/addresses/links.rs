@@ -113,3 +113,21 @@ fn a_backup_keeps_redirects_and_its_links_are_found_anew() {
     assert_eq!([target.count("text_links"), target.count("unread_texts")], [0, 2]);
     assert_eq!(linking(&Site::on(target.into(), Default::default(), &[]).anyone, &id), ["Source"]);
 }
+
+#[test]
+fn a_page_of_linking_articles_is_full_however_many_hidden_ones_or_translations_come_first() {
+    let site = Site::new();
+    let (id, body) = (site.admin.live("Target"), "[a](/en/target) [b](/aim) [c](/en/target#end)");
+    set(&site, &[("/aim", &id)]);
+    for title in ["A", "B", "C", "D", "E", "F"] {
+        let source = site.admin.live_with(json!({ "title": title, "body": body }));
+        for locale in ["de", "fr", "it"] {
+            site.admin.upsert(&source, locale, json!({ "title": title, "body": body })).unwrap();
+        }
+    }
+    for _ in 0..40 {
+        site.admin.create(json!({ "title": "Draft", "body": body })).unwrap();
+    }
+    let first = |count| each(&site.anyone.read(&id, &format!("linkedFrom(first: {count}) {{ title }}"))["linkedFrom"], "/title").concat();
+    assert_eq!([1, 4, 5, 100].map(first), ["F", "FEDC", "FEDCB", "FEDCBA"]);
+}

@@ -401,3 +401,61 @@ fn the_list_holds_what_would_be_answered_and_each_change_is_an_event() {
     let details = json!({ "from": { "from": null, "to": "/en/taken" }, "to": { "from": "/x", "to": "/y" } });
     assert_eq!(last["nodes"][0], json!({ "type": "redirect.set", "details": details }));
 }
+
+#[test]
+fn a_temporary_redirect_makes_every_chain_through_it_temporary() {
+    let site = Site::new();
+    let sale = |permanent: bool| json!({ "input": { "from": "/sale", "to": "/summer", "permanent": permanent } });
+    site.admin.mutate("setRedirect", sale(false), "from").unwrap();
+    set(&site, &[("/offers", "/sale"), ("/summer", "/shop")]);
+    answers(&site.anyone, &[("/sale", "FOUND /shop"), ("/offers", "FOUND /shop"), ("/summer", "MOVED /shop")]);
+    let all = site.anyone.run("{ redirects { nodes { from permanent } } }").unwrap()["nodes"].take();
+    let temporary = all.as_array().unwrap().iter().filter(|one| one["permanent"] == false);
+    assert_eq!((temporary.count(), site.anyone.get("/api/redirect/sale").status), (2, 302));
+    site.admin.mutate("setRedirect", sale(true), "from").unwrap();
+    answers(&site.anyone, &[("/offers", "MOVED /shop")]);
+}
+
+#[test]
+fn a_long_chain_of_prefixes_is_no_loop() {
+    let site = Site::new();
+    let link = |number: u32| site.admin.redirect(&format!("/v{number}/*"), &format!("/v{}/*", number + 1));
+    (0..30).rev().for_each(|number| drop(link(number + 100).unwrap()));
+    answers(&site.anyone, &[("/v100/a", "MOVED /v130/a")]);
+    let refusal = (0..100).rev().map(link).find(Result::is_err).unwrap();
+    assert!(refusal.message().contains("50") && !refusal.message().contains("loop"), "{refusal:?}");
+}
+
+#[test]
+fn of_sources_that_share_parameters_the_one_with_most_of_them_answers() {
+    let site = Site::new();
+    set(&site, &[("/index.php?Itemid=7", "/menu"), ("/index.php?id=2", "/two"), ("/index.php?Itemid=7&id=3&lang=fr", "/trois")]);
+    for number in 1..=30 {
+        site.admin.redirect(&format!("/index.php?Itemid=7&id={number}"), &format!("/n{number}")).unwrap();
+    }
+    answers(
+        &site.anyone,
+        &[
+            ("/index.php?id=2&utm_source=a&Itemid=7", "MOVED /n2"),
+            ("/index.php?lang=fr&id=3&Itemid=7", "MOVED /trois"),
+            ("/index.php?lang=de&id=3&Itemid=7", "MOVED /n3"),
+            ("/index.php?Itemid=7&id=99", "MOVED /menu"),
+            ("/index.php?Itemid=8&id=2", "MOVED /two"),
+            ("/index.php?Itemid=8&id=3", "null"),
+        ],
+    );
+}
+
+#[test]
+fn slug_redirects_say_what_the_resolver_says() {
+    let site = Site::new();
+    let id = site.admin.live("First");
+    for title in ["Second", "Third", "Fourth"] {
+        site.admin.rename(&id, title);
+    }
+    set(&site, &[("/en/first", "gone"), ("/en/second", "/elsewhere")]);
+    for one in site.anyone.run("{ slugRedirects { nodes { oldUrl url } } }").unwrap()["nodes"].as_array().unwrap() {
+        assert_eq!(site.anyone.query("resolveUrl", json!({ "url": one["oldUrl"] }), "url").unwrap()["url"], one["url"]);
+    }
+    assert!(each(&site.anyone.run("{ slugRedirects { nodes { oldSlug } } }").unwrap()["nodes"], "/oldSlug").contains(&"third".into()));
+}

@@ -68,3 +68,26 @@ fn someone_who_saves_beside_a_staged_text_sees_their_own_and_a_set_aside_one_com
     assert_eq!(replaced.press("Stage it again", &[]).value("body"), "Theirs.");
     assert_eq!(staged(), json!([{ "body": "Theirs.", "slug": null }]));
 }
+
+#[test]
+fn a_new_account_with_languages_only_translates_unless_the_box_is_unticked() {
+    let site = Site::new();
+    let browser = sign_in(&site, ADMIN);
+    for (number, (translates, ticked)) in [("ja", "on"), ("ja", ""), ("", "on")].into_iter().enumerate() {
+        let (page, email) = (Page::open(&browser, "/admin/accounts"), format!("{number}@example.com"));
+        let button = page.buttons().pop().unwrap().label;
+        page.press(&button, &[("email", &email), ("name", "N"), ("translates", translates), ("translatesOnly", ticked)]);
+    }
+    assert_eq!(site.database.column("SELECT email FROM accounts WHERE translates_only"), ["0@example.com"]);
+    assert_eq!(site.database.count("accounts"), 4);
+}
+
+#[test]
+fn an_editor_sets_and_cancels_an_expiry() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.live("Offer"), sign_in(&site, ADMIN));
+    for (typed, stored) in [("2199-01-31T09:00", json!("2199-01-31T09:00:00.000Z")), ("", NULL)] {
+        Page::open(&browser, "/admin/articles/1/en").press("Set the expiry", &[("expiresAt", typed)]);
+        assert_eq!(site.anyone.read(&id, "expiresAt")["expiresAt"], stored);
+    }
+}

@@ -1,6 +1,8 @@
 //! Uploads, addresses and uses.
 
+mod backups;
 mod formats;
+mod ownership;
 mod stores;
 
 use std::io::Cursor;
@@ -69,7 +71,8 @@ fn a_refusal_names_its_cause_and_leaves_nothing() {
         assert!(reply.status == status && reply.body.contains(cause), "{cause}: {} {}", reply.status, reply.body);
     }
     assert_eq!([site.database.count("media"), site.database.count("media_strays")], [0, 0]);
-    assert!(!site.database.folder.path().join("media").exists());
+    let left = std::fs::read_dir(site.database.folder.path().join("media")).unwrap();
+    assert_eq!(left.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), ["owner"]);
 }
 
 #[test]

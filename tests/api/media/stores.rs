@@ -1,25 +1,25 @@
 //! The same promises on a folder and on an S3, with two servers on each.
 
-use std::{fs, io::Write, net::TcpStream, process::Command, sync::Mutex, time::Duration};
+use std::{fs, io::{Read, Write}, net::TcpStream, process::Command, sync::Mutex, time::Duration};
 
 use reqwest::Method;
 
 use super::{delete, pdf, png, read, stored};
 use crate::support::*;
 
-struct Store {
+pub struct Store {
     settings: Vec<(&'static str, String)>,
     s3: Option<Neighbour>,
     folder: tempfile::TempDir,
 }
 
 impl Store {
-    fn folder() -> Self {
+    pub fn folder() -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self { settings: vec![("PERENE_MEDIA_STORE", folder.path().display().to_string())], s3: None, folder }
     }
 
-    fn s3() -> Self {
+    pub fn s3() -> Self {
         let s3 =
             Neighbour::start("exec moto_server -p $(cat config) >/dev/null 2>&1", |address| address.port().to_string());
         assert_eq!(s3.client.send(Method::PUT, "/bucket", "").status, 200);
@@ -34,20 +34,25 @@ impl Store {
         Self { settings, s3: Some(s3), ..Self::folder() }
     }
 
-    fn command(&self, database: &Database) -> Command {
+    pub fn command(&self, database: &Database) -> Command {
         let mut command = perene(database);
         command.envs(self.settings.clone());
         command
     }
 
-    fn serve(&self, database: &Database) -> Process {
+    pub fn serve(&self, database: &Database) -> Process {
         Process::run(database, &mut self.command(database))
     }
 
-    fn objects(&self) -> usize {
+    /// Originals and sizes, without the object that names the owner.
+    pub fn objects(&self) -> usize {
         match &self.s3 {
-            Some(s3) => s3.client.get("/bucket?list-type=2").body.matches("<Key>site/").count(),
+            Some(s3) => {
+                let list = s3.client.get("/bucket?list-type=2").body;
+                list.matches("<Key>site/").count() - list.matches("<Key>site/owner<").count()
+            }
             None => walkdir::WalkDir::new(&self.folder)
+                .min_depth(2)
                 .into_iter()
                 .flatten()
                 .filter(|one| one.file_type().is_file())
@@ -61,17 +66,19 @@ macro_rules! on_both {
         mod $test {
             #[test]
             fn on_a_folder() {
-                super::$test(super::Store::folder);
+                super::$test($crate::media::stores::Store::folder);
             }
 
             #[test]
             #[ignore = "needs moto_server"]
             fn on_s3() {
-                super::$test(super::Store::s3);
+                super::$test($crate::media::stores::Store::s3);
             }
         }
     )+};
 }
+pub(super) use on_both;
+
 on_both!(two_servers_share_files_and_sizes, a_kill_loses_no_acknowledged_file, a_backup_brings_the_originals_back);
 
 fn two_servers_share_files_and_sizes(store: fn() -> Store) {
@@ -186,4 +193,50 @@ fn only_sqlite_has_a_store_by_default() {
     let (is_refused, has_folder) =
         (reply.body.contains("PERENE_MEDIA_STORE"), database.folder.path().join("media").exists());
     assert_eq!((is_refused, has_folder), (database.is_postgres(), !database.is_postgres()));
+}
+
+#[test]
+#[ignore = "needs moto_server"]
+fn a_download_from_s3_lasts_as_long_as_its_reader_reads() {
+    let (store, database, film) = (Store::s3(), Database::new(), pdf(45 << 20));
+    let url = text(&stored(&store.serve(&database).admin(), "a.pdf", &film)["url"]);
+    let server = Process::run(&database, store.command(&database).env("AWS_TIMEOUT", "2s"));
+    let mut stream = TcpStream::connect(server.anyone.address).unwrap();
+    write!(stream, "GET {} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", &url[url.find("/media/").unwrap()..]).unwrap();
+    let mut reply = vec![0; 1 << 20];
+    stream.read_exact(&mut reply).unwrap();
+    // The request to S3 runs out meanwhile.
+    std::thread::sleep(Duration::from_secs(3));
+    stream.read_to_end(&mut reply).unwrap();
+    assert!(reply.ends_with(&film), "{} bytes: {}", reply.len(), server.log());
+}
+
+#[test]
+#[ignore = "needs moto_server and nginx"]
+fn s3_needs_no_right_to_list() {
+    let (store, database) = (Store::s3(), Database::new());
+    // As S3 does without s3:ListBucket, it answers 403 to a listing, and for an object that is absent.
+    let rules = format!(
+        "if ($arg_prefix) {{ return 403; }} location @hidden {{ return 403; }}
+         location / {{ proxy_pass http://{}; proxy_intercept_errors on; error_page 404 = @hidden; }}",
+        store.s3.as_ref().unwrap().client.address
+    );
+    let strict = Neighbour::nginx("", &rules);
+    let endpoint = format!("http://{}", strict.client.address);
+    let server = Process::run(&database, store.command(&database).env("AWS_ENDPOINT", endpoint));
+    let (admin, file) = (server.admin(), stored(&server.admin(), "a.png", &png(900)));
+    assert_eq!((admin.fetch(&read(&admin, &file, "url(width: 300)")["url"]).status, store.objects()), (200, 2));
+    assert_eq!((delete(&admin, &file), store.objects()), ("ok".into(), 0));
+}
+
+#[test]
+fn a_server_whose_folder_takes_no_file_is_not_ready() {
+    let database = Database::new();
+    let server = Process::start(&database);
+    assert_eq!(server.anyone.get("/readyz").status, 200);
+    let folder = database.folder.path().join("media");
+    fs::remove_dir_all(&folder).and_then(|()| fs::write(&folder, "")).unwrap();
+    eventually(|| server.anyone.get("/readyz").status, 503);
+    fs::remove_file(&folder).unwrap();
+    eventually(|| server.anyone.get("/readyz").status, 200);
 }

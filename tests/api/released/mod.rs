@@ -90,6 +90,26 @@ fn a_released_backup_of_either_engine_restores_and_answers_as_it_did() {
 }
 
 #[test]
+fn a_command_that_only_reads_leaves_a_released_database_as_it_is_and_its_backup_is_whole() {
+    for release in releases() {
+        let database = stored_by(&release);
+        let (migrations, run) = (database.count("seaql_migrations"), |words: &[&str]| perene(&database).args(words).output().unwrap());
+        fs::write(database.folder.path().join("links.csv"), "code,url\nsale,https://example.com/\n").unwrap();
+        for words in [
+            &["import", "links", "links.csv", "--dry-run"][..],
+            &["export", "links", "out.csv"],
+            &["export", "markdown", "out"],
+            &["account", "list"],
+        ] {
+            assert!(fails(run(words)).contains("perene serve"), "{words:?}");
+        }
+        succeeds(run(&["backup", "backup"]));
+        assert_eq!(database.count("seaql_migrations"), migrations);
+        assert_same_as(&recorded(&release, engine(&database)), restored(&database.folder.path().join("backup")));
+    }
+}
+
+#[test]
 fn released_commands_flags_and_variables_remain() {
     let now = command_line(&Database::sqlite(), &[]);
     for release in releases() {

@@ -1,3 +1,5 @@
+mod approvals;
+mod outsiders;
 mod properties;
 pub mod sender;
 
