@@ -692,10 +692,14 @@ visitor-preview = This is a preview. Readers may not see it yet, so please do no
 
 no-media-store = This server has nowhere to keep files. Its operator must set PERENE_MEDIA_STORE to a folder or a bucket that all servers share.
 file-is-heic = This is a HEIC picture, which most browsers cannot show. Export it as JPEG, and upload that.
-file-kind-refused = { $kind } files are not taken. Save it as JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, WebM, MP3 or Ogg.
-file-kind-unknown = This file is empty, or of a type that is not taken. Save it as JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, WebM, MP3 or Ogg.
+file-kind-refused = { $kind } files are not taken. Save it as JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, MOV, WebM, MP3, M4A, Ogg or ZIP, or as UTF-8 text named .txt or .csv.
+file-kind-unknown = This file is empty, or of a type that is not taken. Save it as JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, MOV, WebM, MP3, M4A, Ogg or ZIP, or as UTF-8 text named .txt or .csv.
 picture-damaged = This picture is cut short or damaged. Copy or export it again.
 picture-too-large = This picture has more than { $max } megapixels. Make it smaller first.
+picture-side-too-long = This picture has more than { $max } pixels on a side. Make it smaller first.
+picture-too-heavy = This picture would take too much memory to resize. Save it smaller, or as an ordinary RGB JPEG.
+film-damaged = This film or sound file is cut short or damaged. Copy or export it again.
+text-not-utf8 = This text is not in UTF-8. Save it as UTF-8, and upload that.
 file-too-large = This file is larger than the limit of { $max } MB (PERENE_MAX_UPLOAD_MB).
 upload-cut-off = The upload did not go through. Check the connection and that you are signed in, and send it again.
 upload-stopped = Files uploaded: { $count }. It stopped at “{ $name }”: { $cause }

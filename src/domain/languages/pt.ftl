@@ -667,10 +667,14 @@ visitor-preview = Isto é uma prévia. Talvez os leitores ainda não a vejam, po
 
 no-media-store = Este servidor não tem onde guardar arquivos. O operador precisa definir PERENE_MEDIA_STORE como uma pasta ou um bucket comum a todos os servidores.
 file-is-heic = Esta é uma imagem HEIC, que a maioria dos navegadores não exibe. Exporte-a como JPEG e envie o resultado.
-file-kind-refused = Arquivos { $kind } não são aceitos. Salve-o como JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, WebM, MP3 ou Ogg.
-file-kind-unknown = Este arquivo está vazio ou é de um tipo não aceito. Salve-o como JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, WebM, MP3 ou Ogg.
+file-kind-refused = Arquivos { $kind } não são aceitos. Salve-o como JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, MOV, WebM, MP3, M4A, Ogg ou ZIP, ou como texto UTF-8 com nome .txt ou .csv.
+file-kind-unknown = Este arquivo está vazio ou é de um tipo não aceito. Salve-o como JPEG, PNG, WebP, GIF, AVIF, SVG, PDF, MP4, MOV, WebM, MP3, M4A, Ogg ou ZIP, ou como texto UTF-8 com nome .txt ou .csv.
 picture-damaged = Esta imagem está incompleta ou danificada. Copie-a ou exporte-a de novo.
 picture-too-large = Esta imagem tem mais de { $max } megapixels. Reduza-a primeiro.
+picture-side-too-long = Esta imagem tem mais de { $max } pixels em um dos lados. Reduza-a primeiro.
+picture-too-heavy = Esta imagem ocuparia memória demais ao ser redimensionada. Salve-a menor, ou como um JPEG RGB comum.
+film-damaged = Este arquivo de vídeo ou de som está incompleto ou danificado. Copie-o ou exporte-o de novo.
+text-not-utf8 = Este texto não está em UTF-8. Salve-o como UTF-8 e envie o resultado.
 file-too-large = Este arquivo passa do limite de { $max } MB (PERENE_MAX_UPLOAD_MB).
 upload-cut-off = O envio não foi concluído. Verifique a conexão e se a sessão continua aberta, e envie de novo.
 upload-stopped = Arquivos enviados: { $count }. O envio parou em “{ $name }”: { $cause }
