@@ -8,7 +8,7 @@ use icu_properties::{
     props::{GeneralCategory, GeneralCategoryGroup},
 };
 use percent_encoding::{CONTROLS, utf8_percent_encode};
-use pictures::{Format, Kind};
+use pictures::{Format, Kind, MAX_SIZE_PIXELS};
 use rand::RngExt;
 
 /// Only these are made, so that strangers cannot fill the store.
@@ -114,11 +114,16 @@ impl Size {
         format!("{stem}-{}w.{}", self.step, self.format.kind().extension())
     }
 
-    /// Never larger than the picture, nor taller than its format allows.
+    /// Never larger than the picture, nor taller than its format allows, nor of more than [`MAX_SIZE_PIXELS`].
     pub fn dimensions(self, (width, height): (u32, u32)) -> (u32, u32) {
-        let scale =
-            (f64::from(self.step) / f64::from(width)).min(f64::from(self.format.longest_side()) / f64::from(height));
-        [width, height].map(|side| (f64::from(side) * scale.min(1.0)).round().max(1.0) as u32).into()
+        let [width, height] = [width, height].map(f64::from);
+        let scaled = |scale: f64, whole: fn(f64) -> f64| [width, height].map(|side| whole(side * scale).max(1.0));
+        let scale = (f64::from(self.step) / width).min(f64::from(self.format.longest_side()) / height).min(1.0);
+        let mut sides = scaled(scale, f64::round);
+        if sides[0] * sides[1] > f64::from(MAX_SIZE_PIXELS) {
+            sides = scaled((f64::from(MAX_SIZE_PIXELS) / (width * height)).sqrt().min(scale), f64::floor);
+        }
+        sides.map(|side| side as u32).into()
     }
 }
 
@@ -145,6 +150,7 @@ mod tests {
         let made = |wanted, own: (u32, u32)| Size::for_width(wanted, own.0, Format::Webp).dimensions(own);
         assert_eq!([made(300, (600, 900)), made(4000, (600, 900))], [(320, 480), (600, 900)]);
         assert_eq!([made(9000, (4096, 1)), made(800, (800, 32_766))], [(2048, 1), (400, 16_383)]);
+        assert_eq!([made(2048, (4096, 8192)), made(2048, (2000, 30_000))], [(2048, 4096), (747, 11_217)]);
         let named = |asked| Size::named(asked, "a.jpg", 600).map(|size| size.step);
         assert_eq!(["a-640w.png", "a-800w.png", "a-300w.png", "b-640w.png"].map(named), [Some(640), None, None, None]);
     }

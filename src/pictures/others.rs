@@ -1,4 +1,4 @@
-//! The dimensions of pictures that are served as they came, and whether they are whole.
+//! The dimensions of pictures that have no smaller sizes, and whether they are whole.
 
 use quick_xml::{
     Reader,
@@ -18,18 +18,7 @@ pub fn gif(bytes: &[u8]) -> Result<(u32, u32), Fault> {
 }
 
 pub fn avif(bytes: &[u8]) -> Result<(u32, u32), Fault> {
-    // Each box begins with its length; 0 runs to the end, and 1 has a longer number after it.
-    let (mut rest, mut has_data) = (bytes, false);
-    while let Some(&[a, b, c, d, ref name @ ..]) = rest.first_chunk::<8>() {
-        has_data |= name == b"mdat";
-        let length = match u32::from_be_bytes([a, b, c, d]) {
-            0 => rest.len() as u64,
-            1 => u64::from_be_bytes(*rest[8..].first_chunk().ok_or(Fault::Damaged)?),
-            length => length.into(),
-        };
-        rest = rest.get(length.max(8) as usize..).ok_or(Fault::Damaged)?;
-    }
-    let size = imagesize::blob_size(bytes).ok().filter(|_| has_data).ok_or(Fault::Damaged)?;
+    let size = imagesize::blob_size(bytes).map_err(damaged)?;
     Ok((size.width as u32, size.height as u32))
 }
 

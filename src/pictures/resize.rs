@@ -1,10 +1,5 @@
 //! A smaller picture: upright, in sRGB, and without any metadata.
 
-use fast_image_resize::{
-    ResizeOptions, Resizer,
-    images::{TypedImage, TypedImageRef},
-    pixels::U8x4,
-};
 use image::{
     DynamicImage, RgbaImage,
     codecs::{
@@ -13,13 +8,20 @@ use image::{
     },
     metadata::Orientation,
 };
-use moxcms::{ColorProfile, DataColorSpace, Layout, TransformOptions};
 
 use crate::{
-    Fault, Kind, damaged,
-    decode::{self, Channels, Decoded},
+    BUDGET_MIB, Fault, Kind, area,
+    colour::{self, MAX_PROFILE_BYTES, times},
+    damaged,
+    decode::{self, Decoded},
+    ensure_short_sides,
 };
 
+/// The most pixels in a size. Encoding more could outgrow the budget.
+pub const MAX_SIZE_PIXELS: u32 = 2048 * 4096;
+/// Above this, libwebp takes a second pass in place of keeping what the first found.
+const MAX_ONE_PASS_PIXELS: u64 = 2048 * 2048;
+const PROFILE_MEMORY: u64 = 24 * MAX_PROFILE_BYTES as u64;
 const WEBP_QUALITY: f32 = 80.0;
 /// Of 0 to 6. The default of 4 takes twice as long, for files that are a few hundredths smaller.
 const WEBP_EFFORT: i32 = 3;
@@ -48,19 +50,38 @@ impl Format {
     }
 }
 
+/// The most bytes that [`resize`] to these dimensions holds at once, beside the file. It refuses what is past a limit.
+pub fn memory_needed(kind: Kind, bytes: &[u8], wanted: (u32, u32)) -> Result<u64, Fault> {
+    let (header, pixels) = (decode::header(kind, bytes)?, area(wanted));
+    ensure_short_sides(header.dimensions)?;
+    if !(1..=MAX_SIZE_PIXELS.into()).contains(&pixels) {
+        return Err(Fault::TooHeavy);
+    }
+    let decoding = 4 * pixels + decode::memory_needed(kind, bytes, wanted)?;
+    let converting = 4 * pixels + if header.has_profile { PROFILE_MEMORY } else { 0 };
+    let encoding = pixels * encoding_bytes(pixels, header.has_alpha);
+    Some(decoding.max(converting).max(encoding))
+        .filter(|&most| most <= u64::from(BUDGET_MIB) << 20)
+        .ok_or(Fault::TooHeavy)
+}
+
+/// For each pixel at most, as measured on noise. WebP takes the most, above all for its lossless transparency.
+fn encoding_bytes(pixels: u64, has_alpha: bool) -> u64 {
+    match (pixels <= MAX_ONE_PASS_PIXELS, has_alpha) {
+        (true, true) => 52,
+        (true, false) => 32,
+        (false, true) => 30,
+        (false, false) => 16,
+    }
+}
+
 /// `wanted` is as displayed.
 pub fn resize(kind: Kind, bytes: &[u8], wanted: (u32, u32), format: Format) -> Result<Vec<u8>, Fault> {
-    let Decoded { pixels, dimensions, channels, profile, orientation } = decode::decode(kind, bytes, wanted)?;
+    memory_needed(kind, bytes, wanted)?;
+    let Decoded { mut pixels, channels, profile, orientation } = decode::decode(kind, bytes, wanted)?;
+    colour::make_srgb(&mut pixels, channels, profile);
     let (width, height) = upright(wanted, orientation);
-    let mut small = vec![0; 4 * width as usize * height as usize];
-    let source = TypedImageRef::<U8x4>::from_buffer(dimensions.0, dimensions.1, &pixels).map_err(damaged)?;
-    let mut target = TypedImage::<U8x4>::from_buffer(width, height, &mut small).map_err(damaged)?;
-    let options = ResizeOptions::new().use_alpha(channels == Channels::Alpha);
-    Resizer::new().resize_typed(&source, &mut target, &options).map_err(damaged)?;
-    drop(pixels);
-
-    let small = in_srgb(small, channels, profile.and_then(|bytes| ColorProfile::new_from_slice(&bytes).ok()));
-    let mut image = DynamicImage::from(RgbaImage::from_raw(width, height, small).ok_or(Fault::Damaged)?);
+    let mut image = DynamicImage::from(RgbaImage::from_raw(width, height, pixels).ok_or(Fault::Damaged)?);
     image.apply_orientation(orientation);
     encode(image.into_bytes(), wanted, format)
 }
@@ -70,6 +91,9 @@ pub fn encode(mut pixels: Vec<u8>, (width, height): (u32, u32), format: Format) 
     if format == Format::Webp {
         let mut config = webp::WebPConfig::new().map_err(damaged)?;
         (config.quality, config.method) = (WEBP_QUALITY, WEBP_EFFORT);
+        if area((width, height)) > MAX_ONE_PASS_PIXELS {
+            (config.low_memory, config.alpha_compression) = (1, (!has_grainy_alpha(&pixels)).into());
+        }
         return Ok(webp::Encoder::from_rgba(&pixels, width, height)
             .encode_advanced(&config)
             .map_err(damaged)?
@@ -96,33 +120,12 @@ pub fn encode(mut pixels: Vec<u8>, (width, height): (u32, u32), format: Format) 
     Ok(file)
 }
 
+/// Compressing such transparency takes twice the memory, and saves little.
+fn has_grainy_alpha(pixels: &[u8]) -> bool {
+    let pixels = pixels.as_chunks::<4>().0;
+    pixels.windows(2).filter(|pair| pair[0][3] != pair[1][3]).count() > pixels.len() / 16
+}
+
 pub fn upright((width, height): (u32, u32), orientation: Orientation) -> (u32, u32) {
     if orientation.to_exif() >= 5 { (height, width) } else { (width, height) }
-}
-
-/// A profile that cannot be used is passed over, as browsers do.
-fn in_srgb(mut pixels: Vec<u8>, channels: Channels, profile: Option<ColorProfile>) -> Vec<u8> {
-    let is_cmyk = channels == Channels::InvertedCmyk;
-    if is_cmyk {
-        pixels.iter_mut().for_each(|ink| *ink = 255 - *ink);
-    }
-    let space = if is_cmyk { DataColorSpace::Cmyk } else { DataColorSpace::Rgb };
-    let converted = profile.filter(|profile| profile.color_space == space).and_then(|profile| {
-        let (srgb, mut converted) = (ColorProfile::new_srgb(), vec![0; pixels.len()]);
-        let transform = profile.create_transform_8bit(Layout::Rgba, &srgb, Layout::Rgba, TransformOptions::default());
-        transform.ok()?.transform(&pixels, &mut converted).ok().map(|()| converted)
-    });
-    let has_profile = converted.is_some();
-    pixels = converted.unwrap_or(pixels);
-    for [colours @ .., last] in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|_| is_cmyk) {
-        if !has_profile {
-            colours.iter_mut().for_each(|ink| *ink = times(255 - *ink, 255 - *last));
-        }
-        *last = 255;
-    }
-    pixels
-}
-
-fn times(a: u8, b: u8) -> u8 {
-    (u16::from(a) * u16::from(b) / 255) as u8
 }

@@ -1,10 +1,15 @@
 //! Takes a file in: finds what it is, checks it, and takes out its camera data. Nothing is stored yet.
 
-use std::{fmt::Display, pin::pin, time::Duration};
+use std::{
+    fmt::Display,
+    io::{self, Read, Seek},
+    pin::pin,
+    time::Duration,
+};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures_util::{Stream, StreamExt};
-use pictures::{Bytes, HEAD_BYTES, Kind};
+use pictures::{Bytes, FILM_MEMORY, Fault, Format, HEAD_BYTES, Kind, Soundness};
 use sha2::{Digest, Sha256};
 use tokio::{
     fs::File,
@@ -13,9 +18,9 @@ use tokio::{
 
 use super::workshop::refusal;
 use crate::{
-    domain::{Error, Problem, Result, message},
+    domain::{Error, Problem, Result, media::Size, message},
     features::App,
-    store::objects::failure,
+    store::objects::{Parts, failure},
 };
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
@@ -30,50 +35,98 @@ pub struct Received {
     pub(super) is_resizable: bool,
 }
 
+/// What is stored has an address already, so it is cleaned where an upload would be refused.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Upload,
+    Store,
+}
+
 /// `claimed` is a length that was given beforehand.
 pub async fn receive(
     app: &App,
+    name: &str,
     claimed: u64,
     parts: impl Stream<Item = Result<Bytes, impl Display>>,
 ) -> Result<Received> {
     app.objects()?;
     ensure_within_limit(app, claimed)?;
-    let (mut file, mut parts) = (File::from_std(tempfile::tempfile().map_err(failure)?), pin!(parts));
-    let (mut head, mut kind, mut bytes, mut digest) = (Vec::new(), None, 0, Sha256::new());
+    let (mut spool, mut parts, mut head, mut kind) = (Spool::new()?, pin!(parts), Vec::new(), None);
     let cut_off = || Problem::invalid(message!("upload-cut-off")).at("file");
     while let Some(part) = tokio::time::timeout(LONGEST_SILENCE, parts.next()).await.map_err(|_| cut_off())? {
         let part = part.map_err(|_| cut_off())?;
-        bytes += part.len() as u64;
-        ensure_within_limit(app, bytes)?;
+        ensure_within_limit(app, spool.bytes + part.len() as u64)?;
         if kind.is_none() {
             head.extend(&part[..part.len().min(HEAD_BYTES)]);
-            kind = (head.len() >= HEAD_BYTES).then(|| Kind::of(&head)).transpose().map_err(refusal)?;
+            kind = (head.len() >= HEAD_BYTES).then(|| Kind::of(name, &head)).transpose().map_err(refusal)?;
         }
-        digest.update(&part);
-        file.write_all(&part).await.map_err(failure)?;
+        spool.write(&part).await?;
     }
-    let kind = kind.map_or_else(|| Kind::of(&head), Ok).map_err(refusal)?;
-    let digest = URL_SAFE_NO_PAD.encode(digest.finalize());
-    let mut received = Received { kind, file, bytes, digest, dimensions: None, is_resizable: false };
-    received.rewind().await?;
-    if kind.is_image() {
-        received.clean(app).await?;
+    let kind = kind.map_or_else(|| Kind::of(name, &head), Ok).map_err(refusal)?;
+    spool.clean(app, kind, Origin::Upload).await
+}
+
+/// Cleans a stored original by today's rules, whatever its length. A picture past today's limits loses only its sizes.
+pub(super) async fn clean_again(app: &App, kind: Kind, mut parts: Parts) -> Result<Received> {
+    let mut spool = Spool::new()?;
+    while let Some(part) = parts.next().await {
+        spool.write(&part?).await?;
     }
-    Ok(received)
+    spool.clean(app, kind, Origin::Store).await
+}
+
+/// A file that is still arriving.
+struct Spool {
+    file: File,
+    bytes: u64,
+    digest: Sha256,
+}
+
+impl Spool {
+    fn new() -> Result<Self> {
+        Ok(Self { file: File::from_std(tempfile::tempfile().map_err(failure)?), bytes: 0, digest: Sha256::new() })
+    }
+
+    async fn write(&mut self, part: &[u8]) -> Result<()> {
+        self.bytes += part.len() as u64;
+        self.digest.update(part);
+        self.file.write_all(part).await.map_err(failure)
+    }
+
+    async fn clean(self, app: &App, kind: Kind, origin: Origin) -> Result<Received> {
+        let (file, bytes, digest) = (self.file, self.bytes, URL_SAFE_NO_PAD.encode(self.digest.finalize()));
+        let mut received = Received { kind, file, bytes, digest, dimensions: None, is_resizable: false };
+        received.rewind().await?;
+        if kind.is_image() {
+            received.clean_picture(app, origin).await?;
+        } else if kind.may_be_film() {
+            received.clean_film(app, origin).await?;
+        } else if kind.is_text() && !received.with_file(app, 0, |file| pictures::is_utf8(file)).await? {
+            return Err(Problem::invalid(message!("text-not-utf8")).at("file"));
+        }
+        received.rewind().await.map(|()| received)
+    }
 }
 
 impl Received {
-    async fn clean(&mut self, app: &App) -> Result<()> {
+    async fn clean_picture(&mut self, app: &App, origin: Origin) -> Result<()> {
         let (bench, kind) = (app.media.workshop.bench().await?, self.kind);
         let mut whole = Vec::with_capacity(self.bytes as usize);
         self.file.read_to_end(&mut whole).await.map_err(failure)?;
         let clean = move || {
-            let cleaned = pictures::clean(kind, whole.into())?;
-            let needed = if cleaned.is_resizable { pictures::memory_needed(kind, &cleaned.bytes, (1, 1))? } else { 0 };
+            let mut cleaned = pictures::clean(kind, whole.into())?;
+            let needed = match memory_to_check(kind, &cleaned) {
+                Err(Fault::SideTooLong | Fault::TooHeavy) if origin == Origin::Store => {
+                    cleaned.is_resizable = false;
+                    0
+                }
+                needed => needed?,
+            };
             Ok((URL_SAFE_NO_PAD.encode(Sha256::digest(&cleaned.bytes)), needed, cleaned))
         };
-        let (digest, needed, cleaned) = bench.run(2 * self.bytes, clean).await?;
-        if cleaned.is_resizable {
+        let (digest, needed, cleaned) = bench.run(pictures::memory_to_clean(kind, self.bytes), clean).await?;
+        // A stored picture was checked when it came, and cleaning does not touch its pixels.
+        if cleaned.is_resizable && origin == Origin::Upload {
             let bytes = cleaned.bytes.clone();
             bench.run(needed, move || pictures::check(kind, &bytes)).await?;
         }
@@ -84,7 +137,29 @@ impl Received {
             self.file.set_len(0).await.map_err(failure)?;
             self.file.write_all(&cleaned.bytes).await.map_err(failure)?;
         }
-        self.rewind().await
+        Ok(())
+    }
+
+    async fn clean_film(&mut self, app: &App, origin: Origin) -> Result<()> {
+        let kind = self.kind;
+        let clean = move |file: &mut std::fs::File| Ok((pictures::clean_film(kind, file)?, digest_of(file)?));
+        let (soundness, digest) = self.with_file(app, FILM_MEMORY, clean).await?;
+        if soundness == Soundness::Damaged && origin == Origin::Upload {
+            return Err(Problem::invalid(message!("film-damaged")).at("file"));
+        }
+        self.digest = digest;
+        Ok(())
+    }
+
+    /// For blocking work on the file that takes `bytes` of memory.
+    async fn with_file<T: Send + 'static>(
+        &self,
+        app: &App,
+        bytes: u64,
+        work: impl FnOnce(&mut std::fs::File) -> io::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut file = self.file.try_clone().await.map_err(failure)?.into_std().await;
+        app.media.workshop.bench().await?.run(bytes, move || Ok(work(&mut file))).await?.map_err(failure)
     }
 
     async fn rewind(&mut self) -> Result<()> {
@@ -92,6 +167,28 @@ impl Received {
         self.file.flush().await.map_err(failure)?;
         self.file.rewind().await.map(drop).map_err(failure)
     }
+}
+
+/// It refuses a picture of which any size could not be made.
+fn memory_to_check(kind: Kind, picture: &pictures::Cleaned) -> Result<u64, Fault> {
+    let Some(dimensions) = picture.dimensions.filter(|_| kind != Kind::Svg) else { return Ok(0) };
+    pictures::ensure_short_sides(dimensions)?;
+    if !picture.is_resizable {
+        return Ok(0);
+    }
+    // No format allows a larger size than PNG.
+    let largest = Size::for_width(dimensions.0, dimensions.0, Format::Png).dimensions(dimensions);
+    pictures::memory_needed(kind, &picture.bytes, largest)?;
+    pictures::memory_needed(kind, &picture.bytes, (1, 1))
+}
+
+fn digest_of(file: &mut std::fs::File) -> io::Result<String> {
+    let (mut digest, mut part) = (Sha256::new(), vec![0; 1 << 18]);
+    file.rewind()?;
+    while let length @ 1.. = file.read(&mut part)? {
+        digest.update(&part[..length]);
+    }
+    Ok(URL_SAFE_NO_PAD.encode(digest.finalize()))
 }
 
 fn ensure_within_limit(app: &App, bytes: u64) -> Result<(), Error> {

@@ -32,13 +32,14 @@ pub async fn upload(
     parts: impl Stream<Item = Result<Bytes, impl Display>>,
 ) -> Result<Media> {
     actor.require(Action::WriteArticles)?;
-    keep(app, actor, name, receive(app, claimed, parts).await?).await
+    keep(app, actor, name, receive(app, name, claimed, parts).await?).await
 }
 
 /// Without an `actor` it is only checked, and found if it is here already.
 pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::File) -> Result<Option<Media>> {
     let received = receive(
         app,
+        name,
         file.metadata().map_err(failure)?.len(),
         ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 18),
     )

@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures_util::future::{BoxFuture, FutureExt, Shared};
-use pictures::{Bytes, Fault};
+use pictures::{BUDGET_MIB, Bytes, Fault};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{Media, ORIGINAL};
@@ -16,8 +16,6 @@ use crate::{
     store::objects::Objects,
 };
 
-/// A picture that needs more has it all to itself.
-const BUDGET_MIB: u32 = 256;
 /// Each also holds a file.
 const MAX_BENCHES: usize = 4;
 
@@ -88,7 +86,8 @@ impl Workshop {
 }
 
 impl Bench {
-    /// For work that takes `bytes` of memory. A panic in it fails this request alone.
+    /// For work that takes `bytes` of memory; more than the budget has it all to itself.
+    /// A panic in it fails this request alone.
     pub async fn run<T: Send + 'static>(
         &self,
         bytes: u64,
@@ -110,6 +109,8 @@ pub fn refusal(fault: Fault) -> Error {
         Fault::Unsupported(None) => Problem::not_allowed(message!("file-kind-unknown")),
         Fault::Damaged => Problem::invalid(message!("picture-damaged")),
         Fault::TooManyPixels => Problem::invalid(message!("picture-too-large", max = pictures::MAX_MEGAPIXELS)),
+        Fault::SideTooLong => Problem::invalid(message!("picture-side-too-long", max = pictures::MAX_SIDE)),
+        Fault::TooHeavy => Problem::invalid(message!("picture-too-heavy")),
     }
     .at("file")
 }
