@@ -1,24 +1,25 @@
 //! Pictures as people really have them. Those in `pictures/` are 48 by 32, red on the left and blue on the right.
 
 use image::{
-    DynamicImage, ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage, codecs::jpeg::JpegEncoder,
+    DynamicImage, GrayImage, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, Rgba, RgbaImage,
+    codecs::{jpeg::JpegEncoder, png::PngEncoder},
     metadata::Orientation,
 };
 
 use super::{encoded, halves, read, stored};
 use crate::support::*;
 
-fn fixture(name: &str) -> Vec<u8> {
+pub(super) fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/api/media/pictures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-fn size(site: &Site, bytes: &[u8], format: &str) -> RgbaImage {
+pub(super) fn size(site: &Site, bytes: &[u8], format: &str) -> RgbaImage {
     let url = read(&site.admin, &stored(&site.admin, "a", bytes), &format!("url(width: 160, format: {format})"));
     image::load_from_memory(&site.anyone.fetch(&url["url"]).bytes).unwrap().into_rgba8()
 }
 
 #[track_caller]
-fn assert_near(image: &RgbaImage, (x, y): (u32, u32), expected: &[u8]) {
+pub(super) fn assert_near(image: &RgbaImage, (x, y): (u32, u32), expected: &[u8]) {
     let found = image.get_pixel(x, y).0;
     assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(*b) < 10), "{found:?} at {x}, {y} is not {expected:?}");
 }
@@ -89,5 +90,40 @@ fn animations_and_drawings_are_served_as_they_came() {
             (bytes, &NULL, &json!(48), &json!(32))
         );
         assert_eq!(served.header("content-security-policy").ends_with("sandbox"), *bytes == drawing);
+    }
+}
+
+#[test]
+fn a_grey_profile_is_applied_to_grey_pictures_only() {
+    let (site, mut jpeg, mut png, mut coloured) = (Site::new(), Vec::new(), Vec::new(), Vec::new());
+    fn with_profile<E: ImageEncoder>(mut encoder: E) -> E {
+        encoder.set_icc_profile(moxcms::ColorProfile::new_gray_with_gamma(1.8).encode().unwrap()).unwrap();
+        encoder
+    }
+    let grey = GrayImage::from_pixel(32, 32, Luma([100]));
+    grey.write_with_encoder(with_profile(JpegEncoder::new(&mut jpeg))).unwrap();
+    grey.write_with_encoder(with_profile(PngEncoder::new(&mut png))).unwrap();
+    halves(48, 32).write_with_encoder(with_profile(PngEncoder::new(&mut coloured))).unwrap();
+    // 100 at a gamma of 1.8 is 18.5% of white, which sRGB writes as 119.
+    assert_near(&size(&site, &jpeg, "PNG"), (8, 8), &[119, 119, 119, 255]);
+    assert_near(&size(&site, &png, "PNG"), (8, 8), &[119, 119, 119, 255]);
+    assert_near(&size(&site, &coloured, "PNG"), (8, 8), &[220, 20, 20, 255]);
+}
+
+#[test]
+fn a_jpeg_without_an_end_marker_is_taken_only_when_it_is_whole() {
+    let site = Site::new();
+    let grainy = RgbImage::from_fn(99, 75, |x, y| Rgb([x * y, x * x + y, x ^ y].map(|value| value as u8)));
+    let samsung = b"\0\0\x01\x0aImage_UTC_Data\0\0SEFH\0\0\0\0SEFT";
+    let with_second_picture = [&b"\0\0\x30\x0a"[..], &fixture("grey.jpg"), samsung].concat();
+    for jpeg in [encoded(grainy, ImageFormat::Jpeg), fixture("progressive.jpg"), fixture("cmyk.jpg")] {
+        let (whole, unmarked) = (stored(&site.admin, "a", &jpeg), &jpeg[..jpeg.len() - 2]);
+        for trailer in [&b""[..], samsung, &with_second_picture] {
+            assert_eq!(stored(&site.admin, "a", &[unmarked, trailer].concat()), whole);
+        }
+        let last_scan = jpeg.windows(2).rposition(|pair| pair == [0xff, 0xda]).unwrap();
+        for length in [last_scan, unmarked.len() - 1] {
+            assert_eq!(site.admin.upload("a", &jpeg[..length]).status, 422);
+        }
     }
 }

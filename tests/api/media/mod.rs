@@ -1,8 +1,13 @@
 //! Uploads, addresses and uses.
 
 mod backups;
+mod cleaning;
+mod films;
 mod formats;
+mod kinds;
 mod ownership;
+mod places;
+mod shapes;
 mod stores;
 
 use std::io::Cursor;
