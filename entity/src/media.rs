@@ -21,6 +21,8 @@ pub struct Model {
     pub is_resizable: bool,
     pub uploader_id: i64,
     pub created_at: Time,
+    /// False for a picture or film that an earlier release stored, until it has lost its metadata.
+    pub is_cleaned: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -45,6 +45,7 @@ impl MigratorTrait for Migrator {
             script!("0022_redirects"),
             script!("0023_bulk_work"),
             script!("0024_links_in_order"),
+            script!("0025_cleaned_media"),
         ]
     }
 }

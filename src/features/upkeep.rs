@@ -36,6 +36,10 @@ pub async fn sweep_media(app: &App) -> Result<()> {
     media::sweep(app).await
 }
 
+pub async fn clean_media(app: &App) -> Result<()> {
+    media::clean_some(app).await
+}
+
 pub async fn clean_up(app: &App) -> Result<()> {
     let write = app.store.write(Lock::State).await?;
     let tokens = accounts::tokens::forget_expired(&write).await?;

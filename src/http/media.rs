@@ -104,6 +104,14 @@ async fn send(web: &Web, file: &File, request: &HeaderMap, visit: Visit) -> Resu
         (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
     ];
     response.headers_mut().extend(fixed.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    let content_type = file.kind.content_type();
+    if file.kind.is_text() {
+        let with_charset = HeaderValue::try_from(format!("{content_type}; charset=utf-8")).map_err(Error::internal)?;
+        response.headers_mut().insert(header::CONTENT_TYPE, with_charset);
+    }
+    if file.kind.is_download() {
+        response.headers_mut().insert(header::CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
+    }
     response.headers_mut().extend(etag.try_into().map(|etag| (header::ETAG, etag)));
     Ok(response)
 }

@@ -45,6 +45,7 @@ impl Jobs {
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
         jobs.every(SWEEP, "sweeping the media store", |app| async move { upkeep::sweep_media(&app).await });
+        jobs.every(POLL, "cleaning stored files", |app| async move { upkeep::clean_media(&app).await });
         jobs.every(POLL, "sending mail", |app| async move { accounts::mail::send_due(&app).await });
         jobs.every(
             CLICK_FLUSH,

@@ -1,4 +1,4 @@
-//! Two settings of SQLite that have no pragma. This is the only unsafe code in Perene.
+//! Two settings of SQLite that have no pragma.
 #![expect(unsafe_code, reason = "sqlx does not wrap these calls")]
 
 use std::{ffi::c_int, ptr, sync::Once};

@@ -147,7 +147,8 @@ fn a_sqlite_site_that_never_had_a_link_is_restored_on_either_engine() {
 #[test]
 fn a_backup_removes_what_an_interrupted_one_left_and_spares_one_that_runs() {
     let site = Site::new();
-    let [abandoned, running] = [".perene-backup-a", ".perene-backup-b"].map(|name| site.database.folder.path().join(name));
+    let [abandoned, running] =
+        [".perene-backup-a", ".perene-backup-b"].map(|name| site.database.folder.path().join(name));
     fs::write(&abandoned, "{").unwrap();
     let held = fs::File::create(&running).unwrap();
     held.lock().unwrap();
@@ -157,7 +158,8 @@ fn a_backup_removes_what_an_interrupted_one_left_and_spares_one_that_runs() {
 
 #[test]
 fn a_copy_for_testing_calls_nobody_and_takes_no_token_of_the_original() {
-    let (site, hook, target) = (Site::with(&["--webhook-allow-private=true"]), StandIn::new(|_| Some((200, ""))), Database::new());
+    let (site, hook, target) =
+        (Site::with(&["--webhook-allow-private=true"]), StandIn::new(|_| Some((200, ""))), Database::new());
     site.admin.mutate("createWebhook", json!({ "url": hook.url }), "secret").unwrap();
     let (key, draft) = (site.admin.key("EDITOR"), site.admin.draft("Secret"));
     let preview = site.admin.mutate("createPreviewToken", json!({ "articleId": draft }), "url").unwrap();
@@ -166,7 +168,10 @@ fn a_copy_for_testing_calls_nobody_and_takes_no_token_of_the_original() {
     let copy = Site::on(Arc::new(target), Clock::default(), &["--webhook-allow-private=true"]);
     assert_eq!(copy.admin.run("{ webhooks { paused } }").unwrap(), json!([{ "paused": true }]));
     for client in [&site.admin, &key] {
-        assert_eq!(Client { address: copy.anyone.address, ..client.clone() }.run("{ viewer { id } }").code(), "UNAUTHENTICATED");
+        assert_eq!(
+            Client { address: copy.anyone.address, ..client.clone() }.run("{ viewer { id } }").code(),
+            "UNAUTHENTICATED"
+        );
     }
     assert_eq!([&site, &copy].map(|site| site.anyone.fetch(&preview["url"]).status), [200, 404]);
 }

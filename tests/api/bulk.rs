@@ -12,7 +12,8 @@ fn with_articles(count: usize) -> (Site, Client) {
     let (author, folder) = (site.account("AUTHOR"), site.database.folder.path().join("site"));
     fs::create_dir(&folder).unwrap();
     for number in 0..count {
-        fs::write(folder.join(format!("{number}.md")), format!("---\ntitle: No {number}\ntags: [Tea]\n---\nText.\n")).unwrap();
+        fs::write(folder.join(format!("{number}.md")), format!("---\ntitle: No {number}\ntags: [Tea]\n---\nText.\n"))
+            .unwrap();
     }
     succeeds(site.command(&["import", "markdown", "site", "--author", &author.email]));
     (site, author)

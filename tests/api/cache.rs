@@ -204,7 +204,9 @@ fn a_reply_has_one_etag_and_its_304_the_same_one_and_the_same_vary() {
     let [long, short] = ["/graphql?query={article(id:1){body}}", "/graphql?query={article(id:1){id}}"];
     for path in ["/feeds/en.xml", "/sitemap.xml", "/articles/1", long, short] {
         for client in [&site.anyone, &site.anyone.with("accept-encoding", "gzip")] {
-            let told = |reply: &Reply| (reply.headers.get_all("etag").iter().count(), reply.header("etag"), reply.header("vary"));
+            let told = |reply: &Reply| {
+                (reply.headers.get_all("etag").iter().count(), reply.header("etag"), reply.header("vary"))
+            };
             let first = client.get(path);
             let again = client.with("if-none-match", &first.header("etag")).get(path);
             assert_eq!((told(&first).0, again.status, told(&again)), (1, 304, told(&first)), "{path}");

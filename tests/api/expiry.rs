@@ -1,7 +1,11 @@
 use crate::support::*;
 
 fn expire(client: &Client, id: &str, hours: Option<u32>) -> Answer {
-    client.mutate("expireArticle", json!({ "id": id, "at": hours.map(|hours| after(HOUR * hours)) }), "status expiresAt")
+    client.mutate(
+        "expireArticle",
+        json!({ "id": id, "at": hours.map(|hours| after(HOUR * hours)) }),
+        "status expiresAt",
+    )
 }
 
 #[test]

@@ -92,17 +92,22 @@ fn redirects_list_public_history_and_never_hide_a_live_page() {
 #[test]
 fn one_article_in_many_languages_is_spread_over_parts() {
     let site = Site::with(&[&format!("--article-url=https://example.com/{}/{{locale}}/{{slug}}", "x".repeat(60_000))]);
-    let id = text(&site.admin.mutate("createArticle", json!({ "input": { "title": "T", "body": "B" } }), "id").unwrap()["id"]);
+    let id = text(
+        &site.admin.mutate("createArticle", json!({ "input": { "title": "T", "body": "B" } }), "id").unwrap()["id"],
+    );
     for region in 100..130 {
         site.admin.translate(&id, &format!("fr-{region}"), "T");
     }
     site.admin.mutate("publishArticle", json!({ "id": id }), "id").unwrap();
     let index = site.anyone.get("/sitemap.xml").body;
-    let parts = Vec::from_iter(texts(&index, "loc").into_iter().map(|part| {
-        site.anyone.get(part.strip_prefix("https://lk.example.com").unwrap()).body
-    }));
+    let parts = Vec::from_iter(
+        texts(&index, "loc")
+            .into_iter()
+            .map(|part| site.anyone.get(part.strip_prefix("https://lk.example.com").unwrap()).body),
+    );
     assert!(parts.iter().all(|xml| xml.len() < 50_000_000));
     assert_eq!((parts.len(), texts(&index, "lastmod").len()), (2, 2));
-    let listed = Vec::from_iter(parts.iter().flat_map(|xml| xml.split("<loc>").skip(1)).map(|rest| &rest[60_020..60_027]));
+    let listed =
+        Vec::from_iter(parts.iter().flat_map(|xml| xml.split("<loc>").skip(1)).map(|rest| &rest[60_020..60_027]));
     assert_eq!((listed.len(), std::collections::BTreeSet::from_iter(&listed).len()), (31, 31));
 }

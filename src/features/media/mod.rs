@@ -1,5 +1,6 @@
 //! Pictures and other files, at addresses that never change.
 
+mod cleaning;
 mod html;
 mod library;
 mod manage;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+pub(super) use cleaning::clean_some;
 pub(super) use html::add_sizes;
 pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, descriptions, library};
 pub use manage::{delete, describe, set_avatar};
@@ -44,6 +46,8 @@ use crate::{
 
 /// The name in the store of a file as it was uploaded.
 pub(super) const ORIGINAL: &str = "original";
+/// The name of an original without its metadata, where the database that cleaned it may not replace the original.
+const CLEANED: &str = "cleaned";
 
 /// A file's digest as its row holds it.
 pub(super) fn digest_text(digest: Sha256) -> String {
@@ -57,12 +61,17 @@ fn size_name(size: Size) -> String {
 
 /// Every name that can lie under a file's key.
 pub(super) fn object_names() -> impl Iterator<Item = String> {
-    Format::ALL.into_iter().flat_map(|format| Size::all(u32::MAX, format)).map(size_name).chain([ORIGINAL.into()])
+    Format::ALL
+        .into_iter()
+        .flat_map(|format| Size::all(u32::MAX, format))
+        .map(size_name)
+        .chain([ORIGINAL, CLEANED].map(Into::into))
 }
 
 pub(super) struct Shared {
     objects: Option<Objects>,
     workshop: Arc<workshop::Workshop>,
+    cleaner: cleaning::Cleaner,
     served: Cache<Result<Served>>,
 }
 
@@ -70,6 +79,8 @@ pub(super) struct Shared {
 pub struct Media {
     pub id: i64,
     pub key: String,
+    /// The name in the store of the bytes that are served.
+    object: &'static str,
     pub name: String,
     pub kind: Kind,
     pub bytes: u64,
@@ -87,6 +98,7 @@ impl Shared {
         Ok(Self {
             objects: objects.context("PERENE_MEDIA_STORE cannot be used")?,
             workshop: Arc::default(),
+            cleaner: cleaning::Cleaner::default(),
             served: Cache::new(config.file_cache_bytes()),
         })
     }
@@ -108,6 +120,7 @@ impl Media {
         Some(Self {
             id: row.id,
             key: row.key,
+            object: ORIGINAL,
             name: row.name,
             kind: Kind::of_content_type(&row.content_type)?,
             bytes: row.bytes as u64,
@@ -145,7 +158,12 @@ impl Media {
     }
 
     pub async fn original(&self, app: &App) -> Result<Parts> {
-        app.objects()?.read(&self.key, ORIGINAL, None).await
+        app.objects()?.read(&self.key, self.object, None).await
+    }
+
+    fn damaged(&self) -> Error {
+        let cause = format!("the original of file {} is damaged, and uploading it again mends it", self.id);
+        Error::Unavailable { what: "The media store", cause }
     }
 
     fn url_of(&self, addresses: &Addresses, name: &str) -> String {

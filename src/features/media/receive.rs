@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use futures_util::{Stream, StreamExt};
 use pictures::{Bytes, FILM_MEMORY, Fault, Format, HEAD_BYTES, Kind, Soundness};
 use sha2::{Digest, Sha256};
@@ -16,7 +15,7 @@ use tokio::{
     io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt},
 };
 
-use super::workshop::refusal;
+use super::{digest_text, workshop::refusal};
 use crate::{
     domain::{Error, Problem, Result, media::Size, message},
     features::App,
@@ -31,6 +30,8 @@ pub struct Received {
     pub(super) file: File,
     pub(super) bytes: u64,
     pub(super) digest: String,
+    /// The digest of the file as it came, with its metadata.
+    pub(super) digest_before: String,
     pub(super) dimensions: Option<(u32, u32)>,
     pub(super) is_resizable: bool,
 }
@@ -94,8 +95,9 @@ impl Spool {
     }
 
     async fn clean(self, app: &App, kind: Kind, origin: Origin) -> Result<Received> {
-        let (file, bytes, digest) = (self.file, self.bytes, URL_SAFE_NO_PAD.encode(self.digest.finalize()));
-        let mut received = Received { kind, file, bytes, digest, dimensions: None, is_resizable: false };
+        let (file, bytes, digest) = (self.file, self.bytes, digest_text(self.digest));
+        let digest_before = digest.clone();
+        let mut received = Received { kind, file, bytes, digest, digest_before, dimensions: None, is_resizable: false };
         received.rewind().await?;
         if kind.is_image() {
             received.clean_picture(app, origin).await?;
@@ -122,7 +124,7 @@ impl Received {
                 }
                 needed => needed?,
             };
-            Ok((URL_SAFE_NO_PAD.encode(Sha256::digest(&cleaned.bytes)), needed, cleaned))
+            Ok((digest_text(Sha256::new_with_prefix(&cleaned.bytes)), needed, cleaned))
         };
         let (digest, needed, cleaned) = bench.run(pictures::memory_to_clean(kind, self.bytes), clean).await?;
         // A stored picture was checked when it came, and cleaning does not touch its pixels.
@@ -162,7 +164,7 @@ impl Received {
         app.media.workshop.bench().await?.run(bytes, move || Ok(work(&mut file))).await?.map_err(failure)
     }
 
-    async fn rewind(&mut self) -> Result<()> {
+    pub(super) async fn rewind(&mut self) -> Result<()> {
         // A write's error shows only at the next call.
         self.file.flush().await.map_err(failure)?;
         self.file.rewind().await.map(drop).map_err(failure)
@@ -188,7 +190,7 @@ fn digest_of(file: &mut std::fs::File) -> io::Result<String> {
     while let length @ 1.. = file.read(&mut part)? {
         digest.update(&part[..length]);
     }
-    Ok(URL_SAFE_NO_PAD.encode(digest.finalize()))
+    Ok(digest_text(digest))
 }
 
 fn ensure_within_limit(app: &App, bytes: u64) -> Result<(), Error> {

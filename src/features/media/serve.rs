@@ -7,7 +7,7 @@ use futures_util::future::Either;
 use pictures::{Bytes, Kind};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::{Media, ORIGINAL, size_name};
+use super::{cleaning, size_name};
 use crate::{
     domain::{
         Cached, Error, Result,
@@ -49,17 +49,19 @@ pub async fn serve(app: &App, key: &str, name: &str) -> Result<Served> {
 async fn find(app: &App, key: &str, asked: &str) -> Result<Served> {
     let unknown = || Error::NotFound("file");
     let select = media::Entity::find().filter(media::Column::Key.eq(is_key(key).then_some(key).ok_or_else(unknown)?));
-    let Some(media) = Media::read(select.one(app.store.read()).await?.ok_or_else(unknown)?) else {
-        return Ok(Served::Gone);
-    };
+    let row = select.one(app.store.read()).await?.ok_or_else(unknown)?;
+    let Some(media) = Box::pin(cleaning::ensure_clean(app, row)).await? else { return Ok(Served::Gone) };
     let objects = app.objects()?;
-    let mut file = File { kind: media.kind, bytes: media.bytes, key: key.into(), name: ORIGINAL.into(), held: None };
+    let mut file =
+        File { kind: media.kind, bytes: media.bytes, key: key.into(), name: media.object.into(), held: None };
     if asked != media.name {
         let size =
-            media.resizable().and_then(|(width, _)| Size::named(asked, &media.name, width)).ok_or_else(unknown)?;
+            media.dimensions.and_then(|(width, _)| Size::named(asked, &media.name, width)).ok_or_else(unknown)?;
         (file.kind, file.name) = (size.format.kind(), size_name(size));
         file.bytes = match objects.size(key, &file.name).await? {
             Some(bytes) => bytes,
+            // A picture past today's limits keeps the sizes that an earlier release made, and gets no more.
+            None if media.resizable().is_none() => return Err(unknown()),
             None => app.media.workshop.make(objects, &media, size, &file.name).await?.len() as u64,
         };
     }

@@ -8,12 +8,12 @@ use pictures::Bytes;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, QueryFilter,
+    ColumnTrait, EntityTrait, QueryFilter, QueryOrder,
 };
 use sha2::{Digest, Sha256};
 use tokio_util::io::ReaderStream;
 
-use super::{Media, ORIGINAL, Received, digest_text, ownership, receive, strays};
+use super::{Media, ORIGINAL, Received, cleaning, digest_text, ownership, receive, strays};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Result,
@@ -46,23 +46,26 @@ pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::
     .await?;
     match actor {
         Some(actor) => keep(app, actor, name, received).await.map(Some),
-        None => received.known(app.store.read()).await,
+        None => received.first_known(app.store.read()).await,
     }
 }
 
 /// The same bytes again give the same file, and put them back where the store has lost or damaged them.
 async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
-    if let Some(known) = received.known(app.store.read()).await? {
-        if !is_intact(app, &known.key, &received.digest).await {
-            received.put(app, &known.key).await?;
+    for (known, digest) in received.known(app.store.read()).await? {
+        if !is_intact(app, &known.key, &digest).await {
+            received.put(app, &known.key, ORIGINAL).await?;
+            cleaning::record(app, &known, Some(&received).filter(|own| own.digest != digest)).await?;
         }
+    }
+    if let Some(known) = received.first_known(app.store.read()).await? {
         return Ok(known);
     }
     let key = new_key();
     strays::expect(app, &key).await?;
-    received.put(app, &key).await?;
+    received.put(app, &key, ORIGINAL).await?;
     let mut write = app.write_for(actor, Action::WriteArticles).await?;
-    if let Some(known) = received.known(write.db()).await? {
+    if let Some(known) = received.first_known(write.db()).await? {
         drop(write);
         return ownership::erase(app, &key).await.map(|_| known);
     }
@@ -81,6 +84,7 @@ async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Re
         is_resizable: Set(received.is_resizable),
         uploader_id: Set(write.actor().signed_in()?.id),
         created_at: Set(write.now),
+        is_cleaned: Set(true),
     };
     let media = Media::read(row.insert(write.db()).await?).ok_or(Error::NotFound("file"))?;
     write.emit(
@@ -89,7 +93,7 @@ async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Re
     write.commit().await.map(|()| media)
 }
 
-async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
+pub(super) async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
     let read = async {
         let parts = app.objects()?.read(key, ORIGINAL, None).await?;
         parts.try_fold(Sha256::new(), async |all, part| Ok(all.chain_update(part))).await
@@ -98,12 +102,22 @@ async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
 }
 
 impl Received {
-    async fn known(&self, db: &Db) -> Result<Option<Media>> {
-        Ok(media::Entity::find().filter(media::Column::Digest.eq(&self.digest)).one(db).await?.and_then(Media::read))
+    /// The stored files that are this one, oldest first, each with its digest. One may not have been cleaned yet.
+    async fn known(&self, db: &Db) -> Result<Vec<(Media, String)>> {
+        let same = media::Entity::find().filter(media::Column::Digest.is_in([&self.digest, &self.digest_before]));
+        let rows = same.order_by_asc(media::Column::Id).all(db).await?.into_iter();
+        let files = rows.filter_map(|row| Some((Media::read(row.clone())?, row.digest?)));
+        // A text is what its name says, whatever else the same bytes could be.
+        Ok(files.filter(|(file, _)| file.kind == self.kind || !file.kind.is_text() && !self.kind.is_text()).collect())
     }
 
-    async fn put(&mut self, app: &App, key: &str) -> Result<()> {
-        let mut writer = app.objects()?.writer(key, ORIGINAL);
+    async fn first_known(&self, db: &Db) -> Result<Option<Media>> {
+        Ok(self.known(db).await?.into_iter().next().map(|(file, _)| file))
+    }
+
+    pub(super) async fn put(&mut self, app: &App, key: &str, name: &str) -> Result<()> {
+        self.rewind().await?;
+        let mut writer = app.objects()?.writer(key, name);
         let mut parts = ReaderStream::with_capacity(&mut self.file, 1 << 20);
         while let Some(part) = parts.next().await {
             writer.write(part.map_err(failure)?).await?;

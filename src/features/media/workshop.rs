@@ -10,13 +10,13 @@ use futures_util::future::{BoxFuture, FutureExt, Shared};
 use pictures::{BUDGET_MIB, Bytes, Fault};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::{Media, ORIGINAL};
+use super::Media;
 use crate::{
     domain::{Error, Problem, Result, media::Size, message},
     store::objects::Objects,
 };
 
-/// Each also holds a file.
+/// Each bench holds a whole file in memory beside the budget, so their number is bounded.
 const MAX_BENCHES: usize = 4;
 
 pub struct Workshop {
@@ -75,7 +75,10 @@ impl Workshop {
             return objects.whole(&media.key, name).await;
         }
         let (kind, wanted) = (media.kind, size.dimensions(media.dimensions.unwrap_or((1, 1))));
-        let original = objects.whole(&media.key, ORIGINAL).await?;
+        let original = objects.whole(&media.key, media.object).await?;
+        if original.len() as u64 != media.bytes {
+            return Err(media.damaged());
+        }
         let header = original.clone();
         let needed = bench.run(0, move || pictures::memory_needed(kind, &header, wanted)).await?;
         let made: Bytes =

@@ -128,6 +128,9 @@ fn a_page_of_linking_articles_is_full_however_many_hidden_ones_or_translations_c
     for _ in 0..40 {
         site.admin.create(json!({ "title": "Draft", "body": body })).unwrap();
     }
-    let first = |count| each(&site.anyone.read(&id, &format!("linkedFrom(first: {count}) {{ title }}"))["linkedFrom"], "/title").concat();
+    let first = |count| {
+        each(&site.anyone.read(&id, &format!("linkedFrom(first: {count}) {{ title }}"))["linkedFrom"], "/title")
+            .concat()
+    };
     assert_eq!([1, 4, 5, 100].map(first), ["F", "FEDC", "FEDCB", "FEDCBA"]);
 }

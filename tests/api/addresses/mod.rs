@@ -429,7 +429,14 @@ fn a_long_chain_of_prefixes_is_no_loop() {
 #[test]
 fn of_sources_that_share_parameters_the_one_with_most_of_them_answers() {
     let site = Site::new();
-    set(&site, &[("/index.php?Itemid=7", "/menu"), ("/index.php?id=2", "/two"), ("/index.php?Itemid=7&id=3&lang=fr", "/trois")]);
+    set(
+        &site,
+        &[
+            ("/index.php?Itemid=7", "/menu"),
+            ("/index.php?id=2", "/two"),
+            ("/index.php?Itemid=7&id=3&lang=fr", "/trois"),
+        ],
+    );
     for number in 1..=30 {
         site.admin.redirect(&format!("/index.php?Itemid=7&id={number}"), &format!("/n{number}")).unwrap();
     }
@@ -457,5 +464,8 @@ fn slug_redirects_say_what_the_resolver_says() {
     for one in site.anyone.run("{ slugRedirects { nodes { oldUrl url } } }").unwrap()["nodes"].as_array().unwrap() {
         assert_eq!(site.anyone.query("resolveUrl", json!({ "url": one["oldUrl"] }), "url").unwrap()["url"], one["url"]);
     }
-    assert!(each(&site.anyone.run("{ slugRedirects { nodes { oldSlug } } }").unwrap()["nodes"], "/oldSlug").contains(&"third".into()));
+    assert!(
+        each(&site.anyone.run("{ slugRedirects { nodes { oldSlug } } }").unwrap()["nodes"], "/oldSlug")
+            .contains(&"third".into())
+    );
 }

@@ -23,7 +23,8 @@ fn restored(backup: PathBuf) -> Site {
 #[test]
 fn files_that_are_deleted_during_a_backup_are_in_it_whole_or_as_deleted() {
     let (site, done) = (Site::new(), AtomicBool::new(false));
-    let files: Vec<_> = (0..40).map(|_| pdf(300_000)).map(|bytes| (stored(&site.admin, "a.pdf", &bytes), bytes)).collect();
+    let files: Vec<_> =
+        (0..40).map(|_| pdf(300_000)).map(|bytes| (stored(&site.admin, "a.pdf", &bytes), bytes)).collect();
     let has_begun = || {
         let mut entries = fs::read_dir(&site.database.folder).unwrap().flatten();
         entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".perene-backup-"))
@@ -61,11 +62,17 @@ fn a_lost_or_damaged_original_is_named_replaces_no_good_backup_and_is_mended_by_
 
     for _ in 0..2 {
         let said = fails(site.command(&["backup", "b"]));
-        assert_eq!(["sound", "lost", "cut", "changed"].map(|name| said.contains(&format!("{name}.pdf"))), [false, true, true, true]);
+        assert_eq!(
+            ["sound", "lost", "cut", "changed"].map(|name| said.contains(&format!("{name}.pdf"))),
+            [false, true, true, true]
+        );
         assert!(fs::read(at("b")).unwrap() == good);
     }
     let copy = restored(at("b.incomplete"));
-    assert_eq!(files.each_ref().map(|(file, bytes)| copy.anyone.fetch(&file["url"]).bytes == *bytes), [true, false, false, false]);
+    assert_eq!(
+        files.each_ref().map(|(file, bytes)| copy.anyone.fetch(&file["url"]).bytes == *bytes),
+        [true, false, false, false]
+    );
 
     for site in [&site, &copy] {
         for (file, bytes) in &files {

@@ -59,3 +59,17 @@ fn an_archive_is_taken_and_a_document_is_not_renamed_to_one() {
     assert_refused(&site, "report", &zip("word/document.xml"), 415, "DOCX");
     assert_refused(&site, "sums.XLSX", &zip("unusual.xml"), 415, "XLSX");
 }
+
+#[test]
+fn text_and_archives_are_served_as_downloads() {
+    let site = Site::new();
+    let served = |name, bytes: &[u8]| {
+        let reply = site.anyone.fetch(&site.admin.upload(name, bytes).json()["url"]);
+        format!("{} {}", reply.header("content-type"), reply.header("content-disposition"))
+    };
+    let page = b"<!doctype html><script>alert(1)</script>";
+    assert_eq!(served("a.txt", page), "text/plain; charset=utf-8 attachment");
+    assert_eq!(served("a.csv", page), "text/csv; charset=utf-8 attachment");
+    assert_eq!(served("a.zip", b"PK\x03\x04\x14\0\0\0"), "application/zip attachment");
+    assert_eq!(served("a.pdf", b"%PDF-1.4\n"), "application/pdf ");
+}

@@ -14,7 +14,8 @@ on_both!(a_restored_database_erases_nothing_until_it_takes_over, a_restore_claim
 fn backed_up(store: &Store) -> (Database, [Value; 3], std::path::PathBuf) {
     let database = Database::new();
     let server = store.serve(&database);
-    let (files, backup) = ([1, 2, 3].map(|n| stored(&server.admin(), "a.png", &png(n))), database.folder.path().join("b"));
+    let (files, backup) =
+        ([1, 2, 3].map(|n| stored(&server.admin(), "a.png", &png(n))), database.folder.path().join("b"));
     succeeds(store.command(&database).arg("backup").arg(&backup).output().unwrap());
     drop(server);
     (database, files, backup)

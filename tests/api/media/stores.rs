@@ -1,6 +1,13 @@
 //! The same promises on a folder and on an S3, with two servers on each.
 
-use std::{fs, io::{Read, Write}, net::TcpStream, process::Command, sync::Mutex, time::Duration};
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpStream,
+    process::Command,
+    sync::Mutex,
+    time::Duration,
+};
 
 use reqwest::Method;
 
@@ -202,7 +209,8 @@ fn a_download_from_s3_lasts_as_long_as_its_reader_reads() {
     let url = text(&stored(&store.serve(&database).admin(), "a.pdf", &film)["url"]);
     let server = Process::run(&database, store.command(&database).env("AWS_TIMEOUT", "2s"));
     let mut stream = TcpStream::connect(server.anyone.address).unwrap();
-    write!(stream, "GET {} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", &url[url.find("/media/").unwrap()..]).unwrap();
+    write!(stream, "GET {} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", &url[url.find("/media/").unwrap()..])
+        .unwrap();
     let mut reply = vec![0; 1 << 20];
     stream.read_exact(&mut reply).unwrap();
     // The request to S3 runs out meanwhile.

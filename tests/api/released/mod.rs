@@ -93,7 +93,8 @@ fn a_released_backup_of_either_engine_restores_and_answers_as_it_did() {
 fn a_command_that_only_reads_leaves_a_released_database_as_it_is_and_its_backup_is_whole() {
     for release in releases() {
         let database = stored_by(&release);
-        let (migrations, run) = (database.count("seaql_migrations"), |words: &[&str]| perene(&database).args(words).output().unwrap());
+        let (migrations, run) =
+            (database.count("seaql_migrations"), |words: &[&str]| perene(&database).args(words).output().unwrap());
         fs::write(database.folder.path().join("links.csv"), "code,url\nsale,https://example.com/\n").unwrap();
         for words in [
             &["import", "links", "links.csv", "--dry-run"][..],

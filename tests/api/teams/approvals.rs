@@ -98,7 +98,9 @@ fn publishing_a_draft_ends_the_returned_tasks_of_the_languages_that_it_has() {
 fn a_text_is_set_aside_unless_its_own_writer_saves_it_again() {
     let site = Site::new();
     let (id, key, other_key) = (site.admin.live("Notes"), site.admin.key("EDITOR"), site.admin.key("EDITOR"));
-    for (client, title) in [(&site.admin, "A"), (&site.admin, "B"), (&key, "C"), (&key, "D"), (&other_key, "E"), (&site.admin, "F")] {
+    for (client, title) in
+        [(&site.admin, "A"), (&site.admin, "B"), (&key, "C"), (&key, "D"), (&other_key, "E"), (&site.admin, "F")]
+    {
         stage(client, &id, "en", json!({ "title": title })).unwrap();
     }
     assert_eq!(set_aside(&site, &id), ["E", "D", "B"]);

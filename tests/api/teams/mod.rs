@@ -171,7 +171,7 @@ fn a_schedule_gives_way_to_a_newer_text_a_taken_slug_and_a_proposal() {
     site.clock.advance(HOUR);
     eventually(|| tasks(admin), ["en RETURNED", "de RETURNED"]);
     let notes = each(&admin.run("{ tasks { nodes { note } } }").unwrap()["nodes"], "/note");
-    assert!(notes[0].contains("live text had changed") && notes[1].contains("slug"), "{notes:?}");
+    assert!(notes[0].contains("live text has changed") && notes[1].contains("slug"), "{notes:?}");
     assert_eq!(
         site.anyone.read(&id, "title translations { locale }"),
         json!({ "title": "Prices", "translations": [{ "locale": "en" }] })

@@ -9,7 +9,8 @@ fn an_outside_translator_makes_no_article_or_link_also_with_a_key() {
     let outsider = site.account_with("AUTHOR", json!({ "translates": ["ja"], "translatesOnly": true }));
     let (key, id) = (outsider.key("AUTHOR"), site.admin.live("Public"));
     let makes = |client: &Client| {
-        [client.create(json!({ "title": "Mine" })), client.create_link(json!({ "articleId": id }))].map(|made| made.code())
+        [client.create(json!({ "title": "Mine" })), client.create_link(json!({ "articleId": id }))]
+            .map(|made| made.code())
     };
     assert_eq!([&outsider, &key].map(makes), [["FORBIDDEN"; 2]; 2]);
     assert_eq!(outsider.translate(&id, "ja", "公開"), "公開");

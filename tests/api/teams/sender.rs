@@ -86,7 +86,9 @@ impl Sender {
                 &["1", "1", "2", "3", "4", "5", "6", "7", "8"]
             }
             "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" => &["true", "false"],
+            "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" | "permanent" | "translatesOnly" => {
+                &["true", "false"]
+            }
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
