@@ -1,15 +1,11 @@
 //! Formats for moving in and out. Each parses, then calls a feature.
 
-/// A pattern that is compiled once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
+#[macro_use]
+mod pattern;
 
+mod address;
 mod dates;
+mod lines;
 pub mod links;
 pub mod markdown;
 pub mod redirects;
@@ -20,6 +16,7 @@ pub mod wordpress;
 
 use std::{fs::File, io::Read, path::Path};
 
+use address::{is_address, last_segment, with_slash};
 use anyhow::{Context, ensure};
 pub use dates::{DateOrder, Dates};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -62,39 +59,21 @@ fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
+/// All of a file, decoded.
+fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let (mut file, name, mut bytes) = (open(path)?.take(MAX_WHOLE_FILE_BYTES + 1), path.display(), Vec::new());
+    // A pipe tells its length only as it is read.
+    let is_small = file.get_ref().metadata()?.len() <= MAX_WHOLE_FILE_BYTES;
+    if is_small {
+        decoded(&mut file).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
+    }
+    ensure!(is_small && file.limit() > 0, "{name} is larger than {} MiB. Split it", MAX_WHOLE_FILE_BYTES >> 20);
+    Ok(bytes)
+}
+
 /// All of a file, with plain line ends. Bytes that are no UTF-8 become U+FFFD, so that only their own line is lost.
 fn read_text(path: &Path) -> anyhow::Result<String> {
-    let (file, name, mut bytes) = (open(path)?, path.display(), Vec::new());
-    ensure!(
-        file.metadata()?.len() <= MAX_WHOLE_FILE_BYTES,
-        "{name} is larger than {} MiB. Split it",
-        MAX_WHOLE_FILE_BYTES >> 20
-    );
-    decoded(file).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
+    let (bytes, name) = (read_bytes(path)?, path.display());
     ensure!(!bytes.contains(&0), "{name} is no text. Unpack it, or save it as UTF-8");
     Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn is_address(text: &str) -> bool {
-    let starts_with = |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
-    ["/", "^/", "http://", "https://"].into_iter().any(starts_with)
-}
-
-/// People leave out the first slash of a path, and the scheme before `www.`.
-fn with_slash(address: &str) -> String {
-    match address {
-        _ if is_address(address) || address.split(['/', '?']).next().is_some_and(|first| first.contains(':')) => {
-            address.into()
-        }
-        _ if address.starts_with("www.") => format!("https://{address}"),
-        _ => format!("/{address}"),
-    }
-}
-
-/// What an old address ends with, as a slug or a code: `/a/b/`, `https://c.example/b?d` and `/b/index.html` give `b`.
-fn last_segment(address: &str) -> String {
-    let path = address.trim().split(['?', '#']).next().unwrap_or_default();
-    let path = path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
-    let segment = path.trim_end_matches("/index.html").trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into()
 }

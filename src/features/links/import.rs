@@ -8,26 +8,12 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{campaigns, clicks, create, destination, write};
+use super::{IncomingLink, campaigns, clicks, create, destination, write};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::Owner},
     store::Write,
 };
-
-#[derive(Clone)]
-pub struct IncomingLink {
-    /// As links store it.
-    pub domain: String,
-    pub code: String,
-    pub campaign: String,
-    pub destination: String,
-    pub label: String,
-    pub clicks: i64,
-    pub active: bool,
-    pub created_at: Option<Time>,
-    pub expires_at: Option<Time>,
-}
 
 /// The link that has an incoming one's code.
 #[derive(DerivePartialModel)]

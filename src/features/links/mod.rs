@@ -6,6 +6,7 @@ mod create;
 mod destination;
 pub mod hosts;
 mod import;
+mod incoming;
 mod list;
 mod qr;
 mod read;
@@ -20,7 +21,8 @@ mod write;
 
 pub use create::{NewLink, create, create_all};
 pub(super) use destination::check as check_destination;
-pub use import::{IncomingLink, import};
+pub use import::import;
+pub use incoming::IncomingLink;
 pub use list::{Filter, Listing};
 pub use qr::{qr_png, qr_svg};
 pub use read::{Link, LinkStatus, Named, by_code};

@@ -2,12 +2,12 @@
 
 use csv::StringRecord;
 
-use super::FORMULA_STARTS;
-use crate::{
-    domain::Host,
-    features::links::{IncomingLink, MAX_LABEL_CHARS},
-    transfer::Dates,
-};
+use crate::{domain::Host, features::links::IncomingLink, transfer::Dates};
+
+/// A spreadsheet runs a cell that starts with one of these. An apostrophe before it makes it text.
+pub const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+/// Each becomes a link with a copy of the row.
+const MAX_CUSTOM_CODES: usize = 100;
 
 pub struct Columns {
     count: usize,
@@ -61,8 +61,8 @@ impl Columns {
         })
     }
 
-    /// Returns a link for each of its codes, with its domain as the row has it, and what had to be cut.
-    pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<(Vec<IncomingLink>, Option<String>), String> {
+    /// Returns a link for each of its codes, with its domain as the row has it.
+    pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<Vec<IncomingLink>, String> {
         if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
             return Err(
                 "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
@@ -89,7 +89,7 @@ impl Columns {
             campaign: cell(self.campaign).into(),
             code: code(cell(Some(self.code)), self.has_hosts),
             destination: cell(Some(self.destination)).into(),
-            label: cell(self.label).chars().take(MAX_LABEL_CHARS).collect(),
+            label: cell(self.label).into(),
             clicks: count(cell(self.clicks))?,
             active: !self
                 .active
@@ -99,10 +99,11 @@ impl Columns {
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };
-        let cut = (link.label.len() < cell(self.label).len())
-            .then(|| format!("The title was cut to {MAX_LABEL_CHARS} characters."));
         // The clicks are the row's, and count once.
         let custom = cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own));
+        if custom.clone().count() > MAX_CUSTOM_CODES {
+            return Err(format!("This row has more than {MAX_CUSTOM_CODES} custom links."));
+        }
         let custom = custom.map(|own| IncomingLink {
             code: code(own, true),
             domain: host(own).unwrap_or(link.domain.clone()),
@@ -111,7 +112,7 @@ impl Columns {
         });
         let mut links: Vec<_> = custom.filter(|own| (&own.code, &own.domain) != (&link.code, &link.domain)).collect();
         links.insert(0, link);
-        Ok((links, cut))
+        Ok(links)
     }
 }
 

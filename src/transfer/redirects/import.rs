@@ -1,10 +1,10 @@
-//! Tells the formats apart, puts the rules in an order that flattens their chains, and stores them in batches.
+//! Puts the rules of a file in an order that flattens their chains, and stores them in batches.
 
 use std::{collections::HashMap, path::Path};
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, ensure};
 
-use super::{Line, Written, csv, json, netlify};
+use super::formats::{self, Written};
 use crate::{
     domain::SiteUrl,
     features::{
@@ -24,8 +24,14 @@ struct Rule {
 }
 
 pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
+    let (text, name) = (read_text(file)?, file.display());
+    let mut lines = formats::read(&text).map_err(|cause| anyhow!("{name} {cause}"))?.peekable();
+    ensure!(
+        lines.peek().is_some() || text.lines().next().is_some_and(super::is_export),
+        "{name} holds no rule. Give CSV with the columns source, target and status, or a `_redirects` file"
+    );
     let (mut rules, mut by_source) = (Vec::<Rule>::new(), HashMap::new());
-    for (line, written) in read(file)? {
+    for (line, written) in lines {
         let place = Place { file, line };
         match written.and_then(|written| understand(run, place, written)) {
             Err(cause) => run.report.fail(place, cause),
@@ -40,6 +46,7 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
             },
         }
     }
+    drop(text);
     run.report.progress.set_length(rules.len() as u64);
     for batch in ends_first(&rules, &by_source).chunks(BATCH) {
         let all = batch.iter().map(|&at| std::mem::take(&mut rules[at].new)).collect();
@@ -53,28 +60,6 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
         run.report.progress.inc(batch.len() as u64);
     }
     Ok(())
-}
-
-fn read(file: &Path) -> anyhow::Result<Vec<Line>> {
-    let (text, name) = (read_text(file)?, file.display());
-    let is_for_a_server = |line: &str| {
-        let first = line.split_whitespace().next().unwrap_or_default();
-        ["RewriteRule", "RedirectMatch", "<IfModule", "rewrite", "location", "map"].contains(&first)
-    };
-    let lines = match csv::read(&text) {
-        _ if text.trim_start().starts_with('{') => json::read(&text)
-            .map_err(|cause| anyhow::anyhow!("{name} is no JSON export of the Redirection plug-in: {cause}"))?,
-        Some(lines) => lines,
-        None if text.lines().any(is_for_a_server) => {
-            bail!("{name} is a configuration for Apache or nginx. Export the rules as CSV or JSON")
-        }
-        None => netlify::read(&text),
-    };
-    ensure!(
-        !lines.is_empty() || text.lines().next().is_some_and(super::is_export),
-        "{name} holds no rule. Give CSV with the columns source, target and status, or a `_redirects` file"
-    );
-    Ok(lines)
 }
 
 /// With its source's key. `None` for a rule that was skipped.

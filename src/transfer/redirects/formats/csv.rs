@@ -1,9 +1,12 @@
 //! Redirects as CSV: ours, the Redirection plug-in's and others', with a header or without.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 
 use super::{CONDITIONAL, Line, Written};
-use crate::transfer::is_address;
+use crate::transfer::{
+    is_address,
+    lines::{Row, rows},
+};
 
 pub const HEADER: [&str; 3] = ["source", "target", "status"];
 const ROWS_BEFORE_HEADER: usize = 50;
@@ -24,40 +27,26 @@ struct Columns {
 }
 
 /// `None` for text that is no CSV.
-pub fn read(text: &str) -> Option<Vec<Line>> {
-    let with_header = |delimiter| {
-        rows(text, delimiter)
-            .take(ROWS_BEFORE_HEADER)
-            .find_map(|(line, row)| Some((delimiter, line, Some(Columns::named(&row)?))))
+pub fn read(text: &str) -> Option<impl Iterator<Item = Line>> {
+    let first_rows = |delimiter| {
+        rows(text.as_bytes(), delimiter).take(ROWS_BEFORE_HEADER).filter_map(|row| Some((row.line, row.cells.ok()?)))
     };
+    let with_header =
+        |delimiter| first_rows(delimiter).find_map(|(line, row)| Some((delimiter, line, Some(Columns::named(&row)?))));
     // Tabs are read as `_redirects` is.
     let without = |delimiter| {
-        let (line, row) = rows(text, delimiter).take(ROWS_BEFORE_HEADER).find(|(_, row)| is_address(&row[0]))?;
+        let (line, row) = first_rows(delimiter).find(|(_, row)| is_address(&row[0]))?;
         let is_split = !row[0].split_whitespace().skip(1).any(is_address)
             && row.get(1).is_some_and(|cell| cell.is_empty() || is_address(cell));
         is_split.then_some((delimiter, line - 1, None))
     };
     let (delimiter, header_line, named) =
         (*b",;\t|").into_iter().find_map(with_header).or_else(|| (*b",;|").into_iter().find_map(without))?;
-    let rules = rows(text, delimiter)
-        .filter(|(line, row)| *line > header_line && !row[0].starts_with('#') && Columns::named(row).is_none());
-    Some(rules.map(|(line, row)| (line, named.as_ref().unwrap_or(&Columns::by_position(&row)).read(&row))).collect())
-}
-
-/// Those that are not blank, each with its line.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
-    let reader = ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All)
-        .from_reader(text.as_bytes());
-    reader.into_records().flatten().filter(|row| row.iter().any(|cell| !cell.is_empty())).filter_map(|row| {
-        // A row's position is before the empty lines that precede it.
-        let start = row.position()?;
-        let skipped = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        Some((start.line() + skipped as u64, row))
-    })
+    Some(rows(text.as_bytes(), delimiter).filter_map(move |Row { line, cells, .. }| match cells {
+        Ok(row) if line <= header_line || row[0].starts_with('#') || Columns::named(&row).is_some() => None,
+        Ok(row) => Some((line, named.as_ref().unwrap_or(&Columns::by_position(&row)).read(&row))),
+        Err(cause) => Some((line, Err(cause))),
+    }))
 }
 
 impl Columns {

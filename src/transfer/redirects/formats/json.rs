@@ -1,29 +1,44 @@
 //! The Redirection plug-in's JSON export.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::{CONDITIONAL, Line, Written};
+use crate::transfer::lines::check_length;
 
+/// Each entry is parsed by itself, so that a bad one fails alone.
 #[derive(Deserialize)]
 struct Export<'a> {
-    #[serde(default)]
-    groups: Vec<Value>,
+    #[serde(default, borrow)]
+    groups: Vec<&'a RawValue>,
     #[serde(borrow)]
     redirects: Vec<&'a RawValue>,
 }
 
-pub fn read(text: &str) -> serde_json::Result<Vec<Line>> {
-    let Export { groups, redirects } = serde_json::from_str(text)?;
-    let off: Vec<_> = groups.iter().filter(|group| group["enabled"] == false).map(|group| &group["id"]).collect();
+pub fn read(text: &str) -> Result<impl Iterator<Item = Line>, String> {
+    let Export { groups, redirects } = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+    let mut off = HashSet::new();
+    for group in groups {
+        // Which rules are switched off depends on it, so a fault ends the run.
+        let group = parse(group).map_err(|cause| format!("a group cannot be read. {cause}"))?;
+        off.extend((group["enabled"] == false).then(|| group["id"].to_string()));
+    }
     let (mut line, mut counted) = (1, 0);
-    let lines = redirects.into_iter().map(|raw| {
+    Ok(redirects.into_iter().map(move |raw| {
         let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
         line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count() as u64;
-        let rule: Value = serde_json::from_str(raw.get())?;
-        Ok((line, written(&rule, rule["enabled"] == false || off.contains(&&rule["group_id"]))))
-    });
-    lines.collect()
+        let is_off = |rule: &Value| rule["enabled"] == false || off.contains(&rule["group_id"].to_string());
+        (line, parse(raw).and_then(|rule| written(&rule, is_off(&rule))))
+    }))
+}
+
+fn parse(entry: &RawValue) -> Result<Value, String> {
+    check_length(entry.get().as_bytes())?;
+    serde_json::from_str(entry.get()).map_err(|cause| {
+        format!("Its JSON cannot be read: {}.", cause.to_string().split(" at line ").next().unwrap_or_default())
+    })
 }
 
 fn written(rule: &Value, is_off: bool) -> Result<Written, String> {

@@ -1,0 +1,17 @@
+//! A link as another shortener describes it.
+
+use crate::domain::Time;
+
+#[derive(Clone)]
+pub struct IncomingLink {
+    /// As links store it.
+    pub domain: String,
+    pub code: String,
+    pub campaign: String,
+    pub destination: String,
+    pub label: String,
+    pub clicks: i64,
+    pub active: bool,
+    pub created_at: Option<Time>,
+    pub expires_at: Option<Time>,
+}

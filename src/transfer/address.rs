@@ -1,0 +1,25 @@
+//! Addresses as files and people write them.
+
+pub fn is_address(text: &str) -> bool {
+    let starts_with = |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    ["/", "^/", "http://", "https://"].into_iter().any(starts_with)
+}
+
+/// People leave out the first slash of a path, and the scheme before `www.`.
+pub fn with_slash(address: &str) -> String {
+    match address {
+        _ if is_address(address) || address.split(['/', '?']).next().is_some_and(|first| first.contains(':')) => {
+            address.into()
+        }
+        _ if address.starts_with("www.") => format!("https://{address}"),
+        _ => format!("/{address}"),
+    }
+}
+
+/// What an old address ends with, as a slug or a code: `/a/b/`, `https://c.example/b?d` and `/b/index.html` give `b`.
+pub fn last_segment(address: &str) -> String {
+    let path = address.trim().split(['?', '#']).next().unwrap_or_default();
+    let path = path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
+    let segment = path.trim_end_matches("/index.html").trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into()
+}
