@@ -1,5 +1,9 @@
 //! Addresses as files and people write them.
 
+/// Past the longest address that a redirect can have.
+const MAX_OWN_BYTES: usize = 32 << 10;
+const MAX_DERIVED_BYTES: usize = 1 << 20;
+
 pub fn is_address(text: &str) -> bool {
     let starts_with = |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     ["/", "^/", "http://", "https://"].into_iter().any(starts_with)
@@ -22,4 +26,15 @@ pub fn last_segment(address: &str) -> String {
     let path = path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
     let segment = path.trim_end_matches("/index.html").trim_end_matches('/').rsplit('/').next().unwrap_or_default();
     percent_encoding::percent_decode_str(segment).decode_utf8_lossy().into()
+}
+
+/// Refuses a page whose `count` addresses, each made from its `own`, would be out of proportion to it.
+pub fn check_derived(own: &str, count: usize) -> Result<(), String> {
+    if own.len() > MAX_OWN_BYTES {
+        return Err(format!("Its address is longer than {} KiB.", MAX_OWN_BYTES >> 10));
+    }
+    if own.len().saturating_mul(count) > MAX_DERIVED_BYTES {
+        return Err(format!("Its {count} old addresses come to more than {} MiB.", MAX_DERIVED_BYTES >> 20));
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ mod pattern;
 
 mod address;
 mod dates;
+mod html;
 mod lines;
 pub mod links;
 pub mod markdown;
@@ -31,6 +32,8 @@ use crate::{
 const EMPTY_BODY: &str = "<!-- empty -->\n";
 
 const MAX_WHOLE_FILE_BYTES: u64 = 256 << 20;
+/// For front matter and markup, on top of the longest body.
+const SPARE_BYTES: usize = 1 << 20;
 
 /// One run of an importer.
 pub struct Import<'a> {
@@ -47,6 +50,11 @@ impl Import<'_> {
     /// `--locale`, else what the source says, else English.
     fn locale_or(&self, own: Option<Locale>) -> Locale {
         self.locale.clone().or(own).unwrap_or_else(|| Locale::from_stored("en".into()))
+    }
+
+    /// A page with more than this is refused before it is converted.
+    fn max_page_bytes(&self) -> usize {
+        self.app.config.max_body_chars as usize * 4 + SPARE_BYTES
     }
 }
 

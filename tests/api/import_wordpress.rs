@@ -62,12 +62,8 @@ fn reusable_blocks_are_filled_in_and_a_derived_slug_takes_no_other_posts_address
     let items = [
         item(1, "post", "my_post", r#"<!-- wp:block {"ref":3} /--><!-- wp:acf/quote {"text":"Kept"} /-->"#),
         item(2, "post", "my-post", "Plain."),
-        item(
-            3,
-            "wp_block",
-            "shared",
-            r#"<!-- wp:paragraph --><p>Shared.</p><!-- /wp:paragraph --><!-- wp:block {"ref":3} /-->"#,
-        ),
+        item(3, "wp_block", "outer", r#"<!-- wp:block {"ref":4} /-->"#),
+        item(4, "wp_block", "shared", "<!-- wp:paragraph --><p>Shared.</p><!-- /wp:paragraph -->"),
     ];
     succeeds(import(&site, &format!("<rss><channel>{}</channel></rss>", items.concat())));
     assert_eq!(

@@ -16,6 +16,7 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
+pub use effort::is_within as parses_within;
 pub use outline::headings;
 pub use pieces::{Tag as HtmlTag, change_tags};
 

@@ -1,6 +1,6 @@
 //! Astro and Starlight, by their default conventions, since their configuration is code.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use super::{
     paths,
@@ -22,9 +22,13 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     tree.mount(&format!("{base}/"), "public");
     ["", "src"].iter().for_each(|folder| tree.mount("/", folder));
     let routes: Vec<_> = tree.files("src/pages")?.into_iter().filter(|path| path.ends_with(".astro")).collect();
+    let mut known = HashMap::new();
     for path in tree.files("src")?.iter().filter(|path| paths::is_markdown(path.as_ref())) {
         let Some(mut sheet) = tree.open(Path::new("src").join(path)) else { continue };
         let (folders, stem) = parts(path);
+        let mut route = |collection: &str| {
+            known.entry(collection.to_owned()).or_insert_with(|| route_of(tree, &routes, collection)).clone()
+        };
         let (kind, route, within) = match &folders[..] {
             ["pages", within @ ..] => (
                 if sheet.front.peek("pubDate").or(sheet.front.peek("date")).is_some() {
@@ -35,10 +39,10 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
                 Some(String::new()),
                 within,
             ),
-            ["content", "docs", within @ ..] if route_of(tree, &routes, "docs").is_none_or(|_| routes.is_empty()) => {
+            ["content", "docs", within @ ..] if route("docs").is_none_or(|_| routes.is_empty()) => {
                 (Kind::Page, Some(String::new()), within)
             }
-            ["content" | "data", collection, within @ ..] => (Kind::Post, route_of(tree, &routes, collection), within),
+            ["content" | "data", collection, within @ ..] => (Kind::Post, route(collection), within),
             other => (Kind::Page, None, other),
         };
         let mut facts = facts(&sheet, &folders, within, stem, kind, [&base, route.as_deref().unwrap_or_default()]);
@@ -47,7 +51,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             State::Unbuilt("Astro builds no page from it."),
         );
         facts.hide_if(route.is_none(), State::Unsure("No route under src/pages names its collection."));
-        templates::mdx(&mut sheet);
+        sheet.body = templates::mdx(&sheet.body, &sheet.path, &mut sheet.left);
         tree.add(sheet, Ok(facts))?;
     }
     Ok(true)

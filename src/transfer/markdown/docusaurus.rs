@@ -75,7 +75,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
                         State::Unsure("The configuration does not name its language."),
                     );
                 }
-                templates::mdx(&mut sheet);
+                sheet.body = templates::mdx(&sheet.body, &sheet.path, &mut sheet.left);
                 tree.add(sheet, Ok(facts))?;
             }
         }

@@ -9,7 +9,7 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{SCRIPTS, Tree, address, glob, parts},
+    tree::{MAX_PLACEHOLDERS, SCRIPTS, Tree, address, glob, parts},
 };
 use crate::{
     domain::{Kind, Locale, Slug, SlugStyle},
@@ -66,7 +66,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             facts.addresses.is_empty(),
             State::Unsure("Its `permalink` is a template that cannot be followed here."),
         );
-        templates::liquid(&mut sheet, "");
+        sheet.body = templates::liquid(&sheet.body, "", &mut sheet.left);
         tree.add(sheet, Ok(facts))?;
     }
     Ok(true)
@@ -110,7 +110,7 @@ fn facts(tree: &Tree, path: &str, sheet: &mut Sheet) -> Facts {
         }),
     };
     let own = sheet.front.peek("permalink").map_or(folders.join("/") + "/", |permalink| {
-        pattern!(r"\{\{(.*?)\}\}").replace_all(&permalink, &mut fill).into()
+        pattern!(r"\{\{(.*?)\}\}").replacen(&permalink, MAX_PLACEHOLDERS, &mut fill).into()
     });
     let addresses = (is_known && !own.contains("{%")).then(|| address(&[&own])).into_iter().collect();
     // These name a time that only the file system or git knows.

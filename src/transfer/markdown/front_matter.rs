@@ -1,6 +1,20 @@
 //! Splits a file into its YAML, TOML or JSON front matter and its body.
 
+use std::collections::HashSet;
+
+use serde::Deserialize;
 use serde_json::{Map, Value};
+use serde_saphyr::budget::BudgetBreach;
+use toml::de::{DeTable, DeValue};
+
+/// Past what metadata may have, and well within what JSON can be read back at.
+const MAX_DEPTH: usize = 64;
+/// How many times its own bytes YAML's aliases may make of a text, which counts as at least `MIN_YAML_BYTES`.
+const MAX_ALIAS_SWELLING: usize = 16;
+const MIN_YAML_BYTES: usize = 1024;
+const MAX_YAML_VALUES: usize = 250_000;
+/// What a value counts as.
+const VALUE_BYTES: usize = 8;
 
 /// What is wrong with a file, and on which line.
 pub struct Fault(pub u64, pub String);
@@ -13,13 +27,9 @@ pub struct FrontMatter {
 
 /// The front matter is empty where there is none.
 pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
-    // Hugo also takes a JSON object.
-    let mut json = serde_json::Deserializer::from_str(text).into_iter();
-    if text.starts_with('{')
-        && let Some(Ok(rest)) = json.next()
-    {
-        let (source, body) = text.split_at(json.byte_offset());
-        return Ok((FrontMatter { rest, source: source.into() }, body));
+    if let Some(front) = leading_json(text)? {
+        let body = &text[front.source.len()..];
+        return Ok((front, body));
     }
     let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
         *end += line.len();
@@ -33,14 +43,42 @@ pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
         .find(|&(line, ..)| line == fence || (fence, line) == ("---", "..."))
         .ok_or_else(|| Fault(first_line, format!("The front matter is never closed with `{fence}`.")))?;
     let parsed = if fence == "---" { yaml(&text[start..end]) } else { toml(&text[start..end]) };
-    let rest = match parsed
-        .map_err(|Fault(line, cause)| Fault(first_line + line, format!("The front matter cannot be read: {cause}")))?
-    {
+    let rest = match parsed.map_err(|fault| unreadable(first_line, fault))? {
         Value::Object(entries) => entries,
         Value::Null => Map::new(),
         _ => return Err(Fault(first_line + 1, "The front matter must be lines of `key: value`.".into())),
     };
     Ok((FrontMatter { rest, source: text[..end].into() }, &text[body..]))
+}
+
+/// Hugo also takes a JSON object.
+fn leading_json(text: &str) -> Result<Option<FrontMatter>, Fault> {
+    let mut json = serde_json::Deserializer::from_str(text).into_iter::<Map<_, _>>();
+    match text.starts_with('{').then(|| json.next()).flatten() {
+        Some(Ok(entries)) if entries.values().all(|value| is_json_within(value, MAX_DEPTH - 1)) => {
+            Ok(Some(FrontMatter { rest: entries, source: text[..json.byte_offset()].into() }))
+        }
+        Some(Ok(_)) => Err(unreadable(0, too_deep())),
+        // Taken for a body, it would publish a draft.
+        Some(Err(cause)) if cause.to_string().starts_with("recursion limit") => Err(unreadable(0, too_deep())),
+        _ => Ok(None),
+    }
+}
+
+fn unreadable(lines_before: u64, Fault(line, cause): Fault) -> Fault {
+    Fault(lines_before + line, format!("The front matter cannot be read: {cause}"))
+}
+
+fn too_deep() -> Fault {
+    Fault(1, format!("it is nested more than {MAX_DEPTH} deep."))
+}
+
+fn is_json_within(value: &Value, depth: usize) -> bool {
+    match value {
+        Value::Array(items) => depth > 0 && items.iter().all(|item| is_json_within(item, depth - 1)),
+        Value::Object(entries) => depth > 0 && entries.values().all(|item| is_json_within(item, depth - 1)),
+        _ => true,
+    }
 }
 
 impl FrontMatter {
@@ -63,11 +101,11 @@ impl FrontMatter {
 
     /// Gives it the values that it does not set itself.
     pub fn inherit(&mut self, values: &Value) {
-        for (key, value) in values.as_object().into_iter().flatten() {
-            if self.get(key).is_null() {
-                self.rest.insert(key.clone(), value.clone());
-            }
-        }
+        let Some(values) = values.as_object() else { return };
+        let set = self.rest.iter().filter(|(_, value)| !value.is_null());
+        let mut set: HashSet<_> = set.map(|(key, _)| key.to_ascii_lowercase()).collect();
+        let new = values.iter().filter(|(key, _)| set.insert(key.to_ascii_lowercase()));
+        self.rest.extend(new.map(|(key, value)| (key.clone(), value.clone())));
     }
 
     /// Hugo ignores the case of keys. Null and blank count as absent.
@@ -110,21 +148,54 @@ pub fn scalar(value: &Value) -> Option<String> {
 }
 
 pub fn yaml(text: &str) -> Result<Value, Fault> {
-    // Strict, or `lang: no` would be false and not Norwegian.
-    let options = serde_saphyr::options! { strict_booleans: true, duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins, with_snippet: false };
+    let allowance = text.len().max(MIN_YAML_BYTES) * MAX_ALIAS_SWELLING;
+    let options = serde_saphyr::options! {
+        // Strict, or `lang: no` would be false and not Norwegian.
+        strict_booleans: true,
+        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: (allowance / VALUE_BYTES).min(MAX_YAML_VALUES),
+            max_total_scalar_bytes: allowance,
+        },
+    };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
-        Fault(error.location().map_or(1, |place| place.line()), format!("{cause}."))
+        let (line, cause) = (error.location().map_or(1, |place| place.line()), error.to_string());
+        let cause = match error.budget_breach() {
+            Some(BudgetBreach::Depth { .. }) => too_deep().1,
+            Some(BudgetBreach::Nodes { nodes }) if *nodes > MAX_YAML_VALUES => {
+                format!("it has more than {MAX_YAML_VALUES} values.")
+            }
+            Some(BudgetBreach::Nodes { .. } | BudgetBreach::ScalarBytes { .. }) => {
+                format!("its aliases make it more than {MAX_ALIAS_SWELLING} times as long.")
+            }
+            _ if cause.starts_with("recursion limit") => too_deep().1,
+            _ => format!("{}.", cause.split(" at line ").next().unwrap_or_default()),
+        };
+        Fault(line, cause)
     })
 }
 
 pub fn toml(text: &str) -> Result<Value, Fault> {
-    let table = text.parse::<toml::Table>().map_err(|error| {
+    let fault = |error: toml::de::Error| {
         let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count());
         Fault(line as u64 + 1, format!("{}.", error.message()))
-    })?;
-    Ok(json(table.into()))
+    };
+    // The parser bounds dotted keys and inline tables, but not their product, which would overflow the next step.
+    let parsed = DeTable::parse(text).map_err(fault)?;
+    if !parsed.get_ref().values().all(|value| is_toml_within(value.get_ref(), MAX_DEPTH - 1)) {
+        return Err(too_deep());
+    }
+    Ok(json(toml::Table::deserialize(toml::Deserializer::from(parsed)).map_err(fault)?.into()))
+}
+
+fn is_toml_within(value: &DeValue, depth: usize) -> bool {
+    match value {
+        DeValue::Array(items) => depth > 0 && items.iter().all(|item| is_toml_within(item.get_ref(), depth - 1)),
+        DeValue::Table(table) => depth > 0 && table.values().all(|item| is_toml_within(item.get_ref(), depth - 1)),
+        _ => true,
+    }
 }
 
 /// Dates become their text.

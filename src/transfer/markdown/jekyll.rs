@@ -1,8 +1,9 @@
 //! Jekyll: its posts, pages and collections, and their permalinks.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use chrono::NaiveTime;
+use globset::GlobSet;
 use regex::Captures;
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{Tree, address, glob, parts},
+    tree::{MAX_PLACEHOLDERS, Tree, address, glob, parts},
 };
 use crate::{
     domain::{Kind, Locale},
@@ -52,6 +53,8 @@ struct Jekyll {
     base: String,
     /// The pattern for posts.
     permalink: String,
+    /// Each set of `defaults` with its path, the one that wins first.
+    defaults: Vec<(GlobSet, Value)>,
 }
 
 /// What a file is to Jekyll.
@@ -79,7 +82,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     tree.mount("/", source);
     let style = config["permalink"].as_str().unwrap_or("date");
     let permalink = STYLES.iter().find(|(name, _)| *name == style).map_or(style, |(_, pattern)| pattern).into();
-    let jekyll = Jekyll { config: config.clone(), base, permalink };
+    let jekyll = Jekyll { config: config.clone(), base, permalink, defaults: defaults(&config) };
     let (excluded, included) = (
         [texts(&config["exclude"]), ALWAYS_EXCLUDED.iter().map(|&path| path.into()).collect()].concat(),
         texts(&config["include"]),
@@ -114,6 +117,16 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
         tree.add(sheet, facts)?;
     }
     Ok(true)
+}
+
+/// The longest path wins, then one with a type, then the later one.
+fn defaults(config: &Value) -> Vec<(GlobSet, Value)> {
+    fn path(set: &Value) -> &str {
+        set["scope"]["path"].as_str().unwrap_or_default().trim_matches('/').trim_start_matches('.')
+    }
+    let mut sets: Vec<_> = config["defaults"].as_array().into_iter().flatten().collect();
+    sets.sort_by_key(|set| (path(set).len(), set["scope"]["type"].is_string()));
+    sets.into_iter().rev().filter_map(|set| Some((glob(path(set), true)?, set.clone()))).collect()
 }
 
 /// As `exclude` and `include` are read: a pattern, or the start of a path.
@@ -201,24 +214,17 @@ impl Jekyll {
             State::Unsure("It has no front matter, so Jekyll builds it only with a plug-in."),
         );
         if sheet.front.says("render_with_liquid") != Some(false) {
-            templates::liquid(sheet, &self.base);
+            sheet.body = templates::liquid(&sheet.body, &self.base, &mut sheet.left);
         }
         Ok(facts)
     }
 
-    /// The longest path wins, then one with a type, then the later one.
     fn give_defaults(&self, entry: &Entry, sheet: &mut Sheet) {
-        let path = |set: &Value| {
-            set["scope"]["path"].as_str().unwrap_or_default().trim_matches('/').trim_start_matches('.').to_owned()
-        };
-        let applies = |set: &&Value| {
-            let (own, pattern) = (Path::new(entry.path), glob(&path(set), true));
-            set["scope"]["type"].as_str().is_none_or(|kind| kind == entry.kind)
-                && own.ancestors().any(|own| pattern.as_ref().is_some_and(|pattern| pattern.is_match(own)))
-        };
-        let mut sets: Vec<_> = self.config["defaults"].as_array().into_iter().flatten().filter(applies).collect();
-        sets.sort_by_key(|set| (path(set).len(), set["scope"]["type"].is_string()));
-        sets.iter().rev().for_each(|set| sheet.front.inherit(&set["values"]));
+        let sets = self.defaults.iter().filter(|(path, set)| {
+            Path::new(entry.path).ancestors().any(|own| path.is_match(own))
+                && set["scope"]["type"].as_str().is_none_or(|kind| kind == entry.kind)
+        });
+        sets.for_each(|(_, set)| sheet.front.inherit(&set["values"]));
     }
 
     fn address(&self, entry: &Entry, name: &str, sheet: &Sheet, categories: &[String], date: Option<Dated>) -> String {
@@ -238,11 +244,11 @@ impl Jekyll {
         let hyphenated = |text: &str, others: &regex::Regex| others.replace_all(text, "-").trim_matches('-').to_owned();
         let plain = |text: &str| hyphenated(text, pattern!(r"[^\p{M}\p{L}\p{Nd}]+")).to_lowercase();
         let joined = |change: &dyn Fn(&str) -> String| {
-            let all: Vec<_> = categories.iter().map(|own| change(own)).collect();
-            all.iter()
-                .enumerate()
-                .filter(|(at, own)| !all[..*at].contains(own))
-                .map(|(_, own)| own.as_str())
+            let mut seen = HashSet::new();
+            categories
+                .iter()
+                .map(|own| change(own))
+                .filter(|own| seen.insert(own.clone()))
                 .collect::<Vec<_>>()
                 .join("/")
         };
@@ -263,8 +269,9 @@ impl Jekyll {
                 .zip(date)
                 .map(|((_, format), date)| date.format(format).to_string()),
         };
-        let filled = pattern!(r":([a-z]+(?:_[a-z]+)*)")
-            .replace_all(&pattern, |found: &Captures| value(&found[1]).unwrap_or_else(|| found[0].into()));
+        let filled = pattern!(r":([a-z]+(?:_[a-z]+)*)").replacen(&pattern, MAX_PLACEHOLDERS, |found: &Captures| {
+            value(&found[1]).unwrap_or_else(|| found[0].into())
+        });
         address(&[&self.base, &filled])
     }
 }

@@ -37,7 +37,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             continue;
         }
         if sheet.own.is_none() {
-            templates::convert_what_it_has(&mut sheet);
+            sheet.body = templates::convert_what_it_has(&sheet.body, &sheet.path, &mut sheet.left);
         }
         let facts = facts(tree, &path, &sheet);
         tree.add(sheet, Ok(facts))?;

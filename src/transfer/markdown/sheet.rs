@@ -18,10 +18,11 @@ use crate::{
     domain::{Kind, Locale, Problem, markdown},
     transfer::{
         Dates, Import,
+        address::check_derived,
         dates::{Dated, instant},
-        decoded, last_segment,
+        decoded, html, last_segment,
         site::{Content, Page, State},
-        with_slash, wordpress,
+        with_slash,
     },
 };
 
@@ -71,8 +72,6 @@ const COVER_KEYS: &[&str] = &[
 ];
 const UPDATE_KEYS: &[&str] = &["lastmod", "modified", "last_modified_at", "updatedDate", "lastUpdated", "updated"];
 const PROJECT_FILES: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING", "CODE_OF_CONDUCT", "LICENSE"];
-/// For front matter, on top of the longest body.
-const SPARE_BYTES: u64 = 1 << 20;
 
 pub struct Sheet {
     pub file: PathBuf,
@@ -182,6 +181,7 @@ impl Sheet {
         if !has_text && (facts.needs_text || self.front.peek("title").is_none()) {
             return Ok(None);
         }
+        facts.addresses.first().map_or(Ok(()), |own| check_derived(own, 1)).map_err(|cause| Fault(1, cause))?;
         let date = self.publication(tree, &mut facts)?;
         let old_slugs = self.old_slugs();
         let mut plain = |keys: &[&str]| self.front.text(keys).map(|found| found.map(|(text, _)| text));
@@ -202,8 +202,7 @@ impl Sheet {
             .or(earlier.locale.filter(|_| is_plain))
             .unwrap_or(tree.site.default_locale.clone());
         if paths::is_html(&self.path) {
-            self.body = wordpress::html_to_markdown(&self.body)
-                .map_err(|cause| Fault(1, format!("Its HTML cannot be converted: {cause}.")))?;
+            self.body = html::to_markdown(&self.body).map_err(|cause| Fault(1, cause))?;
         }
         let name = slug.as_deref().map(last_segment).filter(|slug| !slug.is_empty()).unwrap_or(facts.name);
         let old_keys = [format!("/{}", earlier.place), key.clone().unwrap_or(earlier.name)];
@@ -326,7 +325,7 @@ fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
     let unreadable = |cause: std::io::Error| Fault(1, format!("This file cannot be read as UTF-8 text: {cause}."));
     let bytes = std::fs::File::open(file).map_err(unreadable)?;
     let max_chars = run.app.config.max_body_chars;
-    if bytes.metadata().map_err(unreadable)?.len() > u64::from(max_chars) * 4 + SPARE_BYTES {
+    if bytes.metadata().map_err(unreadable)?.len() > run.max_page_bytes() as u64 {
         return Err(Fault(
             1,
             format!("This file is far longer than {max_chars} characters. Raise PERENE_MAX_BODY_CHARS."),

@@ -1,43 +1,42 @@
 //! Hugo's shortcodes, Liquid's tags and MDX, as Markdown. What has no equal stays as text, and is named.
 
+use std::path::Path;
+
 use regex::Captures;
 
-use super::sheet::Sheet;
 use crate::{
     domain::text::Escaped,
-    transfer::site::markup::{Arguments, fenced, frame, link_to_page, outside_code},
+    transfer::site::markup::{Arguments, Rest, fenced, frame, link_to_page, outside_code, replace_each},
 };
 
 /// For a file of no known generator, where braces in code are only an example.
-pub fn convert_what_it_has(sheet: &mut Sheet) {
-    let has = |pattern| outside_code(&sheet.body, pattern, |_| Some(String::new())).len() < sheet.body.len();
+pub fn convert_what_it_has(body: &str, path: &Path, left: &mut Vec<String>) -> String {
+    let has = |pattern| outside_code(body, pattern, |_, _| Some(String::new())).len() < body.len();
     match (has(pattern!(r"\{\{[<%]")), has(pattern!(r"\{%-? *\w"))) {
-        (true, _) => shortcodes(sheet),
-        (_, true) => liquid(sheet, ""),
-        _ => {}
+        (true, _) => mdx(&shortcodes(body, left), path, left),
+        (_, true) => mdx(&liquid(body, "", left), path, left),
+        _ => mdx(body, path, left),
     }
-    mdx(sheet);
 }
 
 /// Hugo runs them within code too, unless they are written as comments.
-pub fn shortcodes(sheet: &mut Sheet) {
+pub fn shortcodes(body: &str, left: &mut Vec<String>) -> String {
     let highlighted = pattern!(r"(?s)\{\{[<%]\s*highlight\s+(.*?)[>%]\}\}(.*?)\{\{[<%]\s*/\s*highlight\s*[>%]\}\}");
-    let body = highlighted.replace_all(&sheet.body, |found: &Captures| {
+    let body = highlighted.replace_all(body, |found: &Captures| {
         fenced(Arguments::parse(&found[1]).get(&[""]).unwrap_or_default(), &found[2])
     });
     let body =
         pattern!(r"(?s)\{\{[<%]\s*comment\s*[>%]\}\}.*?\{\{[<%]\s*/\s*comment\s*[>%]\}\}").replace_all(&body, "");
-    let any = pattern!(r"(?s)\{\{([<%])/\*(.*?)\*/([>%])\}\}|\{\{[<%]\s*(/?)\s*([\w./-]+)(.*?)/?[>%]\}\}");
-    let converted = any.replace_all(&body, |found: &Captures| {
-        let Some(name) = found.get(5).map(|name| name.as_str()) else {
-            return ["{{", &found[1], &found[2], &found[3], "}}"].concat();
+    replace_each(&body, pattern!(r"\{\{([<%])/\*|\{\{[<%]\s*(/?)\s*([\w./-]+)"), |found, rest| {
+        let Some(name) = found.get(3).map(|name| name.as_str()) else {
+            let (shown, closer) = rest.through(pattern!(r"\*/[>%]\}\}"))?;
+            return Some(["{{", &found[1], shown, &closer[2..]].concat());
         };
-        shortcode(name, &Arguments::parse(&found[6])).unwrap_or_else(|| {
-            sheet.left.extend(found[4].is_empty().then(|| format!("{{{{< {name} >}}}}")));
-            found[0].into()
-        })
-    });
-    sheet.body = converted.into();
+        let (arguments, _) = rest.through(pattern!(r"/?[>%]\}\}"))?;
+        let converted = shortcode(name, &Arguments::parse(arguments));
+        left.extend((converted.is_none() && found[2].is_empty()).then(|| format!("{{{{< {name} >}}}}")));
+        converted
+    })
 }
 
 fn shortcode(name: &str, arguments: &Arguments) -> Option<String> {
@@ -60,39 +59,51 @@ fn shortcode(name: &str, arguments: &Arguments) -> Option<String> {
 }
 
 /// `base` is the path that the site's addresses begin with.
-pub fn liquid(sheet: &mut Sheet, base: &str) {
-    let tags = pattern!(concat!(
-        r"(?s)\{%-?\s*raw\s*-?%\}(?<raw>.*?)\{%-?\s*endraw\s*-?%\}",
-        r"|\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}",
-        r"|\{%-?\s*highlight\s+(?<language>[^\s%]+)[^%]*%\}(?<code>.*?)\{%-?\s*endhighlight\s*-?%\}",
-        r"|(?:\{\{\s*site\.(?:base)?url\s*\}\}/?)*\{%-?\s*(?:link|post_url)\s+(?<page>[^%{]+?)\s*-?%\}",
-        r"|\{%-?\s*(?<tag>\w+).*?%\}|\{\{-?\s*(?<value>.*?)\s*-?\}\}",
+pub fn liquid(body: &str, base: &str, left: &mut Vec<String>) -> String {
+    let openers = pattern!(concat!(
+        r"\{%-?\s*(?<block>raw|comment)\s*-?%\}|\{%-?\s*highlight\s+(?<language>[^\s%]+)[^%]*%\}",
+        r"|(?:\{\{\s*site\.(?:base)?url\s*\}\}/?){0,2}\{%-?\s*(?:link|post_url)\s+(?<page>[^%{]+?)\s*-?%\}",
+        r"|\{%-?\s*(?<tag>\w+)|\{\{-?",
     ));
-    let converted = tags.replace_all(&sheet.body, |found: &Captures| {
+    let converted = replace_each(body, openers, |found, rest| {
         let part = |name| found.name(name).map(|part| part.as_str());
-        let unraw = |code| pattern!(r"\{%-?\s*(end)?raw\s*-?%\}").replace_all(code, "");
-        let path = part("value").and_then(|value| {
-            pattern!(r#"^["']([^"']*)["']\s*\|\s*(relative_url|absolute_url|url|prepend: *site\.baseurl)$"#)
-                .captures(value)
-        });
-        let left = match (part("raw"), part("code"), part("page"), part("tag"), part("value")) {
-            (Some(raw), ..) => return raw.into(),
-            (_, Some(code), ..) => return fenced(part("language").unwrap_or_default(), &unraw(code)),
-            (_, _, Some(file), ..) if pattern!(r"\.(png|jpe?g|gif|svg|webp|avif|pdf|mp[34])$").is_match(file) => {
-                return format!("{base}/{}", file.trim_start_matches('/'));
+        let (name, converted) = match (part("block"), part("language"), part("page"), part("tag")) {
+            (Some("raw"), ..) => {
+                ("{% raw %}".into(), rest.through(pattern!(r"\{%-?\s*endraw\s*-?%\}")).map(|(raw, _)| raw.into()))
             }
-            (_, _, Some(page), ..) => return link_to_page(page),
-            (.., Some("site.baseurl")) => return base.into(),
-            (.., Some("site.url")) => return String::new(),
-            _ if let Some(path) = path => return format!("{base}/{}", path[1].trim_start_matches('/')),
-            (.., Some(tag), _) => (!tag.starts_with("end")).then(|| format!("{{% {tag} %}}")),
-            (.., Some(_)) => Some("{{ }}".into()),
-            _ => return String::new(),
+            (Some(_), ..) => {
+                ("{% comment %}".into(), rest.through(pattern!(r"\{%-?\s*endcomment\s*-?%\}")).map(|_| String::new()))
+            }
+            (_, Some(language), ..) => ("{% highlight %}".into(), highlighted(language, rest)),
+            (_, _, Some(file), _) if pattern!(r"\.(png|jpe?g|gif|svg|webp|avif|pdf|mp[34])$").is_match(file) => {
+                return Some(format!("{base}/{}", file.trim_start_matches('/')));
+            }
+            (_, _, Some(page), _) => return Some(link_to_page(page)),
+            (.., Some(tag)) => {
+                rest.through(pattern!(r"%\}")).filter(|_| !tag.starts_with("end"))?;
+                (format!("{{% {tag} %}}"), None)
+            }
+            _ => ("{{ }}".into(), value(rest.through(pattern!(r"-?\}\}"))?.0.trim(), base)),
         };
-        sheet.left.extend(left);
-        found[0].into()
+        left.extend(converted.is_none().then_some(name));
+        converted
     });
-    sheet.body = kramdown(&converted, &mut sheet.left);
+    kramdown(&converted, left)
+}
+
+fn highlighted(language: &str, rest: &mut Rest) -> Option<String> {
+    let (code, _) = rest.through(pattern!(r"\{%-?\s*endhighlight\s*-?%\}"))?;
+    Some(fenced(language, &pattern!(r"\{%-?\s*(end)?raw\s*-?%\}").replace_all(code, "")))
+}
+
+/// What Liquid writes for an expression, where that is an address.
+fn value(expression: &str, base: &str) -> Option<String> {
+    let path = pattern!(r#"^["']([^"']*)["']\s*\|\s*(relative_url|absolute_url|url|prepend: *site\.baseurl)$"#);
+    match expression {
+        "site.baseurl" => Some(base.into()),
+        "site.url" => Some(String::new()),
+        _ => Some(format!("{base}/{}", path.captures(expression)?[1].trim_start_matches('/'))),
+    }
 }
 
 /// CommonMark reads Markdown within a block of HTML only after an empty line.
@@ -102,31 +113,38 @@ fn kramdown(body: &str, left: &mut Vec<String>) -> String {
         pattern!(
             r#"(?m)(<(?:div|aside|section|details|blockquote|figure|figcaption|td|li)\b[^<>]*?)\s+markdown=["']?(?:1|block)["']?([^<>]*>)[ \t]*\n?"#
         ),
-        |found| Some(format!("{}{}\n\n", &found[1], &found[2])),
+        |found, _| Some(format!("{}{}\n\n", &found[1], &found[2])),
     );
-    outside_code(&opened, pattern!(r#"\{:\s*[.#\w][^{}\n]*\}"#), |_| {
+    outside_code(&opened, pattern!(r#"\{:\s*[.#\w][^{}\n]*\}"#), |_, _| {
         left.push("{: }".into());
         None
     })
 }
 
 /// Asides become quotations. In MDX, imports, exports and comments go.
-pub fn mdx(sheet: &mut Sheet) {
-    if sheet.path.extension().is_some_and(|own| own == "mdx") {
-        let hidden = pattern!(
-            r#"(?m)^import\s+(?:[^'";]+?\s+from\s+)?['"][^'"\n]+['"];?[ \t]*$|^export (?:const|default|function|\{)(?:[^\n]+\n?)+|(?s:\{/\*.*?\*/\})"#
-        );
-        sheet.body = outside_code(&sheet.body, hidden, |_| Some(String::new())).trim_start_matches('\n').into();
-        outside_code(&sheet.body, pattern!(r"<([A-Z][\w.]*)"), |found| {
-            sheet.left.push(format!("<{}>", &found[1]));
-            None
-        });
+pub fn mdx(body: &str, path: &Path, left: &mut Vec<String>) -> String {
+    if path.extension().is_none_or(|own| own != "mdx") {
+        return asides(body);
     }
+    let hidden = pattern!(r"(?m)^export (?:const|default|function|\{)(?:[^\n]+\n?)+|(?<comment>\{/\*)");
+    let body = outside_code(body, hidden, |found, rest| {
+        (found.name("comment").is_none() || rest.through(pattern!(r"\*/\}")).is_some()).then(String::new)
+    });
+    let import = pattern!(r#"(?m)^import\s+(?:[^'";]+?\s+from\s+)?['"][^'"\n]+['"];?[ \t]*$"#);
+    let body = outside_code(&body, import, |_, _| Some(String::new()));
+    outside_code(&body, pattern!(r"<([A-Z][\w.]*)"), |found, _| {
+        left.push(format!("<{}>", &found[1]));
+        None
+    });
+    asides(body.trim_start_matches('\n'))
+}
+
+fn asides(body: &str) -> String {
     let mut depth = 0;
-    sheet.body = outside_code(
-        &sheet.body,
+    outside_code(
+        body,
         pattern!(r"(?m)^([ \t]*):{3,}(?:(\w+)(?:\[(.*)\]|[ \t]+([^{\n]+))?(?:\{.*\})?)?[ \t]*$"),
-        |found| {
+        |found, _| {
             let (indent, Some(kind)) = (&found[1], found.get(2).map(|kind| kind.as_str())) else {
                 depth = usize::checked_sub(depth, 1)?;
                 return Some(format!("\n{}</blockquote>\n", &found[1]));
@@ -136,5 +154,5 @@ pub fn mdx(sheet: &mut Sheet) {
             let title = found.get(3).or(found.get(4)).map_or(&*named, |title| title.as_str().trim());
             Some(format!("{indent}<blockquote>\n\n{indent}**{title}**\n"))
         },
-    );
+    )
 }

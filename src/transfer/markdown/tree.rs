@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, ensure};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -18,6 +18,9 @@ use super::{
     sheet::{Facts, Sheet},
 };
 use crate::transfer::{Dates, Import, decoded, report::Place, site::Site};
+
+/// Of a configuration or a data file.
+const MAX_DATA_BYTES: u64 = 16 << 20;
 
 pub struct Tree<'a, 'b> {
     pub run: &'a mut Import<'b>,
@@ -68,18 +71,24 @@ impl Tree<'_, '_> {
     pub fn text(&self, path: impl AsRef<Path>) -> String {
         let mut text = String::new();
         if let Some(file) = self.holds(&path).then(|| fs::File::open(self.root.join(path)).ok()).flatten() {
-            decoded(file).take(1 << 24).read_to_string(&mut text).ok();
+            decoded(file).take(MAX_DATA_BYTES).read_to_string(&mut text).ok();
         }
         text
     }
 
     /// A file of YAML, TOML or JSON. What is public depends on it, so a fault ends the run.
     pub fn data(&self, path: &Path) -> anyhow::Result<Value> {
+        let file = self.root.join(path);
+        ensure!(
+            file.metadata()?.len() <= MAX_DATA_BYTES,
+            "{} is larger than {} MiB",
+            file.display(),
+            MAX_DATA_BYTES >> 20
+        );
         let parse =
             if path.extension().is_some_and(|own| own == "toml") { front_matter::toml } else { front_matter::yaml };
-        parse(&self.text(path)).map_err(|Fault(line, cause)| {
-            anyhow!("{}:{line}: it cannot be read: {cause}", self.root.join(path).display())
-        })
+        parse(&self.text(path))
+            .map_err(|Fault(line, cause)| anyhow!("{}:{line}: it cannot be read: {cause}", file.display()))
     }
 
     /// The files under `folder`, by their paths in it, in the order of their names. Links to folders are not followed.
@@ -155,17 +164,16 @@ impl Tree<'_, '_> {
 }
 
 pub const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts"];
+/// How many of a permalink's placeholders are filled in. Each may stand for a long title.
+pub const MAX_PLACEHOLDERS: usize = 32;
+/// A longer one can take seconds to compile, for each page.
+const MAX_GLOB_BYTES: usize = 1000;
 
 /// With `within_folder`, a single star stops at a slash.
-pub fn glob(pattern: &str, within_folder: bool) -> Option<GlobMatcher> {
-    Some(
-        GlobBuilder::new(pattern)
-            .literal_separator(within_folder)
-            .case_insensitive(true)
-            .build()
-            .ok()?
-            .compile_matcher(),
-    )
+pub fn glob(pattern: &str, within_folder: bool) -> Option<GlobSet> {
+    let pattern = Some(pattern).filter(|pattern| pattern.len() <= MAX_GLOB_BYTES)?;
+    // A single matcher panics where its pattern cannot be compiled.
+    GlobSet::new([GlobBuilder::new(pattern).literal_separator(within_folder).case_insensitive(true).build().ok()?]).ok()
 }
 
 /// A path's folders, and its file's name without the extension.

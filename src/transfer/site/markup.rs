@@ -10,6 +10,8 @@ use crate::domain::text::Escaped;
 /// Around the name of a page's file, until the plan gives its address. Unicode keeps them for such use.
 const OPENS: char = '\u{fdd0}';
 const CLOSES: char = '\u{fdd1}';
+/// The search for each may read all the rest, where a quote is not closed.
+const MAX_ARGUMENTS: usize = 64;
 
 pub fn link_to_page(name: &str) -> String {
     format!("{OPENS}{name}{CLOSES}")
@@ -19,29 +21,73 @@ pub fn with_page_links(text: &str, mut address: impl FnMut(&str) -> String) -> S
     pattern!("\u{fdd0}([^\u{fdd1}]*)\u{fdd1}").replace_all(text, |found: &Captures| address(&found[1])).into()
 }
 
-/// Each match that is not in code, replaced by what `change` gives for it, if anything.
-pub fn outside_code(text: &str, pattern: &Regex, mut change: impl FnMut(&Captures) -> Option<String>) -> String {
+/// The text after a match.
+pub struct Rest<'a> {
+    text: &'a str,
+    at: usize,
+    /// The closers that it is known not to hold.
+    missing: Vec<&'static str>,
+}
+
+impl<'a> Rest<'a> {
+    /// Makes the match run through the next `closer`. Returns what lies before that, and the closer.
+    pub fn through(&mut self, closer: &'static Regex) -> Option<(&'a str, &'a str)> {
+        if self.missing.contains(&closer.as_str()) {
+            return None;
+        }
+        let Some(found) = closer.find_at(self.text, self.at) else {
+            self.missing.push(closer.as_str());
+            return None;
+        };
+        Some((&self.text[std::mem::replace(&mut self.at, found.end())..found.start()], found.as_str()))
+    }
+}
+
+/// Each match, replaced by what `change` gives for it, if anything.
+///
+/// Among several alternatives, one that looked for its own closer would read all the rest for each unclosed opener.
+/// So `openers` match only starts, and `change` takes the end from the [`Rest`].
+pub fn replace_each<'a>(
+    text: &'a str,
+    openers: &Regex,
+    mut change: impl FnMut(&Captures, &mut Rest<'a>) -> Option<String>,
+) -> String {
+    let (mut changed, mut rest) = (String::new(), Rest { text, at: 0, missing: Vec::new() });
+    while let Some(found) = openers.captures_at(text, rest.at) {
+        let opener = found.get_match();
+        changed += &text[std::mem::replace(&mut rest.at, opener.end())..opener.start()];
+        let new = change(&found, &mut rest);
+        changed += new.as_deref().unwrap_or(&text[opener.start()..rest.at]);
+    }
+    changed + &text[rest.at..]
+}
+
+/// As [`replace_each`], for the matches that are not in code.
+pub fn outside_code(
+    text: &str,
+    pattern: &Regex,
+    mut change: impl FnMut(&Captures, &mut Rest) -> Option<String>,
+) -> String {
     if !pattern.is_match(text) {
         return text.into();
     }
     let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
     let code: Vec<Range<usize>> =
         Parser::new(text).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, range)| range).collect();
-    let replace = |found: &Captures| {
+    replace_each(text, pattern, |found, rest| {
         let start = found.get_match().start();
         let is_in_code =
             code.get(code.partition_point(|range| range.end <= start)).is_some_and(|range| range.start <= start);
-        (!is_in_code).then(|| change(found)).flatten().unwrap_or_else(|| found[0].into())
-    };
-    pattern.replace_all(text, replace).into()
+        (!is_in_code).then(|| change(found, rest)).flatten()
+    })
 }
 
 /// Every address that a link, a picture or a tag has.
 pub fn with_destinations(text: &str, mut change: impl FnMut(&str) -> Option<String>) -> String {
     let pattern = pattern!(
-        r#"(?m)\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^ {0,3}\[[^\]^][^\]]*\]:[ \t]*<?([^\s<>]+)|\s(?:href|src|poster)=(?:"([^"]+)"|'([^']+)')"#
+        r#"(?m)\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^ {0,3}\[[^\[\]^](?:[^\[\]]|\\\[)*\]:[ \t]*<?([^\s<>]+)|\s(?:href|src|poster)=(?:"([^"]+)"|'([^']+)')"#
     );
-    outside_code(text, pattern, |found| {
+    outside_code(text, pattern, |found, _| {
         let (whole, address) = (found.get_match(), found.iter().skip(1).flatten().next()?);
         let new = change(&address.as_str().replace("&amp;", "&"))?;
         Some([&text[whole.start()..address.start()], &new, &text[address.end()..whole.end()]].concat())
@@ -78,7 +124,7 @@ impl Arguments {
             let value = found.iter().skip(2).flatten().next().map_or("", |value| value.as_str());
             (found.get(1).map_or("", |name| name.as_str()).into(), value.replace("\\\"", "\""))
         };
-        Self(each.map(pair).collect())
+        Self(each.take(MAX_ARGUMENTS).map(pair).collect())
     }
 
     /// The empty name gives the first without one.

@@ -1,8 +1,9 @@
 //! Reads a WordPress export. The file is streamed twice: for what its posts share, then for the posts.
 
-mod html;
+mod blocks;
 mod post;
 mod shortcodes;
+mod text;
 mod wxr;
 
 use std::{
@@ -14,10 +15,9 @@ use std::{
 
 use anyhow::{Context, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-pub(super) use html::plain_to_markdown as html_to_markdown;
 use wxr::{Element, Wxr};
 
-use super::{Import, decoded, last_segment, open, report::Place, site::Site};
+use super::{Import, decoded, html, last_segment, open, report::Place, site::Site};
 use crate::domain::{Locale, Problem, SiteUrl};
 
 /// What the posts of a file have in common.
@@ -75,6 +75,10 @@ fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -
         };
         number += 1;
         let place = Place { file: &file, line: item.line };
+        if let Some(cause) = &item.fault {
+            run.report.fail(place, cause);
+            continue;
+        }
         if !post::is_article(&item) {
             match item.get("wp:post_type") {
                 kind if post::is_public(&item)

@@ -1,14 +1,20 @@
 //! One WordPress post or page.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use serde_json::json;
 
-use super::{Blog, html, locale, placeholder_email, shortcodes, wxr::Element};
+use super::{
+    Blog, locale, placeholder_email,
+    text::{self, Text},
+    wxr::Element,
+};
 use crate::{
     domain::{Kind, SiteUrl, Slug, Time},
     transfer::{
-        Dates, Import, last_segment,
+        Dates, Import,
+        address::check_derived,
+        html, last_segment,
         site::{Content, Page, Site, State},
     },
 };
@@ -32,16 +38,13 @@ pub fn read(
     number: u64,
     item: &Element,
 ) -> Result<(Page, Content), String> {
-    let (slug, mut left) = (last_segment(item.get("wp:post_name")).to_lowercase(), Vec::new());
-    let notes = item.meta("footnotes").next().unwrap_or_default();
-    let body = shortcodes::with_footnotes(item.get("content:encoded"), notes, |html| {
-        html::to_markdown(html, &blog.patterns, &mut left)
-    });
-    let titles = [html::title(item.get("title")), slug.replace('-', " ")];
+    let slug = last_segment(item.get("wp:post_name")).to_lowercase();
+    let Text { title, summary, body, left } = text::read(item, &blog.patterns, run.max_page_bytes())?;
+    let titles = [title, slug.replace('-', " ")];
     let title = titles.into_iter().find(|title| !title.trim().is_empty()).unwrap_or("Untitled".into());
     let mut old_slugs: Vec<_> =
         item.meta("_wp_old_slug").map(|old| last_segment(old).to_lowercase()).filter(|old| !old.is_empty()).collect();
-    let addresses = addresses(blog, item, &slug, &old_slugs);
+    let addresses = addresses(blog, item, &slug, &old_slugs)?;
     // A slug without letters, such as an emoji, can only be an old one.
     let is_usable = Slug::check_given(&slug).is_ok();
     old_slugs.extend((!is_usable && !slug.is_empty() && is_public(item)).then(|| slug.clone()));
@@ -72,8 +75,8 @@ pub fn read(
     let login = item.get("dc:creator");
     let content = Content {
         title,
-        summary: Some(html::strip_tags(item.get("excerpt:encoded"))),
-        body: body.map_err(|cause| format!("Its text cannot be converted: {cause}."))?,
+        summary: Some(summary),
+        body,
         metadata: Some(json!({ "type": item.get("wp:post_type") })),
         tags: tags.map(|term| html::decode_entities(term.text.trim())).filter(|name| !name.is_empty()).collect(),
         old_slugs,
@@ -91,10 +94,12 @@ pub fn read(
 }
 
 /// Its link, that link under each slug and date that it had, and its id.
-fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> Vec<String> {
+fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> Result<Vec<String>, String> {
     let mut all = Vec::new();
     if let Some(link) = SiteUrl::parse(item.get("link")) {
         all.push(format!("{}{}", link.path, link.extras));
+        let longest = old_slugs.iter().chain([&link.path]).max_by_key(|part| part.len()).unwrap_or(&link.path);
+        check_derived(longest, (item.meta("_wp_old_date").count() + 1) * (old_slugs.len() + 1))?;
         let dated = pattern!(r"/\d{4}/\d\d(/\d\d)?/").find(&link.path).into_iter().flat_map(|date| {
             let days = item.meta("_wp_old_date").filter_map(move |day| day.get(..date.len() - 2));
             days.map(move |day| (date.as_str(), format!("/{}/", day.replace('-', "/"))))
@@ -117,7 +122,9 @@ fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> V
     if let Ok(id) = item.get("wp:post_id").parse::<u64>() {
         all.extend(names.iter().map(|name| format!("{}/?{name}={id}", blog.path())));
     }
-    all.iter().enumerate().filter(|(at, one)| !all[..*at].contains(one)).map(|(_, one)| one.clone()).collect()
+    let mut seen = HashSet::new();
+    all.retain(|one| seen.insert(one.clone()));
+    Ok(all)
 }
 
 /// A post that was never published has zeros for its times in UTC.

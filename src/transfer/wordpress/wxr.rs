@@ -6,6 +6,10 @@ use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
 /// Past the longest body that a server can be set to take.
 const MAX_TEXT_BYTES: usize = 32 << 20;
+/// WordPress nests six deep.
+const MAX_DEPTH: usize = 100;
+/// Of one item, without its comments.
+const MAX_ELEMENTS: usize = 500_000;
 
 /// An element with all that it holds. Names keep their prefix, which WordPress never varies.
 #[derive(Default)]
@@ -17,6 +21,8 @@ pub struct Element {
     pub domain: Option<String>,
     pub nicename: Option<String>,
     pub children: Vec<Element>,
+    /// Why some of what it holds was not kept.
+    pub fault: Option<String>,
 }
 
 pub struct Wxr<R> {
@@ -25,6 +31,10 @@ pub struct Wxr<R> {
     pub line: u64,
     /// From the root down to the element that is being read.
     open: Vec<Element>,
+    /// How many more are open below `MAX_DEPTH`.
+    too_deep: usize,
+    /// How many elements the open child of the channel holds.
+    kept: usize,
 }
 
 impl Element {
@@ -58,7 +68,7 @@ impl<R: BufRead> Wxr<R> {
         reader.config_mut().expand_empty_elements = true;
         // Plug-ins write bare ampersands, which WordPress's own importer forgives.
         reader.config_mut().allow_dangling_amp = true;
-        Self { reader, buffer: Vec::new(), line: 1, open: Vec::new() }
+        Self { reader, buffer: Vec::new(), line: 1, open: Vec::new(), too_deep: 0, kept: 0 }
     }
 
     /// `None` at the end of the file.
@@ -74,6 +84,15 @@ impl<R: BufRead> Wxr<R> {
             let line = self.line;
             self.line += event.matches('\n').count() as u64;
             let text = match event {
+                Event::Start(_) if self.open.len() == MAX_DEPTH => {
+                    self.too_deep += 1;
+                    self.refuse(|| format!("Its XML is nested more than {MAX_DEPTH} deep."));
+                    continue;
+                }
+                Event::End(_) if self.too_deep > 0 => {
+                    self.too_deep -= 1;
+                    continue;
+                }
                 Event::Start(start) => {
                     let [domain, nicename] = ["domain", "nicename"]
                         .map(|name| start.try_get_attribute(name).ok().flatten().map(|found| found.value.into()));
@@ -86,17 +105,10 @@ impl<R: BufRead> Wxr<R> {
                     });
                     continue;
                 }
-                Event::End(_) => {
-                    match (self.open.pop(), &mut self.open[..]) {
-                        (element, [_, _]) => return Ok(element),
-                        // Comments are not imported, and a popular post has thousands.
-                        (Some(element), [_, _, parent] | [_, _, _, parent]) if element.name != "wp:comment" => {
-                            parent.children.push(element)
-                        }
-                        _ => {}
-                    }
-                    continue;
-                }
+                Event::End(_) => match self.close() {
+                    None => continue,
+                    whole => return Ok(whole),
+                },
                 Event::Text(text) => text.xml10_content(),
                 Event::CData(text) => text.xml10_content(),
                 Event::GeneralRef(name) => match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
@@ -114,6 +126,33 @@ impl<R: BufRead> Wxr<R> {
             {
                 element.text.push_str(&text);
             }
+        }
+    }
+
+    /// Returns the element that ends, if it is a child of the channel.
+    fn close(&mut self) -> Option<Element> {
+        let element = self.open.pop()?;
+        match &mut self.open[..] {
+            [_, _] => {
+                self.kept = 0;
+                return Some(element);
+            }
+            // Comments are not imported, and a popular post has thousands.
+            [.., parent] if element.name == "wp:comment" || parent.name == "wp:comment" => {}
+            [_, _, parent] | [_, _, _, parent] if self.kept < MAX_ELEMENTS => {
+                self.kept += 1;
+                parent.children.push(element);
+            }
+            [_, _, _] | [_, _, _, _] => self.refuse(|| format!("Its XML has more than {MAX_ELEMENTS} elements.")),
+            _ => {}
+        }
+        None
+    }
+
+    /// Marks the open child of the channel. The first cause counts.
+    fn refuse(&mut self, cause: impl FnOnce() -> String) {
+        if let [_, _, item, ..] = &mut self.open[..] {
+            item.fault.get_or_insert_with(cause);
         }
     }
 }

@@ -8,6 +8,7 @@ use std::{
     path::Path,
 };
 
+use anyhow::ensure;
 use chrono::NaiveTime;
 use serde_json::{Value, json};
 
@@ -22,6 +23,9 @@ use crate::{
     domain::{Kind, Locale},
     transfer::site::State,
 };
+
+/// Each has a copy of the configuration.
+const MAX_LANGUAGES: usize = 200;
 
 struct Hugo {
     config: Value,
@@ -48,6 +52,10 @@ struct Entry {
 
 pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     let Some(config) = config::read(tree)? else { return Ok(false) };
+    ensure!(
+        config["languages"].as_object().is_none_or(|all| all.len() <= MAX_LANGUAGES),
+        "Hugo's configuration names more than {MAX_LANGUAGES} languages"
+    );
     let mut hugo = Hugo::new(tree, config);
     let entries = hugo.entries(tree)?;
     if !entries.iter().any(Entry::is_page) {
@@ -231,7 +239,7 @@ impl Hugo {
         let depth =
             (1..=above.len()).rfind(|&depth| depth == 1 || self.sections.contains(&above[..depth])).unwrap_or(0);
         let sections: Vec<_> = above[..depth].iter().map(String::as_str).collect();
-        let addresses = permalinks::addresses(config, [&self.base, language], entry, &sections, sheet, date);
+        let addresses = permalinks::addresses(config, [&self.base, language], entry, &sections, sheet, date)?;
         if addresses.is_none() {
             tree.note(
                 &entry.file,
@@ -253,7 +261,7 @@ impl Hugo {
             self.locale(&entry.language)
         };
         self.hide(&mut facts, entry, sheet, kind);
-        templates::shortcodes(sheet);
+        sheet.body = templates::shortcodes(&sheet.body, &mut sheet.left);
         Ok(facts)
     }
 

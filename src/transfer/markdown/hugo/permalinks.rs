@@ -6,8 +6,13 @@ use serde_json::Value;
 
 use super::Entry;
 use crate::transfer::{
+    address::check_derived,
     dates::Dated,
-    markdown::{sheet::Sheet, tree::address},
+    markdown::{
+        front_matter::Fault,
+        sheet::Sheet,
+        tree::{MAX_PLACEHOLDERS, address},
+    },
 };
 
 /// Its own address, and then its aliases. `None` for a pattern that cannot be followed. `sections` are those above it.
@@ -18,7 +23,7 @@ pub fn addresses(
     sections: &[&str],
     sheet: &Sheet,
     date: Option<Dated>,
-) -> Option<Vec<String>> {
+) -> Result<Option<Vec<String>>, Fault> {
     let (section, slug) = (
         entry.path.first().filter(|_| entry.path.len() > 1 || entry.is_list).map_or("/", String::as_str),
         sheet.front.peek("slug"),
@@ -48,7 +53,7 @@ pub fn addresses(
                     String::new()
                 }),
         };
-        pattern!(r":(\w+)(?:\[([^\]]*)\])?").replace_all(pattern, token).into_owned()
+        pattern!(r":(\w+)(?:\[([^\]]*)\])?").replacen(pattern, MAX_PLACEHOLDERS, token).into_owned()
     };
     let is_ugly = !entry.is_list && [&config["uglyurls"], &config["uglyurls"][section]].contains(&&Value::Bool(true));
     let own = if let Some(url) = sheet.front.peek("url") {
@@ -64,7 +69,9 @@ pub fn addresses(
         address(&[base, language, &format!("{path}{}", if path.ends_with(".html") { "" } else { end })])
     };
     let folder = own.trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
-    let aliases = sheet.aliases().into_iter().flat_map(|alias| match alias.starts_with('/') {
+    let aliases = sheet.aliases();
+    check_derived(&own, aliases.len()).map_err(|cause| Fault(1, cause))?;
+    let aliases = aliases.into_iter().flat_map(|alias| match alias.starts_with('/') {
         // Hugo has put these under the language in some versions, and not in others.
         true if !language.is_empty() && !alias.starts_with(&format!("/{language}/")) => {
             vec![address(&[base, language, &alias]), address(&[base, &alias])]
@@ -72,7 +79,7 @@ pub fn addresses(
         true => vec![address(&[base, &alias])],
         false => vec![address(&[&folder, &alias])],
     });
-    is_known.then(|| [own].into_iter().chain(aliases).collect())
+    Ok(is_known.then(|| [own].into_iter().chain(aliases).collect()))
 }
 
 /// Hugo's own, and the parts of Go's layout of a time.
@@ -98,7 +105,7 @@ fn slice<'a>(sections: &'a [&'a str], range: &str) -> &'a [&'a str] {
     let index = |text: &str| if text == "last" { sections.len().checked_sub(1) } else { text.parse().ok() };
     let (from, to) = match range.split_once(':') {
         Some((from, to)) => (index(from).unwrap_or(0), index(to).unwrap_or(sections.len())),
-        None => (index(range).unwrap_or(0), index(range).unwrap_or(0) + 1),
+        None => (index(range).unwrap_or(0), index(range).unwrap_or(0).saturating_add(1)),
     };
     sections.get(from..to.min(sections.len())).unwrap_or_default()
 }
