@@ -217,12 +217,12 @@ fn state(original: &Page, staged: Option<Option<Time>>, now: Time) -> &'static s
 
 /// What is past a limit that no setting raises goes to the metadata, so that the page and its text are kept.
 fn fitting_tags(run: &Import, page: &Page, content: &mut Content) -> Vec<String> {
-    let (mut tags, mut spare) = (Vec::new(), Vec::new());
+    let (mut tags, mut distinct, mut spare) = (Vec::new(), Vec::new(), Vec::new());
     for name in std::mem::take(&mut content.tags) {
-        tags.push(name);
-        if Tag::parse_list(&tags).is_err() {
-            spare.extend(tags.pop());
-        }
+        distinct.push(name.clone());
+        let count = Tag::parse_list(&distinct).map(|parsed| parsed.len());
+        if count.is_ok() { &mut tags } else { &mut spare }.push(name);
+        distinct.truncate(count.unwrap_or(distinct.len() - 1));
     }
     if !spare.is_empty() {
         run.report.note(page.place(), "Tags that are too many or too long went to the metadata.");

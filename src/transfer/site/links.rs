@@ -3,14 +3,14 @@
 use std::{
     collections::HashMap,
     ffi::OsStr,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Page, Site, State, plan::Plan};
-use crate::domain::{Addresses, Locale, SiteUrl};
+use super::{Page, Site, State, mounts::Mounts, names::Names, plan::Plan};
+use crate::domain::{Addresses, SiteUrl};
 
 pub struct Links<'a> {
     site: &'a Site,
@@ -19,7 +19,8 @@ pub struct Links<'a> {
     /// The page whose address stands for each page, and its article's original.
     targets: Vec<Option<(u32, u32)>>,
     by_address: HashMap<i64, u32>,
-    by_name: HashMap<String, Vec<u32>>,
+    names: Names<'a>,
+    mounts: Mounts<'a>,
 }
 
 pub enum Target {
@@ -30,8 +31,10 @@ pub enum Target {
 
 impl<'a> Links<'a> {
     pub fn new(site: &'a Site, plan: &'a Plan, addresses: &'a Addresses) -> Self {
-        let (targets, by_address, by_name) = (vec![None; site.pages.len()], HashMap::new(), HashMap::new());
-        let mut links = Self { site, plan, addresses, targets, by_address, by_name };
+        let named = plan.articles.iter().flat_map(|article| article.pages.iter().chain(&article.stubs));
+        let names = Names::new(&site.pages, named.copied().filter(|_| site.is_whole));
+        let (targets, by_address) = (vec![None; site.pages.len()], HashMap::new());
+        let mut links = Self { site, plan, addresses, targets, by_address, names, mounts: Mounts::new(&site.mounts) };
         for article in &plan.articles {
             let original = article.pages[0];
             for (at, page) in article.pages.iter().chain(&article.stubs).map(|&at| (at, &site.pages[at])) {
@@ -39,9 +42,6 @@ impl<'a> Links<'a> {
                 links.targets[at] = Some((target as u32, original as u32));
                 for url in page.addresses.iter().filter_map(|address| SiteUrl::parse(address)) {
                     links.by_address.entry(url.key()).or_insert(at as u32);
-                }
-                if site.is_whole {
-                    links.by_name.entry(name_of(&plain_path(&page.file, &page.locale))).or_default().push(at as u32);
                 }
             }
         }
@@ -57,24 +57,13 @@ impl<'a> Links<'a> {
         ))
     }
 
-    /// The page whose file `name` stands for: beside `from`, or else the nearest to the top whose path ends so.
+    /// The page whose file `name` stands for.
     pub fn page_named(&self, from: &Page, name: &str) -> Option<String> {
         let (name, fragment) = name.split_at(name.find('#').unwrap_or(name.len()));
         if name.is_empty() {
             return Some(fragment.into());
         }
-        let beside = plain_path(&tidy(&from.file.with_file_name(name.trim_end_matches('/'))), &from.locale);
-        let tail = plain_path(&tidy(name.trim_matches('/').as_ref()), &from.locale);
-        let ranked =
-            [&beside, &tail].into_iter().filter_map(|path| self.by_name.get(&name_of(path))).flatten().filter_map(
-                |&at| {
-                    let page = &self.site.pages[at as usize];
-                    let path = plain_path(&page.file, &page.locale);
-                    (path == beside || path.ends_with(&tail))
-                        .then(|| (path != beside, page.locale != from.locale, path.iter().count(), at))
-                },
-            );
-        Some(self.address_of(ranked.min()?.3 as usize)? + fragment)
+        Some(self.address_of(self.names.find(from, name)?)? + fragment)
     }
 
     /// `None` for what lies outside the site, or is neither a page nor a file.
@@ -105,7 +94,7 @@ impl<'a> Links<'a> {
             (decoded(url.path()), path.strip_prefix(['@', '~']).and_then(|rest| rest.split_once('/')));
         let mut places: Vec<_> =
             (is_relative && self.site.is_whole).then(|| from.file.with_file_name(&path)).into_iter().collect();
-        for (prefix, folder) in &self.site.mounts {
+        for (prefix, folder) in self.mounts.worth_trying(&served) {
             let rests = [served.strip_prefix(prefix), is_relative.then_some(&path[..]), aliased.map(|(_, rest)| rest)];
             places.extend(rests.into_iter().flatten().map(|rest| folder.join(rest.trim_start_matches('/'))));
         }
@@ -115,31 +104,4 @@ impl<'a> Links<'a> {
 
 fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into()
-}
-
-/// Without `.` and `..`.
-fn tidy(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut tidy, part| {
-        match part {
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            Component::CurDir => {}
-            other => tidy.push(other),
-        }
-        tidy
-    })
-}
-
-/// In lower case, and without an extension, a language, or a last `index`.
-fn plain_path(file: &Path, locale: &Locale) -> PathBuf {
-    let path = tidy(file).to_string_lossy().to_lowercase();
-    let path = path
-        .rsplit_once('.')
-        .filter(|(_, last)| *last == "html" || crate::transfer::markdown::is_markdown_extension(last))
-        .map_or(&*path, |(stem, _)| stem);
-    let path = Path::new(path.strip_suffix(&format!(".{}", locale.as_str().to_lowercase())).unwrap_or(path));
-    path.parent().filter(|_| path.ends_with("index") || path.ends_with("_index")).unwrap_or(path).into()
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
 }

@@ -5,6 +5,8 @@ mod compose;
 mod files;
 mod links;
 pub mod markup;
+mod mounts;
+mod names;
 mod plan;
 mod write;
 

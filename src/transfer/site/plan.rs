@@ -63,7 +63,7 @@ fn group(run: &mut Import, site: &Site, earlier: &HashMap<Box<str>, i64>) -> Vec
         )
     });
     let mut groups: Vec<_> = order.chunk_by(|&a, &b| pages[a].group == pages[b].group).collect();
-    groups.sort_by_key(|group| claim(&pages[group[0]]));
+    groups.sort_by_cached_key(|group| claim(&pages[group[0]]));
     let (mut articles, mut by_key) = (Vec::<Article>::with_capacity(groups.len()), HashMap::<&str, usize>::new());
     for group in groups {
         let mut home = None::<usize>;

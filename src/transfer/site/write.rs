@@ -1,6 +1,6 @@
 //! Carries a plan out: the files and links of each page, then its article, then its old addresses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     Site,
@@ -180,7 +180,8 @@ impl Writer<'_> {
             }
             let (new, locale) =
                 (self.links.address_of(at).unwrap_or_default(), page.has_text.then(|| page.locale.to_string()));
-            for from in &page.addresses {
+            let mut seen = HashSet::new();
+            for from in page.addresses.iter().filter(|from| seen.insert(*from)) {
                 let address = OldAddress {
                     file: page.file.clone(),
                     line: page.line,
@@ -193,7 +194,7 @@ impl Writer<'_> {
                     is_needed: SiteUrl::parse(from).is_none_or(|url| run.app.addresses.compare(&url, &new).is_none()),
                     is_public: original.date.is_none_or(|date| date <= now),
                 };
-                if !self.addresses.add(address) && page.addresses.iter().filter(|own| *own == from).count() == 1 {
+                if !self.addresses.add(address) {
                     run.report.note(
                         page.place(),
                         format!("The address `{from}` is another page's too, and leads to that one."),
