@@ -23,6 +23,7 @@ mod freshness;
 mod html;
 mod http;
 mod identity;
+mod import_bounds;
 mod import_links;
 mod import_markdown;
 mod import_wordpress;
