@@ -4,6 +4,7 @@
 #[expect(unused)]
 #[path = "../src/domain/mod.rs"]
 mod domain;
+mod repeated;
 
 use std::sync::{
     LazyLock,
@@ -17,9 +18,7 @@ static RENDERER: LazyLock<Renderer> = LazyLock::new(|| Renderer::new(Vec::new())
 static WORST_SWELLING: AtomicUsize = AtomicUsize::new(0);
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // Swelling comes from repetition, so each part between two § is repeated. `-timeout` bounds the time.
-    let parts = text.split('§').enumerate().map(|(at, part)| part.repeat(if at % 2 == 1 { 200 } else { 1 }));
-    let body: String = parts.take(7).collect();
+    let body = repeated::expand(text);
     let html = RENDERER.html(&body);
     assert!(html.len() <= body.len() * MAX_SWELLING);
     let swelling = html.len() * 10 / body.len().max(1);
