@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{account, opening::Access, serve};
 use crate::{
-    domain::{Locale, Problem},
+    domain::{Host, Locale, Problem},
     features::{
         App,
         accounts::{self, Owner},
@@ -56,7 +56,12 @@ enum Format {
     /// A CSV file from Shlink, YOURLS, Dub, Bitly, Short.io or Kutt
     Links { file: PathBuf },
     /// CSV (source, target, status), Netlify's _redirects, or an export of WordPress's Redirection plug-in
-    Redirects { file: PathBuf },
+    Redirects {
+        file: PathBuf,
+        /// A host of the old site, whose addresses count as this site's. It may be given several times
+        #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = Host::parse_or_take)]
+        old_hosts: Vec<Host>,
+    },
 }
 
 impl Options {
@@ -78,7 +83,7 @@ pub async fn run(
     let finished = match format {
         Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
         Format::Wordpress { file, uploads } => transfer::wordpress::import(&mut run, &file, uploads.as_deref()).await,
-        Format::Redirects { file } => transfer::redirects::import(&mut run, &file).await,
+        Format::Redirects { file, old_hosts } => transfer::redirects::import(&mut run, &file, &old_hosts).await,
         Format::Links { file } => transfer::links::import(&mut run, &file).await,
     };
     run.report.progress.finish_and_clear();

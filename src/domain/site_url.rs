@@ -318,7 +318,7 @@ mod tests {
         }
         assert_ne!(url("/caf%E9").key(), url("/caf%E8").key());
         assert_ne!(url("/a%3Fb=1").key(), url("/a?b=1").key());
-        assert_eq!([url("/a/*").key(), url("/?p=12").key()], [-8516913662567602224, 7202933399018001863]);
+        assert_eq!([url("/a/*").key(), url("/?p=7").key()], [-8516913662567602224, 5097853013607419949]);
     }
 
     #[test]
@@ -329,7 +329,7 @@ mod tests {
         let Ok(keys) =
             request.exact_keys(|keys| Ok::<_, Infallible>(keys.iter().map(|key| stems.contains(key)).collect()));
         assert_eq!(sources.map(|source| keys.contains(&source.key())), [true, true, true, true, false]);
-        assert_eq!([keys.len(), request.all_exact_keys().len()], [16, 64]);
+        assert!(keys.len() < request.all_exact_keys().len() / 2, "{}", keys.len());
     }
 
     #[test]

@@ -20,6 +20,21 @@ pub fn with_slash(address: &str) -> String {
     }
 }
 
+/// For a redirect, where `old.example.org/sale` names a host, and `index.php/sale` a path.
+pub fn with_scheme_or_slash(address: &str) -> String {
+    const FILE_ENDINGS: &str = "asp aspx cfm cgi css csv do doc docx gif htm html jpeg jpg js json jsp md mp3 mp4 pdf php png \
+                                rss shtml svg txt webp xls xlsx xml zip";
+    let first = address.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_host = first.rsplit_once('.').is_some_and(|(name, ending)| {
+        !name.is_empty()
+            && !first.contains([' ', ':'])
+            && ending.len() > 1
+            && ending.chars().all(char::is_alphabetic)
+            && !FILE_ENDINGS.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
+    });
+    if is_host { format!("https://{address}") } else { with_slash(address) }
+}
+
 /// What an old address ends with, as a slug or a code: `/a/b/`, `https://c.example/b?d` and `/b/index.html` give `b`.
 pub fn last_segment(address: &str) -> String {
     let path = address.trim().split(['?', '#']).next().unwrap_or_default();

@@ -131,3 +131,18 @@ fn a_link_whose_cells_are_names_of_columns_is_no_header() {
     let said = succeeds(import(&site, "code,url,title\nsource,https://example.com/,Target\ncode,url,title\n", &[]));
     assert_eq!(said, "1 created, 0 updated, 0 unchanged, 0 skipped, 0 failed\n");
 }
+
+#[test]
+fn an_export_keeps_a_links_campaign_forwarding_and_query() {
+    let (site, copy) = (Site::new(), Site::new());
+    let sale =
+        json!({ "code": "sale", "destination": "https://example.com/", "campaign": "Spring", "forwardUtm": true });
+    let post = json!({ "code": "post", "articleId": site.admin.live("Tea"), "query": "utm_source=poster" });
+    site.admin.create_link(sale).and(site.admin.create_link(post)).unwrap();
+    let file = site.database.folder.path().join("links.csv").display().to_string();
+    succeeds(site.command(&["export", "links", &file, "--article-url=https://www.example.com/{locale}/{slug}"]));
+    succeeds(copy.command(&["import", "links", &file]));
+    let read = |code| copy.admin.query("shortLink", json!({ "code": code }), "campaign forwardUtm").unwrap();
+    assert_eq!(read("sale"), json!({ "campaign": "Spring", "forwardUtm": true }));
+    assert_eq!(copy.anyone.visit("post"), "https://www.example.com/en/tea?utm_source=poster");
+}

@@ -107,6 +107,7 @@ async fn store(
         destination: Set(Some(destination.as_str().into())),
         label: Set(Some(link.label).filter(|label| !label.is_empty())),
         active: Set(link.active),
+        forward_utm: Set(link.forward_utm),
         earlier_clicks: Set(link.clicks),
         imported: Set(true),
         expires_at: Set(link.expires_at),

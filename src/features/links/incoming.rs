@@ -12,6 +12,7 @@ pub struct IncomingLink {
     pub label: String,
     pub clicks: i64,
     pub active: bool,
+    pub forward_utm: bool,
     pub created_at: Option<Time>,
     pub expires_at: Option<Time>,
 }

@@ -6,6 +6,7 @@ use crate::{domain::Host, features::links::IncomingLink, transfer::Dates};
 
 /// A spreadsheet runs a cell that starts with one of these. An apostrophe before it makes it text.
 pub const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+const YES: &[&str] = &["true", "t", "yes", "1"];
 /// Each becomes a link with a copy of the row.
 const MAX_CUSTOM_CODES: usize = 100;
 
@@ -19,6 +20,7 @@ pub struct Columns {
     /// Those that can name the link's domain, best first.
     domain: Vec<usize>,
     campaign: Option<usize>,
+    forward_utm: Option<usize>,
     destination: usize,
     label: Option<usize>,
     clicks: Option<usize>,
@@ -49,6 +51,7 @@ impl Columns {
                 .filter_map(|name| find(&[name]))
                 .collect(),
             campaign: find(&["campaign"]),
+            forward_utm: find(&["forwardutm"]),
             has_hosts: names[code].ends_with("link") || names[code] == "shorturl",
             custom: find(&["customlink", "custombitlink", "custombitlinks"]),
             destination: find(&["longurl", "destinationurl", "originalurl", "destination", "target", "url"])?,
@@ -87,6 +90,7 @@ impl Columns {
                 .find_map(|at| host(cell(Some(at))))
                 .unwrap_or_default(),
             campaign: cell(self.campaign).into(),
+            forward_utm: is_one_of(cell(self.forward_utm), YES),
             code: code(cell(Some(self.code)), self.has_hosts),
             destination: cell(Some(self.destination)).into(),
             label: cell(self.label).into(),
@@ -95,7 +99,7 @@ impl Columns {
                 .active
                 .iter()
                 .any(|&at| is_one_of(cell(Some(at)), &["false", "no", "0", "deleted", "inactive", "disabled"]))
-                && !is_one_of(cell(self.banned), &["true", "t", "yes", "1"]),
+                && !is_one_of(cell(self.banned), YES),
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };

@@ -10,15 +10,33 @@ use crate::{
     domain::{Actor, PageRequest},
     features::{
         App,
+        articles::Article,
         links::{Filter, Link, LinkStatus, Listing},
     },
     transfer::report::progress_bar,
 };
 
-const HEADER: [&str; 8] = ["shortCode", "shortUrl", "longUrl", "title", "visits", "createdAt", "expiresAt", "active"];
+const HEADER: [&str; 10] = [
+    "shortCode",
+    "shortUrl",
+    "longUrl",
+    "title",
+    "visits",
+    "createdAt",
+    "expiresAt",
+    "active",
+    "campaign",
+    "forwardUtm",
+];
+/// Every release has written these columns.
+const FIRST_COLUMNS: usize = 8;
 
 pub fn is_export(first_line: &str) -> bool {
-    first_line.split(',').map(|name| name.trim_matches('"')).eq(HEADER)
+    first_line
+        .split(',')
+        .map(|name| name.trim_matches('"'))
+        .take(FIRST_COLUMNS)
+        .eq(HEADER.into_iter().take(FIRST_COLUMNS))
 }
 
 /// Returns the number of links.
@@ -31,16 +49,21 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     let (progress, mut after) = (progress_bar(listing(None)?.count(app).await?), None);
     loop {
         let page = listing(after)?.page(app).await?;
-        for Link { stored, destination, status, .. } in page.items() {
+        for Link { stored, destination, status, article } in page.items() {
+            let with_query = article.as_ref().map(|Article { head, text, .. }| {
+                app.addresses.article_with_query(head.kind, &text.locale, &text.slug, stored.query.as_deref())
+            });
             let cells = [
                 stored.code.clone(),
                 stored.short_url(app),
-                destination.clone(),
+                with_query.unwrap_or_else(|| destination.clone()),
                 stored.label.clone().unwrap_or_default(),
                 stored.clicks.to_string(),
                 stored.created_at.to_string(),
                 stored.expires_at.map(|time| time.to_string()).unwrap_or_default(),
                 matches!(status, LinkStatus::Active | LinkStatus::Expired).to_string(),
+                stored.campaign.clone().unwrap_or_default(),
+                stored.forward_utm.to_string(),
             ];
             csv.write_record(cells.map(as_text))?;
             progress.inc(1);

@@ -6,12 +6,12 @@ use anyhow::{anyhow, ensure};
 
 use super::formats::{self, Written};
 use crate::{
-    domain::SiteUrl,
+    domain::{Host, SiteUrl},
     features::{
         Imported,
         redirects::{self, NewRedirect},
     },
-    transfer::{Import, read_text, report::Place, with_slash},
+    transfer::{Import, address::with_scheme_or_slash, read_text, report::Place},
 };
 
 const BATCH: usize = 500;
@@ -23,7 +23,8 @@ struct Rule {
     next: Option<i64>,
 }
 
-pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
+/// `old_hosts` are those that the site had before, whose addresses count as its own.
+pub async fn import(run: &mut Import<'_>, file: &Path, old_hosts: &[Host]) -> anyhow::Result<()> {
     let (text, name) = (read_text(file)?, file.display());
     let mut lines = formats::read(&text).map_err(|cause| anyhow!("{name} {cause}"))?.peekable();
     ensure!(
@@ -33,12 +34,14 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
     let (mut rules, mut by_source) = (Vec::<Rule>::new(), HashMap::new());
     for (line, written) in lines {
         let place = Place { file, line };
-        match written.and_then(|written| understand(run, place, written)) {
+        match written.and_then(|written| understand(run, old_hosts, place, written)) {
             Err(cause) => run.report.fail(place, cause),
             Ok(None) => {}
             Ok(Some((key, rule))) => match *by_source.entry(key).or_insert(rules.len()) {
                 at if at == rules.len() => rules.push(rule),
-                at if rules[at].new.to == rule.new.to => run.report.imported(place, Imported::Unchanged),
+                at if (&rules[at].new.to, rules[at].new.is_temporary) == (&rule.new.to, rule.new.is_temporary) => {
+                    run.report.imported(place, Imported::Unchanged)
+                }
                 at => run.report.fail(
                     place,
                     format!("Line {} sends this address elsewhere, and the first rule wins.", rules[at].line),
@@ -63,8 +66,14 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
 }
 
 /// With its source's key. `None` for a rule that was skipped.
-fn understand(run: &mut Import, place: Place, written: Written) -> Result<Option<(i64, Rule)>, String> {
+fn understand(
+    run: &mut Import,
+    old_hosts: &[Host],
+    place: Place,
+    written: Written,
+) -> Result<Option<(i64, Rule)>, String> {
     let Written { source, target, status, is_regex, is_off } = written;
+    let target = target.replace("/:splat", "/*");
     if is_off {
         run.report.skip(place, "It is switched off.");
         return Ok(None);
@@ -82,32 +91,47 @@ fn understand(run: &mut Import, place: Place, written: Written) -> Result<Option
             return Err(format!("Its status is {other}. Only redirects and 410 can be kept."));
         }
         _ if source.is_empty() => "It has no source.",
+        _ if has_placeholder(&source) || !gone && has_placeholder(&target) => {
+            "It has a placeholder. Only a last * and :splat can be kept."
+        }
+        _ if !gone
+            && (target.starts_with(['#', '?'])
+                || target.split('/').next().is_some_and(|first| first == "." || first == "..")) =>
+        {
+            "Its target is relative to its source. Write the whole path."
+        }
         _ if target.is_empty() && !gone => "It has no target. Give one, or the status 410.",
         _ => "",
     };
     if !cause.is_empty() {
         return Err(cause.into());
     }
-    let (from, to) = (with_slash(&source), (!gone).then(|| with_slash(&target.replace("/:splat", "/*"))));
+    let whole = |address| without_old_host(with_scheme_or_slash(address), old_hosts);
+    let (from, to, addresses) = (whole(&source), (!gone).then(|| whole(&target)), &run.app.addresses);
     let source = SiteUrl::parse_source(&from).map_err(|problem| format!("from: {problem}"))?;
-    let addresses = &run.app.addresses;
     let next = to.as_deref().and_then(SiteUrl::parse).filter(|to| addresses.is_on_site(to)).map(|to| to.key());
     if next == Some(source.key()) {
         run.report.skip(place, "It is not needed: the host, letter case and a last slash make no difference here.");
         return Ok(None);
     }
-    if source.is_prefix()
-        && source.depth() == 0
-        && SiteUrl::parse(&from).is_some_and(|whole| !addresses.is_on_site(&whole))
-    {
-        return Err(
-            "It is for all of another host. Without that host, it would catch every address of this site.".into()
-        );
+    if let Some(host) = SiteUrl::parse(&from).filter(|whole| !addresses.is_on_site(whole)).and(Host::of_stored(&from)) {
+        return Err(format!("It is for {host}, which is not this site. If that is the old site, add --host {host}."));
     }
-    if let Some(status @ (302 | 303 | 307)) = status {
-        run.report.note(place, format!("Its status {status} is temporary. Here it is permanent."));
+    let new =
+        NewRedirect { from, to, gone, is_temporary: matches!(status, Some(302 | 303 | 307)), ..Default::default() };
+    Ok(Some((source.key(), Rule { line: place.line, next, new })))
+}
+
+/// Such as `/:year`, `?id=:id`, `$1`, or a `*` before the end of the path.
+fn has_placeholder(address: &str) -> bool {
+    pattern!(r"[/=]:[A-Za-z]|:splat|[$\\]\{?[0-9]|^[^?#]*\*[^?#]").is_match(address)
+}
+
+fn without_old_host(address: String, old_hosts: &[Host]) -> String {
+    match SiteUrl::parse(&address).filter(|_| Host::of_stored(&address).is_some_and(|host| old_hosts.contains(&host))) {
+        Some(url) => format!("/{}", SiteUrl { origin: None, ..url }.to_string().trim_start_matches('/')),
+        None => address,
     }
-    Ok(Some((source.key(), Rule { line: place.line, next, new: NewRedirect { from, to, gone, ..Default::default() } })))
 }
 
 /// The indexes of the rules, each after the one that it leads to. Then no chain is stored and mended, however long.

@@ -39,7 +39,9 @@ fn every_format_gives_the_same_rules_however_it_was_saved() {
     assert!(succeeds(import(&site, files[0])).starts_with("4 created"));
     assert_eq!(listed(&site.admin), ["/?p=1 /one", "/a%20b /new", "/blog/* /news/*", "/closed gone"]);
     for file in files {
-        assert_eq!(succeeds(import(&site, file)), "0 created, 0 updated, 4 unchanged, 0 skipped, 0 failed\n", "{file}");
+        fs::write(site.database.folder.path().join("file"), file).unwrap();
+        let output = site.command(&["import", "redirects", "file", SETTING, "--host", "old.example"]);
+        assert_eq!(succeeds(output), "0 created, 0 updated, 4 unchanged, 0 skipped, 0 failed\n", "{file}");
     }
 }
 
@@ -53,7 +55,6 @@ fn a_rule_that_cannot_be_kept_is_named_with_its_line_and_the_rest_go_in() {
         "1 failed",
         "3 failed",
         "4 failed",
-        "5 note",
         "6 failed",
         "8 failed",
         "9 failed",
@@ -70,6 +71,48 @@ fn a_rule_that_cannot_be_kept_is_named_with_its_line_and_the_rest_go_in() {
     assert_eq!(reported(import(&site, json)), ["2 skipped", "3 failed", "5 failed"]);
     assert!(fails(import(&site, "RewriteRule ^a$ /b [R=301,L]\n")).contains("Apache or nginx"));
     assert_eq!(listed(&site.admin), ["/csv /a", "/kept /a", "/x /y"]);
+}
+
+#[test]
+fn another_hosts_rule_is_refused_by_name_unless_that_was_the_site() {
+    let site = Site::new();
+    let rules = "source,target\nhttps://shop.example.org/,/shop\nOld.Example.org/sale,old.example.org/offers\n\
+                 index.php/a,partner.example.net/b\nv1.2/b,page.html\n";
+    let said = fails(import(&site, rules));
+    assert!(
+        said.contains(":2: failed: It is for shop.example.org") && said.contains("--host old.example.org"),
+        "{said}"
+    );
+    let said = fails(site.command(&["import", "redirects", "file", SETTING, "--host", "https://OLD.example.org/"]));
+    assert!(said.contains("shop.example.org") && !said.contains("old.example.org"), "{said}");
+    let kept = ["/index.php/a https://partner.example.net/b", "/sale /offers", "/v1.2/b /page.html"];
+    assert_eq!((listed(&site.admin), site.anyone.resolve("/")), (kept.map(String::from).into(), "null".into()));
+}
+
+#[test]
+fn a_target_that_cannot_be_followed_is_refused() {
+    let site = Site::new();
+    let targets =
+        ["/news/$1", "/news/${1}", "/:year/x", "/find?q=:splat", "/:splat/more", "../up", "#top", "mailto:a@b.example"];
+    let rules: String = targets.iter().enumerate().map(|(number, to)| format!("/{number}/*,{to},301\n")).collect();
+    assert_eq!(
+        reported(import(&site, format!("from,to,status\n{rules}"))),
+        Vec::from_iter((2..10).map(|line| format!("{line} failed")))
+    );
+    assert_eq!(site.database.count("redirects"), 0);
+}
+
+#[test]
+fn a_temporary_redirect_stays_temporary_through_every_export() {
+    let site = Site::new();
+    succeeds(import(&site, "/a /x 302\n/b /x 303\n/c /x 307\n/d /x 308\n"));
+    for format in ["csv", "netlify"] {
+        let copy = Site::new();
+        succeeds(site.command(&["export", "redirects", format, "--format", format, SETTING]));
+        succeeds(import(&copy, fs::read(site.database.folder.path().join(format)).unwrap()));
+        answers(&copy.anyone, &[("/a", "FOUND /x"), ("/b", "FOUND /x"), ("/c", "FOUND /x"), ("/d", "MOVED /x")]);
+    }
+    assert!(succeeds(import(&site, "/a /x 301\n/b /x 302\n")).starts_with("0 created, 1 updated, 1 unchanged"));
 }
 
 #[test]

@@ -85,10 +85,10 @@ async fn open(folder: &tempfile::TempDir) -> App {
 
 /// Every row of every table, and the search index, with one word for the times of the run itself.
 async fn rows(app: &App, since: Time) -> Vec<Value> {
-    let mut bytes = Vec::new();
-    backup::dump(app, &mut bytes, false).await.unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    backup::dump(app, file.as_file(), false).await.unwrap();
     let is_now = |value: &Value| value.as_i64().is_some_and(|time| (since.0..=app.clock.now().0).contains(&time));
-    let lines = String::from_utf8(bytes).unwrap();
+    let lines = std::fs::read_to_string(file.path()).unwrap();
     let lines = lines.lines().filter_map(|line| serde_json::from_str::<Vec<Value>>(line).ok());
     let mut rows: Vec<Value> = lines
         .map(|row| row.into_iter().map(|value| if is_now(&value) { json!("now") } else { value }).collect())

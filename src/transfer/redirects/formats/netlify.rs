@@ -24,12 +24,6 @@ fn written(source: &str, rest: &[&str]) -> Result<Written, String> {
         [_, .., last] if last.contains('=') && !is_address(last) => return Err(CONDITIONAL.into()),
         _ => return Err("It has more than a source, a target and a status. Write a space in an address as %20.".into()),
     };
-    if source.contains("/:")
-        || target.replace("/:splat", "").contains("/:")
-        || parameters.iter().any(|pair| pair.contains("=:"))
-    {
-        return Err("It has a placeholder. Only a last * and :splat can be kept.".into());
-    }
     let source = match parameters {
         [] => source.into(),
         _ => format!("{source}{}{}", if source.contains('?') { '&' } else { '?' }, parameters.join("&")),
