@@ -202,7 +202,7 @@ fn a_reply_has_one_etag_and_its_304_the_same_one_and_the_same_vary() {
     let site = Site::new();
     site.admin.live_with(json!({ "title": "Long", "body": "word ".repeat(900) }));
     let [long, short] = ["/graphql?query={article(id:1){body}}", "/graphql?query={article(id:1){id}}"];
-    for path in ["/feeds/en.xml", "/sitemap.xml", "/articles/1", long, short] {
+    for path in ["/feeds/en.xml", "/sitemap.xml", "/articles/by-slug/long", long, short] {
         for client in [&site.anyone, &site.anyone.with("accept-encoding", "gzip")] {
             let told = |reply: &Reply| {
                 (reply.headers.get_all("etag").iter().count(), reply.header("etag"), reply.header("vary"))

@@ -95,8 +95,8 @@ fn one_article_in_many_languages_is_spread_over_parts() {
     let id = text(
         &site.admin.mutate("createArticle", json!({ "input": { "title": "T", "body": "B" } }), "id").unwrap()["id"],
     );
-    for region in 100..130 {
-        site.admin.translate(&id, &format!("fr-{region}"), "T");
+    for variant in 100..130 {
+        site.admin.translate(&id, &format!("fr-v{variant}0"), "T");
     }
     site.admin.mutate("publishArticle", json!({ "id": id }), "id").unwrap();
     let index = site.anyone.get("/sitemap.xml").body;
@@ -108,6 +108,6 @@ fn one_article_in_many_languages_is_spread_over_parts() {
     assert!(parts.iter().all(|xml| xml.len() < 50_000_000));
     assert_eq!((parts.len(), texts(&index, "lastmod").len()), (2, 2));
     let listed =
-        Vec::from_iter(parts.iter().flat_map(|xml| xml.split("<loc>").skip(1)).map(|rest| &rest[60_020..60_027]));
+        Vec::from_iter(parts.iter().flat_map(|xml| xml.split("<loc>").skip(1)).map(|rest| &rest[60_020..60_029]));
     assert_eq!((listed.len(), std::collections::BTreeSet::from_iter(&listed).len()), (31, 31));
 }

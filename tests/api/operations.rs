@@ -50,5 +50,7 @@ fn a_database_from_a_newer_release_is_refused() {
     let database = Database::new();
     drop(Process::start(&database));
     database.execute("INSERT INTO seaql_migrations (version, applied_at) VALUES ('9999_future', 0)");
-    assert!(fails(perene(&database).output().unwrap()).contains("newer release"));
+    for words in [&["serve"][..], &["backup", "out"], &["account", "list"]] {
+        assert!(fails(perene(&database).args(words).output().unwrap()).contains("newer release"), "{words:?}");
+    }
 }

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Contents, FORMAT, Header, Line, VERSION, files,
-    tables::{self, Table},
+    tables::{self, Column, Table},
 };
 use crate::{
     features::App,
@@ -37,13 +37,13 @@ pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Co
     let snapshot = app.store.snapshot().await?;
     let migration = store::last_migration(&snapshot).await?.unwrap_or_default();
     let tables = tables::as_stored(&snapshot).await?;
-    let has_files = tables.iter().any(|table| table.name == "media");
+    let has_files = tables.iter().any(|(table, _)| table.name == "media");
 
     let (mut output, mut contents) =
         (Output { file: BufWriter::new(file), checksum: Sha256::new() }, Contents::default());
     output.line(&Header { format: FORMAT.into(), version: if has_files { VERSION } else { 1 }, migration })?;
-    for table in tables {
-        contents.rows += dump_table(&snapshot, &table, &mut output).await?;
+    for (table, columns) in tables {
+        contents.rows += dump_table(&snapshot, &table, &columns, &mut output).await?;
     }
     if with_media && has_files {
         files::dump(app, &snapshot, &mut output, &mut contents).await?;
@@ -53,13 +53,17 @@ pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Co
     Ok(contents)
 }
 
-async fn dump_table(db: &Db, table: &Table, output: &mut Output<'_>) -> anyhow::Result<u64> {
-    let columns = table.columns.iter().map(|column| column.name.into()).collect();
-    output.line(&Line::Heading { table: table.name.into(), columns, last_id: table.last_id(db).await? })?;
+async fn dump_table(db: &Db, table: &Table, columns: &[Column], output: &mut Output<'_>) -> anyhow::Result<u64> {
+    let names = || columns.iter().map(|column| column.name.clone());
+    output.line(&Line::Heading {
+        table: table.name.into(),
+        columns: names().collect(),
+        last_id: table.last_id(db).await?,
+    })?;
     let (mut past_last, mut count) = (None, 0);
     loop {
         let select = Query::select()
-            .columns(table.columns.iter().map(|column| column.name))
+            .columns(names())
             .from(table.name)
             .and_where_option(past_last)
             .order_by_columns(table.key.iter().map(|&name| (name, Order::Asc)))
@@ -67,15 +71,15 @@ async fn dump_table(db: &Db, table: &Table, output: &mut Output<'_>) -> anyhow::
             .take();
         let mut values = Vec::new();
         for row in db.query_all(&select).await? {
-            values = table.columns.iter().map(|column| column.read(&row)).collect::<Result<_, _>>()?;
+            values = columns.iter().map(|column| column.read(&row)).collect::<Result<_, _>>()?;
             output.line(&values)?;
             count += 1;
         }
         if values.is_empty() {
             return Ok(count);
         }
-        let last_key = table.columns.iter().zip(values).filter(|(column, _)| table.key.contains(&column.name));
-        let last_key = Expr::tuple(last_key.map(|(_, value)| tables::bind(value)));
+        let last_key = table.key.iter().filter_map(|&name| columns.iter().position(|column| column.name == name));
+        let last_key = Expr::tuple(last_key.map(|at| tables::bind(values[at].take())));
         past_last = Some(Expr::tuple(table.key.iter().map(|&name| Expr::col(name))).gt(last_key));
     }
 }

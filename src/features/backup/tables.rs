@@ -1,10 +1,8 @@
 //! The tables that a backup holds, described by their entities.
 //! Hand-written SQL: each engine keeps a table's last id in a place of its own.
 
-use std::collections::HashSet;
-
 use sea_orm::{
-    ColumnTrait, ColumnType, ConnectionTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait,
+    ConnectionTrait, EntityTrait, FromQueryResult, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait,
     QueryResult, raw_sql,
     sea_query::{Expr, Keyword},
 };
@@ -32,46 +30,45 @@ pub fn all() -> impl Iterator<Item = Table> {
     entity::each!(Table::of).into_iter().filter(|table| !LEFT_OUT.contains(&table.name))
 }
 
-/// The tables and columns of [`all`] that this database has, which may be an earlier release's.
-pub async fn as_stored(db: &Db) -> Result<Vec<Table>> {
+/// The tables of [`all`] that this database has. Their columns are the database's own, since it may be an earlier release's.
+pub async fn as_stored(db: &Db) -> Result<Vec<(Table, Vec<Column>)>> {
     let select = match db.is_postgres() {
         true => raw_sql!(
             Postgres,
-            "SELECT table_name || '.' || column_name AS name FROM information_schema.columns
-             WHERE table_schema = current_schema()"
+            "SELECT table_name::text AS holder, column_name::text AS name, data_type::text AS kind
+             FROM information_schema.columns WHERE table_schema = current_schema() ORDER BY column_name::text COLLATE \"C\""
         ),
         false => raw_sql!(
             Sqlite,
-            "SELECT t.name || '.' || c.name AS name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+            "SELECT t.name AS holder, c.name AS name, replace(lower(c.type), 'integer', 'bigint') AS kind
+             FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY c.name"
         ),
     };
-    let rows = db.query_all_raw(select).await?;
-    let stored: HashSet<String> = rows.iter().map(|row| row.try_get("", "name")).collect::<Result<_, _>>()?;
-    let trimmed = all().map(|mut table| {
-        table.columns.retain(|column| stored.contains(&format!("{}.{}", table.name, column.name)));
-        table
+    let mut columns = Column::find_by_statement(select).all(db).await?;
+    let tables = all().map(|table| {
+        let own = Vec::from_iter(columns.extract_if(.., |column| column.holder == table.name));
+        (table, own)
     });
-    Ok(trimmed.filter(|table| !table.columns.is_empty()).collect())
+    Ok(tables.filter(|(_, columns)| !columns.is_empty()).collect())
 }
 
 pub struct Table {
     pub name: &'static str,
-    pub columns: Vec<Column>,
     pub key: Vec<&'static str>,
     counts_ids: bool,
 }
 
+#[derive(FromQueryResult)]
 pub struct Column {
-    pub name: &'static str,
-    kind: ColumnType,
+    holder: String,
+    pub name: String,
+    kind: String,
 }
 
 impl Table {
     fn of<E: EntityTrait>(entity: E) -> Self {
-        let column = |column: E::Column| Column { name: column.as_str(), kind: column.def().get_column_type().clone() };
         Self {
             name: entity.table_name(),
-            columns: E::Column::iter().map(column).collect(),
             key: E::PrimaryKey::iter().map(|part| part.into_column().as_str()).collect(),
             counts_ids: E::PrimaryKey::auto_increment(),
         }
@@ -103,11 +100,11 @@ pub async fn set_last_id(db: &Db, table: &str, id: i64) -> Result<()> {
 
 impl Column {
     pub fn read(&self, row: &QueryResult) -> Result<Value> {
-        Ok(match self.kind {
-            ColumnType::BigInteger => row.try_get::<Option<i64>>("", self.name)?.into(),
-            ColumnType::Integer => row.try_get::<Option<i32>>("", self.name)?.into(),
-            ColumnType::Boolean => row.try_get::<Option<bool>>("", self.name)?.into(),
-            _ => row.try_get::<Option<String>>("", self.name)?.into(),
+        Ok(match self.kind.as_str() {
+            "bigint" => row.try_get::<Option<i64>>("", &self.name)?.into(),
+            "integer" => row.try_get::<Option<i32>>("", &self.name)?.into(),
+            "boolean" => row.try_get::<Option<bool>>("", &self.name)?.into(),
+            _ => row.try_get::<Option<String>>("", &self.name)?.into(),
         })
     }
 }

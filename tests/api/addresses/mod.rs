@@ -443,11 +443,11 @@ fn of_sources_that_share_parameters_the_one_with_most_of_them_answers() {
     answers(
         &site.anyone,
         &[
-            ("/index.php?id=2&utm_source=a&Itemid=7", "MOVED /n2"),
+            ("/index.php?id=2&utm_source=a&Itemid=7", "MOVED /n2?utm_source=a"),
             ("/index.php?lang=fr&id=3&Itemid=7", "MOVED /trois"),
-            ("/index.php?lang=de&id=3&Itemid=7", "MOVED /n3"),
-            ("/index.php?Itemid=7&id=99", "MOVED /menu"),
-            ("/index.php?Itemid=8&id=2", "MOVED /two"),
+            ("/index.php?lang=de&id=3&Itemid=7", "MOVED /n3?lang=de"),
+            ("/index.php?Itemid=7&id=99", "MOVED /menu?id=99"),
+            ("/index.php?Itemid=8&id=2", "MOVED /two?Itemid=8"),
             ("/index.php?Itemid=8&id=3", "null"),
         ],
     );

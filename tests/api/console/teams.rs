@@ -75,11 +75,7 @@ fn a_new_account_with_languages_only_translates_unless_the_box_is_unticked() {
     let browser = sign_in(&site, ADMIN);
     for (number, (translates, ticked)) in [("ja", "on"), ("ja", ""), ("", "on")].into_iter().enumerate() {
         let (page, email) = (Page::open(&browser, "/admin/accounts"), format!("{number}@example.com"));
-        let button = page.buttons().pop().unwrap().label;
-        page.press(
-            &button,
-            &[("email", &email), ("name", "N"), ("translates", translates), ("translatesOnly", ticked)],
-        );
+        page.press("Save", &[("email", &email), ("name", "N"), ("translates", translates), ("translatesOnly", ticked)]);
     }
     assert_eq!(site.database.column("SELECT email FROM accounts WHERE translates_only"), ["0@example.com"]);
     assert_eq!(site.database.count("accounts"), 4);

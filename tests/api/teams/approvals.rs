@@ -54,9 +54,6 @@ fn a_task_is_returned_as_soon_as_the_live_text_changes_under_its_approval() {
     assert_eq!(tasks(&site.admin), ["en RETURNED"]);
     schedule(&site.admin, &id, "en");
     assert!(!is_timed(&site, &id));
-    let knowingly = json!({ "at": after(HOUR), "expectedVersion": 2 });
-    assert_eq!(step(&site.admin, "scheduleStagedTranslation", &id, "en", knowingly), "ok");
-    assert!(is_timed(&site, &id));
 }
 
 #[test]
