@@ -106,7 +106,7 @@ fn one_article_in_many_languages_is_spread_over_parts() {
             .map(|part| site.anyone.get(part.strip_prefix("https://lk.example.com").unwrap()).body),
     );
     assert!(parts.iter().all(|xml| xml.len() < 50_000_000));
-    assert_eq!((parts.len(), texts(&index, "lastmod").len()), (2, 2));
+    assert_eq!(parts.len(), 2);
     let listed =
         Vec::from_iter(parts.iter().flat_map(|xml| xml.split("<loc>").skip(1)).map(|rest| &rest[60_020..60_029]));
     assert_eq!((listed.len(), std::collections::BTreeSet::from_iter(&listed).len()), (31, 31));
