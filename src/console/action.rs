@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Message, Result, message},
-    features::{accounts::sessions::Session, articles::Article},
+    features::{accounts::sessions::Session, content::Article},
 };
 
 pub type Acted<T = Done> = Result<T, Stop>;

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     domain::{Action, Field, Result, message, parse_id},
-    features::accounts::{
-        Author,
-        bios::{self, Bio},
+    features::{
+        accounts::bios::{self, Bio},
+        content::Author,
+        media::{self, Media},
     },
-    features::media::{self, Media},
 };
 
 #[derive(Template)]

@@ -10,10 +10,12 @@ use super::{
 };
 use crate::{
     domain::{Action, Error, Page, Result, message},
-    features::links::{
-        self, Named,
-        hosts::{self, BlockedHost},
-        reports::{self, Report},
+    features::{
+        destinations::hosts::{self, BlockedHost},
+        links::{
+            self, Named,
+            reports::{self, Report},
+        },
     },
 };
 

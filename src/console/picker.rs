@@ -9,7 +9,10 @@ use super::{
 };
 use crate::{
     domain::{PageRequest, Preference, Problem, Result, Status, message, search::fold_text},
-    features::articles::{self, Article, Filter, Listing, Lookup, Order},
+    features::{
+        articles::{self, Filter, Listing, Lookup, Order},
+        content::Article,
+    },
 };
 
 const SUGGESTIONS: i32 = 8;

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     domain::{Problem, Result, message},
     features::{
-        articles::Article,
+        content::Article,
         pins::{self, Pin},
     },
 };

@@ -14,7 +14,8 @@ use super::{
 use crate::{
     domain::{Action, Error, Field, Page, Preference, Result, SiteUrl, message, site_url::decode},
     features::{
-        articles::{self, Article},
+        articles,
+        content::{self, Article},
         redirects::{self, Answer, BrokenLink, NewRedirect, Reason, Rule, Target},
     },
 };
@@ -104,7 +105,7 @@ fn stamp(Rule { source, target, permanent, .. }: &Rule) -> String {
 }
 
 async fn describe(ui: &Ui, target: &Target) -> Result<String> {
-    let found = articles::by_ids(&ui.app, ui.actor, target.article_id().as_slice(), &Preference::default()).await?;
+    let found = content::by_ids(&ui.app, ui.actor, target.article_id().as_slice(), &Preference::default()).await?;
     let title = found.into_values().next().map(|article| article.text.revision.title);
     Ok(title.or(target.address().map(|address| decode(&address))).unwrap_or(ui.t("gone").into()))
 }
@@ -114,7 +115,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     let page = redirects::stored(app, actor, ui.given("q").as_deref(), ui.page("after")).await?;
     let edited = redirects::find(app, actor, ui.parameter("edit")).await?;
     let ids: Vec<_> = page.items().chain(&edited).filter_map(|rule| rule.target.article_id()).collect();
-    let articles = articles::by_ids(app, actor, &ids, &Preference::default()).await?;
+    let articles = content::by_ids(app, actor, &ids, &Preference::default()).await?;
     if let Some(rule @ Rule { source, target, .. }) = &edited {
         let article = target.article_id().and_then(|id| articles.get(&id));
         form.fill("replaces", stamp(rule));

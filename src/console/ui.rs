@@ -17,7 +17,8 @@ use crate::{
     features::{
         App,
         accounts::{self, Account, tokens},
-        articles::{Head, TaskFilter, TaskListing},
+        articles::{TaskFilter, TaskListing},
+        content::Head,
     },
 };
 

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::OnceLock};
 
 use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 
-use super::{Locale, Problem, message};
+use super::{Field, Locale, Problem, Result, message};
 
 /// Wanted locales, best first. Empty means no preference.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +28,11 @@ impl Preference {
         let mut weighted: Vec<_> = entries.into_iter().flatten().filter(|&(_, weight)| weight > 0).collect();
         weighted.sort_by_key(|&(_, weight)| Reverse(weight));
         Ok(Self { wanted: weighted.into_iter().filter_map(|(locale, _)| locale).collect(), ..Self::default() })
+    }
+
+    /// Parses the `locale` and `strict` arguments of a read.
+    pub fn asked(locale: Option<&str>, strict: bool) -> Result<Self> {
+        Ok(Self::parse(locale).field("locale")?.strict(strict))
     }
 
     /// For a browser's own header, where one that cannot be read is no preference.

@@ -8,8 +8,10 @@ mod attempts;
 pub mod backup;
 mod callers;
 mod conditions;
+pub mod content;
 pub mod demo;
 mod derived;
+pub mod destinations;
 mod folded;
 pub mod links;
 pub mod log;
@@ -50,6 +52,7 @@ pub struct App {
     store: Store,
     accounts: accounts::Shared,
     links: links::Shared,
+    web_risk: Option<destinations::WebRisk>,
     media: media::Shared,
     webhooks: webhooks::Sender,
     slug_look_ups: articles::SlugGathering,
@@ -84,7 +87,8 @@ impl App {
             store: Store::connect(config.database_url.expose(), clock.clone()).await?,
             addresses: config.addresses(),
             accounts: accounts::Shared::new(&config)?,
-            links: links::Shared::new(&config)?,
+            links: links::Shared::new(&config),
+            web_risk: destinations::WebRisk::new(&config)?,
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
             slug_look_ups: articles::SlugGathering::new(),

@@ -11,9 +11,8 @@ use sea_orm::{
 };
 
 use super::{
-    App,
-    articles::{self, Article},
-    conditions,
+    App, articles, conditions,
+    content::{self, Article},
 };
 use crate::{
     domain::{Action, Actor, Error, Field, Preference, Problem, Result, Time, message, parse_all, parse_article_id},
@@ -52,15 +51,15 @@ struct Slot {
 
 pub async fn list(app: &App, actor: Actor, locale: Option<&str>) -> Result<PinList> {
     actor.require(Action::KeepPins)?;
-    let wanted = articles::wanted(locale, false)?;
+    let wanted = Preference::asked(locale, false)?;
     present(app, actor, slots(app.store.read(), actor).await?, wanted).await
 }
 
 pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<Pinned> {
     actor.require(Action::KeepPins)?;
-    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
+    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = Preference::asked(locale, false) }
     let (write, mut slots) = open(app, actor).await?;
-    articles::ensure_visible(&write, id).await?;
+    content::ensure_visible(&write, id).await?;
     let created = slots.iter().all(|slot| slot.article_id != id);
     if created {
         if slots.len() == MAX_PINS {
@@ -77,7 +76,7 @@ pub async fn pin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>
 
 pub async fn unpin(app: &App, actor: Actor, article_id: &str, locale: Option<&str>) -> Result<PinList> {
     actor.require(Action::KeepPins)?;
-    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = articles::wanted(locale, false) }
+    parse_all! { id = parse_article_id(article_id).field("articleId"), wanted = Preference::asked(locale, false) }
     let (write, mut slots) = open(app, actor).await?;
     let at = slots.iter().position(|slot| slot.article_id == id && slot.visible);
     slots.remove(at.ok_or(Error::NotFound("pin"))?);
@@ -88,7 +87,7 @@ pub async fn reorder(app: &App, actor: Actor, article_ids: &[&str], locale: Opti
     actor.require(Action::KeepPins)?;
     parse_all! {
         ids = article_ids.iter().map(|id| parse_article_id(id)).collect::<Result<Vec<_>, _>>().field("articleIds"),
-        wanted = articles::wanted(locale, false),
+        wanted = Preference::asked(locale, false),
     }
     let (write, mut slots) = open(app, actor).await?;
     let mut listed: HashMap<_, _> =
@@ -151,7 +150,7 @@ async fn commit(app: &App, write: Write, slots: Vec<Slot>, wanted: Preference) -
 
 async fn present(app: &App, actor: Actor, slots: Vec<Slot>, wanted: Preference) -> Result<PinList> {
     let ids: Vec<_> = slots.iter().map(|slot| slot.article_id).collect();
-    let mut articles = articles::by_ids(app, actor, &ids, &wanted).await?;
+    let mut articles = content::by_ids(app, actor, &ids, &wanted).await?;
     let pins = slots
         .iter()
         .filter_map(|slot| Some((articles.remove(&slot.article_id)?, slot.created_at)))

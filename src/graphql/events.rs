@@ -10,11 +10,8 @@ use super::{
     scope::{Scope, shared},
 };
 use crate::{
-    domain::{PageRequest, Result},
-    features::{
-        articles,
-        log::{self, Filter, LoggedEvent, changes},
-    },
+    domain::{PageRequest, Preference, Result},
+    features::log::{self, Filter, LoggedEvent, changes},
 };
 
 pub struct Event(LoggedEvent);
@@ -95,7 +92,7 @@ impl Change {
     /// The article as it is now, in the language that best fits `locale`; `null` unless it is published now.
     async fn article(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<Article> {
         let load = async {
-            let (wanted, loaders) = (articles::wanted(locale.as_deref(), false)?, Scope::of(context).loaders());
+            let (wanted, loaders) = (Preference::asked(locale.as_deref(), false)?, Scope::of(context).loaders());
             let found = loaders.published.load(self.0.article_id).await?;
             Ok(found.and_then(|all| all.in_best_of(&wanted)).map(Article::from))
         };

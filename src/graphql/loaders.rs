@@ -10,16 +10,17 @@ use crate::{
     features::{
         App,
         accounts::{
-            self, Author,
+            self,
             bios::{self, Bio},
             keys::{self, ApiKey},
         },
         articles::{
-            self, Article, InEveryLanguage, Neighbours, OldSlug, Staged, Translation,
+            self, Neighbours, OldSlug, Staged,
             revisions::{self, Version},
             sources,
             tags::{self, ArticleTag, Label},
         },
+        content::{self, Article, Author, InEveryLanguage, Translation},
         links::{
             clicks::{self, DayRow},
             sources::{ClickCount, answers},
@@ -74,7 +75,7 @@ impl Loaders {
         Self {
             authors: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(accounts::authors(app, ids))),
             published: Loader::new(&source, Level::Articles, |app, _, ids| {
-                Box::pin(articles::published_by_ids(app, ids))
+                Box::pin(content::published_by_ids(app, ids))
             }),
             linked_from: [linked_from::<0>(&source), linked_from::<1>(&source), linked_from::<2>(&source)],
             neighbours: [
@@ -95,7 +96,7 @@ impl Loaders {
             used_by: Loader::new(&source, Level::Linking, |app, actor, ids| Box::pin(media::used_by(app, actor, ids))),
             api_keys: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(keys::of_accounts(app, ids))),
             translations: Loader::new(&source, Level::Parts, |app, actor, ids| {
-                Box::pin(articles::translations_of(app, actor, ids))
+                Box::pin(content::translations_of(app, actor, ids))
             }),
             link_sources: Loader::new(&source, Level::Parts, |app, _, questions| Box::pin(answers(app, questions))),
             link_days: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(clicks::recent(app, ids))),
@@ -123,8 +124,8 @@ impl Loaders {
             }),
             versions: Loader::new(&source, Level::Versions, |app, _, ids| Box::pin(revisions::by_ids(app, ids))),
             html: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::html(app, ids))),
-            bodies: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::bodies(app, ids))),
-            metadata: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(articles::metadata(app, ids))),
+            bodies: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(content::bodies(app, ids))),
+            metadata: Loader::new(&source, Level::Leaf, |app, _, ids| Box::pin(content::metadata(app, ids))),
         }
     }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::{Locale, PageRequest, Preference, Problem, Result, message},
-    features::{articles, media},
+    features::media,
 };
 
 /// What a picture can be converted to.
@@ -107,7 +107,7 @@ impl Media {
         let choose = async {
             let wanted = match (locale, &self.locale) {
                 (None, Some(own)) => Preference::of(own.clone()),
-                (locale, _) => articles::wanted(locale.as_deref(), false)?,
+                (locale, _) => Preference::asked(locale.as_deref(), false)?,
             };
             let scope = Scope::of(context);
             let all = scope.loaders().descriptions.load(self.file.id).await?.unwrap_or_default();

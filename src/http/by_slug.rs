@@ -16,10 +16,11 @@ use super::{
     reply::{JSON, Reply},
 };
 use crate::{
-    domain::{Actor, Error, Result, Subject},
+    domain::{Actor, Error, Preference, Result, Subject},
     features::{
         App,
-        articles::{self, Article, Lookup},
+        articles::{self, Lookup},
+        content::{self, Article},
     },
     store::Fresh,
 };
@@ -45,7 +46,7 @@ async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<(Reply, Vec<Subje
     let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);
     let reading = articles::Reading { with_body: true, is_alone: true };
-    let found = articles::by_slug(app, actor, slug, articles::wanted(locale.as_deref(), false)?, reading)
+    let found = articles::by_slug(app, actor, slug, Preference::asked(locale.as_deref(), false)?, reading)
         .await?
         .ok_or(Error::NotFound("article"))?;
     let subjects = found.subjects();
@@ -72,7 +73,7 @@ async fn present(app: &App, found: Lookup, uri: &Uri) -> Result<Reply> {
 }
 
 async fn whole(app: &App, article: Article) -> Result<Reply> {
-    let (body, metadata) = articles::long_parts(app, &article.text.revision).await?;
+    let (body, metadata) = content::long_parts(app, &article.text.revision).await?;
     let Article { head, text, .. } = &article;
     let body = json!({
         "id": article.served_id(),

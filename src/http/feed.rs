@@ -11,11 +11,7 @@ use axum::{
 use super::{Web, lanes, reply::Reply};
 use crate::{
     domain::{Actor, Error, Locale, Result, Time, Visit, text::Escaped},
-    features::{
-        App,
-        articles::{self, Article},
-        media,
-    },
+    features::{App, articles, content::Article, media},
     graphql::Weight,
     store::Fresh,
 };

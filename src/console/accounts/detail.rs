@@ -13,8 +13,10 @@ use crate::{
     },
     domain::{Result, message},
     features::{
-        accounts::{self, Account, AccountChanges, Author, Grants, bios, keys::ApiKey, leaving, password_links},
-        articles, links,
+        accounts::{self, Account, AccountChanges, Grants, bios, keys::ApiKey, leaving, password_links},
+        articles,
+        content::Author,
+        links,
     },
 };
 

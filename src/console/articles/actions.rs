@@ -15,7 +15,8 @@ use crate::{
     },
     domain::{Error, MAX_PAGE_SIZE, Problem, Result, Status, message},
     features::{
-        articles::{self, Article, ArticleChanges},
+        articles::{self, ArticleChanges},
+        content::Article,
         redirects,
     },
 };

@@ -8,7 +8,7 @@ use crate::{
         Language, Result,
         difference::{self, Stretch},
     },
-    features::articles::Text,
+    features::content::Text,
 };
 
 const FIELDS: [&str; 5] = ["title", "slug", "summary", "body", "metadata"];

@@ -23,8 +23,11 @@ use crate::{
         ui::Ui,
     },
     domain::{Action, Field, Locale, Place, Result, Status, TaskState},
-    features::articles::{self, Article, OldSlug, Schedule, Staged, Text, Translation, revisions, sources},
-    features::media::{self, Media},
+    features::{
+        articles::{self, OldSlug, Schedule, Staged, revisions, sources},
+        content::{self, Article, Text, Translation},
+        media::{self, Media},
+    },
 };
 
 #[derive(Template)]
@@ -139,7 +142,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     };
     let source = match *locale == article.head.default_locale {
         true => None,
-        false => Some(articles::whole_text(app, &article.text.revision).await?),
+        false => Some(content::whole_text(app, &article.text.revision).await?),
     };
     let source_changes = source_changes(ui, texts, staged, source.as_ref()).await?;
     let whole = ui.place(&article.head, None);
@@ -210,7 +213,7 @@ async fn source_changes(
     let source = revisions::by_ids(&ui.app, source_id.as_slice()).await?.into_values().next();
     let Some((source, original)) = source.zip(original) else { return Ok(None) };
     let words = |text: &Text| Text { metadata: None, ..text.clone() };
-    let (before, now) = (words(&articles::whole_text(&ui.app, &source.revision).await?), words(original));
+    let (before, now) = (words(&content::whole_text(&ui.app, &source.revision).await?), words(original));
     if before == now {
         Ok(None)
     } else {

@@ -8,7 +8,10 @@ use axum::response::Response;
 use crate::{
     console::ui::{Ui, render},
     domain::{Action, Locale, Preference, Reach, Result, Status},
-    features::articles::{self, Article, Filter, Listing, Order},
+    features::{
+        articles::{self, Filter, Listing, Order},
+        content::{self, Article},
+    },
 };
 
 #[derive(Template)]
@@ -56,7 +59,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
         .page(&ui.app)
         .await?;
     let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
-    let translations = articles::translations_of(&ui.app, ui.actor, &ids).await?;
+    let translations = content::translations_of(&ui.app, ui.actor, &ids).await?;
     let published = articles::live_locales(&ui.app).await?.into_iter();
     let locales: BTreeSet<_> = published
         .chain(ui.translates())

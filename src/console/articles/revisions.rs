@@ -17,9 +17,10 @@ use crate::{
     features::{
         accounts,
         articles::{
-            self, Article, Text, Translation,
+            self,
             revisions::{self, Version},
         },
+        content::{self, Article, Text, Translation},
     },
 };
 
@@ -44,7 +45,7 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
     let (app, actor) = (&*ui.app, ui.actor);
     let Article { head, text: live, .. } =
-        articles::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?;
+        content::by_id(app, actor, id, Some(locale), true).await?.ok_or(Error::NotFound("translation"))?;
     let ids =
         revisions::ids_of(app, actor, &[live.id]).await?.remove(&live.id).ok_or(Error::NotFound("translation"))?;
     let page = revisions::page(&ids, ui.page("after"))?;
@@ -89,5 +90,5 @@ pub async fn restore(ui: Ui, Path((id, locale)): Path<(String, String)>, form: F
 }
 
 async fn side(ui: &Ui, version: &Version) -> Result<Side> {
-    Ok(Side::new(&articles::whole_text(&ui.app, &version.revision).await?, version.slug.as_str()))
+    Ok(Side::new(&content::whole_text(&ui.app, &version.revision).await?, version.slug.as_str()))
 }

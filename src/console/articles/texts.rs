@@ -4,7 +4,10 @@ use super::diff::Side;
 use crate::{
     console::{form::Form, ui::Ui},
     domain::{Action, Error, Field, Locale, Problem, Result, message},
-    features::articles::{self, Article, Staged, Text, TextInput, Translation},
+    features::{
+        articles::{self, Staged, TextInput},
+        content::{self, Article, Text, Translation},
+    },
 };
 
 /// An article as its editor finds it.
@@ -24,11 +27,11 @@ impl Texts {
         let (article, locale) = (find(ui, id).await?, Locale::parse(locale).field("locale")?);
         actor.require(Action::Propose(ui.place(&article.head, Some(&locale))))?;
         let id = article.head.id;
-        let translations = articles::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
+        let translations = content::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let all_staged = articles::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let mut texts = Self { article, locale, translations, all_staged, live_text: Text::default() };
         match texts.live() {
-            Some(live) => texts.live_text = articles::whole_text(app, &live.revision).await?,
+            Some(live) => texts.live_text = content::whole_text(app, &live.revision).await?,
             None if texts.staged().is_none() => _ = super::known_locale(texts.locale.as_str()).field("language")?,
             None => {}
         }
@@ -85,7 +88,7 @@ impl Texts {
 
 /// In its default locale.
 pub async fn find(ui: &Ui, id: &str) -> Result<Article> {
-    articles::by_id(&ui.app, ui.actor, id, None, false).await?.ok_or(Error::NotFound("article"))
+    content::by_id(&ui.app, ui.actor, id, None, false).await?.ok_or(Error::NotFound("article"))
 }
 
 /// The slug goes along only when it was changed, or every save would make it custom. Emptied, it follows the title again.

@@ -8,10 +8,13 @@ use crate::{
         ui::Ui,
     },
     domain::{Message, Problem, Result, Status, message},
-    features::articles::{
-        self, TextInput,
-        approval::{self, Expected},
-        staging, tasks,
+    features::{
+        articles::{
+            self, TextInput,
+            approval::{self, Expected},
+            staging, tasks,
+        },
+        content,
     },
 };
 
@@ -31,7 +34,7 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
         }
         "apply" => {
             articles::apply_staged(app, actor, id, locale, approve(ui, texts, form).await?).await?;
-            if articles::by_id(app, actor, id, None, false).await?.is_none() {
+            if content::by_id(app, actor, id, None, false).await?.is_none() {
                 // The task was all that let a translator see this draft.
                 return Ok(Done::new(saved(texts)).at("/admin/tasks".into()));
             }

@@ -11,8 +11,7 @@ use crate::{
     },
     domain::{Action, Error, Field, Result, message},
     features::{
-        accounts::Author,
-        articles::Article,
+        content::{Article, Author},
         media::{self, Description, Media},
     },
 };

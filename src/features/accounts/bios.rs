@@ -10,7 +10,7 @@ use sea_orm::{
     sea_query::IntoCondition,
 };
 
-use super::{Author, find};
+use super::find;
 use crate::{
     domain::{
         Action, Actor, Event, EventType, Field, Locale, Preference, Problem, Result, Role, message, parse_all,
@@ -19,6 +19,7 @@ use crate::{
     features::{
         App,
         affected::{self, Shown},
+        content::Author,
         group,
     },
 };

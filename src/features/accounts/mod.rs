@@ -25,7 +25,7 @@ pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
 pub use grants::Grants;
 pub use owner::Owner;
 pub(super) use read::find;
-pub use read::{Account, Author, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
+pub use read::{Account, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
 pub use update::{AccountChanges, remember_language, rename, update};
 
 use super::attempts::Attempts;

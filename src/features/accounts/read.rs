@@ -11,7 +11,7 @@ use sea_orm::{
 use super::email::Email;
 use crate::{
     domain::{Action, Actor, Cursor, Error, Field, Locale, Page, PageRequest, Result, Role, Time, parse_id},
-    features::{App, conditions},
+    features::{App, conditions, content::Author},
     store::{Db, constant, newest_first},
 };
 
@@ -31,14 +31,6 @@ pub struct Account {
     #[sea_orm(from_expr = "account::Column::PasswordHash.is_not_null()")]
     pub has_password: bool,
     pub created_at: Time,
-}
-
-/// What anyone may know of an account.
-#[derive(Clone, Debug, DerivePartialModel)]
-#[sea_orm(entity = "account::Entity")]
-pub struct Author {
-    pub id: i64,
-    pub name: String,
 }
 
 impl Account {

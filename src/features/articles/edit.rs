@@ -9,13 +9,16 @@ use sea_orm::{
     sea_query::{CaseStatement, Expr, IntoCondition},
 };
 
-use super::{head_change::HeadChange, rows::Head};
+use super::head_change::HeadChange;
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, PublicChange, Result,
-        SiteUrl, Slug, Status, Time,
+        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, Preference, PublicChange,
+        Result, SiteUrl, Slug, Status, Time,
     },
-    features::{App, accounts, announcements, conditions},
+    features::{
+        App, accounts, announcements, conditions,
+        content::{Article, Head, serve},
+    },
     store::{Db, Lock, Write},
 };
 
@@ -130,6 +133,16 @@ impl<'a> Edit<'a> {
 
     pub async fn commit(self) -> Result<()> {
         self.finish().await?.commit().await
+    }
+
+    /// Commits, and returns the article as this write left it: in `locale`, or else its default one.
+    pub async fn commit_and_read(self, locale: Option<Locale>) -> Result<Article> {
+        let (id, wanted) = (self.head.id, locale.map(Preference::of).unwrap_or_default());
+        let write = self.finish().await?;
+        let candidates = serve::candidates(write.db(), article::Entity::find_by_id(id), &wanted).await?;
+        let article = serve::serve(write.db(), write.actor(), candidates, &wanted).await?.remove(&id);
+        write.commit().await?;
+        article.ok_or(Error::NotFound("article"))
     }
 
     /// Stores the head, brings what copies it in line, and emits the events. The write can go on to another article.

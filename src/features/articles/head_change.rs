@@ -1,7 +1,9 @@
 //! The events that follow from what a write did to an article's head.
 
-use super::rows::Head;
-use crate::domain::{Details, Event, EventType, PublicChange, Status};
+use crate::{
+    domain::{Details, Event, EventType, PublicChange, Status},
+    features::content::Head,
+};
 
 pub struct HeadChange<'a> {
     /// For a new article, the draft that it began as.

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{input::check_body_length, translations::bodies};
+use super::input::check_body_length;
 use crate::{
     domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
-    features::{App, media},
+    features::{App, content::bodies, media},
     store::Fresh,
 };
 

@@ -2,13 +2,12 @@
 
 use serde_json::Value;
 
-use super::text::Text;
 use crate::{
     domain::{
         Field, Locale, Metadata, Patch, Preference, Problem, Result, Slug, message, parse_all, parse_article_id,
         search::BodyWords, text,
     },
-    features::App,
+    features::{App, content::Text},
 };
 
 const MAX_TITLE_CHARS: usize = 500;
@@ -141,11 +140,6 @@ impl From<Text> for TextChange {
             ..Self::default()
         }
     }
-}
-
-/// Parses the `locale` and `strict` arguments of a read.
-pub fn wanted(locale: Option<&str>, strict: bool) -> Result<Preference> {
-    Ok(Preference::parse(locale).field("locale")?.strict(strict))
 }
 
 /// The locales that a filter names, forgiven like any that are only asked for. `None` is no filter.

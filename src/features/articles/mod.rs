@@ -10,11 +10,8 @@ mod html;
 mod input;
 mod reading;
 mod review;
-mod rows;
 mod search;
 pub mod tags;
-mod text;
-mod translations;
 mod writing;
 
 pub use addresses::history::{OldSlug, history_of, once_public_slugs, public_history};
@@ -24,14 +21,12 @@ pub(super) use addresses::{
     text_links::queue_all as queue_all_links,
 };
 pub use html::{html, reading_minutes, render, render_unsaved};
-pub use input::{MAX_SUMMARY_CHARS, TextInput, wanted};
+pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub(super) use reading::by_slug::SlugGathering;
-pub(super) use reading::lookup::{by_ids_in, ensure_visible};
 pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, OwnerRow, Owners};
 pub use reading::{
     by_slug::{Lookup, Reading, by_slug},
     list::{Filter, Listing, Order, live_locales, locales, newest_in},
-    lookup::{InEveryLanguage, by_id, by_ids, published_by_ids},
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},
     sitemap,
@@ -44,12 +39,9 @@ pub use review::{
     task_list::{Task, TaskFilter, TaskListing},
     tasks,
 };
-pub use rows::{Article, Head, Revision, Translation};
 pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search, SearchOrder};
 pub(super) use tags::known::make_missing as make_missing_tags;
-pub use text::Text;
-pub use translations::{bodies, long_parts, metadata, translations_of, whole_text};
 pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
 pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},

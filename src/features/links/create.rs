@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
 use super::{
-    Link, campaigns, destination, read, words,
+    Link, campaigns, read, words,
     write::{MAX_LABEL_CHARS, parse_article, parse_query},
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode,
         Time, message, parse_all, text,
     },
-    features::{App, articles},
+    features::{App, content, destinations},
     store::{Write, quota},
 };
 
@@ -71,7 +71,7 @@ pub(super) async fn check(app: &App, new: NewLink) -> Result<Checked> {
         (destination, id) => parse_article(id.as_deref(), destination.is_some()),
     };
     parse_all! {
-        destination = destination::check_if_given(app, new.destination.as_deref()).await,
+        destination = destinations::check_if_given(app, new.destination.as_deref()).await,
         article_id = article_id,
         query = parse_query(&new.query.unwrap_or_default(), new.article_id.is_some()).field("query"),
         domain = app.addresses.link_domain(new.domain.as_deref()).field("domain"),
@@ -99,7 +99,7 @@ pub(super) async fn check(app: &App, new: NewLink) -> Result<Checked> {
 
 async fn store(write: &mut Write, Checked { custom, row }: Checked, creator: i64) -> Result<i64> {
     if let Some(id) = *row.article_id.as_ref() {
-        articles::ensure_visible(write, id).await?;
+        content::ensure_visible(write, id).await?;
     }
     let code = match custom {
         Some(code) if is_taken(write, row.domain.as_ref(), &code).await? => return Err(taken(&code)),

@@ -8,10 +8,10 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{IncomingLink, campaigns, clicks, create, destination, write};
+use super::{IncomingLink, campaigns, clicks, create, write};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
-    features::{App, Imported, accounts::Owner},
+    features::{App, Imported, accounts::Owner, destinations},
     store::Write,
 };
 
@@ -58,16 +58,16 @@ pub async fn import(
 async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCode, Destination, IncomingLink)> {
     parse_all! {
         code = ShortCode::parse_imported(&link.code).field("code"),
-        destination = destination::check_here(app, &link.destination).await,
+        destination = destinations::check_here(app, &link.destination).await,
         label = text::optional(&link.label, write::MAX_LABEL_CHARS).field("label"),
         campaign = text::optional(&link.campaign, campaigns::MAX_NAME_CHARS).field("campaign"),
     }
-    if app.links.web_risk.is_some()
+    if app.web_risk.is_some()
         && !dry_run
         && !link::Entity::find().filter(same(&link.domain, &code)).exists(app.store.read()).await?
     {
         // An outage fails this row, and a later run takes it.
-        destination::check_reputation(app, &destination).await.map_err(|error| Error::Refused(error.to_string()))?;
+        destinations::check_reputation(app, &destination).await.map_err(|error| Error::Refused(error.to_string()))?;
     }
     Ok((
         code,

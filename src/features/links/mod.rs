@@ -3,15 +3,12 @@
 pub mod campaigns;
 pub mod clicks;
 mod create;
-mod destination;
-pub mod hosts;
 mod import;
 mod incoming;
 mod list;
 mod qr;
 mod read;
 pub mod reports;
-mod reputation;
 pub mod sources;
 mod switch;
 mod tally;
@@ -20,7 +17,6 @@ mod words;
 mod write;
 
 pub use create::{NewLink, create, create_all};
-pub(super) use destination::check as check_destination;
 pub use import::import;
 pub use incoming::IncomingLink;
 pub use list::{Filter, Listing};
@@ -45,18 +41,16 @@ pub(super) struct Shared {
     /// Kept apart from the routes, because they change with content and not with links.
     article_slugs: Cache<visit::CachedSlugs>,
     reporters: Attempts<Client>,
-    web_risk: Option<reputation::WebRisk>,
 }
 
 impl Shared {
-    pub(super) fn new(config: &Config) -> anyhow::Result<Self> {
+    pub(super) fn new(config: &Config) -> Self {
         let quarter = config.link_cache_bytes() / 4;
-        Ok(Self {
+        Self {
             clicks: tally::Tally::new(),
             routes: Cache::new(quarter * 3),
             article_slugs: Cache::new(quarter),
             reporters: Attempts::new(10, HOUR, "This address has sent 10 reports within an hour."),
-            web_risk: reputation::WebRisk::new(config)?,
-        })
+        }
     }
 }

@@ -6,13 +6,13 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, Func},
 };
 
-use super::{clicks, hosts};
+use super::clicks;
 use crate::{
     domain::{Actor, Field, Host, Preference, Result, ShortCode, Status, Time},
     features::{
-        App,
-        articles::{self, Article},
-        conditions,
+        App, articles, conditions,
+        content::{self, Article},
+        destinations::hosts,
     },
     store::{Db, constant},
 };
@@ -110,7 +110,7 @@ pub(super) async fn complete(app: &App, db: &Db, actor: Actor, rows: Vec<Stored>
     let hosts: Vec<_> = rows.iter().map(|row| row.destination.as_deref().and_then(Host::of_stored)).collect();
     let barred = hosts::barred_among(app, db, &hosts.iter().flatten().collect::<Vec<_>>()).await?;
     let article_ids: Vec<_> = rows.iter().filter_map(|row| row.target_id).collect();
-    let articles = articles::by_ids_in(db, actor, &article_ids, &Preference::default()).await?;
+    let articles = content::by_ids_in(db, actor, &article_ids, &Preference::default()).await?;
     let now = app.clock.now();
     let links = rows.into_iter().zip(&hosts).map(|(stored, host)| {
         let article = stored.target_id.and_then(|id| articles.get(&id).cloned());

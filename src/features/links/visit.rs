@@ -5,12 +5,13 @@ use std::sync::Arc;
 use entity::link;
 use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
 
-use super::{hosts, read};
+use super::read;
 use crate::{
     domain::{Cached, Host, Preference, Result, ShortCode, Subject, Time},
     features::{
         App,
         articles::{self, Present},
+        destinations::hosts,
     },
     store::{Fresh, Weigh},
 };

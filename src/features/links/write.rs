@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use super::{
-    Link, Named, campaigns, destination,
+    Link, Named, campaigns,
     read::{self, Stored},
     words,
 };
@@ -16,7 +16,7 @@ use crate::{
         Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, Time, message,
         parse_all, parse_article_id, text,
     },
-    features::{App, articles},
+    features::{App, content, destinations},
     store::{Db, Lock, Write, quota},
 };
 
@@ -41,7 +41,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
     find(app, app.store.read(), actor, named).await?;
     actor.require(Action::MakeLinks)?;
     parse_all! {
-        destination = destination::check_if_given(app, changes.destination.as_deref()).await,
+        destination = destinations::check_if_given(app, changes.destination.as_deref()).await,
         article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
         query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.destination.is_none())).field("query"),
         label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
@@ -52,7 +52,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
     let (destination, article_id, query) = match (destination, article_id) {
         (Some(destination), _) => (Some(destination.as_str().into()), None, None),
         (None, Some(id)) => {
-            articles::ensure_visible(&write, id).await?;
+            content::ensure_visible(&write, id).await?;
             let is_same = [link.article_id, link.target_id].contains(&Some(id));
             (None, Some(id), query.unwrap_or(link.query.clone().filter(|_| is_same)))
         }

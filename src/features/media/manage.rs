@@ -13,9 +13,9 @@ use crate::{
         parse_id, search, text,
     },
     features::{
-        App,
-        accounts::{self, Author},
+        App, accounts,
         affected::{self, Shown},
+        content::Author,
     },
     store::{Db, Write},
 };

@@ -13,10 +13,9 @@ use super::library::mentioned;
 use crate::{
     domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result},
     features::{
-        App,
-        accounts::Author,
-        articles::{self, Article, Text},
-        conditions, group_pairs,
+        App, conditions,
+        content::{self, Article, Author, Text},
+        group_pairs,
     },
     store::{Db, constant},
 };
@@ -59,7 +58,7 @@ pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64
     let mut by_file = group_pairs(uses.into_iter().map(|one| (one.media_id, one.id)));
     by_file.values_mut().for_each(|ids| ids.truncate(MAX_PAGE_SIZE));
     let all: Vec<_> = by_file.values().flatten().copied().collect();
-    let found = articles::by_ids(app, actor, &all, &Preference::default()).await?;
+    let found = content::by_ids(app, actor, &all, &Preference::default()).await?;
     Ok(by_file
         .into_iter()
         .map(|(file, ids)| (file, ids.iter().filter_map(|id| found.get(id).cloned()).collect()))

@@ -10,11 +10,7 @@ use super::{
 };
 use crate::{
     domain::{Action, Actor, Cursor, Page, PageRequest, Preference, Result},
-    features::{
-        App,
-        articles::{Article, Owners},
-        conditions,
-    },
+    features::{App, articles::Owners, conditions, content::Article},
     store::newest_first,
 };
 

@@ -14,7 +14,7 @@ use crate::{
     features::{
         App,
         articles::{Likeliest, OwnedSlug, Owner, Owners},
-        links::hosts,
+        destinations::hosts,
     },
     store::{Db, Reused, padded},
 };

@@ -19,11 +19,7 @@ use super::{
 };
 use crate::{
     domain::{Actor, Kind, Preference, Reach, Result, SiteUrl, Time, site_url::fold},
-    features::{
-        App, announcements,
-        articles::{Article, Owners},
-        conditions,
-    },
+    features::{App, announcements, articles::Owners, conditions, content::Article},
     store::{Db, constant},
 };
 

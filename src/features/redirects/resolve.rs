@@ -9,7 +9,8 @@ use crate::{
     domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status, Subject},
     features::{
         App,
-        articles::{self, Article, Owner},
+        articles::Owner,
+        content::{self, Article},
     },
 };
 
@@ -99,7 +100,7 @@ pub async fn resolve(
     locale: Option<&str>,
     with_body: bool,
 ) -> Result<Option<Answer>> {
-    let wanted = articles::wanted(locale, false)?;
+    let wanted = Preference::asked(locale, false)?;
     let Some(url) = SiteUrl::parse(url).map(SiteUrl::without_fragment) else { return Ok(None) };
     let mut known = Known::new(app, app.store.read(), actor);
     known.with_body = with_body;
@@ -246,7 +247,7 @@ impl<'a> Walk<'a> {
     fn present(&self, url: &SiteUrl, fit: &Fit) -> Step<Option<Reached>> {
         let Some((owner, _)) = self.owner(fit)?.filter(|(owner, _)| owner.is_visible) else { return Ok(None) };
         let addresses = &self.known.app.addresses;
-        let is_at = |text: &articles::Translation| {
+        let is_at = |text: &content::Translation| {
             (text.slug == fit.slug).then(|| addresses.compare(url, &text.url(self.known.app))).flatten()
         };
         // Where the address could be another language's too, the wanted ones go first.

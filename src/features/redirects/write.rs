@@ -17,7 +17,7 @@ use crate::{
         Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
         message, parse_all, parse_article_id, site_url::MAX_PARAMETERS,
     },
-    features::{App, Imported, accounts::Owner, conditions, links},
+    features::{App, Imported, accounts::Owner, conditions, destinations},
     store::Write,
 };
 
@@ -129,7 +129,7 @@ async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
         (Some(to), _) if let Some(file) = app.addresses.as_file(&to) => Target::Address(file),
         (Some(to), _) if app.addresses.is_on_site(&to) => Target::Address(app.addresses.relative(to)),
         (Some(to), _) => {
-            links::check_destination(app, &new.to.unwrap_or_default()).await.map_err(|error| error.about("to"))?;
+            destinations::check(app, &new.to.unwrap_or_default()).await.map_err(|error| error.about("to"))?;
             Target::Address(to)
         }
         (None, Some(id)) => Target::Article { id, locale, extras: Extras::default() },

@@ -3,10 +3,10 @@
 use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject, parser::types::Field};
 
 use crate::{
-    domain::Result,
+    domain::{Preference, Result},
     features::{
         accounts::{self, bios, keys, sessions},
-        articles,
+        content,
     },
     graphql::{
         at_hand::{AtHand, Fields},
@@ -61,7 +61,7 @@ impl AuthorFields {
     /// In the language that best fits `locale`, or else the first that was written. As stored and unescaped.
     async fn bio(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<String> {
         let choose = async {
-            let (scope, wanted) = (Scope::of(context), articles::wanted(locale.as_deref(), false)?);
+            let (scope, wanted) = (Scope::of(context), Preference::asked(locale.as_deref(), false)?);
             let all = scope.loaders().bios.load(self.account_id).await?.unwrap_or_default();
             bios::choose(&all, &wanted).map(|bio| scope.spend(bio.text.len()).map(|()| bio.text.clone())).transpose()
         };
@@ -83,8 +83,8 @@ impl Author {
     }
 }
 
-impl From<&accounts::Author> for Author {
-    fn from(author: &accounts::Author) -> Self {
+impl From<&content::Author> for Author {
+    fn from(author: &content::Author) -> Self {
         Self(AuthorFields { id: id(author.id), name: author.name.clone(), account_id: author.id })
     }
 }

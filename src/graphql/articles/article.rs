@@ -6,8 +6,8 @@ use async_graphql::{Context, Enum, ID, Object, parser::types::Field};
 
 use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
-    domain::{Action, PageRequest, Result, Status},
-    features::articles,
+    domain::{Action, PageRequest, Preference, Result, Status},
+    features::content,
     graphql::{
         accounts::{Author, is_author_at_hand},
         at_hand::{AtHand, Fields, has_only},
@@ -44,10 +44,10 @@ pub enum ArticleKind {
 
 pub type Article = AtHand<ArticleFields>;
 
-pub struct ArticleFields(articles::Article);
+pub struct ArticleFields(content::Article);
 
-impl From<articles::Article> for Article {
-    fn from(article: articles::Article) -> Self {
+impl From<content::Article> for Article {
+    fn from(article: content::Article) -> Self {
         Self(ArticleFields(article))
     }
 }
@@ -222,7 +222,7 @@ impl ArticleFields {
         #[graphql(default)] strict: bool,
     ) -> Nullable<Translation> {
         let choose = async {
-            let wanted = shared(context, || async { articles::wanted(Some(&locale), strict).map(Arc::new) }).await?;
+            let wanted = shared(context, || async { Preference::asked(Some(&locale), strict).map(Arc::new) }).await?;
             let Some(all) = Scope::of(context).loaders().translations.load(self.0.head.id).await? else {
                 return Ok(None);
             };

@@ -6,13 +6,16 @@ use futures_util::future::try_join_all;
 use super::Article;
 use crate::{
     domain::{Kind, Preference, Problem, Result, message},
-    features::articles::{self, MAX_RELATED, Neighbours},
+    features::{
+        articles::{MAX_RELATED, Neighbours},
+        content,
+    },
     graphql::scope::Scope,
 };
 
 pub async fn neighbour(
     context: &Context<'_>,
-    of: &articles::Article,
+    of: &content::Article,
     strict: bool,
     side: fn(&Neighbours) -> Option<i64>,
 ) -> Result<Option<Article>> {
@@ -23,14 +26,14 @@ pub async fn neighbour(
     Ok(serve(context, of, strict, found.as_deref().and_then(side).as_slice()).await?.pop())
 }
 
-pub async fn related(context: &Context<'_>, of: &articles::Article, strict: bool, first: i32) -> Result<Vec<Article>> {
+pub async fn related(context: &Context<'_>, of: &content::Article, strict: bool, first: i32) -> Result<Vec<Article>> {
     let size = usize::try_from(first).ok().filter(|&size| size <= MAX_RELATED);
     let size = size.ok_or_else(|| Problem::invalid(message!("page-size", max = MAX_RELATED)).at("first"))?;
     let ids = Scope::of(context).loaders().related[usize::from(strict)].load(of.text.id).await?.unwrap_or_default();
     serve(context, of, strict, &ids[..size.min(ids.len())]).await
 }
 
-async fn serve(context: &Context<'_>, beside: &articles::Article, strict: bool, ids: &[i64]) -> Result<Vec<Article>> {
+async fn serve(context: &Context<'_>, beside: &content::Article, strict: bool, ids: &[i64]) -> Result<Vec<Article>> {
     let wanted = if strict { Preference::of(beside.text.locale.clone()) } else { beside.asked_in() };
     let loaders = Scope::of(context).loaders();
     let found = try_join_all(ids.iter().map(|&id| loaders.published.load(id))).await?;

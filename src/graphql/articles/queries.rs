@@ -8,8 +8,11 @@ use super::{
     slugs::SlugLookup,
 };
 use crate::{
-    domain::{PageRequest, Result, Subject},
-    features::articles::{self, Listing, Reading},
+    domain::{PageRequest, Preference, Result, Subject},
+    features::{
+        articles::{self, Listing, Reading},
+        content,
+    },
     graphql::{
         limits::{cost, list_size},
         paging::counted_connection,
@@ -46,7 +49,7 @@ impl Queries {
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let found = shared(context, || articles::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
+        let found = shared(context, || content::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
         Scope::of(context).rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
         Some(found?.map(Into::into))
     }
@@ -65,7 +68,7 @@ impl Queries {
         let is_alone = matches!(top[..], [Positioned { node: Selection::Field(_), .. }]);
         let reading = Reading { with_body, is_alone };
         let find = || async {
-            articles::by_slug(app, *actor, &slug, articles::wanted(locale.as_deref(), strict)?, reading).await
+            articles::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, reading).await
         };
         let found = shared(context, find).await.transpose();
         Scope::of(context).rest_on(found.iter().flatten().flat_map(articles::Lookup::subjects).collect());
@@ -88,7 +91,7 @@ impl Queries {
         #[graphql(desc = "For numbered pages: 0 to 10,000 rows to skip, without cursors.")] offset: Option<i32>,
     ) -> Result<ArticleConnection> {
         let (wanted, page) =
-            (articles::wanted(locale.as_deref(), strict), PageRequest { first, after, last, before, offset });
+            (Preference::asked(locale.as_deref(), strict), PageRequest { first, after, last, before, offset });
         let listing =
             Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
         Ok(shared(context, || async { ArticleConnection::new(listing) }).await)

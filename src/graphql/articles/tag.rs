@@ -5,11 +5,8 @@ use std::sync::Arc;
 use async_graphql::{Context, Object};
 
 use crate::{
-    domain::Result,
-    features::articles::{
-        self,
-        tags::{self, ArticleTag},
-    },
+    domain::{Preference, Result},
+    features::articles::tags::{self, ArticleTag},
     graphql::{
         limits::{cost, list_size},
         scalars::{Nullable, int},
@@ -22,7 +19,7 @@ pub struct Tag(pub ArticleTag);
 struct TagCount(tags::TagCount);
 
 async fn label(context: &Context<'_>, tag: &ArticleTag, locale: Option<String>) -> Result<String> {
-    let wanted = shared(context, || async { articles::wanted(locale.as_deref(), false).map(Arc::new) }).await?;
+    let wanted = shared(context, || async { Preference::asked(locale.as_deref(), false).map(Arc::new) }).await?;
     let labels = Scope::of(context).loaders().labels.load(tag.known_id).await?.unwrap_or_default();
     Ok(wanted.fallback(&labels, |label| &label.locale).map_or(&tag.name, |label| &label.label).clone())
 }

@@ -6,7 +6,10 @@ use async_graphql::{Context, SimpleObject};
 
 use crate::{
     domain::{Result, markdown},
-    features::articles::{self, Revision, Translation},
+    features::{
+        articles,
+        content::{Revision, Translation},
+    },
     graphql::{
         scalars::{Json, Nullable, int},
         scope::Scope,

@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     domain::{PageRequest, Result},
-    features::articles,
+    features::content,
     graphql::{
         scalars::{DateTime, Json, Nullable, id},
         scope::Scope,
     },
 };
 
-pub struct Translation(pub articles::Translation);
+pub struct Translation(pub content::Translation);
 
 /// An article's text in one language.
 #[Object]

@@ -9,7 +9,10 @@ use super::{
 };
 use crate::{
     domain::Result,
-    features::articles::{self, Text, preview},
+    features::{
+        articles::{self, preview},
+        content::Text,
+    },
     graphql::{
         accounts::Author,
         limits::list_size,

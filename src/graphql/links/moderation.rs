@@ -5,7 +5,10 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::link::ShortLink;
 use crate::{
     domain::{PageRequest, Result},
-    features::links::{self, Named, hosts, reports},
+    features::{
+        destinations::hosts,
+        links::{self, Named, reports},
+    },
     graphql::{
         paging::connection,
         scalars::{DateTime, Nullable, id, int},

@@ -10,7 +10,7 @@ use crate::{
     domain::{Actor, PageRequest},
     features::{
         App,
-        articles::Article,
+        content::Article,
         links::{Filter, Link, LinkStatus, Listing},
     },
     transfer::report::progress_bar,

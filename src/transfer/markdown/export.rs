@@ -14,7 +14,8 @@ use crate::{
     domain::{Actor, Kind, PageRequest, Preference, Status},
     features::{
         App,
-        articles::{self, Article, Filter, Head, Listing, OldSlug, Order, Translation},
+        articles::{self, Filter, Listing, OldSlug, Order},
+        content::{self, Article, Head, Translation},
     },
     transfer::report::progress_bar,
 };
@@ -57,9 +58,9 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
         && !slug.contains(|c: char| c.is_ascii() && c != '-' && !c.is_alphanumeric());
     // No present slug has an underscore, so this name is no other article's.
     let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
-    for text in articles::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
-        let (body, mut metadata) = articles::long_parts(app, &text.revision).await?;
-        let base = articles::text_fingerprint(&articles::whole_text(app, &text.revision).await?);
+    for text in content::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
+        let (body, mut metadata) = content::long_parts(app, &text.revision).await?;
+        let base = articles::text_fingerprint(&content::whole_text(app, &text.revision).await?);
         let body = files.localise(app, &body).await?;
         if let Some(json) = metadata.as_mut() {
             *json = serde_json::from_str(&files.localise(app, &json.to_string()).await?)?;

@@ -13,7 +13,7 @@ use crate::{
     },
     features::{
         App,
-        articles::Head,
+        content::Head,
         media::{self, Media},
     },
 };

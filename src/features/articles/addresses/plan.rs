@@ -2,10 +2,7 @@
 
 use crate::{
     domain::{Field, Locale, Result, Slug},
-    features::{
-        App,
-        articles::{input::SlugChange, text::Saved},
-    },
+    features::{App, articles::input::SlugChange, content::text::Saved},
 };
 
 /// Before any other article's slugs are looked at.

@@ -12,7 +12,7 @@ use sea_orm::{
 
 use crate::{
     domain::{Error, Result, SiteUrl, Status, Time, markdown},
-    features::{App, articles::translations},
+    features::{App, content},
     store::{Db, Lock},
 };
 
@@ -117,7 +117,7 @@ pub async fn read_some(app: &App) -> Result<()> {
         has_room
     });
     if !next.is_empty() {
-        let mut bodies = translations::bodies(app, &next.iter().map(|text| text.id).collect::<Vec<_>>()).await?;
+        let mut bodies = content::bodies(app, &next.iter().map(|text| text.id).collect::<Vec<_>>()).await?;
         let texts: Vec<_> =
             next.iter().filter_map(|text| Some((text.translation_id, bodies.remove(&text.id)?))).collect();
         let find_all = move || Vec::from_iter(texts.iter().map(|(id, body)| (*id, markdown::links(body))));

@@ -6,10 +6,15 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{Actor, AskedSlug, Error, Locale, Preference, Reach, Result, Slug, Status, Subject},
-    features::{App, articles::rows::Article, conditions},
+    features::{
+        App, conditions,
+        content::{
+            Article,
+            serve::{self, Candidate, CandidateRow},
+        },
+    },
     store::{Db, Gathering, Reused, padded, unweighed},
 };
 

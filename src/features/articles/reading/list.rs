@@ -7,10 +7,7 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::{
-    among::Among,
-    serve::{self, Candidate, CandidateRow},
-};
+use super::among::Among;
 use crate::{
     domain::{
         Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
@@ -18,11 +15,12 @@ use crate::{
     },
     features::{
         App,
-        articles::{
-            input::exact_locales,
-            rows::{Article, Head},
-        },
+        articles::input::exact_locales,
         conditions,
+        content::{
+            Article, Head,
+            serve::{self, Candidate, CandidateRow},
+        },
     },
     store::{Db, Direction, Packed, Reused, constant, keyset},
 };

@@ -3,9 +3,7 @@
 mod among;
 pub mod by_slug;
 pub mod list;
-pub mod lookup;
 pub mod neighbours;
 pub mod owners;
 pub mod related;
-pub mod serve;
 pub mod sitemap;

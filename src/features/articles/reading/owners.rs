@@ -9,12 +9,14 @@ use sea_orm::{
     sea_query::{Asterisk, Expr, ExprTrait, Func, SelectStatement},
 };
 
-use super::serve::{self, Candidate, CandidateRow};
 use crate::{
     domain::{Actor, Locale, Preference, Reach, Result, Slug},
     features::{
-        articles::rows::{Article, Head, Revision, Translation},
         conditions,
+        content::{
+            Article, Head, Revision, Translation,
+            serve::{self, Candidate, CandidateRow},
+        },
     },
     store::{Db, Reused, constant, unweighed},
 };

@@ -17,8 +17,8 @@ use crate::{
         articles::{
             edit::Edit,
             input::{parse_place, parse_version},
-            text::{Saved, ensure_version},
         },
+        content::text::{Saved, ensure_version},
     },
 };
 

@@ -6,8 +6,8 @@ use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 use super::staged::Staged;
 use crate::{
     domain::{
-        Action, Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Result, Slug, Time, TokenKind,
-        parse_article_id,
+        Action, Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Preference, Result, Slug, Time,
+        TokenKind, parse_article_id,
     },
     features::{
         App,
@@ -15,12 +15,10 @@ use crate::{
         articles::{
             addresses::plan::plan_slug,
             edit::{self, Edit},
-            input,
-            rows::Head,
             tags,
-            text::{Saved, Text},
         },
         conditions,
+        content::{Head, Text, text::Saved},
     },
 };
 
@@ -63,7 +61,7 @@ pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, 
 
 /// `None` unless the token is valid and its issuer may still edit the article.
 pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option<Preview>> {
-    let wanted = input::wanted(locale, false)?;
+    let wanted = Preference::asked(locale, false)?;
     let holder = tokens::holder(app, token, &[TokenKind::Preview]).await?;
     let Some((actor, id)) = holder.and_then(|holder| Some((holder.actor(), holder.article_id?))) else {
         return Ok(None);

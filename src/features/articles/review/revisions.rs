@@ -10,7 +10,7 @@ use sea_orm::{
 
 use crate::{
     domain::{Actor, Cursor, Locale, Page, PageRequest, Result, Slug, Time},
-    features::{App, articles::rows::Revision, conditions, group_pairs},
+    features::{App, conditions, content::Revision, group_pairs},
 };
 
 #[derive(Clone, Debug, DerivePartialModel)]

@@ -14,8 +14,10 @@ use crate::{
     domain::{Actor, DAY, Error, Locale, Result, Signature, Slug, Time, message},
     features::{
         App,
-        articles::{edit::Edit, input::SlugChange, text::Text},
-        conditions, group, media,
+        articles::{edit::Edit, input::SlugChange},
+        conditions,
+        content::Text,
+        group, media,
     },
     store::{Db, Write},
 };

@@ -12,7 +12,9 @@ use crate::{
             addresses::{claims, plan::plan_slug, slugs},
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_place, parse_version},
-            rows::Article,
+        },
+        content::{
+            Article,
             text::{Saved, ensure_version},
         },
     },

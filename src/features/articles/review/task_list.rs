@@ -10,8 +10,9 @@ use crate::{
     domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, TaskState, Window, parse_all},
     features::{
         App,
-        articles::{input::exact_locales, reading::lookup, rows::Article},
+        articles::input::exact_locales,
         conditions,
+        content::{self, Article},
     },
     store::{Direction, constant, keyset},
 };
@@ -59,7 +60,7 @@ impl TaskListing {
             keyset(self.select.clone(), &self.window, None, task::Column::Id.into_expr(), Direction::Ascending);
         let page = self.window.page(select.all(app.store.read()).await?, |task| Cursor::by_id(task.id));
         let ids: Vec<_> = page.items().map(|task| task.article_id).collect();
-        let articles = lookup::by_ids(app, self.actor, &ids, &Preference::default()).await?;
+        let articles = content::by_ids(app, self.actor, &ids, &Preference::default()).await?;
         Ok(page.filter_map(|stored| Some(Task { article: articles.get(&stored.article_id)?.clone(), stored })))
     }
 

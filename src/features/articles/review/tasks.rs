@@ -16,7 +16,8 @@ use crate::{
     },
     features::{
         App,
-        articles::{edit::Edit, input::parse_place, rows::Article},
+        articles::{edit::Edit, input::parse_place},
+        content::Article,
     },
 };
 

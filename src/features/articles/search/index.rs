@@ -17,7 +17,10 @@ use crate::{
     },
     features::{
         App,
-        articles::text::{MAX_TRANSLATIONS, Saved, Text},
+        content::{
+            Text,
+            text::{MAX_TRANSLATIONS, Saved},
+        },
         group_pairs,
     },
     store::{Db, constant},

@@ -12,16 +12,16 @@ use matches::Match;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, sea_query::ExprTrait};
 use tokio::sync::OnceCell;
 
-use super::{
-    input,
-    rows::{Article, ArticleRow, Translation},
-};
 use crate::{
     domain::{
         Cursor, Field, Page, PageRequest, Preference, Result, Window, parse_all,
         search::{self, Part, Query},
     },
-    features::{App, conditions, group},
+    features::{
+        App, conditions,
+        content::{Article, ArticleRow, Translation},
+        group,
+    },
     store::{Db, constant},
 };
 
@@ -56,7 +56,7 @@ pub struct Hit {
 
 impl Search {
     pub fn new(query: &str, locale: Option<&str>, prefix: bool, order: SearchOrder, page: PageRequest) -> Result<Self> {
-        let wanted = input::wanted(locale, false);
+        let wanted = Preference::asked(locale, false);
         parse_all! {
             typed = Query::parse(query, wanted.as_ref().map_or(&[], Preference::wanted), prefix).field("query"),
             wanted = wanted,

@@ -13,7 +13,8 @@ use crate::{
     domain::{Details, Field, Locale, Result, Tag, Time},
     features::{
         App,
-        articles::{edit::Edit, rows::Head, search},
+        articles::{edit::Edit, search},
+        content::Head,
         group_pairs,
     },
     store::Db,

@@ -17,8 +17,8 @@ use crate::{
                 staged::{self, Staged},
                 staging,
             },
-            rows::{Article, Translation},
         },
+        content::{Article, Translation},
     },
 };
 

@@ -18,9 +18,9 @@ use crate::{
             edit::{self, Edit},
             input::{SlugChange, TextChange},
             review::{approval, handover},
-            rows::{Article, Head},
         },
         conditions,
+        content::{Article, Head},
     },
 };
 

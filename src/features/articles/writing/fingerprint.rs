@@ -11,10 +11,8 @@ use sha2::{Digest, Sha256};
 use crate::{
     domain::{Error, Kind, Result, Status},
     features::{
-        articles::{
-            tags,
-            text::{Saved, Text},
-        },
+        articles::tags,
+        content::{Text, text::Saved},
         group_pairs,
     },
     store::Db,

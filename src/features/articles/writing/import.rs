@@ -18,11 +18,10 @@ use crate::{
             edit::{self, Edit},
             input::{SlugChange, TextInput},
             review::sources,
-            rows::Head,
             tags,
-            text::Saved,
         },
         conditions,
+        content::{Head, text::Saved},
     },
     store::Write,
 };

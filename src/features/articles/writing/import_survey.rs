@@ -8,7 +8,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use super::{fingerprint, import::Origin};
 use crate::{
     domain::{Result, Slug},
-    features::{App, articles::rows::Head},
+    features::{App, content::Head},
 };
 
 const ROWS_IN_STATEMENT: usize = 2000;

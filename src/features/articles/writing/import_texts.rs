@@ -19,8 +19,8 @@ use crate::{
                 staged::{self, Schedule, Staged},
                 staging,
             },
-            text::{Saved, Text},
         },
+        content::{Text, text::Saved},
     },
     store::Write,
 };

@@ -12,8 +12,9 @@ use crate::{
     },
     features::{
         App, announcements,
-        articles::{addresses::slugs, edit::Edit, rows::Article},
+        articles::{addresses::slugs, edit::Edit},
         conditions,
+        content::Article,
     },
 };
 

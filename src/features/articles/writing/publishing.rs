@@ -10,9 +10,9 @@ use crate::{
         articles::{
             edit::{self, Edit},
             review::handover,
-            rows::Article,
         },
         conditions,
+        content::Article,
     },
     store::Lock,
 };

@@ -9,18 +9,23 @@ use sea_orm::{
 
 use crate::{
     domain::{Details, EventType, Locale, Problem, Result, Slug, Time, message, search},
-    features::articles::{
-        addresses::{
-            plan::{SlugPlan, plan_slug},
-            slugs, text_links,
+    features::{
+        articles::{
+            addresses::{
+                plan::{SlugPlan, plan_slug},
+                slugs, text_links,
+            },
+            edit::Edit,
+            input::{Source, TextChange},
+            review::{approval, sources},
+            search::index,
         },
-        edit::Edit,
-        input::{Source, TextChange},
-        review::{approval, sources},
-        search::index,
-        text::{MAX_TRANSLATIONS, Saved, Text, ensure_version},
+        content::{
+            Text,
+            text::{MAX_TRANSLATIONS, Saved, ensure_version},
+        },
+        media,
     },
-    features::media,
 };
 
 /// Creates or updates a translation. Saving what is there already makes no version.

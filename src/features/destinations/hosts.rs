@@ -91,7 +91,7 @@ pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Blo
     Ok(window.page(select.all(app.store.read()).await?, |blocked: &BlockedHost| Cursor::by_id(blocked.id)))
 }
 
-pub(super) async fn is_barred(app: &App, host: &Host) -> Result<bool> {
+pub(in crate::features) async fn is_barred(app: &App, host: &Host) -> Result<bool> {
     Ok(!barred_among(app, app.store.read(), &[host]).await?.is_empty())
 }
 

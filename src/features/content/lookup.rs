@@ -5,18 +5,13 @@ use std::collections::HashMap;
 use entity::{article, translation};
 use sea_orm::{ColumnTrait, EntityTrait, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait, SelectExt};
 
-use super::serve::{self, Candidate, CandidateRow};
+use super::{
+    Article, Head, Translation,
+    serve::{self, Candidate, CandidateRow},
+};
 use crate::{
-    domain::{Actor, Error, Field, Locale, Preference, Result, parse_all, parse_article_id},
-    features::{
-        App,
-        articles::{
-            edit::Edit,
-            input,
-            rows::{Article, Head, Translation},
-        },
-        conditions,
-    },
+    domain::{Actor, Error, Field, Preference, Result, parse_all, parse_article_id},
+    features::{App, conditions},
     store::{Db, Reused, Write, padded},
 };
 
@@ -34,7 +29,7 @@ impl InEveryLanguage {
 }
 
 pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, strict: bool) -> Result<Option<Article>> {
-    parse_all! { id = parse_article_id(id).field("id"), wanted = input::wanted(locale, strict) }
+    parse_all! { id = parse_article_id(id).field("id"), wanted = Preference::asked(locale, strict) }
     Ok(by_ids(app, actor, &[id], &wanted).await?.remove(&id))
 }
 
@@ -76,16 +71,4 @@ pub async fn published_by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, InE
 pub async fn ensure_visible(write: &Write, id: i64) -> Result<()> {
     let exists = article::Entity::find_by_id(id).filter(conditions::visible(write.actor())).exists(write.db()).await?;
     if exists { Ok(()) } else { Err(Error::NotFound("article")) }
-}
-
-impl Edit<'_> {
-    /// Commits, and returns the article as this write left it: in `locale`, or else its default one.
-    pub async fn commit_and_read(self, locale: Option<Locale>) -> Result<Article> {
-        let (id, wanted) = (self.head.id, locale.map(Preference::of).unwrap_or_default());
-        let write = self.finish().await?;
-        let candidates = serve::candidates(write.db(), article::Entity::find_by_id(id), &wanted).await?;
-        let article = serve::serve(write.db(), write.actor(), candidates, &wanted).await?.remove(&id);
-        write.commit().await?;
-        article.ok_or(Error::NotFound("article"))
-    }
 }

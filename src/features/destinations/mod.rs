@@ -1,6 +1,10 @@
-//! The one check that every destination passes, whether it is created, re-pointed or imported.
+//! The one check that an outside address passes before a short link or a redirect may lead to it.
 
-use super::hosts;
+pub mod hosts;
+mod reputation;
+
+pub(super) use reputation::WebRisk;
+
 use crate::{
     domain::{Destination, Field, Problem, Result, message},
     features::App,
@@ -27,7 +31,7 @@ pub async fn check_here(app: &App, text: &str) -> Result<Destination> {
 }
 
 pub async fn check_reputation(app: &App, destination: &Destination) -> Result<()> {
-    if let Some(web_risk) = &app.links.web_risk
+    if let Some(web_risk) = &app.web_risk
         && let Some(warning) = web_risk.warning(destination).await?
     {
         return Err(Problem::not_allowed(warning).at("destination"));

@@ -7,7 +7,7 @@ use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, Query
 
 use crate::{
     domain::{Kind, Locale, Place, Preference, Slug, Status, Time},
-    features::{App, accounts::Author},
+    features::App,
 };
 
 /// An article in the language that was served.
@@ -21,7 +21,7 @@ pub struct Article {
 
 /// One language of an article, before any is chosen.
 #[derive(DerivePartialModel)]
-pub(super) struct ArticleRow {
+pub(in crate::features) struct ArticleRow {
     #[sea_orm(nested)]
     pub head: Head,
     #[sea_orm(nested)]
@@ -43,6 +43,14 @@ pub struct Head {
     pub expires_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
+}
+
+/// What anyone may know of an account.
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "account::Entity")]
+pub struct Author {
+    pub id: i64,
+    pub name: String,
 }
 
 /// Its query joins the article and the present revision.
@@ -82,14 +90,14 @@ pub struct Revision {
 
 impl ArticleRow {
     /// A row for each translation.
-    pub(super) fn in_every_language() -> Select<article::Entity> {
+    pub(in crate::features) fn in_every_language() -> Select<article::Entity> {
         let translations = article::Entity::find().inner_join(account::Entity).inner_join(translation::Entity);
         translations.join(JoinType::InnerJoin, translation::Relation::Revision.def())
     }
 }
 
 impl Article {
-    pub(super) fn served(head: Head, text: Translation, wanted: &Preference) -> Self {
+    pub(in crate::features) fn served(head: Head, text: Translation, wanted: &Preference) -> Self {
         Self { head, text, wanted: wanted.first().map(|_| wanted.clone().into()) }
     }
 
@@ -117,7 +125,7 @@ impl Translation {
 
 impl Head {
     /// Its id comes when it is stored.
-    pub(super) fn draft(author: Author, kind: Kind, default_locale: Locale, now: Time) -> Self {
+    pub(in crate::features) fn draft(author: Author, kind: Kind, default_locale: Locale, now: Time) -> Self {
         let (status, cover_id, published_at, expires_at) = (Status::Draft, None, None, None);
         Self {
             id: 0,
@@ -134,7 +142,7 @@ impl Head {
     }
 
     /// Without its id.
-    pub(super) fn row(&self) -> article::ActiveModel {
+    pub(in crate::features) fn row(&self) -> article::ActiveModel {
         article::ActiveModel {
             author_id: Set(self.author.id),
             status: Set(self.status),

@@ -13,16 +13,10 @@ use sea_orm::{
 };
 use serde::Deserialize;
 
+use super::{Article, Author, Head, Revision, Translation, translations};
 use crate::{
     domain::{Actor, Kind, Locale, Preference, Result, Slug, Status, Time},
-    features::{
-        accounts::Author,
-        articles::{
-            rows::{Article, Head, Revision, Translation},
-            translations,
-        },
-        conditions,
-    },
+    features::conditions,
     store::{Db, Packed, constant, pack, packed_flag, unweighed},
 };
 

@@ -6,10 +6,7 @@ use entity::{article, revision, translation};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect};
 use serde_json::Value;
 
-use super::{
-    rows::{Revision, Translation},
-    text::Text,
-};
+use super::{Revision, Text, Translation};
 use crate::{
     domain::{Actor, Error, Result},
     features::{App, conditions, group},

@@ -1,0 +1,14 @@
+//! Articles and their texts as they are read. Every room that shows an article gets it from here.
+
+mod lookup;
+mod rows;
+pub(super) mod serve;
+pub(super) mod text;
+mod translations;
+
+pub use lookup::{InEveryLanguage, by_id, by_ids, published_by_ids};
+pub(super) use lookup::{by_ids_in, ensure_visible};
+pub(super) use rows::ArticleRow;
+pub use rows::{Article, Author, Head, Revision, Translation};
+pub use text::Text;
+pub use translations::{bodies, long_parts, metadata, translations_of, whole_text};
