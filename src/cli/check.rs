@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use crate::{
-    features::{App, redirects},
+    features::{App, addresses},
     transfer,
 };
 
@@ -16,7 +16,7 @@ pub enum Command {
 pub async fn run(app: &App, Command::Urls { file }: Command) -> anyhow::Result<ExitCode> {
     let (urls, mut lost) = (transfer::url_list::read(&file)?, 0);
     for urls in urls.chunks(1000) {
-        let answers = redirects::resolve_all(app, &urls.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+        let answers = addresses::resolve_all(app, &urls.iter().map(String::as_str).collect::<Vec<_>>()).await?;
         for (url, _) in urls.iter().zip(answers).filter(|(_, answer)| answer.is_none()) {
             // A file's text must not be able to drive the terminal.
             println!("{}", url.replace(char::is_control, " "));

@@ -10,7 +10,8 @@ use super::{
 use crate::{
     domain::{PageRequest, Preference, Problem, Result, Status, message, search::fold_text},
     features::{
-        articles::{self, Filter, Listing, Lookup, Order},
+        addresses::{self, Lookup},
+        articles::{self, Filter, Listing, Order},
         content::Article,
     },
 };
@@ -58,7 +59,7 @@ pub async fn picked(ui: &Ui, form: &Form, name: &'static str) -> Result<Option<A
 }
 
 async fn by_slug(ui: &Ui, slug: &str) -> Result<Option<Article>> {
-    Ok(match articles::by_slug(&ui.app, ui.actor, slug, Preference::default(), Default::default()).await? {
+    Ok(match addresses::by_slug(&ui.app, ui.actor, slug, Preference::default(), Default::default()).await? {
         Some(Lookup::Current(article) | Lookup::Moved { article, .. }) => Some(article),
         _ => None,
     })

@@ -14,9 +14,13 @@ use super::{
 use crate::{
     domain::{Action, Error, Field, Page, Preference, Result, SiteUrl, message, site_url::decode},
     features::{
+        addresses::{
+            self, Answer, Reason,
+            redirects::{self, NewRedirect, Rule, Target},
+            text_links::{self, BrokenLink},
+        },
         articles,
         content::{self, Article},
-        redirects::{self, Answer, BrokenLink, NewRedirect, Reason, Rule, Target},
     },
 };
 
@@ -61,7 +65,7 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 }
 
 pub async fn broken_links(ui: Ui) -> Result<Response> {
-    Ok(render(BrokenLinks { page: redirects::broken_links(&ui.app, ui.actor, ui.page("after")).await?, ui: &ui }))
+    Ok(render(BrokenLinks { page: text_links::broken_links(&ui.app, ui.actor, ui.page("after")).await?, ui: &ui }))
 }
 
 async fn perform(ui: &Ui, form: &Form) -> Acted {
@@ -135,7 +139,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
 }
 
 async fn verdict(ui: &Ui, url: &SiteUrl) -> Result<Vec<String>> {
-    let (answer, reasons) = redirects::explain(&ui.app, ui.actor, url).await?;
+    let (answer, reasons) = addresses::explain(&ui.app, ui.actor, url).await?;
     let outcome = match answer {
         Some(Answer::Current { article, .. }) => {
             message!("would-show", title = article.text.revision.title, locale = article.text.locale)

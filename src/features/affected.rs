@@ -10,7 +10,7 @@ use sea_orm::{
 };
 use strum::{Display, EnumString};
 
-use super::{App, announcements, conditions};
+use super::{App, addresses::announcements, conditions};
 use crate::{
     domain::{Actor, Error, Event, EventType, Result},
     store::{Db, Lock, Write},

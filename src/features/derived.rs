@@ -4,7 +4,10 @@ use entity::derived_version;
 use sea_orm::{EntityTrait, IntoActiveModel};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::{articles, folded, redirects};
+use super::{
+    addresses::{stems, text_links},
+    articles, folded,
+};
 use crate::{
     config::Config,
     domain::{Result, search},
@@ -40,9 +43,9 @@ impl Derived {
     async fn rebuild(self, db: &Db, config: &Config) -> Result<()> {
         match self {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
-            Self::TextLinks => articles::queue_all_links(db).await?,
+            Self::TextLinks => text_links::queue_all(db).await?,
             Self::TagSlugs => articles::make_missing_tags(db, config.slug_style).await?,
-            Self::RedirectStems => redirects::rebuild_stems(db).await?,
+            Self::RedirectStems => stems::rebuild(db).await?,
             Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,
         }

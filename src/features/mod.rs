@@ -1,8 +1,8 @@
 //! Every rule and every query. The API, the console, the importers and the command line all call these.
 
 pub mod accounts;
+pub mod addresses;
 mod affected;
-mod announcements;
 pub mod articles;
 mod attempts;
 pub mod backup;
@@ -18,7 +18,6 @@ pub mod log;
 pub mod media;
 mod outbound;
 pub mod pins;
-pub mod redirects;
 pub mod submissions;
 pub mod upkeep;
 pub mod webhooks;
@@ -55,7 +54,7 @@ pub struct App {
     web_risk: Option<destinations::WebRisk>,
     media: media::Shared,
     webhooks: webhooks::Sender,
-    slug_look_ups: articles::SlugGathering,
+    slug_look_ups: addresses::SlugGathering,
     renderer: Arc<Renderer>,
     /// Sanitised HTML, by revision.
     rendered: Cache<Arc<str>>,
@@ -91,7 +90,7 @@ impl App {
             web_risk: destinations::WebRisk::new(&config)?,
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
-            slug_look_ups: articles::SlugGathering::new(),
+            slug_look_ups: addresses::SlugGathering::new(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
             rendered: Cache::new(config.html_cache_bytes()),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),

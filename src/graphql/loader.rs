@@ -21,10 +21,9 @@ use tokio::{
 use crate::{
     domain::{Actor, Error, Result},
     features::App,
+    store::VALUES_IN_STATEMENT,
 };
 
-/// Well under either engine's limit on bound values.
-const MAX_IDS_IN_STATEMENT: usize = 5000;
 const QUIET_YIELDS: usize = 4;
 
 type Fetch<V> = for<'a> fn(&'a App, Actor, &'a [i64]) -> BoxFuture<'a, Result<HashMap<i64, V>>>;
@@ -161,7 +160,7 @@ impl<V: Send + Sync> BatchFn<i64, Loaded<V>> for Batch<V> {
         let mut ids = std::mem::take(&mut lock(&self.ids).waiting);
         ids.extend(keys);
         let mut loaded = HashMap::new();
-        for ids in Vec::from_iter(ids).chunks(MAX_IDS_IN_STATEMENT) {
+        for ids in Vec::from_iter(ids).chunks(VALUES_IN_STATEMENT) {
             let mut found = (self.fetch)(&self.source.app, self.source.actor, ids).await;
             loaded.extend(ids.iter().map(|&id| match &mut found {
                 Ok(found) => (id, Ok(found.remove(&id).map(Arc::new))),

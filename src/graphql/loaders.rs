@@ -14,8 +14,9 @@ use crate::{
             bios::{self, Bio},
             keys::{self, ApiKey},
         },
+        addresses::{self, OldSlug, text_links},
         articles::{
-            self, Neighbours, OldSlug, Staged,
+            self, Neighbours, Staged,
             revisions::{self, Version},
             sources,
             tags::{self, ArticleTag, Label},
@@ -26,7 +27,7 @@ use crate::{
             sources::{ClickCount, answers},
         },
         media::{self, Description, Media},
-        pins, redirects,
+        pins,
     },
 };
 
@@ -101,7 +102,7 @@ impl Loaders {
             link_sources: Loader::new(&source, Level::Parts, |app, _, questions| Box::pin(answers(app, questions))),
             link_days: Loader::new(&source, Level::Parts, |app, _, ids| Box::pin(clicks::recent(app, ids))),
             history: Loader::new(&source, Level::Parts, |app, actor, ids| {
-                Box::pin(articles::history_of(app, actor, ids))
+                Box::pin(addresses::history_of(app, actor, ids))
             }),
             pinned: Loader::new(&source, Level::Parts, |app, actor, ids| {
                 Box::pin(
@@ -136,6 +137,6 @@ impl Loaders {
 
 fn linked_from<const AT: usize>(source: &Arc<Source>) -> Loader<Vec<Article>> {
     Loader::new(source, Level::Linking, |app, actor, ids| {
-        Box::pin(redirects::linked_from(app, actor, ids, LINKED_FROM_SIZES[AT]))
+        Box::pin(text_links::linked_from(app, actor, ids, LINKED_FROM_SIZES[AT]))
     })
 }

@@ -11,7 +11,11 @@ use super::{
 };
 use crate::{
     domain::{PageRequest, Result},
-    features::redirects::{self, Answer, Listed, NewRedirect},
+    features::addresses::{
+        self, Answer,
+        redirects::{self, Listed, NewRedirect},
+        text_links,
+    },
 };
 
 /// What a front end should do with an address.
@@ -114,7 +118,7 @@ impl Queries {
         let Scope { app, actor, .. } = Scope::of(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
         let found =
-            shared(context, || redirects::resolve(app, *actor, &url, locale.as_deref(), with_body)).await.transpose();
+            shared(context, || addresses::resolve(app, *actor, &url, locale.as_deref(), with_body)).await.transpose();
         Scope::of(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
         Some(found?.map(Into::into))
     }
@@ -143,7 +147,7 @@ impl Queries {
         after: Option<String>,
     ) -> Nullable<BrokenLinkConnection> {
         let Scope { app, actor, .. } = Scope::of(context);
-        let page = shared(context, || redirects::broken_links(app, *actor, PageRequest::forward(first, after))).await;
+        let page = shared(context, || text_links::broken_links(app, *actor, PageRequest::forward(first, after))).await;
         Some(page.map(|page| {
             BrokenLinkConnection(page.map(|link| BrokenLink { article: link.article.into(), href: link.href }))
         }))

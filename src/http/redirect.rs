@@ -11,7 +11,7 @@ use axum::{
 use super::{Web, reply::Reply};
 use crate::{
     domain::{Actor, Visit},
-    features::redirects::{self, Answer},
+    features::addresses::{self, Answer},
     store::Fresh,
 };
 
@@ -28,7 +28,7 @@ pub async fn get(
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let url = format!("https://{}{path}", host.as_ref().map_or("unknown.invalid", Authority::as_str));
     let compute = || async {
-        match redirects::resolve(&web.app, Actor::Anyone, &url, None, false).await {
+        match addresses::resolve(&web.app, Actor::Anyone, &url, None, false).await {
             Ok(answer) => Fresh::Keep(reply(answer)),
             Err(error) => Fresh::Once(Reply::failure(error, visit.id)),
         }

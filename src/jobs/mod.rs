@@ -9,7 +9,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     domain::Result,
-    features::{App, accounts, articles, links::clicks, upkeep},
+    features::{App, accounts, addresses::text_links, articles, links::clicks, upkeep},
 };
 
 const POLL: Duration = Duration::from_millis(250);
@@ -29,7 +29,7 @@ impl Jobs {
     pub async fn start(app: Arc<App>) -> Result<Self> {
         articles::follow_the_clock(&app).await?;
         articles::apply_due(&app).await?;
-        articles::read_some_links(&app).await?;
+        text_links::read_some(&app).await?;
         upkeep::poll_changes(&app).await?;
         let jobs = Self { app, stop: CancellationToken::new(), tasks: TaskTracker::new() };
         jobs.every(POLL, "watching for changes", |app| async move { upkeep::poll_changes(&app).await });
@@ -39,7 +39,7 @@ impl Jobs {
             |app| async move { articles::follow_the_clock(&app).await },
         );
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
-        jobs.every(POLL, "finding links in texts", |app| async move { articles::read_some_links(&app).await });
+        jobs.every(POLL, "finding links in texts", |app| async move { text_links::read_some(&app).await });
         jobs.every(POLL, "announcing affected articles", |app| async move { upkeep::announce_affected(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });

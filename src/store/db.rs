@@ -14,7 +14,8 @@ use crate::domain::Result;
 /// A database that hangs must fail a request as quickly as one that is down.
 pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
-/// Well under either engine's limit on bound values.
+/// These two are well under either engine's limit on bound values.
+pub const VALUES_IN_STATEMENT: usize = 5000;
 const ROWS_IN_STATEMENT: usize = 1000;
 
 pub struct Db {

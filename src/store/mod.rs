@@ -28,7 +28,7 @@ use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
 pub use connect::sqlite_file;
-pub use db::Db;
+pub use db::{Db, VALUES_IN_STATEMENT};
 pub use freshness::{Freshness, Stamp};
 pub use gathering::Gathering;
 pub use keyset::{Direction, keyset, newest_first};

@@ -24,7 +24,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use report::Report;
 
 use crate::{
-    domain::Locale,
+    domain::{Actor, Locale},
     features::{App, accounts::Owner},
 };
 
@@ -39,6 +39,8 @@ const SPARE_BYTES: usize = 1 << 20;
 pub struct Import<'a> {
     pub app: &'a App,
     pub owner: Owner,
+    /// A command in the owner's name, or in nobody's where a dry run finds no account.
+    pub actor: Actor,
     pub dry_run: bool,
     /// For what does not say its own language.
     pub locale: Option<Locale>,

@@ -15,9 +15,9 @@ use crate::{
     },
     domain::{Error, MAX_PAGE_SIZE, Problem, Result, Status, message},
     features::{
+        addresses::text_links,
         articles::{self, ArticleChanges},
         content::Article,
-        redirects,
     },
 };
 
@@ -152,7 +152,7 @@ async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {
 }
 
 async fn linking(ui: &Ui, article: &Article) -> Result<Vec<Article>> {
-    Ok(redirects::linked_from(&ui.app, ui.actor, &[article.head.id], MAX_PAGE_SIZE)
+    Ok(text_links::linked_from(&ui.app, ui.actor, &[article.head.id], MAX_PAGE_SIZE)
         .await?
         .remove(&article.head.id)
         .unwrap_or_default())

@@ -24,7 +24,8 @@ use crate::{
     },
     domain::{Action, Field, Locale, Place, Result, Status, TaskState},
     features::{
-        articles::{self, OldSlug, Schedule, Staged, revisions, sources},
+        addresses::{self, OldSlug},
+        articles::{self, Schedule, Staged, revisions, sources},
         content::{self, Article, Text, Translation},
         media::{self, Media},
     },
@@ -169,7 +170,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         has_collided,
         cover: media::by_ids(app, article.head.cover_id.as_slice()).await?.into_values().next(),
         changes,
-        old_slugs: articles::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
+        old_slugs: addresses::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
         history,
     }))
 }

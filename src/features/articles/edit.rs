@@ -1,22 +1,28 @@
 //! One write to one article: who may make it, and what it says of itself.
 
-use std::{collections::HashMap, mem};
+use std::mem;
 
-use entity::{account, article, redirect, slug, tag, text_link, translation};
+use entity::{account, article, slug, tag, text_link, translation};
 use sea_orm::{
     ActiveValue::Set,
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, SelectExt,
-    sea_query::{CaseStatement, Expr, IntoCondition},
+    ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
+    sea_query::{Expr, IntoCondition},
 };
 
 use super::head_change::HeadChange;
 use crate::{
     domain::{
         Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, Preference, PublicChange,
-        Result, SiteUrl, Slug, Status, Time,
+        Result, Slug, Status, Time,
     },
     features::{
-        App, accounts, announcements, conditions,
+        App, accounts,
+        addresses::{
+            announcements,
+            claims::{self, SlugAt},
+            slugs::ArticleSlugs,
+        },
+        conditions,
         content::{Article, Head, serve},
     },
     store::{Db, Lock, Write},
@@ -191,33 +197,35 @@ impl<'a> Edit<'a> {
         translation::Entity::find().filter(translation::Column::ArticleId.eq(self.head.id))
     }
 
-    /// Those that were stored before their target was an article's address follow it from now on.
-    async fn adopt_redirects(&self) -> Result<()> {
-        let key = |text: &translation::Model| {
-            SiteUrl::parse(&self.app.addresses.article(
-                self.head.kind,
-                &text.locale,
-                &Slug::from_stored(text.slug.clone()),
-            ))
-            .map(|url| url.key())
-        };
-        let texts = self.translations().order_by_desc(translation::Column::Id).all(self.db()).await?;
-        let locales: HashMap<_, _> = texts.iter().filter_map(|text| Some((key(text)?, &text.locale))).collect();
-        if locales.is_empty() {
-            return Ok(());
+    pub fn slugs(&self) -> ArticleSlugs<'_> {
+        ArticleSlugs { app: self.app, write: &self.write, article_id: self.head.id, kind: self.head.kind }
+    }
+
+    /// Makes `slug` the present one of `locale`.
+    pub async fn take_slug(&mut self, slug: &Slug, locale: &Locale) -> Result<()> {
+        if let Some(tombstone) = self.slugs().take(slug, locale).await?.filter(|row| row.tombstoned) {
+            // Its address stops saying that it is gone, even for a draft.
+            if tombstone.public {
+                self.require(Action::Release)?;
+            }
+            self.emit(EventType::SlugRevived, Some(locale), Details::new().added("slug", slug));
         }
-        let (target, keys) = (redirect::Column::TargetKey, locales.keys().copied());
-        let locale = locales.iter().fold(CaseStatement::new(), |all, (&key, &locale)| all.case(target.eq(key), locale));
-        let update = redirect::Entity::update_many()
-            .col_expr(redirect::Column::ArticleId, self.head.id.into())
-            .col_expr(redirect::Column::Locale, locale.into());
-        Ok(update
-            .col_expr(redirect::Column::Target, Expr::null())
-            .col_expr(target, Expr::null())
-            .filter(target.is_in(keys))
-            .exec(self.db())
-            .await
-            .map(drop)?)
+        Ok(())
+    }
+
+    /// Returns whether the kind is new. If so, call `ensure_kind_fits` once the texts are saved.
+    pub async fn set_kind(&mut self, kind: Kind) -> Result<bool> {
+        let has_changed = mem::replace(&mut self.head.kind, kind) != kind;
+        if has_changed {
+            claims::note_both_kinds(self.db(), self.head.id).await?;
+        }
+        Ok(has_changed)
+    }
+
+    async fn adopt_redirects(&self) -> Result<()> {
+        let (Head { id, kind, .. }, present) = (&self.head, self.slugs().present().await?);
+        let own = present.iter().rev().map(|one| (*id, SlugAt { kind: *kind, locale: &one.locale, slug: &one.slug }));
+        claims::adopt_redirects(self.app, self.db(), &Vec::from_iter(own)).await
     }
 
     async fn copy_date(&self, live_at: Option<Time>) -> Result<()> {

@@ -1,9 +1,8 @@
-//! Articles, with their translations and slugs.
+//! Writing, reviewing, listing and searching articles.
 //!
-//! Imports run down this list: `writing`, `review`, `reading`, `search` and `tags`, `addresses`, and then the files
+//! Imports run down this list: `writing`, `review`, `reading`, `search` and `tags`, and then the files
 //! beside this one, which hold what they share.
 
-mod addresses;
 mod edit;
 mod head_change;
 mod html;
@@ -11,21 +10,13 @@ mod input;
 mod reading;
 mod review;
 mod search;
+mod slug_plan;
 pub mod tags;
 mod writing;
 
-pub use addresses::history::{OldSlug, history_of, once_public_slugs, public_history};
-pub use addresses::text_links::read_some as read_some_links;
-pub(super) use addresses::{
-    slugs::{Present, public_slugs},
-    text_links::queue_all as queue_all_links,
-};
 pub use html::{html, reading_minutes, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
-pub(super) use reading::by_slug::SlugGathering;
-pub(super) use reading::owners::{Likeliest, OwnedSlug, Owner, OwnerRow, Owners};
 pub use reading::{
-    by_slug::{Lookup, Reading, by_slug},
     list::{Filter, Listing, Order, live_locales, locales, newest_in},
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},

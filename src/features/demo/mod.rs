@@ -9,12 +9,12 @@ use sea_orm::{EntityTrait, PaginatorTrait};
 use texts::{ABOUT, BEANS, BIOS, COFFEE, DRAFT, LABELS, SALE, Texts, WATER, WELCOME};
 
 use super::{
-    App, accounts,
-    accounts::{Grants, NewAccount},
+    App,
+    accounts::{self, Grants, NewAccount},
+    addresses::redirects::{self, NewRedirect},
     articles::{self, ArticleChanges, NewArticle, TextInput},
     links::{self, NewLink},
     pins,
-    redirects::{self, NewRedirect},
 };
 use crate::domain::{Actor, DAY, Kind, Locale, Result, Role, SiteUrl, Slug};
 

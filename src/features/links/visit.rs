@@ -10,7 +10,7 @@ use crate::{
     domain::{Cached, Host, Preference, Result, ShortCode, Subject, Time},
     features::{
         App,
-        articles::{self, Present},
+        addresses::slugs::{self, Present},
         destinations::hosts,
     },
     store::{Fresh, Weigh},
@@ -99,7 +99,7 @@ async fn read_route(app: &App, domain: &str, code: &ShortCode) -> CachedRoute {
 
 async fn article_slugs(app: &App, id: i64) -> CachedSlugs {
     let read = || async {
-        let slugs: CachedSlugs = articles::public_slugs(app, id).await.map(Arc::from);
+        let slugs: CachedSlugs = slugs::public_slugs(app, id).await.map(Arc::from);
         match slugs.as_ref().map(|slugs| slugs.first().map(|own| own.article_id)) {
             Ok(Some(target)) => Fresh::KeepFor(slugs, vec![Subject::Article(id), Subject::Article(target)]),
             Ok(None) => Fresh::Keep(slugs),

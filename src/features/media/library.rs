@@ -9,13 +9,11 @@ use super::{Media, uses};
 use crate::{
     domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id},
     features::{App, conditions, group},
-    store::{Db, newest_first},
+    store::{Db, VALUES_IN_STATEMENT, newest_first},
 };
 
 pub type Description = media_description::Model;
 
-/// Well under either engine's limit on bound values.
-const KEYS_IN_STATEMENT: usize = 5000;
 const MAX_WORDS: usize = 10;
 
 /// `None` below an author.
@@ -49,7 +47,7 @@ pub(super) async fn mentioned(db: &Db, texts: &[&str]) -> Result<HashMap<String,
     keys.sort_unstable();
     keys.dedup();
     let mut found = HashMap::new();
-    for keys in keys.chunks(KEYS_IN_STATEMENT) {
+    for keys in keys.chunks(VALUES_IN_STATEMENT) {
         let rows = media::Entity::find().filter(media::Column::Key.is_in(keys.iter().copied())).all(db).await?;
         found.extend(rows.into_iter().filter_map(Media::read).map(|media| (media.key.clone(), media)));
     }

@@ -7,8 +7,8 @@ use super::{Article, text};
 use crate::{
     domain::{PageRequest, Result},
     features::{
+        addresses::redirects,
         articles::{self, Hit, Search},
-        redirects,
     },
     graphql::{
         limits::{cost, list_size},

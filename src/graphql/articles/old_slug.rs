@@ -2,7 +2,7 @@
 
 use async_graphql::SimpleObject;
 
-use crate::{features::articles::OldSlug, graphql::scalars::DateTime};
+use crate::{features::addresses::OldSlug, graphql::scalars::DateTime};
 
 /// A slug that a locale had and no longer has.
 #[derive(SimpleObject)]

@@ -10,7 +10,8 @@ use super::{
 use crate::{
     domain::{PageRequest, Preference, Result, Subject},
     features::{
-        articles::{self, Listing, Reading},
+        addresses::{self, Reading},
+        articles::{self, Listing},
         content,
     },
     graphql::{
@@ -68,10 +69,10 @@ impl Queries {
         let is_alone = matches!(top[..], [Positioned { node: Selection::Field(_), .. }]);
         let reading = Reading { with_body, is_alone };
         let find = || async {
-            articles::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, reading).await
+            addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, reading).await
         };
         let found = shared(context, find).await.transpose();
-        Scope::of(context).rest_on(found.iter().flatten().flat_map(articles::Lookup::subjects).collect());
+        Scope::of(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
         Some(found?.map(Into::into))
     }
 

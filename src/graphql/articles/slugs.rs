@@ -3,7 +3,7 @@
 use async_graphql::{Enum, SimpleObject};
 
 use super::Article;
-use crate::features::articles::Lookup;
+use crate::features::addresses::Lookup;
 
 /// What became of a slug.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]

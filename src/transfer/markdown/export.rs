@@ -14,7 +14,8 @@ use crate::{
     domain::{Actor, Kind, PageRequest, Preference, Status},
     features::{
         App,
-        articles::{self, Filter, Listing, OldSlug, Order},
+        addresses::{self, OldSlug},
+        articles::{self, Filter, Listing, Order},
         content::{self, Article, Head, Translation},
     },
     transfer::report::progress_bar,
@@ -47,11 +48,11 @@ pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
 
 async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Article) -> anyhow::Result<()> {
     let (actor, ids) = (Actor::OPERATOR, &[head.id]);
-    let history = articles::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
+    let history = addresses::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
     let tags = articles::tags::tags_of(app, actor, ids).await?.into_values().flatten();
     let tags: Vec<_> = tags.map(|tag| tag.name).collect();
     let (files, origin) = (Files(root), articles::import_survey::origin(app, head).await?);
-    let once_public = articles::once_public_slugs(app, actor, head.id).await?;
+    let once_public = addresses::once_public_slugs(app, actor, head.id).await?;
     let slug = text.slug.as_str();
     let is_safe = slug.len() <= MAX_NAME_BYTES
         && slug != "index"

@@ -10,7 +10,10 @@ use crate::{
     domain::SiteUrl,
     features::{
         App,
-        redirects::{self, Answer, Listed},
+        addresses::{
+            Answer,
+            redirects::{self, Listed},
+        },
     },
 };
 

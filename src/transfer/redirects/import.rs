@@ -9,7 +9,7 @@ use crate::{
     domain::{Host, SiteUrl},
     features::{
         Imported,
-        redirects::{self, NewRedirect},
+        addresses::redirects::{self, NewRedirect},
     },
     transfer::{Import, address::with_scheme_or_slash, read_text, report::Place},
 };
@@ -53,7 +53,7 @@ pub async fn import(run: &mut Import<'_>, file: &Path, old_hosts: &[Host]) -> an
     run.report.progress.set_length(rules.len() as u64);
     for batch in ends_first(&rules, &by_source).chunks(BATCH) {
         let all = batch.iter().map(|&at| std::mem::take(&mut rules[at].new)).collect();
-        for (&at, outcome) in batch.iter().zip(redirects::import(run.app, &run.owner, all, run.dry_run).await?) {
+        for (&at, outcome) in batch.iter().zip(redirects::import(run.app, run.actor, all, run.dry_run).await?) {
             let place = Place { file, line: rules[at].line };
             match outcome {
                 Ok(outcome) => run.report.imported(place, outcome),

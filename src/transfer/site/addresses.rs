@@ -6,7 +6,10 @@ use crate::{
     domain::{Result, SiteUrl},
     features::{
         Imported,
-        redirects::{self, NewRedirect},
+        addresses::{
+            self,
+            redirects::{self, NewRedirect},
+        },
     },
     transfer::{Import, report::Place},
 };
@@ -59,9 +62,9 @@ impl OldAddresses {
 
 async fn store_and_try(run: &Import<'_>, batch: &[OldAddress]) -> Result<u64> {
     let needed = batch.iter().filter(|one| one.is_needed).map(|one| one.redirect.clone()).collect();
-    let mut outcomes = redirects::import(run.app, &run.owner, needed, false).await?.into_iter();
+    let mut outcomes = redirects::import(run.app, run.actor, needed, false).await?.into_iter();
     let answers =
-        redirects::resolve_all(run.app, &batch.iter().map(|one| one.redirect.from.as_str()).collect::<Vec<_>>())
+        addresses::resolve_all(run.app, &batch.iter().map(|one| one.redirect.from.as_str()).collect::<Vec<_>>())
             .await?;
     let mut resolving = 0;
     for (one, answer) in batch.iter().zip(answers) {

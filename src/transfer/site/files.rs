@@ -5,7 +5,7 @@ use std::{collections::HashMap, fs::File, path::PathBuf};
 use super::Site;
 use crate::{
     domain::{Actor, Locale, Result},
-    features::{accounts, media},
+    features::media,
     transfer::{Import, report::Place},
 };
 
@@ -26,9 +26,8 @@ pub struct Carried {
 }
 
 impl Files {
-    pub async fn new(run: &Import<'_>) -> Result<Self> {
-        let owner = accounts::by_email(run.app, &run.owner.email).await?.filter(|_| !run.dry_run);
-        Ok(Self { actor: owner.map(|owner| Actor::operator(owner.id)), carried: HashMap::new(), left: 0 })
+    pub fn new(run: &Import<'_>) -> Self {
+        Self { actor: (!run.dry_run).then_some(run.actor), carried: HashMap::new(), left: 0 }
     }
 
     pub fn count(&self) -> u64 {

@@ -13,11 +13,11 @@ use super::{
 use crate::{
     domain::{SiteUrl, Slug},
     features::{
+        addresses::redirects::NewRedirect,
         articles::{
             import::{self, ImportResult, Incoming, Refusal},
             import_new,
         },
-        redirects::NewRedirect,
     },
     transfer::{
         Import,
@@ -49,7 +49,7 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         site,
         plan,
         links: Links::new(site, plan, &run.app.addresses),
-        files: Files::new(run).await?,
+        files: Files::new(run),
         addresses: OldAddresses::default(),
         counts: SiteCounts::default(),
         owners: owners.collect(),

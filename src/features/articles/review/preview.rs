@@ -13,8 +13,8 @@ use crate::{
         App,
         accounts::tokens,
         articles::{
-            addresses::plan::plan_slug,
             edit::{self, Edit},
+            slug_plan::plan_slug,
             tags,
         },
         conditions,

@@ -9,9 +9,9 @@ use crate::{
     features::{
         App,
         articles::{
-            addresses::{claims, plan::plan_slug, slugs},
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_place, parse_version},
+            slug_plan::plan_slug,
         },
         content::{
             Article,
@@ -106,10 +106,7 @@ pub(in crate::features::articles) async fn compose(
         SlugChange::Reset => (staged.slug, staged.slug_is_custom, staged.reset_slug) = (None, true, true),
         given => {
             let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.into_slug();
-            if !slugs::is_unowned_or_own(edit, &slug).await? {
-                return Err(slugs::taken(&slug));
-            }
-            claims::ensure_unclaimed(edit, locale, &slug, "slug").await?;
+            edit.slugs().ensure_available(&slug, locale).await?;
             (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug), true, false);
         }
     }

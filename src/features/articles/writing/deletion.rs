@@ -10,11 +10,11 @@ use crate::{
     },
     features::{
         App,
+        addresses::{
+            claims,
+            slugs::{self, Present},
+        },
         articles::{
-            addresses::{
-                claims,
-                slugs::{self, Present},
-            },
             edit::{self, Edit},
             input::{SlugChange, TextChange},
             review::{approval, handover},
@@ -69,8 +69,8 @@ async fn is_known_outside(edit: &Edit<'_>) -> Result<bool> {
 /// Hands the slugs, redirects and links of a deleted article to `heir`, and returns the heir's part of the write.
 async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     let (app, id) = (edit.app, edit.head.id);
-    for Present { locale, slug, .. } in slugs::present(&edit).await? {
-        slugs::retire(&edit, &slug, &locale).await?;
+    for Present { locale, slug, .. } in edit.slugs().present().await? {
+        edit.slugs().retire(&slug, &locale).await?;
     }
     if edit.head.kind != heir.kind {
         claims::note_both_kinds(edit.db(), id).await?;
@@ -107,9 +107,9 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     let unmerged = article::Entity::update_many().col_expr(article::Column::MergedInto, Expr::null());
     unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;
     publishing::withdraw(&mut edit, Status::Draft);
-    for Present { locale, slug, .. } in slugs::present(&edit).await? {
-        if slugs::is_available(&edit, &slug, &locale).await? {
-            slugs::take(&mut edit, &slug, &locale).await?;
+    for Present { locale, slug, .. } in edit.slugs().present().await? {
+        if edit.slugs().is_available(&slug, &locale).await? {
+            edit.take_slug(&slug, &locale).await?;
         } else {
             save(&mut edit, &locale, TextChange { slug: SlugChange::Reset, ..Default::default() }).await?;
         }

@@ -12,7 +12,6 @@ use crate::{
     features::{
         App, accounts,
         articles::{
-            addresses::{claims, slugs},
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_place},
             review::{approval, handover, sources, staged::Staged},
@@ -104,13 +103,13 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         set_cover(&mut edit, cover_id).await?;
     }
     let has_new_kind = match changes.kind {
-        Some(kind) => claims::set_kind(&mut edit, kind).await?,
+        Some(kind) => edit.set_kind(kind).await?,
         None => false,
     };
     let locale = named.unwrap_or_else(|| edit.head.default_locale.clone());
     save(&mut edit, &locale, text).await?;
     if has_new_kind {
-        claims::ensure_kind_fits(&edit).await?;
+        edit.slugs().ensure_kind_fits().await?;
     }
     edit.commit_and_read(Some(locale)).await
 }
@@ -156,7 +155,7 @@ pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kin
         return Err(Problem::not_allowed(message!("default-translation-stays")).at("locale"));
     }
     let saved = Saved::find(edit.db(), edit.head.id, locale).await?.ok_or(Error::NotFound("translation"))?;
-    slugs::retire(edit, &saved.slug(), locale).await?;
+    edit.slugs().retire(&saved.slug(), locale).await?;
     translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
     media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
     index::remove(edit.db(), index::key(edit.head.id, saved.translation.slot)).await?;
@@ -199,6 +198,6 @@ async fn slug_of_deleted(edit: &Edit<'_>, last: revision::Model, title: &str) ->
     let (slug, derived) = (Slug::from_stored(last.slug.clone()), derive(&last.title));
     // A revision does not say whether its slug was custom.
     let is_custom = slug != derived && !derived.numbered().any(|own| own == slug);
-    let is_kept = (is_custom || derived == derive(title)) && slugs::is_available(edit, &slug, &last.locale).await?;
+    let is_kept = (is_custom || derived == derive(title)) && edit.slugs().is_available(&slug, &last.locale).await?;
     Ok(if is_kept { SlugChange::Imported { slug, is_custom } } else { SlugChange::Follow })
 }

@@ -13,8 +13,8 @@ use crate::{
     features::{
         App, Imported,
         accounts::Owner,
+        addresses::slugs,
         articles::{
-            addresses::{claims, slugs},
             edit::{self, Edit},
             input::{SlugChange, TextInput},
             review::sources,
@@ -189,7 +189,7 @@ async fn fill(
     texts: Vec<Parsed>,
     is_new: bool,
 ) -> Result<Vec<String>, Refusal> {
-    let has_new_kind = claims::set_kind(edit, incoming.kind).await?;
+    let has_new_kind = edit.set_kind(incoming.kind).await?;
     let locales: Vec<_> = texts.iter().map(|text| text.given.locale.clone()).collect();
     let once_public: Vec<_> =
         texts.iter().filter(|text| text.given.slug_was_public).map(|text| text.given.locale.clone()).collect();
@@ -198,7 +198,7 @@ async fn fill(
         if let SlugChange::Imported { slug, .. } = &mut text.change.slug {
             if incoming.may_suffix {
                 let wanted =
-                    std::mem::replace(slug, slugs::first_available(edit, slug.clone(), &text.given.locale).await?);
+                    std::mem::replace(slug, edit.slugs().first_available(slug.clone(), &text.given.locale).await?);
                 notes.extend(
                     (wanted != *slug)
                         .then(|| format!("`{wanted}` belongs to another article, so this one is at `{slug}`.")),
@@ -214,7 +214,9 @@ async fn fill(
     }
     if !is_new {
         // An earlier run took these texts for another language.
-        for stale in slugs::present(edit)
+        for stale in edit
+            .slugs()
+            .present()
             .await?
             .iter()
             .filter(|one| !locales.contains(&one.locale) && given_slugs.contains(&one.slug))
@@ -223,7 +225,7 @@ async fn fill(
         }
     }
     if has_new_kind {
-        claims::ensure_kind_fits(edit).await?;
+        edit.slugs().ensure_kind_fits().await?;
     }
     make_slugs_public(edit, &once_public).await?;
     for old in &incoming.old_slugs {
@@ -299,7 +301,7 @@ async fn make_slugs_public(edit: &mut Edit<'_>, locales: &[Locale]) -> Result<()
 /// Unlike `addOldSlug`, it takes no address from another article. Returns why a slug was left out.
 async fn add_old_slug(edit: &mut Edit<'_>, old: &IncomingSlug) -> Result<Option<String>> {
     let slug = match Slug::parse_old(&old.slug) {
-        Ok(slug) if slugs::is_unowned_or_own(edit, &slug).await? => slug,
+        Ok(slug) if edit.slugs().is_unowned_or_own(&slug).await? => slug,
         Ok(slug) => {
             return Ok(Some(format!("The old slug `{slug}` belongs to another article, and was left with it.")));
         }
@@ -311,9 +313,9 @@ async fn add_old_slug(edit: &mut Edit<'_>, old: &IncomingSlug) -> Result<Option<
     let stored = slugs::find(edit.db(), &slug).await?;
     let is_news = stored.as_ref().is_none_or(|row| old.public && !row.public);
     if is_news {
-        slugs::store(edit, &slug, old.public, stored.map_or(old.tombstoned, |row| row.tombstoned)).await?;
+        edit.slugs().store(&slug, old.public, stored.map_or(old.tombstoned, |row| row.tombstoned)).await?;
     }
-    if slugs::retire(edit, &slug, &old.locale).await? || is_news {
+    if edit.slugs().retire(&slug, &old.locale).await? || is_news {
         edit.emit(EventType::SlugAdded, Some(&old.locale), Details::new().added("oldSlug", &slug));
     }
     Ok(None)

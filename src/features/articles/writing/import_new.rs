@@ -21,14 +21,9 @@ use crate::{
         search::Indexed,
     },
     features::{
-        App, Imported, announcements,
-        articles::{
-            addresses::{claims, text_links},
-            head_change::HeadChange,
-            input::SlugChange,
-            search::index,
-            tags,
-        },
+        App, Imported,
+        addresses::{announcements, claims, text_links},
+        articles::{head_change::HeadChange, input::SlugChange, search::index, tags},
         content::{Author, Head, Text},
         media,
     },

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use entity::{import, slug};
+use entity::import;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{fingerprint, import::Origin};
 use crate::{
     domain::{Result, Slug},
-    features::{App, content::Head},
+    features::{App, addresses::slugs, content::Head},
 };
 
 const ROWS_IN_STATEMENT: usize = 2000;
@@ -29,13 +29,7 @@ pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> 
 
 /// The article that has or had each of these, where one does.
 pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
-    let mut all = HashMap::new();
-    for slugs in slugs.chunks(ROWS_IN_STATEMENT) {
-        let rows =
-            slug::Entity::find().filter(slug::Column::Slug.is_in(slugs.iter().copied())).all(app.store.read()).await?;
-        all.extend(rows.into_iter().map(|row| (Slug::from_stored(row.slug), row.article_id)));
-    }
-    Ok(all)
+    slugs::owners(app.store.read(), slugs).await
 }
 
 pub async fn origin(app: &App, head: &Head) -> Result<Origin> {

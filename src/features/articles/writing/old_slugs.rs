@@ -11,8 +11,9 @@ use crate::{
         parse_all, parse_article_id,
     },
     features::{
-        App, announcements,
-        articles::{addresses::slugs, edit::Edit},
+        App,
+        addresses::{announcements, slugs},
+        articles::edit::Edit,
         conditions,
         content::Article,
     },
@@ -51,8 +52,8 @@ async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
         // Its history with the other article goes with it.
         slug::Entity::delete_by_id(slug.as_str()).exec(edit.db()).await?;
     }
-    slugs::store(edit, slug, true, false).await?;
-    if slugs::retire(edit, slug, locale).await? || stored.is_some_and(|row| row.tombstoned || !row.public) {
+    edit.slugs().store(slug, true, false).await?;
+    if edit.slugs().retire(slug, locale).await? || stored.is_some_and(|row| row.tombstoned || !row.public) {
         edit.emit(EventType::SlugAdded, Some(locale), Details::new().added("oldSlug", slug));
     }
     Ok(())
@@ -82,7 +83,7 @@ async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
         return Err(Problem::not_allowed(message!("slug-in-use")).at("slug"));
     }
     if let Some(row) = slugs::find(edit.db(), slug).await?.filter(|row| !row.tombstoned) {
-        slugs::store(edit, slug, row.public, true).await?;
+        edit.slugs().store(slug, row.public, true).await?;
         edit.emit(EventType::SlugTombstoned, None, Details::new().removed("oldSlug", slug));
     }
     Ok(())

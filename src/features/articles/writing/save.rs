@@ -10,15 +10,13 @@ use sea_orm::{
 use crate::{
     domain::{Details, EventType, Locale, Problem, Result, Slug, Time, message, search},
     features::{
+        addresses::text_links,
         articles::{
-            addresses::{
-                plan::{SlugPlan, plan_slug},
-                slugs, text_links,
-            },
             edit::Edit,
             input::{Source, TextChange},
             review::{approval, sources},
             search::index,
+            slug_plan::{SlugPlan, plan_slug},
         },
         content::{
             Text,
@@ -43,7 +41,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
         SlugPlan::Keep { slug, is_custom } => (slug, is_custom),
         SlugPlan::Custom(slug) => (slug, true),
-        SlugPlan::Derived(slug) => (slugs::first_available(edit, slug, locale).await?, false),
+        SlugPlan::Derived(slug) => (edit.slugs().first_available(slug, locale).await?, false),
     };
 
     let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
@@ -53,9 +51,9 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         None => blank_translation(edit.head.id, locale, free_slot(edit).await?, edit.write.now),
     };
     if old_slug.as_ref() != Some(&slug) {
-        slugs::take(edit, &slug, locale).await?;
+        edit.take_slug(&slug, locale).await?;
         if let Some(old_slug) = old_slug {
-            slugs::retire(edit, &old_slug, locale).await?;
+            edit.slugs().retire(&old_slug, locale).await?;
         }
     }
     let mut sourcing = Details::new();

@@ -9,9 +9,9 @@ use sea_orm::{
     sea_query::{IntoCondition, SelectStatement, UnionType},
 };
 
-use super::{App, conditions, group};
 use crate::{
     domain::{ChangeType, Event, Kind, Locale, PublicChange, Result, Slug},
+    features::{App, conditions, group},
     store::{Db, Write, constant},
 };
 

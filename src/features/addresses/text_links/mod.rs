@@ -1,5 +1,12 @@
 //! Keeps the links of each live text in a table, so that no question about links reads a body.
 
+mod broken;
+mod linked;
+mod row;
+
+pub use broken::{BrokenLink, broken_links};
+pub use linked::linked_from;
+
 use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
 
 use entity::{article, revision, text_link, translation, unread_text};

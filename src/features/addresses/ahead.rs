@@ -7,9 +7,9 @@ use sea_orm::{
     sea_query::{Expr, SelectStatement, UnionType},
 };
 
+use super::loaded::{Likeliest, OwnerRow, Owners};
 use crate::{
     domain::{Locale, Result, Slug},
-    features::articles::{Likeliest, OwnerRow, Owners},
     store::{Db, Reused, constant},
 };
 

@@ -2,14 +2,14 @@
 //! that fits a template, the longest prefix.
 
 use super::{
-    known::{Known, Need, Step},
+    facts::{Known, Need, Step},
+    loaded::Owner,
     rule::{Rule, Target},
 };
 use crate::{
     domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status, Subject},
     features::{
         App,
-        articles::Owner,
         content::{self, Article},
     },
 };

@@ -3,14 +3,19 @@
 use entity::text_link;
 use sea_orm::{ColumnTrait, QueryFilter};
 
-use super::{
-    known::{Known, Step},
-    resolve::{Found, Reason, Walk},
-    text_link::TextLink,
-};
+use super::row::TextLink;
 use crate::{
     domain::{Action, Actor, Cursor, Page, PageRequest, Preference, Result},
-    features::{App, articles::Owners, conditions, content::Article},
+    features::{
+        App,
+        addresses::{
+            facts::{Known, Step},
+            loaded::Owners,
+            resolve::{Found, Reason, Walk},
+        },
+        conditions,
+        content::Article,
+    },
     store::newest_first,
 };
 

@@ -5,15 +5,14 @@ use std::collections::BTreeSet;
 use entity::{redirect, redirect_stem};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, sea_query::OnConflict};
 
-use super::known::KEYS_IN_STATEMENT;
 use crate::{
     domain::{Result, SiteUrl},
-    store::Db,
+    store::{Db, VALUES_IN_STATEMENT},
 };
 
 pub(super) async fn store(db: &Db, keys: BTreeSet<i64>) -> Result<()> {
     let unless_known = OnConflict::column(redirect_stem::Column::Key).do_nothing().to_owned();
-    for keys in Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT) {
+    for keys in Vec::from_iter(keys).chunks(VALUES_IN_STATEMENT) {
         let rows = keys.iter().map(|&key| redirect_stem::ActiveModel { key: Set(key) });
         redirect_stem::Entity::insert_many(rows).on_conflict(unless_known.clone()).exec_without_returning(db).await?;
     }

@@ -12,15 +12,21 @@ use sea_orm::{
     sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement, UnionType},
 };
 
-use super::{
-    known::{KEYS_IN_STATEMENT, Known},
-    resolve::{Found, Walk},
-    text_link::TextLink,
-};
+use super::row::TextLink;
 use crate::{
     domain::{Actor, Kind, Preference, Reach, Result, SiteUrl, Time, site_url::fold},
-    features::{App, announcements, articles::Owners, conditions, content::Article},
-    store::{Db, constant},
+    features::{
+        App,
+        addresses::{
+            announcements,
+            facts::Known,
+            loaded::Owners,
+            resolve::{Found, Walk},
+        },
+        conditions,
+        content::Article,
+    },
+    store::{Db, VALUES_IN_STATEMENT, constant},
 };
 
 /// Under SQLite's limit on the parts of a union.
@@ -82,12 +88,12 @@ pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> R
         }
         // Each trail of an address holds all links to it, so the shortest decides.
         open.retain(|(id, trails)| !trails.iter().any(|trail| has_no_more_for(pages.get(id), size, progress[trail])));
-        batch = (4 * batch).min(KEYS_IN_STATEMENT / open.len().max(1)).max(2 * size + 2);
+        batch = (4 * batch).min(VALUES_IN_STATEMENT / open.len().max(1)).max(2 * size + 2);
     }
     pages.retain(|id, _| ids.contains(id));
     let sources = HashSet::<_>::from_iter(pages.values().flat_map(Linking::values).map(|link| link.article_id));
     let mut owners = HashMap::new();
-    for ids in Vec::from_iter(sources).chunks(KEYS_IN_STATEMENT) {
+    for ids in Vec::from_iter(sources).chunks(VALUES_IN_STATEMENT) {
         owners.extend(Owners::of_ids(db, actor, ids).await?.articles);
     }
     let serve = |link: TextLink| {
@@ -159,7 +165,7 @@ async fn resolve(known: &mut Known<'_>, actor: Actor, link_ids: &[i64]) -> Resul
         let found = link.url(app).map_or(Ok(None), |url| Walk::new(known, &wanted).follow(&url))?;
         Ok(if let Some(Found::Article(reached)) = found { Some(reached.article.head.id) } else { None })
     };
-    for ids in link_ids.chunks(KEYS_IN_STATEMENT) {
+    for ids in link_ids.chunks(VALUES_IN_STATEMENT) {
         let select = TextLink::all().filter(text_link::Column::Id.is_in(ids.iter().copied()));
         let links = select.filter(conditions::visible(actor)).into_partial_model().all(app.store.read()).await?;
         let targets = known.settle_all(&links, target).await?.into_iter().zip(links);
@@ -196,7 +202,7 @@ async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64,
     }
     let own_keys = Vec::from_iter(holders.keys().copied());
     let by_target =
-        own_keys.chunks(KEYS_IN_STATEMENT).map(|keys| redirect::Column::TargetKey.is_in(keys.iter().copied()));
+        own_keys.chunks(VALUES_IN_STATEMENT).map(|keys| redirect::Column::TargetKey.is_in(keys.iter().copied()));
     for chosen in Vec::from_iter(by_target.chain([redirect::Column::ArticleId.is_in(ids.iter().copied())])) {
         let rules: Vec<Leading> = redirect::Entity::find().filter(chosen).into_partial_model().all(db).await?;
         all.extend(rules.into_iter().filter_map(|Leading { source, article_id, target_key }| {

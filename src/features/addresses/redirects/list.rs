@@ -8,11 +8,6 @@ use sea_orm::{
     RelationTrait, Select, sea_query::SelectStatement,
 };
 
-use super::{
-    known::{Known, Step},
-    resolve::{Answer, Reason, Walk, resolve_all},
-    rule::{Rule, Target},
-};
 use crate::{
     domain::{
         Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, Reach, Result, SiteUrl, Slug, Status,
@@ -20,7 +15,13 @@ use crate::{
     },
     features::{
         App,
-        articles::{self, OldSlug},
+        addresses::{
+            OldSlug,
+            facts::{Known, Step},
+            history,
+            resolve::{Answer, Reason, Walk, resolve_all},
+            rule::{Rule, Target},
+        },
         conditions,
     },
     store::{Db, newest_first},
@@ -91,7 +92,7 @@ pub async fn list_for_export(app: &App, after: Option<String>) -> Result<Page<Li
 
 /// The public history of published articles, newest first, where the old address still leads to its article.
 pub async fn of_old_slugs(app: &App, page: PageRequest) -> Result<Page<SlugRedirect>> {
-    let page = articles::public_history(app, page).await?;
+    let page = history::public_history(app, page).await?;
     let old_urls: Vec<_> = page.items().map(|old| app.addresses.article(old.kind, &old.locale, &old.slug)).collect();
     let answers = resolve_all(app, &Vec::from_iter(old_urls.iter().map(String::as_str))).await?;
     let mut answers = old_urls.into_iter().zip(answers);

@@ -5,20 +5,23 @@ use std::collections::{BTreeSet, HashMap};
 use entity::redirect;
 use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QuerySelect, sea_query::OnConflict};
 
-use super::{
-    known::{KEYS_IN_STATEMENT, Known, Step},
-    list::{self, Listed},
-    resolve::{Found, MAX_HOPS, Reason, Walk},
-    rule::{Rule, Target},
-    stems,
-};
+use super::list::{self, Listed};
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
         message, parse_all, parse_article_id, site_url::MAX_PARAMETERS,
     },
-    features::{App, Imported, accounts::Owner, conditions, destinations},
-    store::Write,
+    features::{
+        App, Imported,
+        addresses::{
+            facts::{Known, Step},
+            resolve::{Found, MAX_HOPS, Reason, Walk},
+            rule::{Rule, Target},
+            stems,
+        },
+        conditions, destinations,
+    },
+    store::{VALUES_IN_STATEMENT, Write},
 };
 
 /// With exactly one of `to`, `article_id` and `gone`.
@@ -63,7 +66,7 @@ async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Resul
         conditions::has_words(&[redirect::Column::Target.into_expr()], prefix.path.trim_end_matches(['*', '/']));
     let select = redirect::Entity::find().filter(redirect::Column::TargetKey.is_not_null()).filter(into_it);
     let rules: Vec<_> =
-        select.limit(KEYS_IN_STATEMENT as u64).all(write.db()).await?.into_iter().filter_map(Rule::read).collect();
+        select.limit(VALUES_IN_STATEMENT as u64).all(write.db()).await?.into_iter().filter_map(Rule::read).collect();
     let (wanted, through) = (Preference::default(), Reason::Redirect(prefix.to_string()));
     let loops = |known: &Known, rule: &Rule| {
         let mut walk = Walk::new(known, &wanted);
@@ -90,13 +93,13 @@ pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
 }
 
 /// One outcome for each. They share a transaction, which a dry run rolls back.
-pub async fn import(app: &App, owner: &Owner, all: Vec<NewRedirect>, dry_run: bool) -> Result<Vec<Result<Imported>>> {
+pub async fn import(app: &App, actor: Actor, all: Vec<NewRedirect>, dry_run: bool) -> Result<Vec<Result<Imported>>> {
     let mut rules = Vec::new();
     for new in all {
         rules.push(parse(app, new, true).await);
     }
     let mut write = app.store.bulk_write().await?;
-    owner.take_over(&mut write).await?;
+    write.act_as(actor, None);
     let outcomes = store(app, &mut write, rules).await?;
     if !dry_run {
         write.commit().await?;
@@ -154,7 +157,7 @@ async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result
     let rows: Vec<_> = rules.into_iter().map(Rule::row).collect();
     let columns = redirect::Column::iter().filter(|column| !matches!(column, redirect::Column::Id));
     let or_update = OnConflict::column(redirect::Column::SourceKey).update_columns(columns).to_owned();
-    for rows in rows.chunks(KEYS_IN_STATEMENT / 10) {
+    for rows in rows.chunks(VALUES_IN_STATEMENT / 10) {
         redirect::Entity::insert_many(rows.to_vec())
             .on_conflict(or_update.clone())
             .exec_without_returning(write.db())

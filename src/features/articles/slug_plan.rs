@@ -1,8 +1,9 @@
 //! What a change to a text does to its slug.
 
+use super::input::SlugChange;
 use crate::{
     domain::{Field, Locale, Result, Slug},
-    features::{App, articles::input::SlugChange, content::text::Saved},
+    features::{App, content::text::Saved},
 };
 
 /// Before any other article's slugs are looked at.

@@ -8,19 +8,16 @@ use std::collections::{HashMap, HashSet};
 use entity::{redirect, redirect_stem, slug_history, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, SelectExt};
 
-use super::{ahead, rule::Rule};
+use super::{
+    ahead,
+    loaded::{Likeliest, OwnedSlug, Owner, Owners},
+    rule::Rule,
+};
 use crate::{
     domain::{Actor, Host, Locale, Reach, Result, SiteUrl, Slug},
-    features::{
-        App,
-        articles::{Likeliest, OwnedSlug, Owner, Owners},
-        destinations::hosts,
-    },
-    store::{Db, Reused, padded},
+    features::{App, destinations::hosts},
+    store::{Db, Reused, VALUES_IN_STATEMENT, padded},
 };
-
-/// Well under either engine's limit on bound values.
-pub const KEYS_IN_STATEMENT: usize = 5000;
 
 pub type Step<T> = Result<T, Need>;
 
@@ -197,22 +194,22 @@ impl<'a> Known<'a> {
                 Need::Host(host) => _ = hosts.insert(host),
             }
         }
-        for slugs in Vec::from_iter(slugs).chunks(KEYS_IN_STATEMENT) {
+        for slugs in Vec::from_iter(slugs).chunks(VALUES_IN_STATEMENT) {
             self.learn(Owners::of_slugs(db, actor, slugs).await?, slugs.to_vec(), &[]);
         }
-        for ids in Vec::from_iter(ids).chunks(KEYS_IN_STATEMENT) {
+        for ids in Vec::from_iter(ids).chunks(VALUES_IN_STATEMENT) {
             self.learn(Owners::of_ids(db, actor, ids).await?, Vec::new(), ids);
         }
-        for keys in Vec::from_iter(keys).chunks(KEYS_IN_STATEMENT) {
+        for keys in Vec::from_iter(keys).chunks(VALUES_IN_STATEMENT) {
             let rows = redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys.iter().copied()));
             self.learn_rules(keys, rows.all(db).await?);
         }
-        for keys in Vec::from_iter(stems).chunks(KEYS_IN_STATEMENT) {
+        for keys in Vec::from_iter(stems).chunks(VALUES_IN_STATEMENT) {
             let key = redirect_stem::Column::Key;
             let stored = db.column(redirect_stem::Entity::find().filter(key.is_in(keys.iter().copied())), key).await?;
             self.stems.extend(keys.iter().map(|&key| (key, false)).chain(stored.into_iter().map(|key| (key, true))));
         }
-        for slugs in Vec::from_iter(old_slugs).chunks(KEYS_IN_STATEMENT) {
+        for slugs in Vec::from_iter(old_slugs).chunks(VALUES_IN_STATEMENT) {
             self.history.extend(slugs.iter().map(|slug| (slug.clone(), Vec::new())));
             let entries = slug_history::Entity::find().filter(slug_history::Column::Slug.is_in(slugs));
             for entry in entries.order_by_desc(slug_history::Column::Id).all(db).await? {
@@ -224,7 +221,7 @@ impl<'a> Known<'a> {
             let is_there = live.filter(translation::Column::Locale.eq(&locale)).exists(db).await?;
             self.languages.insert(locale, is_there);
         }
-        for own in Vec::from_iter(&hosts).chunks(KEYS_IN_STATEMENT / 10) {
+        for own in Vec::from_iter(&hosts).chunks(VALUES_IN_STATEMENT / 10) {
             let barred = hosts::barred_among(app, db, own).await?;
             self.barred.extend(own.iter().map(|&host| (host.clone(), barred.contains(host))));
         }

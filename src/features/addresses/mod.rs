@@ -1,0 +1,20 @@
+//! Where an address leads: slugs and their history, stored redirects, and the links between articles.
+
+mod ahead;
+pub(super) mod announcements;
+mod by_slug;
+pub(super) mod claims;
+mod facts;
+mod history;
+mod loaded;
+pub mod redirects;
+mod resolve;
+mod rule;
+pub(super) mod slugs;
+pub(super) mod stems;
+pub mod text_links;
+
+pub(super) use by_slug::SlugGathering;
+pub use by_slug::{Lookup, Reading, by_slug};
+pub use history::{OldSlug, history_of, once_public_slugs};
+pub use resolve::{Answer, Reason, explain, resolve, resolve_all};
