@@ -3,6 +3,7 @@
 //! This crate is internal to Perene: its items are no stable interface.
 
 mod fingerprints;
+mod fingerprints_again;
 mod rebuild;
 mod script;
 
@@ -46,6 +47,7 @@ impl MigratorTrait for Migrator {
             script!("0023_bulk_work"),
             script!("0024_links_in_order"),
             script!("0025_cleaned_media"),
+            Box::new(fingerprints_again::Migration),
         ]
     }
 }

@@ -35,7 +35,8 @@ impl Derived {
     fn row(self) -> derived_version::Model {
         let version = match self {
             Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
-            Self::ImportFingerprints | Self::TextLinks | Self::RedirectStems | Self::TagSlugs => 1,
+            Self::ImportFingerprints => articles::FINGERPRINT_VERSION,
+            Self::TextLinks | Self::RedirectStems | Self::TagSlugs => 1,
         };
         derived_version::Model { name: self.to_string(), version }
     }

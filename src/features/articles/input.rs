@@ -120,12 +120,12 @@ impl TextChange {
         Ok(Self { body_words: Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?), ..self })
     }
 
-    pub fn applied_to(self, text: Text) -> Text {
+    pub fn applied_to(&self, text: Text) -> Text {
         Text {
-            title: self.title.unwrap_or(text.title),
-            summary: self.summary.unwrap_or(text.summary),
-            body: self.body.unwrap_or(text.body),
-            metadata: self.metadata.unwrap_or(text.metadata),
+            title: self.title.clone().unwrap_or(text.title),
+            summary: self.summary.clone().unwrap_or(text.summary),
+            body: self.body.clone().unwrap_or(text.body),
+            metadata: self.metadata.clone().unwrap_or(text.metadata),
         }
     }
 }

@@ -33,12 +33,11 @@ pub use review::{
 pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search, SearchOrder};
 pub(super) use tags::known::make_missing as make_missing_tags;
-pub(super) use writing::fingerprint::make_missing as make_missing_fingerprints;
+pub(super) use writing::fingerprint::{VERSION as FINGERPRINT_VERSION, make_missing as make_missing_fingerprints};
 pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},
     deletion::{delete, restore},
     editing::{ArticleChanges, NewArticle, create, delete_translation, restore_revision, update, upsert_translation},
-    fingerprint::of_text as text_fingerprint,
     import, import_new, import_survey,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{expire, follow_the_clock, publish, unpublish},

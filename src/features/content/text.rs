@@ -1,10 +1,13 @@
 //! The text of a translation, and how it is stored now.
 
-use entity::{revision, translation};
-use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, Select};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use entity::{revision, set_aside_translation, staged_translation, translation};
+use sea_orm::{ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, Select};
+use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Error, Locale, Result, Slug, media::mentions, message},
+    domain::{Details, Error, Locale, Result, Slug, media::mentions, message},
     store::Db,
 };
 
@@ -31,8 +34,56 @@ pub struct Saved {
     pub text: Text,
 }
 
+macro_rules! stored_in {
+    ($($table:ident),+) => {$(
+        impl From<$table::Model> for Text {
+            fn from($table::Model { title, summary, body, metadata, .. }: $table::Model) -> Self {
+                Self { title, summary, body, metadata }
+            }
+        }
+
+        impl From<Text> for $table::ActiveModel {
+            fn from(Text { title, summary, body, metadata }: Text) -> Self {
+                Self { title: Set(title), summary: Set(summary), body: Set(body), metadata: Set(metadata), ..Default::default() }
+            }
+        }
+    )+};
+}
+stored_in!(revision, staged_translation, set_aside_translation);
+
 impl Text {
-    /// Those that can hold an address.
+    /// Exports hold this hash, so its recipe stays.
+    pub fn hash(&self) -> String {
+        STANDARD.encode(&Sha256::digest(json!([self.title, self.summary, self.body, self.metadata]).to_string())[..15])
+    }
+
+    /// The text without its metadata, which is all that a translation is made from.
+    pub fn words(&self) -> (&str, Option<&str>, &str) {
+        (&self.title, self.summary.as_deref(), &self.body)
+    }
+
+    /// What an event says of the change from `before`, which a new translation does not have.
+    pub fn difference_from(&self, before: Option<&Self>) -> Details {
+        let blank = Self::default();
+        let Self { summary, body, metadata, .. } = before.unwrap_or(&blank);
+        Details::new()
+            .changed("title", before.map(|before| &before.title), &self.title)
+            .withheld("summary", *summary != self.summary)
+            .withheld("body", *body != self.body)
+            .withheld("metadata", *metadata != self.metadata)
+    }
+
+    /// A revision that holds the text, with the columns that say nothing of it still unset.
+    pub fn into_revision(self) -> revision::ActiveModel {
+        let [body_size, metadata_size] = [self.body.len(), self.metadata.as_ref().map_or(0, String::len)];
+        revision::ActiveModel {
+            body_size: Set(body_size as i32),
+            metadata_size: Set(metadata_size as i32),
+            ..self.into()
+        }
+    }
+
+    /// The parts that can hold an address.
     pub fn parts(&self) -> [&str; 3] {
         [&self.body, self.summary.as_deref().unwrap_or_default(), self.metadata.as_deref().unwrap_or_default()]
     }

@@ -3,12 +3,7 @@
 use std::collections::HashMap;
 
 use entity::{article, set_aside_translation, staged_translation};
-use sea_orm::{
-    ActiveModelTrait,
-    ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
-    sea_query::ExprTrait,
-};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QueryOrder, sea_query::ExprTrait};
 
 use crate::{
     domain::{Actor, DAY, Error, Locale, Result, Signature, Slug, Time, message},
@@ -119,47 +114,27 @@ impl Staged {
 
     /// In place of any other of its article and locale.
     pub(in crate::features::articles) async fn store(&self, db: &Db) -> Result<()> {
-        let Self {
-            article_id,
-            locale,
-            version,
-            base_version,
-            source_id,
-            editor,
-            updated_at,
-            slug_is_custom,
-            reset_slug,
-            ..
-        } = self.clone();
-        let (Text { title, summary, body, metadata }, slug) =
-            (self.text.clone(), self.slug.as_ref().map(Slug::to_string));
         let (apply_at, approver) = self.schedule.map(|Schedule { at, by }| (at, by)).unzip();
-        let row = staged_translation::Model {
-            article_id,
-            locale,
-            version,
-            base_version,
-            source_id,
-            editor_id: editor.account_id,
-            editor_key_id: editor.key_id,
-            updated_at,
-            slug,
-            slug_is_custom,
-            reset_slug,
-            apply_at,
-            scheduled_by: approver.map(|by| by.account_id),
-            scheduled_by_key_id: approver.and_then(|by| by.key_id),
-            title,
-            summary,
-            metadata,
-            body,
+        let row = staged_translation::ActiveModel {
+            article_id: Set(self.article_id),
+            locale: Set(self.locale.clone()),
+            version: Set(self.version),
+            base_version: Set(self.base_version),
+            source_id: Set(self.source_id),
+            editor_id: Set(self.editor.account_id),
+            editor_key_id: Set(self.editor.key_id),
+            updated_at: Set(self.updated_at),
+            slug: Set(self.slug.as_ref().map(Slug::to_string)),
+            slug_is_custom: Set(self.slug_is_custom),
+            reset_slug: Set(self.reset_slug),
+            apply_at: Set(apply_at),
+            scheduled_by: Set(approver.map(|by| by.account_id)),
+            scheduled_by_key_id: Set(approver.and_then(|by| by.key_id)),
+            ..self.text.clone().into()
         };
         self.remove(db).await?;
         media::note_uses(db, self.article_id, &self.locale, true, &self.text).await?;
-        Ok(staged_translation::Entity::insert(row.into_active_model().reset_all())
-            .exec_without_returning(db)
-            .await
-            .map(drop)?)
+        Ok(staged_translation::Entity::insert(row).exec_without_returning(db).await.map(drop)?)
     }
 
     pub(in crate::features::articles) async fn remove(&self, db: &Db) -> Result<()> {
@@ -169,7 +144,6 @@ impl Staged {
 
     pub(in crate::features::articles) async fn set_aside(self, write: &Write) -> Result<()> {
         let row = set_aside_translation::ActiveModel {
-            id: NotSet,
             article_id: Set(self.article_id),
             locale: Set(self.locale),
             version: Set(self.version),
@@ -179,10 +153,7 @@ impl Staged {
             updated_at: Set(self.updated_at),
             set_aside_at: Set(write.now),
             slug: Set(self.slug.map(|slug| slug.to_string())),
-            title: Set(self.text.title),
-            summary: Set(self.text.summary),
-            metadata: Set(self.text.metadata),
-            body: Set(self.text.body),
+            ..self.text.into()
         };
         Ok(set_aside_translation::Entity::insert(row).exec_without_returning(write.db()).await.map(drop)?)
     }
@@ -193,17 +164,17 @@ impl From<staged_translation::Model> for Staged {
         let approver = row.scheduled_by.map(|account_id| Signature { account_id, key_id: row.scheduled_by_key_id });
         Self {
             article_id: row.article_id,
-            locale: row.locale,
+            locale: row.locale.clone(),
             version: row.version,
             base_version: row.base_version,
             source_id: row.source_id,
             editor: Signature { account_id: row.editor_id, key_id: row.editor_key_id },
             updated_at: row.updated_at,
-            slug: row.slug.map(Slug::from_stored),
+            slug: row.slug.clone().map(Slug::from_stored),
             slug_is_custom: row.slug_is_custom,
             reset_slug: row.reset_slug,
             schedule: row.apply_at.zip(approver).map(|(at, by)| Schedule { at, by }),
-            text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
+            text: row.into(),
         }
     }
 }
@@ -212,17 +183,17 @@ impl From<set_aside_translation::Model> for Staged {
     fn from(row: set_aside_translation::Model) -> Self {
         Self {
             article_id: row.article_id,
-            locale: row.locale,
+            locale: row.locale.clone(),
             version: row.version,
             base_version: row.base_version,
             source_id: row.source_id,
             editor: Signature { account_id: row.editor_id, key_id: None },
             updated_at: row.updated_at,
-            slug: row.slug.map(Slug::from_stored),
+            slug: row.slug.clone().map(Slug::from_stored),
             slug_is_custom: true,
             reset_slug: false,
             schedule: None,
-            text: Text { title: row.title, summary: row.summary, body: row.body, metadata: row.metadata },
+            text: row.into(),
         }
     }
 }

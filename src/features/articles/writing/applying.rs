@@ -77,9 +77,7 @@ pub async fn apply_due(app: &App) -> Result<()> {
         match apply(&mut edit, staged.clone(), None).await {
             Ok(()) => {
                 let write = edit.finish().await?;
-                for source in sources {
-                    fingerprint::remember(write.db(), source, due.article_id).await?;
-                }
+                fingerprint::remember(write.db(), sources).await?;
                 write.commit().await?
             }
             Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {

@@ -186,8 +186,7 @@ pub async fn restore_revision(
         _ => SlugChange::Follow,
     };
     let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
-    let revision::Model { title, summary, body, metadata, .. } = earlier;
-    let change = TextChange { expected_version, source, slug, ..Text { title, summary, body, metadata }.into() };
+    let change = TextChange { expected_version, source, slug, ..Text::from(earlier).into() };
     save(&mut edit, &locale, change).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }

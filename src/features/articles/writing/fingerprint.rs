@@ -3,50 +3,46 @@
 use std::collections::HashMap;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use entity::{article, import, slug, tag, translation};
-use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QueryOrder, sea_query::OnConflict};
-use serde_json::{Value, json};
+use entity::{article, import, media, slug, tag, translation};
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, sea_query::OnConflict};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Error, Kind, Result, Status},
-    features::{
-        articles::tags,
-        content::{Text, text::Saved},
-        group_pairs,
-    },
+    domain::{Error, Result, Status},
+    features::{articles::tags, content::text::Saved, group_pairs},
     store::Db,
 };
 
-/// Changes with every edit, but not when a scheduled article goes live or a tag is renamed.
-/// It is stored, so a change to its recipe needs
-/// a migration that empties the fingerprints that still match, and a new version in `derived`.
-pub async fn of_all(db: &Db, ids: &[i64]) -> Result<HashMap<i64, String>> {
-    let ids = || ids.iter().copied();
-    let texts = Saved::all().filter(translation::Column::ArticleId.is_in(ids()));
+/// Each fingerprint begins with the version of its recipe. A new one needs a migration that empties the fingerprints
+/// that still match, which [`make_missing`] then makes anew.
+pub const VERSION: i32 = 3;
+
+/// A fingerprint changes with every edit, but not when a scheduled article goes live or a tag is renamed.
+async fn of_all(db: &Db, ids: &[i64]) -> Result<HashMap<i64, String>> {
+    let chosen = || ids.iter().copied();
+    let texts = Saved::all().filter(translation::Column::ArticleId.is_in(chosen()));
     let texts = texts.order_by_asc(translation::Column::Locale).into_partial_model::<Saved>().all(db).await?;
     let mut texts = group_pairs(texts.into_iter().map(|Saved { translation: row, text, .. }| {
-        let Text { title, summary, body, metadata } = text;
-        (row.article_id, json!([row.locale.as_str(), row.slug, row.slug_is_custom, title, summary, body, metadata]))
+        (row.article_id, json!([row.locale.as_str(), row.slug, row.slug_is_custom, text.hash()]))
     }));
-    let tags = tag::Entity::find().filter(tag::Column::ArticleId.is_in(ids())).order_by_asc(tag::Column::Id);
+    let tags = tag::Entity::find().filter(tag::Column::ArticleId.is_in(chosen())).order_by_asc(tag::Column::Id);
     let mut tags = group_pairs(tags.all(db).await?.into_iter().map(|row| (row.article_id, json!(row.name))));
-    for (id, names) in tags::given::of_articles(db, &Vec::from_iter(ids())).await? {
+    for (id, names) in tags::given::of_articles(db, ids).await? {
         tags.insert(id, names.into_iter().map(|[given, _]| json!(given)).collect());
     }
-    let slugs = slug::Entity::find().filter(slug::Column::ArticleId.is_in(ids())).order_by_asc(slug::Column::Slug);
+    let slugs = slug::Entity::find().filter(slug::Column::ArticleId.is_in(chosen())).order_by_asc(slug::Column::Slug);
     let mut slugs =
         group_pairs(slugs.all(db).await?.into_iter().map(|row| (row.article_id, json!([row.slug, row.tombstoned]))));
-    let articles = article::Entity::find().filter(article::Column::Id.is_in(ids())).all(db).await?;
-    let hash = |article: article::Model| {
-        let status = if article.status == Status::Scheduled { Status::Published } else { article.status };
-        let mut parts =
-            vec![json!([status.as_str(), article.default_locale.as_str(), article.published_at.map(|time| time.0)])];
-        parts.extend([&mut texts, &mut tags, &mut slugs].map(|all| all.remove(&article.id).unwrap_or_default().into()));
-        // Only where they apply, so that the fingerprints from before there were kinds and covers still hold.
-        parts.extend((article.kind == Kind::Page).then(|| json!("page")));
-        parts.extend(article.cover_id.map(|id| json!(id)));
-        (article.id, STANDARD.encode(Sha256::digest(Value::Array(parts).to_string())))
+    let articles = article::Entity::find().filter(article::Column::Id.is_in(chosen())).all(db).await?;
+    let covers = media::Entity::find().filter(media::Column::Id.is_in(articles.iter().filter_map(|one| one.cover_id)));
+    let covers: HashMap<_, _> = covers.all(db).await?.into_iter().map(|file| (file.id, file.key)).collect();
+    let hash = |article::Model { id, status, kind, default_locale, published_at, cover_id, .. }| {
+        let status = if status == Status::Scheduled { Status::Published } else { status };
+        let (date, cover) = (published_at.map(|time| time.0), cover_id.and_then(|id| covers.get(&id)));
+        let parts = [&mut texts, &mut tags, &mut slugs].map(|all| all.remove(&id).unwrap_or_default());
+        let all = json!([status.as_str(), kind.as_str(), default_locale.as_str(), date, cover, parts]);
+        (id, format!("{VERSION}:{}", STANDARD.encode(Sha256::digest(all.to_string()))))
     };
     Ok(articles.into_iter().map(hash).collect())
 }
@@ -55,34 +51,37 @@ pub async fn of(db: &Db, id: i64) -> Result<String> {
     of_all(db, &[id]).await?.remove(&id).ok_or(Error::NotFound("article"))
 }
 
-/// Exports hold it, so its recipe stays.
-pub fn of_text(text: &Text) -> String {
-    STANDARD.encode(&Sha256::digest(json!([text.title, text.summary, text.body, text.metadata]).to_string())[..15])
+/// Stores that each source left its article, given by its id, as that is now.
+pub async fn remember(db: &Db, sources: Vec<(String, i64)>) -> Result<()> {
+    let all = of_all(db, &Vec::from_iter(sources.iter().map(|(_, id)| *id))).await?;
+    let row =
+        |(source, article_id)| Some(import::Model { source, article_id, fingerprint: all.get(&article_id)?.clone() });
+    store(db, sources.into_iter().filter_map(row).collect()).await
 }
 
-pub async fn remember(db: &Db, source: String, article_id: i64) -> Result<()> {
-    store(db, source, article_id, of(db, article_id).await?).await
-}
-
-pub async fn store(db: &Db, source: String, article_id: i64, fingerprint: String) -> Result<()> {
-    let row = import::ActiveModel { source: Set(source), article_id: Set(article_id), fingerprint: Set(fingerprint) };
+pub async fn store(db: &Db, rows: Vec<import::Model>) -> Result<()> {
     let or_update = OnConflict::column(import::Column::Source)
         .update_columns([import::Column::ArticleId, import::Column::Fingerprint])
         .to_owned();
-    Ok(import::Entity::insert(row).on_conflict(or_update).exec_without_returning(db).await.map(drop)?)
+    let insert = import::Entity::insert_many(rows.into_iter().map(IntoActiveModel::into_active_model));
+    Ok(insert.on_conflict(or_update).exec_without_returning(db).await.map(drop)?)
 }
 
-/// The sources whose import left the article as it is now.
-pub async fn matching_sources(db: &Db, article_id: i64) -> Result<Vec<String>> {
+/// The sources whose import left the article as it is now, as [`remember`] takes them.
+pub async fn matching_sources(db: &Db, article_id: i64) -> Result<Vec<(String, i64)>> {
     let rows = import::Entity::find().filter(import::Column::ArticleId.eq(article_id)).all(db).await?;
     let present = if rows.is_empty() { String::new() } else { of(db, article_id).await? };
-    Ok(rows.into_iter().filter(|row| row.fingerprint == present).map(|row| row.source).collect())
+    Ok(rows.into_iter().filter(|row| row.fingerprint == present).map(|row| (row.source, article_id)).collect())
 }
 
-/// Those that a migration has emptied.
+/// Makes the fingerprints that a migration has emptied.
 pub async fn make_missing(db: &Db) -> Result<()> {
-    for row in import::Entity::find().filter(import::Column::Fingerprint.eq("")).all(db).await? {
-        remember(db, row.source, row.article_id).await?;
+    let (emptied, mut last) = (import::Entity::find().filter(import::Column::Fingerprint.eq("")), String::new());
+    loop {
+        let next = emptied.clone().filter(import::Column::Source.gt(&last)).order_by_asc(import::Column::Source);
+        let rows = next.limit(100).all(db).await?;
+        let Some(row) = rows.last() else { return Ok(()) };
+        last.clone_from(&row.source);
+        remember(db, rows.into_iter().map(|row| (row.source, row.article_id)).collect()).await?;
     }
-    Ok(())
 }

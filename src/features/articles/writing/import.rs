@@ -64,7 +64,7 @@ pub struct IncomingText {
     /// For a text that must not be live with its article: when it may be, if that is known.
     pub staged: Option<Option<Time>>,
     pub updated_at: Option<Time>,
-    /// Its [`fingerprint::of_text`] when it was exported.
+    /// The hash that its text had when it was exported.
     pub base: Option<String>,
 }
 

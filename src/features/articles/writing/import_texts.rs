@@ -32,14 +32,7 @@ pub struct Parsed {
 
 impl Parsed {
     fn fingerprint(&self) -> String {
-        let TextChange { title, summary, body, metadata, .. } = &self.change;
-        let [title, body] = [title, body].map(|part| part.clone().unwrap_or_default());
-        fingerprint::of_text(&Text {
-            title,
-            body,
-            summary: summary.clone().flatten(),
-            metadata: metadata.clone().flatten(),
-        })
+        self.change.applied_to(Text::default()).hash()
     }
 }
 
@@ -50,7 +43,7 @@ pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Resul
         editing::remove_translation(edit, &locale, EventType::TranslationWithdrawn).await?;
     }
     let (earlier, last) = (Staged::find(edit.db(), edit.head.id, &locale).await?, last_imported(edit, &locale).await?);
-    if earlier.as_ref().is_some_and(|earlier| Some(fingerprint::of_text(&earlier.text)) != last) {
+    if earlier.as_ref().is_some_and(|earlier| Some(earlier.text.hash()) != last) {
         return Ok(Some(format!("Its staged text in `{locale}` was edited in Perene, and stays as it is.")));
     }
     let by = edit.write.actor().signed_in()?.signature();
@@ -84,7 +77,7 @@ pub async fn make_live(edit: &mut Edit<'_>, text: Parsed) -> Result<()> {
 
 /// Whether `text` is what an import last gave for that language.
 pub async fn is_as_imported(edit: &Edit<'_>, locale: &Locale, text: &Text) -> Result<bool> {
-    Ok(last_imported(edit, locale).await? == Some(fingerprint::of_text(text)))
+    Ok(last_imported(edit, locale).await? == Some(text.hash()))
 }
 
 /// For an article that has changed here since its export: each text that was edited only in the export is saved.
@@ -92,8 +85,7 @@ pub async fn merge(mut edit: Edit<'_>, texts: Vec<Parsed>) -> Result<(Write, Imp
     let mut notes = Vec::new();
     for (index, text) in texts.into_iter().enumerate().filter(|(_, text)| text.given.staged.is_none()) {
         let (locale, given) = (text.given.locale.clone(), Some(text.fingerprint()));
-        let stored =
-            Saved::find(edit.db(), edit.head.id, &locale).await?.map(|saved| fingerprint::of_text(&saved.text));
+        let stored = Saved::find(edit.db(), edit.head.id, &locale).await?.map(|saved| saved.text.hash());
         let last = last_imported(&edit, &locale).await?;
         let is_known = |own: &Option<String>| *own == text.given.base || last.is_some() && *own == last;
         if given == stored || is_known(&given) {
@@ -120,7 +112,8 @@ async fn last_imported(edit: &Edit<'_>, locale: &Locale) -> Result<Option<String
 }
 
 async fn remember(edit: &Edit<'_>, locale: &Locale, fingerprint: String) -> Result<()> {
-    fingerprint::store(edit.db(), source(edit, locale), edit.head.id, fingerprint).await
+    let row = import::Model { source: source(edit, locale), article_id: edit.head.id, fingerprint };
+    fingerprint::store(edit.db(), vec![row]).await
 }
 
 fn source(edit: &Edit<'_>, locale: &Locale) -> String {
