@@ -46,15 +46,16 @@ pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
     Ok(query.with_tags(&found.into_iter().map(|row| (row.term, row.known_id)).collect::<Vec<_>>()))
 }
 
-/// For a tag and those that were merged into it, whose ids the index may still hold. Without `id`, for all.
-pub async fn index(db: &Db, id: Option<i64>) -> Result<()> {
-    let family = id.map(|id| Condition::any().add(known_tag::Column::Id.eq(id)).add(known_tag::Column::HeirId.eq(id)));
+/// Indexes the tags with these `ids`, or all, and those that were merged into them, whose ids texts may still hold.
+pub async fn index(db: &Db, ids: Option<&[i64]>) -> Result<()> {
+    let family =
+        ids.map(|ids| known_tag::Column::Id.is_in(ids.to_vec()).or(known_tag::Column::HeirId.is_in(ids.to_vec())));
     let tags = known_tag::Entity::find().filter(Condition::all().add_option(family)).all(db).await?;
-    let labels =
-        tag_label::Entity::find().filter(Condition::all().add_option(id.map(|id| tag_label::Column::KnownId.eq(id))));
+    let labels = tag_label::Entity::find()
+        .filter(Condition::all().add_option(ids.map(|ids| tag_label::Column::KnownId.is_in(ids.to_vec()))));
     let labels = group_pairs(labels.all(db).await?.into_iter().map(|row| (row.known_id, row.label)));
     let names: HashMap<_, _> = tags.iter().map(|tag| (tag.id, tag.name.as_str())).collect();
-    let own = id.map(|_| tag_term::Column::KnownId.is_in(names.keys().copied()));
+    let own = ids.map(|_| tag_term::Column::KnownId.is_in(names.keys().copied()));
     tag_term::Entity::delete_many().filter(Condition::all().add_option(own)).exec(db).await?;
     let rows: Vec<_> = tags
         .iter()

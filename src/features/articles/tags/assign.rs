@@ -39,9 +39,9 @@ pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<bool> {
     let present = tag::Entity::find().filter(own.clone()).order_by_asc(tag::Column::Id).all(db).await?;
     let kept = || present.iter().map(|row| Tag { name: row.name.clone(), folded: row.folded.clone() }).collect();
     let meaning = |row: &tag::Model| Some(((row.name.clone(), row.folded_in_language.clone()), row.known_id?));
-    let mut meanings = present.iter().filter_map(meaning).collect();
-    let wanted =
-        Assigned::of(edit.app, db, tags.unwrap_or_else(kept), &edit.head.default_locale, &mut meanings).await?;
+    let meanings = present.iter().filter_map(meaning).collect();
+    let article = vec![(tags.unwrap_or_else(kept), &edit.head.default_locale)];
+    let wanted = Assigned::of_all(edit.app, db, article, &meanings).await?.remove(0);
     let spellings = wanted.0.iter().map(|one| (&one.in_language, &one.tag.name));
     if present.iter().map(|row| (&row.folded_in_language, &row.name)).eq(spellings) {
         return Ok(false);
@@ -75,46 +75,39 @@ pub async fn set_imported(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
 
 /// For articles that have neither tags nor texts yet.
 pub async fn set_of_new(app: &App, db: &Db, articles: Vec<(&Head, Vec<Tag>)>) -> Result<Vec<Assigned>> {
-    let mut meanings = known_meanings(db, &articles).await?;
-    let (mut all, mut rows, mut uses) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for (head, tags) in articles {
-        // Under a language's own rules a name has two keys, and a tag that was just made may be the closer one.
-        meanings.retain(|(_, in_language), _| in_language.is_none());
-        let own = Assigned::of(app, db, tags, &head.default_locale, &mut meanings).await?;
-        rows.extend(own.rows(head.id, head.listed_at()));
-        own.known_ids().into_iter().for_each(|id| *uses.entry(id).or_default() += 1);
-        all.push(own);
-    }
+    let (heads, tags): (Vec<&Head>, Vec<_>) = articles.into_iter().unzip();
+    let locales = heads.iter().map(|head| &head.default_locale);
+    let all = Assigned::of_all(app, db, tags.into_iter().zip(locales).collect(), &Meanings::new()).await?;
+    let mut uses = BTreeMap::new();
+    all.iter().flat_map(Assigned::known_ids).for_each(|id| *uses.entry(id).or_default() += 1);
     for (count, ids) in group_pairs(uses.into_iter().map(|(id, count)| (count, id))) {
         known::add_uses(db, ids.into_iter(), count).await?;
     }
-    db.insert_all(rows).await.map(|()| all)
-}
-
-async fn known_meanings(db: &Db, articles: &[(&Head, Vec<Tag>)]) -> Result<Meanings> {
-    let tags: Vec<_> = articles.iter().flat_map(|(_, tags)| tags).map(|tag| (tag, None)).collect();
-    let found = tags.iter().zip(known::find_all(db, &tags).await?);
-    Ok(found.filter_map(|((tag, _), known)| Some(((tag.name.clone(), None), known?.id))).collect())
+    let rows = heads.iter().zip(&all).flat_map(|(head, own)| own.rows(head.id, head.listed_at()));
+    db.insert_all(Vec::from_iter(rows)).await.map(|()| all)
 }
 
 impl Assigned {
-    async fn of(app: &App, db: &Db, tags: Vec<Tag>, locale: &Locale, meanings: &mut Meanings) -> Result<Self> {
-        let mut all = Vec::<Meant>::new();
-        for tag in tags {
-            let in_language = tag.folded_in(locale);
-            let key = (tag.name.clone(), in_language.clone());
-            let known_id = match meanings.get(&key) {
-                Some(&id) => id,
-                None => known::find_or_make(db, &tag, locale, app.config.slug_style).await?,
-            };
-            meanings.insert(key, known_id);
-            let is_same =
-                |one: &Meant| one.known_id == known_id || in_language.is_some() && one.in_language == in_language;
-            if !all.iter().any(is_same) {
-                all.push(Meant { tag, in_language, known_id });
+    /// For each article, given by its tags and its default locale. A name in `kept` means what it did before.
+    async fn of_all(app: &App, db: &Db, articles: Vec<(Vec<Tag>, &Locale)>, kept: &Meanings) -> Result<Vec<Self>> {
+        let kept_id = |tag: &Tag, locale| kept.get(&(tag.name.clone(), tag.folded_in(locale))).copied();
+        let all = articles.iter().flat_map(|(tags, locale)| tags.iter().map(move |tag| (tag, *locale)));
+        let unknown: Vec<_> = all.filter(|&(tag, locale)| kept_id(tag, locale).is_none()).collect();
+        let mut found = known::find_or_make(db, &unknown, app.config.slug_style).await?.into_iter();
+        let assign = |(tags, locale): (Vec<Tag>, _)| {
+            let mut own = Vec::<Meant>::new();
+            for tag in tags {
+                let Some(known_id) = kept_id(&tag, locale).or_else(|| found.next()) else { break };
+                let in_language = tag.folded_in(locale);
+                let is_same =
+                    |one: &Meant| one.known_id == known_id || in_language.is_some() && one.in_language == in_language;
+                if !own.iter().any(is_same) {
+                    own.push(Meant { tag, in_language, known_id });
+                }
             }
-        }
-        Ok(Self(all))
+            Self(own)
+        };
+        Ok(articles.into_iter().map(assign).collect())
     }
 
     pub fn known_ids(&self) -> Vec<i64> {

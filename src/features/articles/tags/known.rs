@@ -1,11 +1,10 @@
 //! Which tag a name means, and the slug that a new one gets for good.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use entity::{article, known_tag, tag};
 use sea_orm::{
-    ActiveModelTrait,
-    ActiveValue::{NotSet, Set},
+    ActiveValue::NotSet,
     ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     sea_query::{Expr, ExprTrait},
 };
@@ -26,56 +25,71 @@ struct Unknown {
 
 /// `in_language` is the name by the rules of a language that has its own.
 pub async fn find(db: &Db, tag: &Tag, in_language: Option<&str>) -> Result<Option<known_tag::Model>> {
-    Ok(find_all(db, &[(tag, in_language)]).await?.pop().flatten())
+    let keys = Vec::from_iter(in_language.into_iter().chain([&*tag.folded]).map(String::from));
+    let mut found = with_keys(db, keys.iter()).await?;
+    Ok(closest(&found, &keys).map(|at| found.swap_remove(at)))
 }
 
-/// The same for each, in one statement.
-pub async fn find_all(db: &Db, tags: &[(&Tag, Option<&str>)]) -> Result<Vec<Option<known_tag::Model>>> {
-    let keys: Vec<Vec<_>> =
-        tags.iter().map(|(tag, in_language)| in_language.iter().copied().chain([&*tag.folded]).collect()).collect();
-    let all: BTreeSet<_> = keys.iter().flatten().copied().collect();
-    let either = known_tag::Column::Folded.is_in(all.clone()).or(known_tag::Column::FoldedInLanguage.is_in(all));
-    let (found, mut by_key) = (known_tag::Entity::find().filter(either).all(db).await?, HashMap::<_, Vec<_>>::new());
-    for row in &found {
-        row.folded
-            .iter()
-            .chain(&row.folded_in_language)
-            .for_each(|key| by_key.entry(key.as_str()).or_default().push(row));
+/// The id of the known tag that each name means on an article in that locale. Those that are new are made together.
+pub async fn find_or_make(db: &Db, wanted: &[(&Tag, &Locale)], style: SlugStyle) -> Result<Vec<i64>> {
+    if wanted.is_empty() {
+        return Ok(Vec::new());
     }
-    let closest = |keys: &Vec<&str>| {
-        let place = |row: &known_tag::Model| keys.iter().position(|&key| row.folded.as_deref() == Some(key));
-        let fitting = keys.iter().filter_map(|key| by_key.get(key)).flatten();
-        fitting.min_by_key(|row| (place(row).unwrap_or(keys.len()), row.id)).map(|&row| row.clone())
-    };
-    Ok(keys.iter().map(closest).collect())
+    let keys_of =
+        |&(tag, locale): &(&Tag, &Locale)| tag.folded_in(locale).into_iter().chain([tag.folded.clone()]).collect();
+    let keys: Vec<Vec<_>> = wanted.iter().map(keys_of).collect();
+    let mut known = with_keys(db, keys.iter().flatten()).await?;
+    let (stored, mut places) = (known.len(), Vec::new());
+    for (&(tag, locale), keys) in wanted.iter().zip(&keys) {
+        places.push(closest(&known, keys).unwrap_or_else(|| {
+            let (slug, name, folded) =
+                (tag.slug(locale, style).to_string(), tag.name.clone(), Some(tag.folded.clone()));
+            let folded_in_language = tag.folded_in(locale);
+            known.push(known_tag::Model { id: 0, slug, name, folded, folded_in_language, heir_id: None, uses: 0 });
+            known.len() - 1
+        }));
+    }
+    let new = known.split_off(stored);
+    let ids = [known.iter().map(|row| row.id).collect(), make(db, new).await?].concat();
+    Ok(places.into_iter().map(|at| ids[at]).collect())
 }
 
-/// For an article in `locale`.
-pub async fn find_or_make(db: &Db, tag: &Tag, locale: &Locale, style: SlugStyle) -> Result<i64> {
-    let in_language = tag.folded_in(locale);
-    if let Some(known) = find(db, tag, in_language.as_deref()).await? {
-        return Ok(known.id);
+/// The known tags that have any of these folded names, oldest first.
+async fn with_keys(db: &Db, keys: impl Iterator<Item = &String>) -> Result<Vec<known_tag::Model>> {
+    let keys = BTreeSet::from_iter(keys);
+    let either = known_tag::Column::Folded.is_in(keys.clone()).or(known_tag::Column::FoldedInLanguage.is_in(keys));
+    Ok(known_tag::Entity::find().filter(either).order_by_asc(known_tag::Column::Id).all(db).await?)
+}
+
+/// The index of the tag whose own folded name is the earliest of `keys`, or else of one that has a key in its language.
+fn closest(known: &[known_tag::Model], keys: &[String]) -> Option<usize> {
+    let by_name = keys.iter().find_map(|key| known.iter().position(|row| row.folded.as_ref() == Some(key)));
+    by_name
+        .or_else(|| known.iter().position(|row| row.folded_in_language.as_ref().is_some_and(|own| keys.contains(own))))
+}
+
+/// Stores new tags, each under its slug or a numbered one, and returns their ids.
+async fn make(db: &Db, mut tags: Vec<known_tag::Model>) -> Result<Vec<i64>> {
+    if tags.is_empty() {
+        return Ok(Vec::new());
     }
-    let wanted = tag.slug(locale, style);
-    let candidates: Vec<_> = [wanted.clone()].into_iter().chain(wanted.numbered()).collect();
-    let taken: Vec<Slug> = db
-        .column(known_tag::Entity::find().filter(known_tag::Column::Slug.is_in(&candidates)), known_tag::Column::Slug)
-        .await?;
-    let row = known_tag::ActiveModel {
-        id: NotSet,
-        slug: Set(candidates
-            .into_iter()
-            .find(|slug| !taken.contains(slug))
-            .unwrap_or_else(|| wanted.with_random_suffix())
-            .to_string()),
-        name: Set(tag.name.clone()),
-        folded: Set(Some(tag.folded.clone())),
-        folded_in_language: Set(in_language),
-        heir_id: Set(None),
-        uses: Set(0),
-    };
-    let id = row.insert(db).await?.id;
-    search::tags::index(db, Some(id)).await.map(|()| id)
+    let column = known_tag::Column::Slug;
+    let taken_among =
+        |slugs: Vec<String>| db.column::<String>(known_tag::Entity::find().filter(column.is_in(slugs)), column);
+    let mut taken = BTreeSet::from_iter(taken_among(tags.iter().map(|row| row.slug.clone()).collect()).await?);
+    for row in &mut tags {
+        if taken.contains(&row.slug) {
+            let wanted = Slug::from_stored(row.slug.clone());
+            let numbered: Vec<_> = wanted.numbered().map(|slug| slug.to_string()).collect();
+            taken.extend(taken_among(numbered.clone()).await?);
+            let free = numbered.into_iter().find(|slug| !taken.contains(slug));
+            row.slug = free.unwrap_or_else(|| wanted.with_random_suffix().to_string());
+        }
+        taken.insert(row.slug.clone());
+    }
+    let rows = tags.into_iter().map(|row| known_tag::ActiveModel { id: NotSet, ..row.into() });
+    let ids = db.insert_numbered(Vec::from_iter(rows)).await?;
+    search::tags::index(db, Some(&ids)).await.map(|()| ids)
 }
 
 pub async fn add_uses(db: &Db, ids: impl Iterator<Item = i64>, change: i64) -> Result<()> {
@@ -118,7 +132,7 @@ pub async fn make_missing(db: &Db, style: SlugStyle) -> Result<()> {
         let column = tag::Column::FoldedInLanguage;
         let same =
             tag::Column::Folded.eq(&folded).and(folded_in_language.map_or(column.is_null(), |own| column.eq(own)));
-        let id = find_or_make(db, &Tag { name, folded }, &default_locale, style).await?;
+        let id = find_or_make(db, &[(&Tag { name, folded }, &default_locale)], style).await?[0];
         tag::Entity::update_many().col_expr(tag::Column::KnownId, id.into()).filter(same).exec(db).await?;
     }
     recount(db, None).await

@@ -175,6 +175,6 @@ async fn find(db: &Db, tag: &Tag) -> Result<known_tag::Model> {
 }
 
 async fn commit(write: Write, known: known_tag::Model) -> Result<ArticleTag> {
-    search::tags::index(write.db(), Some(known.id)).await?;
+    search::tags::index(write.db(), Some(&[known.id])).await?;
     write.commit().await.map(|()| TagCount::from(known).tag)
 }
