@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     domain::Error,
-    features::{Imported, articles::import::ImportResult},
+    features::{Imported, articles::incoming::ImportResult},
 };
 
 pub struct Report {

@@ -38,7 +38,6 @@ pub struct Edit<'a> {
     stored: Head,
     /// What it was opened for.
     place: Place,
-    is_new: bool,
     events: Vec<Event>,
 }
 
@@ -89,17 +88,8 @@ impl<'a> Edit<'a> {
             place: head.place(None, &[]),
             head,
             details: Details::new(),
-            is_new: false,
             events: Vec::new(),
         }
-    }
-
-    /// Begins a draft, which needs its default translation before the commit.
-    pub async fn create(app: &'a App, write: Write, kind: Kind, default_locale: Locale) -> Result<Self> {
-        let author = accounts::find(write.db(), write.actor().signed_in()?.id).await?.into();
-        let mut head = Head::draft(author, kind, default_locale, write.now);
-        head.id = article::Entity::insert(head.row()).exec(write.db()).await?.last_insert_id;
-        Ok(Self { is_new: true, ..Self::of(app, write, head) })
     }
 
     pub fn db(&self) -> &Db {
@@ -122,15 +112,6 @@ impl<'a> Edit<'a> {
     /// Says what happened to a translation or a slug. Without an event or a changed head, the commit leaves no trace.
     pub fn emit(&mut self, kind: EventType, locale: Option<&Locale>, details: Details) {
         self.events.push(Event { locale: locale.cloned(), details, ..Event::article(kind, self.head.id) });
-    }
-
-    pub fn is_new(&self) -> bool {
-        self.is_new
-    }
-
-    /// Whether it is new and has no text or tag yet, so that nothing of it needs reading.
-    pub fn is_blank(&self) -> bool {
-        self.is_new && self.events.is_empty() && self.details.is_empty()
     }
 
     pub fn has_changes(&self) -> bool {
@@ -246,7 +227,7 @@ impl<'a> Edit<'a> {
     }
 
     fn head_change(&self) -> HeadChange<'_> {
-        HeadChange { before: &self.stored, after: &self.head, details: &self.details, is_new: self.is_new }
+        HeadChange { before: &self.stored, after: &self.head, details: &self.details, is_new: false }
     }
 
     async fn public_change(&self) -> Result<Option<PublicChange>> {

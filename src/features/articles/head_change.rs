@@ -16,7 +16,7 @@ pub struct HeadChange<'a> {
 
 impl HeadChange<'_> {
     pub fn is_empty(&self) -> bool {
-        !self.is_new && self.attributes().is_empty() && self.timing().is_empty()
+        self.attributes().is_empty() && self.timing().is_empty()
     }
 
     /// Around those of its `parts`, its texts and slugs. The last carries what the public can notice.

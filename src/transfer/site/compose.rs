@@ -14,7 +14,7 @@ use crate::{
         accounts::Owner,
         articles::{
             MAX_SUMMARY_CHARS, TextInput,
-            import::{Incoming, IncomingSlug, IncomingText},
+            incoming::{Incoming, IncomingSlug, IncomingText},
         },
     },
     transfer::{EMPTY_BODY, Import},

@@ -15,8 +15,8 @@ use crate::{
     features::{
         addresses::redirects::NewRedirect,
         articles::{
-            import::{self, ImportResult, Incoming, Refusal},
-            import_new,
+            self, Refusal,
+            incoming::{ImportResult, Incoming},
         },
     },
     transfer::{
@@ -25,11 +25,10 @@ use crate::{
     },
 };
 
-/// A transaction must not hold up a server's writes for long. New articles go in together, and the others one by one.
+/// A transaction must not hold up a server's writes for long.
 const TEXTS_IN_BATCH: usize = 200;
 const TAGS_IN_BATCH: usize = 600;
 const BYTES_IN_BATCH: usize = 1 << 20;
-const ARTICLES_ONE_BY_ONE: usize = 25;
 
 pub struct Writer<'a> {
     pub site: &'a Site,
@@ -108,65 +107,36 @@ impl Writer<'_> {
         Ok(())
     }
 
-    async fn store(&mut self, run: &mut Import<'_>, batch: &[Article], all: Vec<Incoming>) -> anyhow::Result<()> {
-        // A dry run goes one by one, so that each article meets those before it in the same transaction.
-        let mut created = match run.dry_run || batch.iter().all(|article| article.earlier.is_some()) {
-            true => HashMap::new(),
-            // What fails here is tried again below, where the cause is told of the page that has it.
-            false => import_new::import(run.app, all.clone()).await.unwrap_or_default(),
-        };
-        let mut others = Vec::new();
-        for (at, (article, incoming)) in batch.iter().zip(all).enumerate() {
-            let result = created.remove(&at);
-            // In the plan's order, since the first claim to an old address wins.
-            if result.is_some() || others.len() == ARTICLES_ONE_BY_ONE {
-                self.write_each(run, std::mem::take(&mut others)).await?;
+    /// Leaves out each translation that is refused, and the whole article where that is its original.
+    async fn store(&mut self, run: &mut Import<'_>, batch: &[Article], mut all: Vec<Incoming>) -> anyhow::Result<()> {
+        let mut pages: Vec<_> = batch.iter().map(|article| article.pages.clone()).collect();
+        let (mut next, mut end) = (0, all.len());
+        while next < all.len() {
+            let attempt = next..std::mem::replace(&mut end, all.len());
+            match articles::import(run.app, &all[attempt], run.dry_run).await {
+                Ok(results) => {
+                    for result in results {
+                        self.stored(run, &batch[next], &pages[next], result);
+                        next += 1;
+                    }
+                }
+                // Those before it go in first.
+                Err(Refusal { article: refused @ 1.., .. }) => end = next + refused,
+                Err(Refusal { text, error, .. }) => {
+                    let page = &self.site.pages[pages[next].remove(text)];
+                    let line =
+                        self.site.content(page)?.lines.into_iter().find(|(field, _)| error.field() == Some(field));
+                    run.report
+                        .refuse(Place { line: line.map_or(page.line, |(_, line)| line), ..page.place() }, error)?;
+                    let refused = all[next].texts.remove(text).locale;
+                    all[next].old_slugs.retain(|old| old.locale != refused);
+                    if text == 0 {
+                        let cause = format!("Its original, {}, was refused.", page.file.display());
+                        pages[next].iter().for_each(|&at| run.report.fail(self.site.pages[at].place(), &cause));
+                        next += 1;
+                    }
+                }
             }
-            match result {
-                Some(result) => self.stored(run, article, &article.pages, result),
-                None => others.push((article, incoming)),
-            }
-        }
-        self.write_each(run, others).await
-    }
-
-    async fn write_each(&mut self, run: &mut Import<'_>, batch: Vec<(&Article, Incoming)>) -> anyhow::Result<()> {
-        if batch.is_empty() {
-            return Ok(());
-        }
-        let (batch, all): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-        if let Ok(results) = import::import(run.app, all.clone(), run.dry_run).await {
-            batch.iter().zip(results).for_each(|(article, result)| self.stored(run, article, &article.pages, result));
-            return Ok(());
-        }
-        for (article, incoming) in batch.iter().zip(all) {
-            self.write_alone(run, article, incoming).await?;
-        }
-        Ok(())
-    }
-
-    /// Without each translation that is refused.
-    async fn write_alone(
-        &mut self,
-        run: &mut Import<'_>,
-        article: &Article,
-        mut incoming: Incoming,
-    ) -> anyhow::Result<()> {
-        let mut pages = article.pages.clone();
-        loop {
-            let Refusal { text, error } = match import::import(run.app, vec![incoming.clone()], run.dry_run).await {
-                Ok(mut results) => break self.stored(run, article, &pages, results.remove(0)),
-                Err(refusal) => refusal,
-            };
-            let page = &self.site.pages[pages.remove(text)];
-            let line = self.site.content(page)?.lines.into_iter().find(|(field, _)| error.field() == Some(field));
-            run.report.refuse(Place { line: line.map_or(page.line, |(_, line)| line), ..page.place() }, error)?;
-            if text == 0 {
-                let cause = format!("Its original, {}, was refused.", page.file.display());
-                break pages.iter().for_each(|&at| run.report.fail(self.site.pages[at].place(), &cause));
-            }
-            let refused = incoming.texts.remove(text).locale;
-            incoming.old_slugs.retain(|old| old.locale != refused);
         }
         Ok(())
     }

@@ -3,7 +3,11 @@
 use entity::{revision, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
-use super::save::save;
+use super::{
+    create::create_all,
+    new_article::{NewText, ToCreate},
+    save::save,
+};
 use crate::{
     domain::{
         Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Slug, Tag,
@@ -18,10 +22,10 @@ use crate::{
             search::index,
             tags,
         },
-        content::{Article, Text, Translation, text::Saved},
+        content::{Article, Head, Text, Translation, text::Saved},
         media,
     },
-    store::quota,
+    store::{Write, quota},
 };
 
 /// `text` has a title and a body.
@@ -58,13 +62,15 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
         tags = Tag::parse_list(&new.tags).field("tags"),
         cover_id = new.cover_id.as_deref().map(parse_id).field("coverId"),
     }
-    let write = app.write_for(actor, Action::CreateArticles).await?;
+    let mut write = app.write_for(actor, Action::CreateArticles).await?;
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
-    let mut edit = Edit::create(app, write, new.kind, locale.clone()).await?;
-    tags::set(&mut edit, Some(tags)).await?;
-    set_cover(&mut edit, cover_id).await?;
-    save(&mut edit, &locale, text).await?;
-    edit.commit_and_read(None).await
+    ensure_picture(&write, cover_id).await?;
+    let author = accounts::find(write.db(), write.actor().signed_in()?.id).await?.into();
+    let head = Head { cover_id, ..Head::draft(author, new.kind, locale.clone(), write.now) };
+    let mut one = [ToCreate { head, texts: vec![NewText::of(app, locale, text)?], old_slugs: Vec::new(), tags }];
+    create_all(app, &mut write, &mut one).await.map_err(|refusal| refusal.error)?;
+    let [ToCreate { head, .. }] = one;
+    Edit::of(app, write, head).commit_and_read(None).await
 }
 
 pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) -> Result<Article> {
@@ -100,7 +106,8 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         tags::set(&mut edit, tags).await?;
     }
     if let Some(cover_id) = cover_id {
-        set_cover(&mut edit, cover_id).await?;
+        ensure_picture(&edit.write, cover_id).await?;
+        edit.head.cover_id = cover_id;
     }
     let has_new_kind = match changes.kind {
         Some(kind) => edit.set_kind(kind).await?,
@@ -114,11 +121,10 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     edit.commit_and_read(Some(locale)).await
 }
 
-async fn set_cover(edit: &mut Edit<'_>, cover_id: Option<i64>) -> Result<()> {
+async fn ensure_picture(write: &Write, cover_id: Option<i64>) -> Result<()> {
     if let Some(id) = cover_id {
-        media::picture(&edit.write, id, "coverId").await?;
+        media::picture(write, id, "coverId").await?;
     }
-    edit.head.cover_id = cover_id;
     Ok(())
 }
 

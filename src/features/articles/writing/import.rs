@@ -1,328 +1,171 @@
 //! Takes in articles from elsewhere, each whole or not at all, under the rules of the API.
 
-use entity::{article, import, translation};
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+};
+
+use entity::{article, import};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{
-    editing, fingerprint,
-    import_texts::{self, Parsed},
+    create::create_all,
+    fingerprint,
+    import_again::{self, Earlier},
+    import_texts,
+    incoming::{ImportResult, Incoming, Parsed, note_on_old_slug, note_on_suffix},
+    new_article::{NewText, Refusal, ToCreate},
     publishing,
 };
 use crate::{
-    domain::{Details, Error, EventType, Field, Kind, Locale, Result, Slug, Status, Tag, Time},
+    domain::{Actor, Error, Result, Status, Time},
     features::{
         App, Imported,
-        accounts::Owner,
         addresses::slugs,
-        articles::{
-            edit::{self, Edit},
-            input::{SlugChange, TextInput},
-            review::sources,
-            tags,
-        },
-        conditions,
-        content::{Head, text::Saved},
+        articles::edit::{self, Edit},
+        content::{Author, Head, text::MAX_TRANSLATIONS},
     },
     store::Write,
 };
 
-#[derive(Clone)]
-pub struct Incoming {
-    /// Names the record in its source, the same on every run.
-    pub source: String,
-    pub author: Owner,
-    pub kind: Kind,
-    /// The default translation first.
-    pub texts: Vec<IncomingText>,
-    /// Oldest first.
-    pub old_slugs: Vec<IncomingSlug>,
-    pub tags: Vec<String>,
-    pub cover_id: Option<i64>,
-    pub is_draft: bool,
-    /// Without it, an article that is no draft is published now.
-    pub date: Option<Time>,
-    /// Whether a slug that is taken gets a suffix, in place of failing the article.
-    pub may_suffix: bool,
-    pub origin: Option<Origin>,
-}
+/// Articles that are here already go one by one, and a transaction must not hold up a server's writes for long.
+const UPDATES_IN_TRANSACTION: usize = 25;
 
-/// The article that an export was made from, which may be in this very database.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub struct Origin {
-    pub id: i64,
-    pub created: i64,
-    pub fingerprint: String,
-}
-
-#[derive(Clone)]
-pub struct IncomingText {
-    pub locale: Locale,
-    pub text: TextInput,
-    pub slug_is_custom: bool,
-    /// Whether readers know its slug, even where the article is a draft now.
-    pub slug_was_public: bool,
-    /// For a text that must not be live with its article: when it may be, if that is known.
-    pub staged: Option<Option<Time>>,
-    pub updated_at: Option<Time>,
-    /// The hash that its text had when it was exported.
-    pub base: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct IncomingSlug {
-    pub slug: String,
-    pub locale: Locale,
-    pub public: bool,
-    pub tombstoned: bool,
-}
-
-pub struct ImportResult {
-    pub id: i64,
-    pub outcome: Imported,
-    /// What went in otherwise than it was given.
-    pub notes: Vec<String>,
-}
-
-pub struct Refusal {
-    /// The index of the text that was refused; 0 where it was the article.
-    pub text: usize,
-    pub error: Error,
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self { text: 0, error }
-    }
-}
-
-/// All or none, in one transaction. A dry run does all the same, and rolls back.
-pub async fn import(app: &App, all: Vec<Incoming>, dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
-    let mut parsed = Vec::new();
-    for mut incoming in all {
-        let mut texts = Vec::new();
-        for Parsed { given, change } in parse_texts(app, &mut incoming)? {
-            texts.push(Parsed { given, change: change.with_body_words(app).await? });
-        }
-        parsed.push((texts, incoming));
-    }
-    let (mut write, mut results, mut author) = (app.store.bulk_write().await?, Vec::new(), None);
-    for (texts, incoming) in parsed {
-        if author.replace(incoming.author.email.clone()).as_ref() != Some(&incoming.author.email) {
-            incoming.author.take_over(&mut write).await?;
-        }
+/// Takes the first of `all`, at least one, in one transaction, and returns a result for each that it took.
+/// A dry run does all the same, and rolls back.
+pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
+    let mut sources = HashSet::new();
+    let distinct = all.iter().take_while(|one| sources.insert(&one.source)).enumerate();
+    let parsed = distinct.map(|(at, one)| one.parse(app).map_err(offset_by(at))).collect::<Result<Vec<_>, _>>()?;
+    let mut write = app.store.bulk_write().await?;
+    write.act_as(Actor::OPERATOR, None);
+    let earlier = find_earlier(&write, &parsed).await?;
+    let (mut results, mut new, mut updates) = (Vec::new(), Vec::new(), 0);
+    for (article, earlier) in parsed.into_iter().zip(earlier) {
+        let Some(earlier) = earlier else {
+            new.push(article);
+            continue;
+        };
+        // In their order, since the first claim to a slug wins.
+        write = create(app, write, mem::take(&mut new), &mut results).await?;
         let result;
-        (write, result) = store(app, write, incoming, texts).await?;
+        (write, result) = import_again::update(app, write, article, earlier).await.map_err(offset_by(results.len()))?;
         results.push(result);
+        updates += 1;
+        if updates == UPDATES_IN_TRANSACTION {
+            break;
+        }
     }
+    write = create(app, write, new, &mut results).await?;
     if !dry_run {
         write.commit().await?;
     }
     Ok(results)
 }
 
-async fn store(
+fn offset_by(articles: usize) -> impl Fn(Refusal) -> Refusal {
+    move |refusal| Refusal { article: articles + refusal.article, ..refusal }
+}
+
+/// For each, the article here that it is, if any.
+async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Earlier>>> {
+    let db = write.db();
+    let rows = import::Entity::find().filter(import::Column::Source.is_in(all.iter().map(|one| &one.given.source)));
+    let mut imported: HashMap<_, _> = rows.all(db).await?.into_iter().map(|row| (row.source.clone(), row)).collect();
+    let fixed_slugs = all.iter().filter(|one| !one.given.may_suffix).filter_map(|one| one.texts.first()?.slug());
+    let owners = slugs::owners(db, &Vec::from_iter(fixed_slugs)).await?;
+    let mut found = Vec::new();
+    for Parsed { given, texts, .. } in all {
+        let row = imported.remove(&given.source);
+        let mut exported = None;
+        if let Some(origin) = &given.origin {
+            let same =
+                article::Entity::find_by_id(origin.id).filter(article::Column::CreatedAt.eq(Time(origin.created)));
+            exported = db.value(same, article::Column::Id).await?.map(|id| (id, origin.fingerprint.clone()));
+        }
+        let slug = texts.first().and_then(|text| text.slug()).filter(|_| !given.may_suffix);
+        let holder = slug.and_then(|slug| Some(Earlier::WithSlug { id: *owners.get(slug)?, slug: slug.clone() }));
+        found.push(match exported {
+            Some((id, fingerprint)) => {
+                Some(Earlier::Exported { id, fingerprint, imported: row.map(|row| row.fingerprint) })
+            }
+            None => row.map(|row| Earlier::Imported { id: row.article_id, fingerprint: row.fingerprint }).or(holder),
+        });
+    }
+    Ok(found)
+}
+
+/// Adds the result of each to `results`.
+async fn create(
     app: &App,
-    write: Write,
-    incoming: Incoming,
-    texts: Vec<Parsed>,
-) -> Result<(Write, ImportResult), Refusal> {
-    let earlier = import::Entity::find_by_id(&incoming.source).one(write.db()).await.map_err(Error::from)?;
-    let exported = match &incoming.origin {
-        Some(origin) => head(&write, origin.id).await?.filter(|head| head.created_at.0 == origin.created),
-        None => None,
-    };
-    let is_exported = exported.is_some();
-    let (head, holds_slug) = match (exported, &earlier, texts.first().map(|text| &text.change.slug)) {
-        (Some(head), ..) => (Some(head), None),
-        (_, Some(earlier), _) => (head(&write, earlier.article_id).await?, None),
-        // The same article may be here already, from a folder that has moved.
-        (_, _, Some(SlugChange::Imported { slug, .. })) if !incoming.may_suffix => {
-            (holder_of(&write, slug).await?, Some(slug.clone()))
+    mut write: Write,
+    new: Vec<Parsed<'_>>,
+    results: &mut Vec<ImportResult>,
+) -> Result<Write, Refusal> {
+    if new.is_empty() {
+        return Ok(write);
+    }
+    let (mut authors, mut articles, mut remainders) = (HashMap::new(), Vec::new(), Vec::new());
+    for (at, Parsed { given, texts, old_slugs, tags, notes }) in (results.len()..).zip(new) {
+        let refusal = |error| Refusal { article: at, text: 0, error };
+        if !authors.contains_key(&given.author.email) {
+            authors.insert(&given.author.email, given.author.take_over(&mut write).await.map_err(refusal)?);
         }
-        _ => (None, None),
-    };
-    if let Some(head) = head.as_ref().filter(|_| holds_slug.is_none()) {
-        let known = earlier
-            .iter()
-            .map(|row| &row.fingerprint)
-            .chain(incoming.origin.iter().filter(|_| is_exported).map(|origin| &origin.fingerprint));
-        let present = fingerprint::of(write.db(), head.id).await?;
-        if !known.into_iter().any(|known| *known == present) {
-            if is_exported && head.status != Status::Deleted {
-                return import_texts::merge(Edit::of(app, write, head.clone()), texts).await;
+        // A text that is staged, repeats a language or is one too many is saved afterwards, as an edit.
+        let (mut live, mut later) = (Vec::<NewText>::new(), Vec::new());
+        for text in texts {
+            let own = text.given;
+            let is_first_of_its_locale = live.iter().all(|earlier| earlier.locale != own.locale);
+            if own.staged.is_some() || !is_first_of_its_locale || live.len() == MAX_TRANSLATIONS as usize {
+                later.push(text);
+                continue;
             }
-            return Ok((write, ImportResult { id: head.id, outcome: Imported::EditedSince, notes: Vec::new() }));
+            let new = NewText::of(app, own.locale.clone(), text.change).map_err(refusal)?;
+            let may_suffix = new.may_suffix || given.may_suffix;
+            live.push(NewText { may_suffix, was_public: own.slug_was_public, updated_at: own.updated_at, ..new });
         }
+        let head = head_of(given, authors[&given.author.email], &live, write.now).map_err(refusal)?;
+        let wanted: Vec<_> = live.iter().map(|own| own.slug.clone()).collect();
+        remainders.push((given, wanted, old_slugs.clone(), later, notes));
+        articles.push(ToCreate { head, texts: live, old_slugs, tags });
     }
-    let (is_new, default_locale) = (head.is_none(), texts.first().ok_or(Error::NotFound("text"))?.given.locale.clone());
-    let mut edit = match head {
-        Some(head) => Edit::of(app, write, head),
-        None => Edit::create(app, write, incoming.kind, default_locale.clone()).await?,
+    create_all(app, &mut write, &mut articles).await.map_err(|refusal| {
+        // The refusal counts only the live texts.
+        let locale = &articles[refusal.article].texts[refusal.text].locale;
+        let text = remainders[refusal.article].0.texts.iter().position(|own| own.locale == *locale).unwrap_or(0);
+        Refusal { article: results.len() + refusal.article, text, ..refusal }
+    })?;
+    let mut sources = Vec::new();
+    for (ToCreate { head, texts, old_slugs, .. }, (given, wanted, wanted_old, later, mut notes)) in
+        articles.into_iter().zip(remainders)
+    {
+        notes.extend(wanted.iter().zip(&texts).filter_map(|(wanted, own)| note_on_suffix(wanted, &own.slug)));
+        let own: HashSet<_> = texts.iter().map(|own| &own.slug).chain(old_slugs.iter().map(|old| &old.slug)).collect();
+        notes.extend(wanted_old.iter().filter(|old| !own.contains(&old.slug)).map(|old| note_on_old_slug(&old.slug)));
+        sources.push((given.source.clone(), head.id));
+        let id = head.id;
+        if !later.is_empty() {
+            write.act_as(Actor::operator(head.author.id), None);
+            let mut edit = Edit::of(app, write, head);
+            import_texts::store_all(&mut edit, later, given.may_suffix, &mut notes)
+                .await
+                .map_err(offset_by(results.len()))?;
+            write = edit.finish().await?;
+        }
+        results.push(ImportResult { id, outcome: Imported::Created, notes });
+    }
+    fingerprint::remember(write.db(), sources).await?;
+    Ok(write)
+}
+
+fn head_of(given: &Incoming, author_id: i64, texts: &[NewText], now: Time) -> Result<Head> {
+    let Incoming { is_draft, date, cover_id, kind, .. } = *given;
+    let (status, published_at) = match is_draft {
+        true => (Status::Draft, date.filter(|&date| date <= now)),
+        false => (publishing::status_for(date.unwrap_or(now), now), date.or(Some(now))),
     };
-    let earlier_default = edit.head.default_locale.clone();
-    if default_locale != earlier_default && Saved::find(edit.db(), edit.head.id, &default_locale).await?.is_some() {
-        sources::move_default(&mut edit, default_locale.clone()).await?;
-    }
-    edit.head.default_locale = default_locale;
-    let updated: Vec<_> =
-        texts.iter().filter_map(|text| Some((text.given.locale.clone(), text.given.updated_at?))).collect();
-    let notes = fill(&mut edit, &incoming, texts, is_new).await?;
-    let outcome = match (edit.has_changes(), holds_slug) {
-        _ if is_new => Imported::Created,
-        (true, Some(slug)) => return Err(slugs::taken(&slug).into()),
-        (true, None) => Imported::Updated,
-        (false, _) => Imported::Unchanged,
-    };
-    let (id, write) = (edit.head.id, edit.finish().await?);
-    if is_new {
-        backdate(&write, id, &updated).await?;
-    }
-    if outcome != Imported::Unchanged || earlier.is_none() {
-        fingerprint::remember(write.db(), incoming.source, id).await?;
-    }
-    Ok((write, ImportResult { id, outcome, notes }))
-}
-
-async fn fill(
-    edit: &mut Edit<'_>,
-    incoming: &Incoming,
-    texts: Vec<Parsed>,
-    is_new: bool,
-) -> Result<Vec<String>, Refusal> {
-    let has_new_kind = edit.set_kind(incoming.kind).await?;
-    let locales: Vec<_> = texts.iter().map(|text| text.given.locale.clone()).collect();
-    let once_public: Vec<_> =
-        texts.iter().filter(|text| text.given.slug_was_public).map(|text| text.given.locale.clone()).collect();
-    let (mut notes, mut given_slugs) = (Vec::new(), Vec::new());
-    for (index, mut text) in texts.into_iter().enumerate() {
-        if let SlugChange::Imported { slug, .. } = &mut text.change.slug {
-            if incoming.may_suffix {
-                let wanted =
-                    std::mem::replace(slug, edit.slugs().first_available(slug.clone(), &text.given.locale).await?);
-                notes.extend(
-                    (wanted != *slug)
-                        .then(|| format!("`{wanted}` belongs to another article, so this one is at `{slug}`.")),
-                );
-            }
-            given_slugs.push(slug.clone());
-        }
-        let stored = match text.given.staged {
-            Some(at) => import_texts::stage(edit, text, at).await,
-            None => import_texts::make_live(edit, text).await.map(|()| None),
-        };
-        notes.extend(stored.map_err(|error| Refusal { text: index, error })?);
-    }
-    if !is_new {
-        // An earlier run took these texts for another language.
-        for stale in edit
-            .slugs()
-            .present()
-            .await?
-            .iter()
-            .filter(|one| !locales.contains(&one.locale) && given_slugs.contains(&one.slug))
-        {
-            editing::remove_translation(edit, &stale.locale, EventType::TranslationDeleted).await?;
-        }
-    }
-    if has_new_kind {
-        edit.slugs().ensure_kind_fits().await?;
-    }
-    make_slugs_public(edit, &once_public).await?;
-    for old in &incoming.old_slugs {
-        notes.extend(add_old_slug(edit, old).await?);
-    }
-    if !is_new || !incoming.tags.is_empty() {
-        tags::set_imported(edit, Tag::parse_list(&incoming.tags).field("tags")?).await?;
-    }
-    edit.head.cover_id = incoming.cover_id.or(edit.head.cover_id);
-    match incoming.is_draft {
-        true => publishing::set(edit, Status::Draft, incoming.date.filter(|&date| date <= edit.write.now)),
-        false => publishing::set_published(edit, incoming.date).await?,
-    }
-    Ok(notes)
-}
-
-async fn backdate(write: &Write, id: i64, updated: &[(Locale, Time)]) -> Result<()> {
-    for (locale, at) in updated {
-        let text =
-            translation::Entity::update_many().col_expr(translation::Column::UpdatedAt, write.now.min(*at).into());
-        text.filter(translation::Column::ArticleId.eq(id))
-            .filter(translation::Column::Locale.eq(locale))
-            .exec(write.db())
-            .await?;
-    }
-    if let Some(last) = updated.iter().map(|(_, at)| write.now.min(*at)).max() {
-        let own = article::Entity::update_many().col_expr(article::Column::UpdatedAt, last.into());
-        own.filter(article::Column::Id.eq(id)).exec(write.db()).await?;
-    }
-    Ok(())
-}
-
-async fn head(write: &Write, id: i64) -> Result<Option<Head>> {
-    edit::editable(write.db(), write.actor(), article::Column::Id.eq(id)).await
-}
-
-/// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
-pub(super) fn parse_texts(app: &App, incoming: &mut Incoming) -> Result<Vec<Parsed>, Refusal> {
-    let mut parsed = Vec::new();
-    for (index, mut given) in std::mem::take(&mut incoming.texts).into_iter().enumerate() {
-        let refusal = |error| Refusal { text: index, error };
-        let mut change = std::mem::take(&mut given.text).whole().check(app).map_err(refusal)?;
-        if let SlugChange::Given(name) = change.slug {
-            let slug = Slug::parse_given(&name, &given.locale, app.config.slug_style).field("slug").map_err(refusal)?;
-            if given.staged.is_none() && Slug::parse_old(&name).is_ok_and(|original| original != slug) {
-                // A draft's name is a working title.
-                let public = !incoming.is_draft;
-                incoming.old_slugs.push(IncomingSlug {
-                    slug: name,
-                    locale: given.locale.clone(),
-                    public,
-                    tombstoned: false,
-                });
-            }
-            change.slug = SlugChange::Imported { slug, is_custom: given.slug_is_custom };
-        }
-        // Importing a translation as it was does not say that it is up to date.
-        change.keeps_outdated = true;
-        parsed.push(Parsed { given, change });
-    }
-    Ok(parsed)
-}
-
-async fn make_slugs_public(edit: &mut Edit<'_>, locales: &[Locale]) -> Result<()> {
-    for locale in locales {
-        if edit.make_slugs_public(translation::Column::Locale.eq(locale)).await? {
-            edit.emit(EventType::SlugAdded, Some(locale), Details::new());
-        }
-    }
-    Ok(())
-}
-
-/// Unlike `addOldSlug`, it takes no address from another article. Returns why a slug was left out.
-async fn add_old_slug(edit: &mut Edit<'_>, old: &IncomingSlug) -> Result<Option<String>> {
-    let slug = match Slug::parse_old(&old.slug) {
-        Ok(slug) if edit.slugs().is_unowned_or_own(&slug).await? => slug,
-        Ok(slug) => {
-            return Ok(Some(format!("The old slug `{slug}` belongs to another article, and was left with it.")));
-        }
-        Err(problem) => return Ok(Some(format!("The old slug `{}` was left out. {problem}", old.slug))),
-    };
-    if slugs::users(edit.db(), &slug).await?.iter().any(|user| user.locale == old.locale) {
-        return Ok(None);
-    }
-    let stored = slugs::find(edit.db(), &slug).await?;
-    let is_news = stored.as_ref().is_none_or(|row| old.public && !row.public);
-    if is_news {
-        edit.slugs().store(&slug, old.public, stored.map_or(old.tombstoned, |row| row.tombstoned)).await?;
-    }
-    if edit.slugs().retire(&slug, &old.locale).await? || is_news {
-        edit.emit(EventType::SlugAdded, Some(&old.locale), Details::new().added("oldSlug", &slug));
-    }
-    Ok(None)
-}
-
-async fn holder_of(write: &Write, slug: &Slug) -> Result<Option<Head>> {
-    let Some(row) = slugs::find(write.db(), slug).await? else { return Ok(None) };
-    edit::editable(write.db(), write.actor(), conditions::not_deleted().add(article::Column::Id.eq(row.article_id)))
-        .await
+    let updated_at = texts.iter().filter_map(|text| text.updated_at).max().map_or(now, |last| last.min(now));
+    let author = Author { id: author_id, name: given.author.name.clone() };
+    let default_locale = texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
+    Ok(Head { status, published_at, cover_id, updated_at, ..Head::draft(author, kind, default_locale, now) })
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use entity::import;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::{fingerprint, import::Origin};
+use super::{fingerprint, incoming::Origin};
 use crate::{
     domain::{Result, Slug},
     features::{App, addresses::slugs, content::Head},

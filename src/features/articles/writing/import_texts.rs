@@ -1,20 +1,21 @@
-//! Imported texts that are judged one by one: those that wait staged, and those of an export that comes back.
+//! Imported texts that go into a stored article: live, staged, or from an export that comes back.
 
 use entity::import;
 use sea_orm::EntityTrait;
 
 use super::{
     editing, fingerprint,
-    import::{ImportResult, IncomingText, Refusal},
+    incoming::{ImportResult, ParsedText, note_on_suffix},
+    new_article::Refusal,
     save::save,
 };
 use crate::{
-    domain::{Details, Event, EventType, Locale, Result, Time},
+    domain::{Details, Event, EventType, Locale, Result, Slug, Time},
     features::{
         Imported,
         articles::{
             edit::Edit,
-            input::TextChange,
+            input::SlugChange,
             review::{
                 staged::{self, Schedule, Staged},
                 staging,
@@ -25,19 +26,39 @@ use crate::{
     store::Write,
 };
 
-pub struct Parsed {
-    pub given: IncomingText,
-    pub change: TextChange,
-}
-
-impl Parsed {
+impl ParsedText<'_> {
     fn fingerprint(&self) -> String {
         self.change.applied_to(Text::default()).hash()
     }
 }
 
+/// Saves or stages each text, and returns the slugs that they were given.
+pub(super) async fn store_all(
+    edit: &mut Edit<'_>,
+    texts: Vec<ParsedText<'_>>,
+    may_suffix: bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Slug>, Refusal> {
+    let mut slugs = Vec::new();
+    for mut text in texts {
+        if may_suffix && let SlugChange::Imported { slug, .. } = &mut text.change.slug {
+            let available = edit.slugs().first_available(slug.clone(), &text.given.locale).await?;
+            notes.extend(note_on_suffix(slug, &available));
+            *slug = available;
+        }
+        slugs.extend(text.slug().cloned());
+        let index = text.index;
+        let stored = match text.given.staged {
+            Some(at) => stage(edit, text, at).await,
+            None => make_live(edit, text).await.map(|()| None),
+        };
+        notes.extend(stored.map_err(|error| Refusal { text: index, ..error.into() })?);
+    }
+    Ok(slugs)
+}
+
 /// Withdraws a live text of that language, which the source hides. Returns why it was not staged.
-pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Result<Option<String>> {
+async fn stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Option<Time>) -> Result<Option<String>> {
     let (locale, given) = (text.given.locale.clone(), text.fingerprint());
     if Saved::find(edit.db(), edit.head.id, &locale).await?.is_some() {
         editing::remove_translation(edit, &locale, EventType::TranslationWithdrawn).await?;
@@ -63,10 +84,9 @@ pub async fn stage(edit: &mut Edit<'_>, text: Parsed, at: Option<Time>) -> Resul
 }
 
 /// What an earlier run staged for that language goes, unless it was edited here.
-pub async fn make_live(edit: &mut Edit<'_>, text: Parsed) -> Result<()> {
-    let locale = text.given.locale;
-    if !edit.is_new()
-        && let Some(earlier) = Staged::find(edit.db(), edit.head.id, &locale).await?
+async fn make_live(edit: &mut Edit<'_>, text: ParsedText<'_>) -> Result<()> {
+    let locale = text.given.locale.clone();
+    if let Some(earlier) = Staged::find(edit.db(), edit.head.id, &locale).await?
         && is_as_imported(edit, &locale, &earlier.text).await?
     {
         staging::remove(edit, &earlier).await?;
@@ -81,9 +101,9 @@ pub async fn is_as_imported(edit: &Edit<'_>, locale: &Locale, text: &Text) -> Re
 }
 
 /// For an article that has changed here since its export: each text that was edited only in the export is saved.
-pub async fn merge(mut edit: Edit<'_>, texts: Vec<Parsed>) -> Result<(Write, ImportResult), Refusal> {
+pub(super) async fn merge(mut edit: Edit<'_>, texts: Vec<ParsedText<'_>>) -> Result<(Write, ImportResult), Refusal> {
     let mut notes = Vec::new();
-    for (index, text) in texts.into_iter().enumerate().filter(|(_, text)| text.given.staged.is_none()) {
+    for text in texts.into_iter().filter(|text| text.given.staged.is_none()) {
         let (locale, given) = (text.given.locale.clone(), Some(text.fingerprint()));
         let stored = Saved::find(edit.db(), edit.head.id, &locale).await?.map(|saved| saved.text.hash());
         let last = last_imported(&edit, &locale).await?;
@@ -95,7 +115,7 @@ pub async fn merge(mut edit: Edit<'_>, texts: Vec<Parsed>) -> Result<(Write, Imp
             notes.push(format!("Its text in `{locale}` has changed in Perene since the export, and stays as it is."));
             continue;
         }
-        save(&mut edit, &locale, text.change).await.map_err(|error| Refusal { text: index, error })?;
+        save(&mut edit, &locale, text.change).await.map_err(|error| Refusal { text: text.index, ..error.into() })?;
         remember(&edit, &locale, given.unwrap_or_default()).await?;
     }
     let outcome = match (edit.has_changes(), notes.is_empty()) {

@@ -1,13 +1,17 @@
 //! Every change to an article that readers can come to see.
 
 pub mod applying;
+mod create;
 pub mod deletion;
 pub mod editing;
 pub mod fingerprint;
 pub mod import;
-pub mod import_new;
+mod import_again;
 pub mod import_survey;
 mod import_texts;
+pub mod incoming;
+pub mod new_article;
+mod new_slugs;
 pub mod old_slugs;
 pub mod publishing;
 mod save;

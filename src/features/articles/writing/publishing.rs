@@ -97,7 +97,7 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
         let remember = article::Entity::update_many().col_expr(article::Column::EarlierPublishedAt, past.into());
         remember.filter(article::Column::Id.eq(edit.head.id)).exec(edit.db()).await?;
     }
-    if edit.head.status == Status::Draft && !edit.is_new() {
+    if edit.head.status == Status::Draft {
         handover::end_with_draft(edit).await?;
     }
     set(edit, status_for(at, now), Some(at));

@@ -1,11 +1,7 @@
 //! Saving a translation as a new version.
 
 use entity::{revision, translation};
-use sea_orm::{
-    ActiveModelTrait,
-    ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter,
-};
+use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
 use crate::{
     domain::{Details, EventType, Locale, Problem, Result, Slug, Time, message, search},
@@ -28,8 +24,7 @@ use crate::{
 
 /// Creates or updates a translation. Saving what is there already makes no version.
 pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) -> Result<()> {
-    let is_first = edit.is_blank();
-    let saved = if is_first { None } else { Saved::find(edit.db(), edit.head.id, locale).await? };
+    let saved = Saved::find(edit.db(), edit.head.id, locale).await?;
     ensure_version(saved.as_ref(), change.expected_version)?;
     let is_default = *locale == edit.head.default_locale;
     // Saving a whole text, even unchanged, says that it is up to date.
@@ -57,7 +52,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         }
     }
     let mut sourcing = Details::new();
-    let has_new_words = (&text.title, &text.summary, &text.body) != (&before.title, &before.summary, &before.body);
+    let has_new_words = text.words() != before.words();
     let links = if text.body == before.body { None } else { Some(text_links::find(edit.app, &text.body).await?) };
     if before.parts() != text.parts() {
         if before.mentions_files() {
@@ -70,8 +65,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         if old_version.is_some() {
             index::remove(edit.db(), key).await?;
         }
-        let mut tag_ids = if is_first { Default::default() } else { index::tag_ids(edit.db(), [edit.head.id]).await? };
-        let tag_ids = tag_ids.remove(&edit.head.id).unwrap_or_default();
+        let tag_ids = index::tag_ids(edit.db(), [edit.head.id]).await?.remove(&edit.head.id).unwrap_or_default();
         index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words, &tag_ids))]).await?;
     }
     if is_confirmed || has_new_words {
@@ -86,14 +80,12 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         (row.source_id, row.outdated) = (Set(source_id), Set(!is_current));
     }
     if !details.is_empty() {
-        let version = if edit.is_new() && old_version.is_none() { 1 } else { next_version(edit, locale).await? };
+        let version = next_version(edit, locale).await?;
         details = details.changed("version", old_version, version);
         describe(&mut row, &text, &slug, is_custom, edit.write.now);
         let revision = revision_of(&row, version, editor_id.unwrap_or(edit.write.actor().signed_in()?.id), text);
         row.revision_id = Set(revision::Entity::insert(revision).exec(edit.db()).await?.last_insert_id);
-        if !edit.is_new() {
-            approval::note_live_change(edit, locale).await?;
-        }
+        approval::note_live_change(edit, locale).await?;
     }
     let details = details.and(sourcing);
     if !details.is_empty() {
@@ -122,15 +114,11 @@ async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
 
 /// What the event of a save says, but for the version.
 pub(super) fn differences(saved: Option<&Saved>, text: &Text, slug: &Slug, is_custom: bool) -> Details {
-    let blank = Text::default();
-    let before = saved.map_or(&blank, |saved| &saved.text);
-    Details::new()
-        .changed("title", saved.map(|_| &before.title), &text.title)
-        .changed("slug", saved.map(Saved::slug), slug)
-        .changed("slugIsCustom", saved.is_some_and(|saved| saved.translation.slug_is_custom), is_custom)
-        .withheld("summary", before.summary != text.summary)
-        .withheld("body", before.body != text.body)
-        .withheld("metadata", before.metadata != text.metadata)
+    text.difference_from(saved.map(|saved| &saved.text)).changed("slug", saved.map(Saved::slug), slug).changed(
+        "slugIsCustom",
+        saved.is_some_and(|saved| saved.translation.slug_is_custom),
+        is_custom,
+    )
 }
 
 pub(super) fn blank_translation(article_id: i64, locale: &Locale, slot: i32, now: Time) -> translation::ActiveModel {
@@ -159,7 +147,6 @@ pub(super) fn revision_of(
     text: Text,
 ) -> revision::ActiveModel {
     revision::ActiveModel {
-        id: NotSet,
         article_id: Set(*row.article_id.as_ref()),
         locale: Set(row.locale.as_ref().clone()),
         version: Set(version),
@@ -167,21 +154,12 @@ pub(super) fn revision_of(
         editor_id: Set(editor_id),
         created_at: Set(*row.updated_at.as_ref()),
         slug: Set(row.slug.as_ref().clone()),
-        title: Set(text.title),
-        summary: Set(text.summary),
-        body_size: Set(text.body.len() as i32),
-        metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
-        metadata: Set(text.metadata),
-        body: Set(text.body),
+        ..text.into_revision()
     }
 }
 
 async fn free_slot(edit: &Edit<'_>) -> Result<i32> {
-    let used: Vec<i32> = if edit.is_blank() {
-        Vec::new()
-    } else {
-        edit.db().column(edit.translations(), translation::Column::Slot).await?
-    };
+    let used: Vec<i32> = edit.db().column(edit.translations(), translation::Column::Slot).await?;
     (0..MAX_TRANSLATIONS).find(|slot| !used.contains(slot)).ok_or_else(|| {
         Problem::limit(MAX_TRANSLATIONS as usize, message!("too-many-translations", max = MAX_TRANSLATIONS))
             .at("locale")

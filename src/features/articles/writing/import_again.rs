@@ -1,0 +1,137 @@
+//! Brings an article that is here already in line with its source, unless someone has edited it here.
+
+use entity::{article, translation};
+use sea_orm::ColumnTrait;
+
+use super::{
+    editing, fingerprint, import_texts,
+    incoming::{ImportResult, Parsed, note_on_old_slug},
+    new_article::{NewOldSlug, Refusal},
+    publishing,
+};
+use crate::{
+    domain::{Details, Error, EventType, Result, Slug, Status},
+    features::{
+        App, Imported,
+        addresses::slugs,
+        articles::{
+            edit::{self, Edit},
+            review::sources,
+            tags,
+        },
+        content::text::Saved,
+    },
+    store::Write,
+};
+
+/// How an incoming article was recognised as the one with this id.
+pub enum Earlier {
+    /// An import from the same source left it with this fingerprint.
+    Imported { id: i64, fingerprint: String },
+    /// It was exported from here with this fingerprint, and the export may have been `imported` since.
+    Exported { id: i64, fingerprint: String, imported: Option<String> },
+    /// It has the incoming article's slug, and may have come from a folder that has moved.
+    WithSlug { id: i64, slug: Slug },
+}
+
+pub async fn update(
+    app: &App,
+    mut write: Write,
+    article: Parsed<'_>,
+    earlier: Earlier,
+) -> Result<(Write, ImportResult), Refusal> {
+    let given = article.given;
+    given.author.take_over(&mut write).await?;
+    let (Earlier::Imported { id, .. } | Earlier::Exported { id, .. } | Earlier::WithSlug { id, .. }) = earlier;
+    let head = edit::editable(write.db(), write.actor(), article::Column::Id.eq(id))
+        .await?
+        .ok_or(Error::NotFound("article"))?;
+    let (present, is_deleted) = (fingerprint::of(write.db(), id).await?, head.status == Status::Deleted);
+    let is_edited = match &earlier {
+        Earlier::Imported { fingerprint, .. } => *fingerprint != present,
+        Earlier::Exported { fingerprint, imported, .. } => {
+            *fingerprint != present && imported.as_ref() != Some(&present)
+        }
+        Earlier::WithSlug { slug, .. } if is_deleted => return Err(slugs::taken(slug).into()),
+        Earlier::WithSlug { .. } => false,
+    };
+    if is_edited && matches!(earlier, Earlier::Exported { .. }) && !is_deleted {
+        return import_texts::merge(Edit::of(app, write, head), article.texts).await;
+    }
+    if is_edited {
+        return Ok((write, ImportResult { id, outcome: Imported::EditedSince, notes: Vec::new() }));
+    }
+    let mut edit = Edit::of(app, write, head);
+    let notes = fill(&mut edit, article).await?;
+    let outcome = match (edit.has_changes(), &earlier) {
+        (true, Earlier::WithSlug { slug, .. }) => return Err(slugs::taken(slug).into()),
+        (true, _) => Imported::Updated,
+        (false, _) => Imported::Unchanged,
+    };
+    let write = edit.finish().await?;
+    if outcome == Imported::Updated
+        || !matches!(earlier, Earlier::Imported { .. } | Earlier::Exported { imported: Some(_), .. })
+    {
+        fingerprint::remember(write.db(), vec![(given.source.clone(), id)]).await?;
+    }
+    Ok((write, ImportResult { id, outcome, notes }))
+}
+
+/// Returns the notes on what went in otherwise than it was given.
+async fn fill(
+    edit: &mut Edit<'_>,
+    Parsed { given, texts, old_slugs, tags, mut notes }: Parsed<'_>,
+) -> Result<Vec<String>, Refusal> {
+    let default_locale = given.texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
+    if default_locale != edit.head.default_locale
+        && Saved::find(edit.db(), edit.head.id, &default_locale).await?.is_some()
+    {
+        sources::move_default(edit, default_locale.clone()).await?;
+    }
+    edit.head.default_locale = default_locale;
+    let has_new_kind = edit.set_kind(given.kind).await?;
+    let given_slugs = import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
+    for present in edit.slugs().present().await? {
+        // An earlier run took this text for another language.
+        if given_slugs.contains(&present.slug) && given.texts.iter().all(|text| text.locale != present.locale) {
+            editing::remove_translation(edit, &present.locale, EventType::TranslationDeleted).await?;
+        }
+    }
+    if has_new_kind {
+        edit.slugs().ensure_kind_fits().await?;
+    }
+    for locale in given.texts.iter().filter(|text| text.slug_was_public).map(|text| &text.locale) {
+        if edit.make_slugs_public(translation::Column::Locale.eq(locale)).await? {
+            edit.emit(EventType::SlugAdded, Some(locale), Details::new());
+        }
+    }
+    for old in &old_slugs {
+        notes.extend(add_old_slug(edit, old).await?);
+    }
+    tags::set_imported(edit, tags).await?;
+    edit.head.cover_id = given.cover_id.or(edit.head.cover_id);
+    match given.is_draft {
+        true => publishing::set(edit, Status::Draft, given.date.filter(|&date| date <= edit.write.now)),
+        false => publishing::set_published(edit, given.date).await?,
+    }
+    Ok(notes)
+}
+
+/// Unlike `addOldSlug`, it takes no address from another article, and returns a note on that.
+async fn add_old_slug(edit: &mut Edit<'_>, old: &NewOldSlug) -> Result<Option<String>> {
+    let (NewOldSlug { slug, locale, .. }, stored) = (old, slugs::find(edit.db(), &old.slug).await?);
+    if stored.as_ref().is_some_and(|row| row.article_id != edit.head.id) {
+        return Ok(Some(note_on_old_slug(slug)));
+    }
+    if slugs::users(edit.db(), slug).await?.iter().any(|user| user.locale == *locale) {
+        return Ok(None);
+    }
+    let is_news = stored.as_ref().is_none_or(|row| old.public && !row.public);
+    if is_news {
+        edit.slugs().store(slug, old.public, stored.map_or(old.tombstoned, |row| row.tombstoned)).await?;
+    }
+    if edit.slugs().retire(slug, locale).await? || is_news {
+        edit.emit(EventType::SlugAdded, Some(locale), Details::new().added("oldSlug", slug));
+    }
+    Ok(None)
+}

@@ -1,0 +1,85 @@
+//! An article that is parsed, and not stored yet.
+
+use crate::{
+    domain::{Error, Locale, Result, Slug, Tag, Time, search::BodyWords},
+    features::{
+        App,
+        addresses::claims::SlugAt,
+        articles::{
+            input::TextChange,
+            slug_plan::{SlugPlan, plan_slug},
+        },
+        content::{Head, Text},
+    },
+};
+
+pub struct ToCreate {
+    pub head: Head,
+    /// The default translation first, and each locale once.
+    pub texts: Vec<NewText>,
+    /// Oldest first.
+    pub old_slugs: Vec<NewOldSlug>,
+    pub tags: Vec<Tag>,
+}
+
+pub struct NewText {
+    pub locale: Locale,
+    pub text: Text,
+    pub body_words: Option<BodyWords>,
+    pub slug: Slug,
+    pub is_custom: bool,
+    /// Whether a slug that is taken gets a suffix, in place of a conflict.
+    pub may_suffix: bool,
+    /// Whether readers know the slug, even where the article is not published.
+    pub was_public: bool,
+    pub updated_at: Option<Time>,
+}
+
+#[derive(Clone)]
+pub struct NewOldSlug {
+    pub slug: Slug,
+    pub locale: Locale,
+    pub public: bool,
+    pub tombstoned: bool,
+}
+
+/// An error, with the indexes of the article and of its text that it is about. Either is 0 where it is about no one.
+pub struct Refusal {
+    pub article: usize,
+    pub text: usize,
+    pub error: Error,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { article: 0, text: 0, error }
+    }
+}
+
+impl ToCreate {
+    pub fn present_slugs(&self) -> impl Iterator<Item = SlugAt<'_>> {
+        self.texts.iter().map(|NewText { locale, slug, .. }| SlugAt { kind: self.head.kind, locale, slug })
+    }
+}
+
+impl NewText {
+    /// `change` has a title and a body.
+    pub fn of(app: &App, locale: Locale, change: TextChange) -> Result<Self> {
+        let text = change.applied_to(Text::default());
+        let (slug, is_custom, may_suffix) = match plan_slug(app, &locale, None, &text.title, change.slug)? {
+            SlugPlan::Keep { slug, is_custom } => (slug, is_custom, false),
+            SlugPlan::Custom(slug) => (slug, true, false),
+            SlugPlan::Derived(slug) => (slug, false, true),
+        };
+        Ok(Self {
+            locale,
+            text,
+            body_words: change.body_words,
+            slug,
+            is_custom,
+            may_suffix,
+            was_public: false,
+            updated_at: None,
+        })
+    }
+}
