@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use entity::{article, revision, slug, translation};
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, JoinType, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
-    RelationTrait,
+    ColumnTrait, EntityTrait, FromQueryResult, JoinType, PartialModelTrait, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, RelationTrait,
     sea_query::{Asterisk, Expr, ExprTrait, Func, SelectStatement},
 };
 
@@ -26,8 +26,8 @@ pub struct Owner {
     /// Its texts must not be shown otherwise.
     pub is_visible: bool,
     /// The default translation first, then the oldest.
-    texts: Vec<Translation>,
-    has_all_texts: bool,
+    pub texts: Vec<Translation>,
+    pub has_all_texts: bool,
 }
 
 /// A slug that the caller may know of.
@@ -45,7 +45,7 @@ pub struct Owners {
 
 /// For one request: only the likeliest translation, in one statement that is built once.
 pub struct Likeliest<'a> {
-    /// The default one, if absent.
+    /// Without it, the one that has the slug, or else the default one.
     pub locale: Option<&'a Locale>,
     pub with_body: bool,
 }
@@ -61,16 +61,12 @@ pub struct OwnerRow {
 }
 
 impl Owner {
-    /// `None` until they are all read.
-    pub fn texts(&self) -> Option<&[Translation]> {
-        self.has_all_texts.then_some(&self.texts)
-    }
-
     /// `None` where that takes translations that were not read.
     pub fn serve(&self, wanted: &Preference) -> Option<Article> {
         let default = &self.head.default_locale;
         let likeliest = self.texts.iter().find(|text| text.locale == *wanted.first().unwrap_or(default));
-        let text = likeliest.or_else(|| wanted.choose(self.texts()?, |text| &text.locale, default))?;
+        let text = likeliest
+            .or_else(|| wanted.choose(self.has_all_texts.then_some(&self.texts)?, |text| &text.locale, default))?;
         Some(Article::served(self.head.clone(), text.clone(), wanted))
     }
 }
@@ -79,8 +75,14 @@ impl Owners {
     pub async fn of_slug(db: &Db, actor: Actor, slug: &Slug, likeliest: Likeliest<'_>) -> Result<Self> {
         static PUBLIC: Reused<[bool; 2]> = Reused::new();
         let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
-        let build =
-            |[slug, own]: [&str; 2], []: [i64; 0]| by_slugs(actor, slug::Column::Slug.eq(slug), likeliest.columns(own));
+        let build = |[slug, own]: [&str; 2], []: [i64; 0]| {
+            let [locale, body] = likeliest.columns(own);
+            by_slugs(
+                actor,
+                slug::Column::Slug.eq(slug),
+                [likeliest.locale.map_or_else(present_holder, |_| locale), body],
+            )
+        };
         let rows = match actor.reach() {
             Reach::Nobodys => PUBLIC.all(db, likeliest.shape(), (texts, []), build).await?,
             _ => db.all(&build(texts, [])).await?,
@@ -164,6 +166,16 @@ impl Likeliest<'_> {
             if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() },
         ]
     }
+}
+
+/// The locale that has the slug now, the default one first.
+fn present_holder() -> Expr {
+    let holders = translation::Entity::find()
+        .filter(translation::Column::Slug.into_expr().eq(slug::Column::Slug.into_expr()))
+        .filter(conditions::of_the_article())
+        .order_by_desc(conditions::is_default_translation())
+        .order_by_asc(translation::Column::Id);
+    holders.select_only().column(translation::Column::Locale).limit(1).into_query().into()
 }
 
 fn every_translation() -> [Expr; 2] {

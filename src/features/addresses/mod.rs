@@ -14,7 +14,6 @@ pub(super) mod slugs;
 pub(super) mod stems;
 pub mod text_links;
 
-pub(super) use by_slug::SlugGathering;
-pub use by_slug::{Lookup, Reading, by_slug};
+pub use by_slug::{Lookup, by_slug};
 pub use history::{OldSlug, history_of, once_public_slugs};
 pub use resolve::{Answer, Reason, explain, resolve, resolve_all};

@@ -7,7 +7,7 @@ use super::{
     rule::{Rule, Target},
 };
 use crate::{
-    domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Status, Subject},
+    domain::{Action, Actor, Extras, Fit, Host, Locale, Preference, Result, SiteUrl, Slug, Status, Subject},
     features::{
         App,
         content::{self, Article},
@@ -81,7 +81,7 @@ pub(super) struct Reached {
     pub locale: Option<Locale>,
     pub extras: Extras,
     is_current: bool,
-    permanent: bool,
+    pub permanent: bool,
 }
 
 /// The way of one request.
@@ -154,7 +154,9 @@ impl<'a> Walk<'a> {
             return Ok(Some(found));
         }
         for fit in &fits {
-            if let Some(found) = self.by_slug(url, fit)? {
+            if let Some(found) =
+                self.by_slug(&fit.slug, fit.locale.as_ref(), self.known.app.addresses.beside_templates(url))?
+            {
                 return Ok(Some(found));
             }
         }
@@ -245,7 +247,9 @@ impl<'a> Walk<'a> {
     }
 
     fn present(&self, url: &SiteUrl, fit: &Fit) -> Step<Option<Reached>> {
-        let Some((owner, _)) = self.owner(fit)?.filter(|(owner, _)| owner.is_visible) else { return Ok(None) };
+        let Some((owner, _)) = self.owner(&fit.slug, fit.locale.as_ref())?.filter(|(owner, _)| owner.is_visible) else {
+            return Ok(None);
+        };
         let addresses = &self.known.app.addresses;
         let is_at = |text: &content::Translation| {
             (text.slug == fit.slug).then(|| addresses.compare(url, &text.url(self.known.app))).flatten()
@@ -253,10 +257,10 @@ impl<'a> Walk<'a> {
         // Where the address could be another language's too, the wanted ones go first.
         let is_sure = fit.locale.is_some() && (self.wanted.first().is_none() || addresses.fits(url).len() == 1);
         let wanted = fit.locale.clone().filter(|_| is_sure).map_or_else(|| self.wanted.clone(), Preference::of);
-        let mut article = owner.serve(&wanted).ok_or(Need::AllTexts(owner.head.id))?;
+        let Some(mut article) = serve(owner, &wanted)? else { return Ok(None) };
         let mut spelling = is_at(&article.text);
         if spelling.is_none() && !is_sure {
-            let all = owner.texts().ok_or(Need::AllTexts(owner.head.id))?;
+            let all = owner.has_all_texts.then_some(&owner.texts).ok_or(Need::AllTexts(owner.head.id))?;
             let sharing: Vec<_> = all.iter().filter(|text| is_at(text).is_some()).cloned().collect();
             if let Some(text) =
                 sharing.first().and_then(|first| wanted.choose(&sharing, |text| &text.locale, &first.locale))
@@ -270,24 +274,24 @@ impl<'a> Walk<'a> {
         }))
     }
 
-    /// As `articleBySlug` answers.
-    fn by_slug(&mut self, url: &SiteUrl, fit: &Fit) -> Step<Option<Found>> {
-        let Some((owner, tombstoned)) = self.owner(fit)? else { return Ok(None) };
-        let all_texts = || owner.texts().ok_or(Need::AllTexts(owner.head.id));
-        let wanted = match &fit.locale {
+    /// Where a present or old `slug` leads, in the `locale` that its address names, else in the wanted one, else in its own.
+    pub fn by_slug(&mut self, slug: &Slug, locale: Option<&Locale>, extras: Extras) -> Step<Option<Found>> {
+        let Some((owner, tombstoned)) = self.owner(slug, locale)? else { return Ok(None) };
+        let wanted = match locale {
             Some(locale) => {
                 let wanted = Preference::of(locale.clone());
-                let own = owner.serve(&wanted).ok_or(Need::AllTexts(owner.head.id))?.text.locale == *locale;
+                let is_own = serve(owner, &wanted)?.is_some_and(|article| article.text.locale == *locale);
                 // An address that was public keeps answering when the site's last text in its language has gone.
-                if !own && !self.known.has_language(locale)? && !self.known.history(&fit.slug)?.contains(locale) {
+                if !is_own && !self.known.has_language(locale)? && !self.known.history(slug)?.contains(locale) {
                     return Ok(None);
                 }
                 wanted
             }
             None if self.wanted.first().is_some() => self.wanted.clone(),
-            None => match all_texts()?.iter().find(|text| text.slug == fit.slug) {
+            None => match owner.texts.iter().find(|text| text.slug == *slug) {
                 Some(holder) => Preference::of(holder.locale.clone()),
-                None => self.known.history(&fit.slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
+                None if !owner.has_all_texts => return Err(Need::AllTexts(owner.head.id)),
+                None => self.known.history(slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
             },
         };
         if tombstoned {
@@ -295,7 +299,7 @@ impl<'a> Walk<'a> {
             return Ok(Some(Found::Gone));
         }
         self.reasons.push(Reason::Slug);
-        self.reach(owner, &wanted, wanted.first().cloned(), self.known.app.addresses.beside_templates(url))
+        self.reach(owner, &wanted, wanted.first().cloned(), extras)
     }
 
     fn reach(
@@ -313,15 +317,15 @@ impl<'a> Walk<'a> {
             self.reasons.push(Reason::Hidden);
             return Ok(None);
         }
-        let article = owner.serve(wanted).ok_or(Need::AllTexts(owner.head.id))?;
+        let Some(article) = serve(owner, wanted)? else { return Ok(None) };
         let permanent = wanted.is_met_by(&article.text.locale);
         Ok(Some(Found::Article(Reached { article, locale, extras, is_current: false, permanent }.into())))
     }
 
-    /// With whether the slug is tombstoned.
-    fn owner(&self, fit: &Fit) -> Step<Option<(&'a Owner, bool)>> {
-        let likely = fit.locale.as_ref().or(self.wanted.first());
-        let Some(slug) = self.known.slug(&fit.slug, likely)? else { return Ok(None) };
+    /// The article that has or had `slug`, and whether that slug is tombstoned.
+    fn owner(&self, slug: &Slug, locale: Option<&Locale>) -> Step<Option<(&'a Owner, bool)>> {
+        let likely = locale.or(self.wanted.first());
+        let Some(slug) = self.known.slug(slug, likely)? else { return Ok(None) };
         Ok(self.known.article(slug.article_id, likely)?.map(|owner| (owner, slug.tombstoned)))
     }
 }
@@ -341,6 +345,14 @@ impl Found {
             Self::Gone => Answer::Gone,
             Self::Loop(_) => return None,
         })
+    }
+}
+
+/// `None` where a strict preference fits none of the article's languages.
+fn serve(article: &Owner, wanted: &Preference) -> Step<Option<Article>> {
+    match article.serve(wanted) {
+        None if !article.has_all_texts => Err(Need::AllTexts(article.head.id)),
+        served => Ok(served),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reading articles.
 
-use async_graphql::{Context, ID, Object, Positioned, SimpleObject, parser::types::Selection};
+use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::{
     Article,
@@ -10,7 +10,7 @@ use super::{
 use crate::{
     domain::{PageRequest, Preference, Result, Subject},
     features::{
-        addresses::{self, Reading},
+        addresses,
         articles::{self, Listing},
         content,
     },
@@ -65,11 +65,8 @@ impl Queries {
     ) -> Nullable<SlugLookup> {
         let Scope { app, actor, .. } = Scope::of(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
-        let top = &context.query_env.operation.node.selection_set.node.items;
-        let is_alone = matches!(top[..], [Positioned { node: Selection::Field(_), .. }]);
-        let reading = Reading { with_body, is_alone };
         let find = || async {
-            addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, reading).await
+            addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, with_body).await
         };
         let found = shared(context, find).await.transpose();
         Scope::of(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
