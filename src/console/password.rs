@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     domain::{Result, message},
-    features::accounts::password_links,
+    features::accounts::{mail, password_links},
 };
 
 #[derive(Template)]
@@ -35,7 +35,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
         let session = password_links::reset(&ui.app, &token, form.get("password")).await?;
         return Ok(Done::new(message!("done-password")).with_session(session).at("/admin/account".into()));
     }
-    password_links::request(&ui.app, ui.actor, ui.visit.client, form.get("email"), Some(ui.language)).await?;
+    mail::request_reset(&ui.app, ui.actor, ui.visit.client, form.get("email"), Some(ui.language)).await?;
     Ok(Done::new(message!("done-reset-asked")).at("/admin/sign-in".into()))
 }
 

@@ -10,6 +10,7 @@ mod keyset;
 mod log;
 mod maintenance;
 pub mod objects;
+pub mod outbox;
 mod packed;
 mod planning;
 pub mod quota;

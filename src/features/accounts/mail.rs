@@ -1,7 +1,5 @@
 //! Invitations and links for a forgotten password: queued with their write, and sent and retried apart from it.
 
-use std::time::Duration;
-
 use anyhow::{Context, anyhow};
 use entity::{account, identity, mail, token};
 use lettre::{
@@ -9,24 +7,27 @@ use lettre::{
     message::{Mailbox, header::ContentType},
 };
 use sea_orm::{
-    ActiveModelTrait,
     ActiveValue::{NotSet, Set},
     ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, SelectExt,
-    sea_query::Expr,
 };
 
-use super::password_links::{self, INVITATION_LIFE, PasswordLink};
+use super::{
+    address_limits,
+    email::Email,
+    password_links::{self, INVITATION_LIFE, PasswordLink},
+    passwords,
+};
 use crate::{
     config::Config,
-    domain::{DAY, HOUR, Language, Preference, Result, message},
+    domain::{Actor, Client, DAY, Error, Field, HOUR, Language, Preference, Result, message},
     features::{App, outbound},
-    store::{Lock, Write},
+    store::{
+        Lock, Write,
+        outbox::{self, PATIENCE},
+    },
 };
 
 const RESETS_AN_HOUR: u64 = 3;
-const PATIENCE: Duration = Duration::from_secs(15);
-/// Doubles with each failure.
-const FIRST_RETRY: Duration = Duration::from_secs(5);
 const MAILS_IN_ROUND: u64 = 20;
 
 pub(super) struct Mailer {
@@ -71,6 +72,25 @@ impl Mailer {
     }
 }
 
+/// Queues a link for a forgotten password, with the same work for every address. Whether a mail goes out is decided later.
+pub async fn request_reset(
+    app: &App,
+    actor: Actor,
+    client: Client,
+    email: &str,
+    language: Option<&Language>,
+) -> Result<()> {
+    passwords::ensure_on(app)?;
+    if !app.has_mail() {
+        return Err(Error::NotSetUp(message!("no-mail")));
+    }
+    let email = Email::parse(email).field("email")?;
+    address_limits::spend_mail(app, actor, client)?;
+    let write = app.store.write(Lock::Nothing).await?;
+    queue(&write, email.holder_id(write.db()).await?, false, language).await?;
+    write.commit().await
+}
+
 pub(super) async fn queue(
     write: &Write,
     account_id: Option<i64>,
@@ -98,13 +118,9 @@ pub async fn send_due(app: &App) -> Result<()> {
         let Some((to, link)) = lease(app, &mail).await? else { continue };
         let sent = mailer.send(app, &mail, &to, &link.url).await;
         let write = app.store.write(Lock::Nothing).await?;
-        let wait = FIRST_RETRY * 2_u32.pow(mail.attempts.clamp(0, 10) as u32);
-        let retry_at = sent
-            .is_err()
-            .then_some(write.now + wait)
-            .filter(|&at| at < mail.created_at + if mail.is_invitation { DAY } else { HOUR });
-        let next = mail::Entity::update_many().col_expr(mail::Column::NextAttemptAt, Expr::val(retry_at));
-        next.filter(mail::Column::Id.eq(mail.id)).exec(write.db()).await?;
+        let too_late = mail.created_at + if mail.is_invitation { DAY } else { HOUR };
+        let retry_at = Some(outbox::retry_at(write.now, mail.attempts)).filter(|&at| sent.is_err() && at < too_late);
+        outbox::set_next_attempt::<mail::Entity>(&write, mail.id, retry_at).await?;
         if let Err(cause) = sent {
             tracing::warn!(account_id = to.id, %cause, will_retry = retry_at.is_some(), "a mail was not sent");
             token::Entity::delete_by_id(link.token_id).exec(write.db()).await?;
@@ -126,16 +142,14 @@ pub async fn forget_old(write: &Write) -> Result<u64> {
 /// `None` where another server has it, or it is not to be sent.
 async fn lease(app: &App, mail: &mail::Model) -> Result<Option<(account::Model, PasswordLink)>> {
     let write = app.store.write(mail.account_id.map_or(Lock::Nothing, Lock::Account)).await?;
-    let still_due = mail::Entity::find_by_id(mail.id).filter(mail::Column::NextAttemptAt.lte(write.now));
-    if !still_due.exists(write.db()).await? {
+    let to = recipient(&write, mail).await?;
+    if !outbox::lease::<mail::Entity>(&write, mail.id).await? {
         return Ok(None);
     }
-    let Some(to) = recipient(&write, mail).await? else {
+    let Some(to) = to else {
         mail::Entity::delete_by_id(mail.id).exec(write.db()).await?;
         return write.commit().await.map(|()| None);
     };
-    let (attempts, next_attempt_at) = (Set(mail.attempts + 1), Set(Some(write.now + PATIENCE * 2)));
-    mail::ActiveModel { id: Set(mail.id), attempts, next_attempt_at, ..Default::default() }.update(write.db()).await?;
     let link =
         password_links::issue(app, &write, to.id, if mail.is_invitation { INVITATION_LIFE } else { HOUR }).await?;
     write.commit().await.map(|()| Some((to, link)))

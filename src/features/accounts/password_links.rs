@@ -6,18 +6,15 @@ use entity::{account, mail};
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{
-    address_limits, credentials,
-    email::Email,
-    find,
-    mail::queue,
+    credentials, find,
     passwords::{self, Password},
     sessions::{self, Session},
     tokens,
 };
 use crate::{
     domain::{
-        Action, Actor, Client, Details, Error, Event, EventType, Field, Language, Problem, Result, Role, Time,
-        TokenKind, message, parse_id,
+        Action, Actor, Details, Error, Event, EventType, Field, Problem, Result, Role, Time, TokenKind, message,
+        parse_id,
     },
     features::{App, callers::Holder},
     store::{Lock, Write},
@@ -54,19 +51,6 @@ pub(super) async fn issue(app: &App, write: &Write, account_id: i64, life: Durat
     let template =
         app.config.password_url.clone().unwrap_or_else(|| app.addresses.public.join("/admin/password?token={token}"));
     Ok(PasswordLink { token_id, url: template.replace("{token}", &token), expires_at })
-}
-
-/// It does the same work for every address. Whether a mail goes out is decided later.
-pub async fn request(app: &App, actor: Actor, client: Client, email: &str, language: Option<&Language>) -> Result<()> {
-    passwords::ensure_on(app)?;
-    if !app.has_mail() {
-        return Err(Error::NotSetUp(message!("no-mail")));
-    }
-    let email = Email::parse(email).field("email")?;
-    address_limits::spend_mail(app, actor, client)?;
-    let write = app.store.write(Lock::Nothing).await?;
-    queue(&write, email.holder_id(write.db()).await?, false, language).await?;
-    write.commit().await
 }
 
 /// Spends nothing, since mail scanners open links.

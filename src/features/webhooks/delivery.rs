@@ -1,6 +1,4 @@
-//! Takes events from the outbox. One is leased by moving its next attempt forward, and sent with no lock held.
-
-use std::time::Duration;
+//! Delivers the events that wait in the outbox, in order for each webhook.
 
 use entity::{delivery, webhook};
 use sea_orm::{
@@ -10,16 +8,13 @@ use sea_orm::{
 
 use super::{
     attempts,
-    sending::{self, PATIENCE, Verdict},
+    sending::{self, Verdict},
 };
 use crate::{
     domain::{Actor, AttemptOutcome, DAY, Result, Time},
     features::App,
-    store::{Lock, constant},
+    store::{Lock, constant, outbox},
 };
-
-/// Doubles with each failure.
-const FIRST_RETRY: Duration = Duration::from_secs(5);
 
 pub async fn webhooks_with_due_events(app: &App) -> Result<Vec<i64>> {
     let due = of_the_webhook().filter(delivery::Column::NextAttemptAt.lte(app.clock.now())).expr(constant(1));
@@ -49,10 +44,8 @@ pub async fn deliver_next(app: &App, webhook_id: i64, interrupt: impl Future<Out
     let sent: serde_json::Value = serde_json::from_str(&leased.body).unwrap_or_default();
     attempts::record(&mut write, webhook_id, sent["type"].as_str().unwrap_or_default(), &verdict).await?;
     if verdict.error.is_some() && write.now < leased.created_at + DAY {
-        let wait = FIRST_RETRY * 2_u32.pow(leased.attempts.clamp(0, 14) as u32);
-        let retry =
-            delivery::Entity::update_many().col_expr(delivery::Column::NextAttemptAt, (write.now + wait).into());
-        retry.filter(delivery::Column::Id.eq(leased.id)).exec(write.db()).await?;
+        let at = outbox::retry_at(write.now, leased.attempts);
+        outbox::set_next_attempt::<delivery::Entity>(&write, leased.id, Some(at)).await?;
     } else {
         if let Some(cause) = verdict.error {
             tracing::warn!(webhook_id, message_id = leased.message_id, cause, "gave up on an event after a day");
@@ -65,21 +58,14 @@ pub async fn deliver_next(app: &App, webhook_id: i64, interrupt: impl Future<Out
 /// The event as it was before this attempt was counted.
 async fn lease(app: &App, webhook_id: i64) -> Result<Option<(delivery::Model, webhook::Model)>> {
     let write = app.store.write(Lock::Nothing).await?;
-    let is_due = || delivery::Column::NextAttemptAt.lte(write.now);
     let next = delivery::Entity::find()
         .find_also_related(webhook::Entity)
         .filter(delivery::Column::WebhookId.eq(webhook_id))
         .filter(is_listening(write.now))
-        .filter(is_due())
+        .filter(delivery::Column::NextAttemptAt.lte(write.now))
         .order_by_asc(delivery::Column::NextAttemptAt)
         .order_by_asc(delivery::Column::Id);
     let Some((event, Some(webhook))) = next.one(write.db()).await? else { return Ok(None) };
-    // The time is compared again, so that of two servers that choose the same event only one gets it.
-    let lease = delivery::Entity::update_many()
-        .col_expr(delivery::Column::Attempts, delivery::Column::Attempts.into_expr().add(1))
-        .col_expr(delivery::Column::NextAttemptAt, (write.now + PATIENCE * 2).into())
-        .filter(delivery::Column::Id.eq(event.id))
-        .filter(is_due());
-    let is_ours = lease.exec(write.db()).await?.rows_affected > 0;
+    let is_ours = outbox::lease::<delivery::Entity>(&write, event.id).await?;
     write.commit().await.map(|()| is_ours.then_some((event, webhook)))
 }

@@ -16,10 +16,10 @@ use sha2::Sha256;
 use crate::{
     domain::{AttemptOutcome, Destination, HOUR, Problem, ProblemKind, Time, message, network},
     features::{App, outbound},
+    store::outbox::PATIENCE,
 };
 
 const SECRET_PREFIX: &str = "whsec_";
-pub const PATIENCE: Duration = Duration::from_secs(15);
 const NOT_PUBLIC: &str = "its name leads to an address that is not public";
 
 /// The client, made at the first event because loading the system's certificates would slow every start.

@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::types::{Account, Session};
 use crate::{
     domain::Result,
-    features::accounts::{self, leaving, password_links, sign_on},
+    features::accounts::{self, leaving, mail, password_links, sign_on},
     graphql::{
         scalars::{self, DateTime},
         scope::Scope,
@@ -47,7 +47,7 @@ impl Mutations {
     /// Mails a link that works for an hour, at most 3 times an hour. The answer is the same for every address.
     async fn request_password_reset(&self, context: &Context<'_>, email: String) -> Result<bool> {
         let Scope { app, actor, client, .. } = Scope::for_write(context);
-        password_links::request(app, *actor, *client, &email, None).await.map(|()| true)
+        mail::request_reset(app, *actor, *client, &email, None).await.map(|()| true)
     }
 
     /// Spends a link's token. It ends the account's sessions and other links, and a reader's keys.
