@@ -159,7 +159,7 @@ impl Form {
     /// Puts each message beside its field. It is at the top too, where a screen reader announces it.
     pub fn fail(&mut self, ui: &Ui, error: &Error) {
         error.log(ui.visit.id);
-        self.status = StatusCode::from_u16(error.http_status()).unwrap_or_default();
+        self.status = error.http_status();
         self.failure = Some(ui.describe(error));
         self.errors = match error {
             Error::Invalid(fields) => fields.iter().map(|bad| (bad.field, ui.say(&bad.problem.message))).collect(),

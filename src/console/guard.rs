@@ -57,7 +57,7 @@ pub async fn guard(
         error.log(visit.id);
         let (is_missing, needs_sign_in) =
             (matches!(error, Error::NotFound(_)), matches!(error, Error::Unauthenticated(_)));
-        let may_pass = needs_sign_in || error.http_status() >= 500;
+        let may_pass = needs_sign_in || error.http_status().is_server_error();
         let kept = sent.filter(|form: &Form| may_pass || form.given("body").is_some());
         let page = ErrorPage { ui: &ui, message: ui.describe(&error), is_missing, needs_sign_in, kept };
         *response.body_mut() = render(page).into_body();
@@ -161,6 +161,6 @@ fn is_same_origin(headers: &HeaderMap) -> bool {
 /// Leaves the page to [`guard`], which knows the language and the account.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        (StatusCode::from_u16(self.http_status()).unwrap_or_default(), Extension(self)).into_response()
+        (self.http_status(), Extension(self)).into_response()
     }
 }

@@ -28,18 +28,8 @@ impl Ui {
                 let problems: Vec<_> = fields.iter().map(|bad| self.say(&bad.problem.message)).collect();
                 format!("{} {}", self.t("nothing-changed"), problems.join(" "))
             }
-            Error::Unauthenticated(message)
-            | Error::NotSetUp(message)
-            | Error::Forbidden(message)
-            | Error::Conflict { message, .. } => self.say(message),
-            Error::NotFound(_) => self.t("not-found").into(),
             Error::Refused(_) => self.t("refused").into(),
-            Error::RateLimited { retry_after, .. } => {
-                self.say(&message!("rate-limited", minutes = retry_after.div_ceil(60)))
-            }
-            Error::Unavailable { .. } => self.t("unavailable").into(),
-            Error::DiskFull { .. } => self.t("disk-full").into(),
-            Error::Internal { .. } => self.say(&message!("internal", id = self.visit.id)),
+            other => self.say(&other.message_for(self.visit.id)),
         }
     }
 

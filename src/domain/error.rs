@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use http::StatusCode;
 use values::{LocaleError, TimeError};
 
 use super::{Message, RequestId, message};
@@ -11,34 +12,38 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The cost of a query is an estimate; this bounds what it really reads.
 pub const MAX_REPLY_BYTES: usize = 64 << 20;
 
-/// `Display` is what a client may read. A `cause` is for the log alone.
+/// `Display` is what a client may read, in English. A `cause` is for the log alone.
 #[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.message())]
 pub enum Error {
-    #[error("{0}")]
     Unauthenticated(Message),
-    #[error("{0}")]
     Forbidden(Message),
     /// Names the kind of thing, such as "article".
-    #[error("There is no such {0}. Check what you asked for, and that your token may see it.")]
     NotFound(&'static str),
-    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))]
     Invalid(Vec<FieldError>),
     /// The request as a whole is malformed or past a limit.
-    #[error("{0}")]
-    Refused(String),
-    #[error("{message}")]
-    Conflict { field: &'static str, message: Message },
-    #[error("{what} Try again in {retry_after} s.")]
-    RateLimited { what: String, retry_after: u64 },
-    #[error("{what} is not answering. Try again shortly.")]
-    Unavailable { what: &'static str, cause: String },
+    Refused(Message),
+    Conflict {
+        field: &'static str,
+        message: Message,
+    },
+    RateLimited {
+        limit: Message,
+        retry_after: u64,
+    },
+    /// Names the service, such as "The database".
+    Unavailable {
+        what: &'static str,
+        cause: String,
+    },
     /// A setting that this needs is absent.
-    #[error("{0}")]
     NotSetUp(Message),
-    #[error("The server's disk is full, or cannot be written. Nothing was saved. Tell the operator.")]
-    DiskFull { cause: String },
-    #[error("Something went wrong on the server.")]
-    Internal { cause: String },
+    DiskFull {
+        cause: String,
+    },
+    Internal {
+        cause: String,
+    },
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -81,26 +86,48 @@ impl Error {
         }
     }
 
-    /// For a failure of a whole request.
-    pub fn http_status(&self) -> u16 {
+    /// The status of a request that fails as a whole with this error.
+    pub fn http_status(&self) -> StatusCode {
         match self {
-            Self::Invalid(_) | Self::Refused(_) => 400,
-            Self::Unauthenticated(_) => 401,
-            Self::Forbidden(_) => 403,
-            Self::NotFound(_) => 404,
-            Self::Conflict { .. } => 409,
-            Self::RateLimited { .. } => 429,
-            Self::Internal { .. } => 500,
-            Self::NotSetUp(_) | Self::Unavailable { .. } | Self::DiskFull { .. } => 503,
+            Self::Invalid(_) | Self::Refused(_) => StatusCode::BAD_REQUEST,
+            Self::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::Conflict { .. } => StatusCode::CONFLICT,
+            Self::RateLimited { .. } => StatusCode::TOO_MANY_REQUESTS,
+            Self::Internal { .. } => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::NotSetUp(_) | Self::Unavailable { .. } | Self::DiskFull { .. } => StatusCode::SERVICE_UNAVAILABLE,
         }
     }
 
-    /// What a client reads. For a bug it names the request, by which the log has the cause.
-    pub fn message(&self, request_id: RequestId) -> String {
+    pub fn message(&self) -> Message {
         match self {
-            Self::Internal { .. } => format!("{self} Tell its operator the request id {request_id}."),
-            _ => self.to_string(),
+            Self::Unauthenticated(message)
+            | Self::Forbidden(message)
+            | Self::Refused(message)
+            | Self::NotSetUp(message)
+            | Self::Conflict { message, .. } => message.clone(),
+            Self::NotFound(what) => message!("not-found", what = what),
+            Self::Invalid(fields) => {
+                message!("api-words", words = Vec::from_iter(fields.iter().map(ToString::to_string)).join(" "))
+            }
+            Self::RateLimited { limit, retry_after } => {
+                message!("rate-limited", limit = limit, seconds = retry_after, minutes = retry_after.div_ceil(60))
+            }
+            Self::Unavailable { what, .. } => message!("unavailable", what = what),
+            Self::DiskFull { .. } => message!("disk-full"),
+            Self::Internal { .. } => message!("api-internal"),
         }
+    }
+
+    /// The message for the client of one request. For a bug it names the request, by which the log has the cause.
+    pub fn message_for(&self, id: RequestId) -> Message {
+        if matches!(self, Self::Internal { .. }) { message!("internal", id = id) } else { self.message() }
+    }
+
+    /// For a refusal that another program has worded.
+    pub fn refused_with(words: impl Display) -> Self {
+        Self::Refused(message!("api-words", words = words))
     }
 
     /// Logs the cause, if it has one that clients do not see.
@@ -111,7 +138,7 @@ impl Error {
     }
 
     pub fn reply_too_large() -> Self {
-        Self::Refused(format!("The reply would be larger than {} MiB. Ask for smaller pages.", MAX_REPLY_BYTES >> 20))
+        Self::Refused(message!("api-reply-too-large", max = MAX_REPLY_BYTES >> 20))
     }
 
     pub fn internal(cause: impl Display) -> Self {

@@ -123,10 +123,14 @@ mod tests {
         let english = entries(FILES[0].1);
         for &(tag, source) in &FILES[1..] {
             let (own, has_console) = (entries(source), Language::of_console().any(|language| language.tag == tag));
-            let due =
-                english.keys().filter(|id| !id.ends_with(".console") && (has_console || id.starts_with("visitor-")));
+            let due = english.keys().filter(|id| {
+                !id.ends_with(".console") && !id.starts_with("api-") && (has_console || id.starts_with("visitor-"))
+            });
             assert_eq!(own.keys().collect::<Vec<_>>(), due.collect::<Vec<_>>(), "{tag}");
-            assert_eq!(own.iter().find(|(id, arguments)| !arguments.is_subset(&english[*id])), None, "{tag}");
+            let in_english = |id: &String| {
+                english.get(&format!("{id}.console")).map_or(english[id].clone(), |more| more | &english[id])
+            };
+            assert_eq!(own.iter().find(|(id, arguments)| !arguments.is_subset(&in_english(id))), None, "{tag}");
         }
     }
 

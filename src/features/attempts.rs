@@ -7,19 +7,19 @@ use std::{
     time::Duration,
 };
 
-use crate::domain::{Error, Result, Time};
+use crate::domain::{Error, Message, Result, Time};
 
 pub struct Attempts<K> {
     max: usize,
     span: Duration,
     /// The refusal's first sentence.
-    what: &'static str,
+    limit: Message,
     recent: Mutex<HashMap<K, VecDeque<Time>>>,
 }
 
 impl<K: Eq + Hash> Attempts<K> {
-    pub fn new(max: usize, span: Duration, what: &'static str) -> Self {
-        Self { max, span, what, recent: Mutex::default() }
+    pub fn new(max: usize, span: Duration, limit: Message) -> Self {
+        Self { max, span, limit, recent: Mutex::default() }
     }
 
     pub fn spend(&self, key: K, now: Time) -> Result<()> {
@@ -34,7 +34,7 @@ impl<K: Eq + Hash> Attempts<K> {
         times.retain(|&time| time + self.span > now);
         if times.len() >= self.max {
             let retry_after = now.seconds_until(times[0] + self.span);
-            return Err(Error::RateLimited { what: self.what.into(), retry_after });
+            return Err(Error::RateLimited { limit: self.limit.clone(), retry_after });
         }
         times.push_back(now);
         Ok(())

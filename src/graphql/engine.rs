@@ -16,7 +16,7 @@ use super::{
     scope::Scope,
 };
 use crate::{
-    domain::{Actor, Error, RequestId, Result, Subject, Visit},
+    domain::{Actor, Error, RequestId, Result, Subject, Visit, message},
     features::App,
     store::share,
 };
@@ -152,7 +152,7 @@ fn select<'a>(document: &'a ExecutableDocument, name: Option<&str>) -> Result<&'
         document.operations.iter().filter(|(own, _)| name.is_none() || own.map(|own| own.as_str()) == name);
     match (fitting.next(), fitting.next()) {
         (Some((_, operation)), None) => Ok(operation),
-        _ => Err(Error::Refused("`operationName` must name one of the operations in the query.".into())),
+        _ => Err(Error::Refused(message!("api-operation-unknown"))),
     }
 }
 
@@ -165,7 +165,7 @@ fn complete_variables(request: &mut Request, operation: &OperationDefinition) ->
             request.variables.entry(name.clone()).or_insert_with(|| default.node.clone());
         }
         if !kind.nullable && request.variables.get(name).is_none_or(|value| *value == Value::Null) {
-            return Err(Error::Refused(format!("Give the variable `${name}` a value of type `{kind}`.")));
+            return Err(Error::Refused(message!("api-variable-missing", name = name, kind = kind)));
         }
         if !request.variables.contains_key(name) {
             omitted.push(name.clone());

@@ -26,11 +26,11 @@ pub fn present(errors: &mut Vec<ServerError>, id: RequestId) {
     for error in errors.iter_mut().filter(|error| error.extensions.is_none()) {
         error.message.truncate(error.message.floor_char_boundary(MAX_MESSAGE_BYTES));
         // An error that is not ours is async-graphql's complaint about the request.
-        let ours = error.source::<Error>().cloned().unwrap_or_else(|| Error::Refused(error.message.clone()));
+        let ours = error.source::<Error>().cloned().unwrap_or_else(|| Error::refused_with(&error.message));
         if ours.cause().is_some() && !std::mem::replace(&mut logged, true) {
             ours.log(id);
         }
-        error.message = ours.message(id);
+        error.message = ours.message_for(id).to_string();
         error.extensions = Some(extensions(&ours, id));
     }
 }

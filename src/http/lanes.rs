@@ -13,7 +13,7 @@ use tokio::{
 
 use super::{REQUEST_TIME, Web, out_of_time};
 use crate::{
-    domain::{Actor, Error, MAX_REPLY_BYTES, Result},
+    domain::{Actor, Error, MAX_REPLY_BYTES, Result, message},
     graphql::Weight,
 };
 
@@ -75,10 +75,11 @@ pub async fn run<T: Send + 'static>(
         Some((Lease(room), lane.threads.clone().acquire_owned().await.ok()?))
     };
     let patience = if actor.is_staff() { LONGEST_QUEUE_FOR_STAFF } else { LONGEST_QUEUE };
-    let (lease, thread) = timeout(patience, queue).await.ok().flatten().ok_or_else(|| Error::RateLimited {
-        what: "The server is busy with large replies. Smaller pages need not wait.".into(),
-        retry_after: 5,
-    })?;
+    let (lease, thread) = timeout(patience, queue)
+        .await
+        .ok()
+        .flatten()
+        .ok_or_else(|| Error::RateLimited { limit: message!("api-busy-with-replies"), retry_after: 5 })?;
     let runtime = Handle::current();
     let task = web.tasks.spawn_blocking(move || {
         let finished = runtime.block_on(async { timeout(REQUEST_TIME, work).await });

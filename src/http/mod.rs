@@ -42,7 +42,7 @@ use tower::ServiceExt;
 
 use crate::{
     console,
-    domain::{Error, RequestId, Section, Visit},
+    domain::{Error, RequestId, Section, Visit, message},
     features::App,
     graphql::Engine,
     store::Cache,
@@ -141,5 +141,5 @@ impl Site {
 }
 
 fn out_of_time(limit: Duration) -> Error {
-    Error::Refused(format!("The request took longer than the limit of {} s.", limit.as_secs()))
+    Error::Refused(message!("api-request-too-slow", seconds = limit.as_secs()))
 }

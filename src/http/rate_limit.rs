@@ -17,7 +17,7 @@ use quick_cache::sync::Cache;
 use sha2::{Digest, Sha256};
 
 use super::{Web, bearer, links::pages};
-use crate::domain::{Client, Error, Result, Visit};
+use crate::domain::{Client, Error, Result, Visit, message};
 
 /// Clients whose allowance is full again are forgotten after this many requests, so memory follows the traffic.
 const SWEEP_EVERY: u32 = 1 << 16;
@@ -60,7 +60,7 @@ impl Limiter {
         clients.check_key(&client).map_err(|refusal| {
             self.last_refused.insert(client, Instant::now());
             Error::RateLimited {
-                what: format!("This address has reached its limit of {} requests a minute.", self.per_minute),
+                limit: message!("api-limit-of-requests", max = self.per_minute),
                 retry_after: refusal.wait_time_from(clients.clock().now()).as_secs() + 1,
             }
         })

@@ -17,7 +17,7 @@ use super::{
     lanes::Lease,
 };
 use crate::{
-    domain::{Error, MAX_REPLY_BYTES, RequestId},
+    domain::{Error, MAX_REPLY_BYTES, Message, RequestId},
     graphql::Outcome,
     store::Weigh,
 };
@@ -45,7 +45,7 @@ struct Leased {
 /// A request that is malformed as HTTP.
 pub struct Refusal {
     status: StatusCode,
-    message: String,
+    message: Message,
 }
 
 impl Reply {
@@ -75,14 +75,12 @@ impl Reply {
 
     /// An error that fails a whole request, in the shape of a GraphQL error on every route.
     pub fn failure(error: Error, id: RequestId) -> Self {
-        let (status, extra) = match &error {
-            Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, Some((header::WWW_AUTHENTICATE, "Bearer".into()))),
-            Error::RateLimited { retry_after, .. } => {
-                (StatusCode::TOO_MANY_REQUESTS, Some((header::RETRY_AFTER, retry_after.to_string())))
-            }
-            other => (StatusCode::from_u16(other.http_status()).unwrap_or_default(), None),
+        let extra = match &error {
+            Error::Unauthenticated(_) => Some((header::WWW_AUTHENTICATE, "Bearer".into())),
+            Error::RateLimited { retry_after, .. } => Some((header::RETRY_AFTER, retry_after.to_string())),
+            _ => None,
         };
-        let reply = Self::graphql(status, JSON, &Outcome::failed(error, id));
+        let reply = Self::graphql(error.http_status(), JSON, &Outcome::failed(error, id));
         extra.into_iter().fold(reply, |reply, (name, value)| reply.with(name, value))
     }
 
@@ -168,11 +166,11 @@ impl Weigh for Reply {
 }
 
 impl Refusal {
-    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+    pub fn new(status: StatusCode, message: Message) -> Self {
+        Self { status, message }
     }
 
-    pub fn bad(message: impl Into<String>) -> Self {
+    pub fn bad(message: Message) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 

@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use super::Write;
-use crate::domain::{Channel, Error, HOUR, Quota, Result, Time};
+use crate::domain::{Channel, Error, HOUR, Quota, Result, Time, message};
 
 /// Spends one of `limit` an hour, under the state lock. A limit of 0 is none, and commands have none.
 pub async fn spend(write: &Write, quota: Quota, limit: u32) -> Result<()> {
@@ -22,8 +22,8 @@ pub async fn spend(write: &Write, quota: Quota, limit: u32) -> Result<()> {
         .order_by_desc(quota_spend::Column::SpentAt)
         .offset(u64::from(limit - 1));
     if let Some(spent_at) = write.db().value::<Time>(oldest_that_counts, quota_spend::Column::SpentAt).await? {
-        let what = format!("This account has reached its limit of {limit} {quota} an hour.");
-        return Err(Error::RateLimited { what, retry_after: write.now.seconds_until(spent_at + HOUR) });
+        let limit = message!("api-limit-of-account", max = limit, what = quota);
+        return Err(Error::RateLimited { limit, retry_after: write.now.seconds_until(spent_at + HOUR) });
     }
     let spend = quota_spend::ActiveModel {
         id: NotSet,

@@ -134,15 +134,53 @@ code-taken = The code `{ $code }` is taken, in this or another letter case. Choo
 too-many-pins = You can pin at most { $max } articles. Unpin one first.
 too-many-webhooks = There are at most { $max } webhooks. Delete one.
 
-## Failures, as the console tells them
+## Failures
 
 nothing-changed = Nothing was changed.
-not-found = This does not exist, or you may not see it.
-unavailable = A service is not answering. Try again shortly.
-disk-full = The server's disk is full, so nothing was saved. Tell the operator.
-rate-limited = That is too many for now. Try again in { $minutes } min.
+not-found = There is no such { $what }. Check what you asked for, and that your token may see it.
+    .console = This does not exist, or you may not see it.
+unavailable = { $what } is not answering. Try again shortly.
+    .console = A service is not answering. Try again shortly.
+disk-full = The server's disk is full, or cannot be written. Nothing was saved. Tell the operator.
+    .console = The server's disk is full, so nothing was saved. Tell the operator.
+rate-limited = { $limit } Try again in { $seconds } s.
+    .console = That is too many for now. Try again in { $minutes } min.
 refused = This request is past a limit of the server.
-internal = Something went wrong. Tell the operator this request id: { $id }
+internal = Something went wrong on the server. Tell its operator the request id { $id }.
+    .console = Something went wrong. Tell the operator this request id: { $id }
+
+## What only programs and operators read, and so is in English alone
+
+api-words = { $words }
+api-internal = Something went wrong on the server.
+api-reply-too-large = The reply would be larger than { $max } MiB. Ask for smaller pages.
+api-string-open = A string in the query is not closed.
+api-query-too-large = The query has more than { $max } { $what }.
+api-mutation-twice = A mutation appears twice under one name. Give each an alias.
+api-fragment-unused = The fragment `{ $name }` is never used. Remove it.
+api-operation-unknown = `operationName` must name one of the operations in the query.
+api-variable-missing = Give the variable `${ $name }` a value of type `{ $kind }`.
+api-request-too-slow = The request took longer than the limit of { $seconds } s.
+api-request-too-large = The request is larger than the limit of { $max } bytes.
+api-body-cut-off = The request's body was cut off.
+api-body-too-slow = The request's body took longer than the limit of { $seconds } s.
+api-query-missing = Give a `query`.
+api-persisted-malformed = `persistedQuery` must have `version` 1 and a `sha256Hash`.
+api-hash-differs = `sha256Hash` is not the hash of this query.
+api-mutation-over-get = Send a mutation with POST.
+api-not-acceptable = Accept application/graphql-response+json or application/json.
+api-not-json = Send `Content-Type: application/json`, in UTF-8. Multipart requests are not accepted.
+api-not-a-request = This is not a GraphQL request: { $cause }.
+api-batch = Batches are not accepted. Send one operation in each request.
+api-busy-with-replies = The server is busy with large replies. Smaller pages need not wait.
+api-limit-of-requests = This address has reached its limit of { $max } requests a minute.
+api-busy-with-sign-ins = The server is busy with sign-ins.
+api-limit-of-account = This account has reached its limit of { $max } { $what } an hour.
+api-limit-of-reports = This address has sent 10 reports within an hour.
+api-wrong-for-account = Too many wrong passwords for this account.
+api-wrong-from-address = Too many wrong passwords from this address.
+api-limit-of-sign-ups = This address has made 10 accounts within an hour.
+api-limit-of-mails = This address has asked for 30 mails within an hour.
 
 ## The console
 

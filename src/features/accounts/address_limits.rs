@@ -8,7 +8,7 @@ use std::{
 use tokio::sync::Mutex;
 
 use crate::{
-    domain::{Actor, Client, Error, HOUR, Result},
+    domain::{Actor, Client, Error, HOUR, Result, message},
     features::{App, attempts::Attempts},
 };
 
@@ -24,9 +24,9 @@ pub struct AddressLimits {
 impl AddressLimits {
     pub fn new() -> Self {
         Self {
-            failures: Attempts::new(30, Duration::from_secs(15 * 60), "Too many wrong passwords from this address."),
-            sign_ups: Attempts::new(10, HOUR, "This address has made 10 accounts within an hour."),
-            mails: Attempts::new(30, HOUR, "This address has asked for 30 mails within an hour."),
+            failures: Attempts::new(30, Duration::from_secs(15 * 60), message!("api-wrong-from-address")),
+            sign_ups: Attempts::new(10, HOUR, message!("api-limit-of-sign-ups")),
+            mails: Attempts::new(30, HOUR, message!("api-limit-of-mails")),
             gates: std::array::from_fn(|_| Mutex::new(())),
             gate_of: RandomState::new(),
         }

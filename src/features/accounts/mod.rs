@@ -29,7 +29,10 @@ pub use read::{Account, any, authors, by_email, by_id, first_admin, list, transl
 pub use update::{AccountChanges, remember_language, rename, update};
 
 use super::attempts::Attempts;
-use crate::{config::Config, domain::Client};
+use crate::{
+    config::Config,
+    domain::{Client, message},
+};
 
 const MAX_NAME_CHARS: usize = 100;
 
@@ -50,7 +53,7 @@ impl Shared {
             config.passwords || config.oidc_issuer.is_some(),
             "Without passwords, nobody could sign in. Set PERENE_OIDC_ISSUER"
         );
-        let failures = Attempts::new(10, Duration::from_secs(15 * 60), "Too many wrong passwords for this account.");
+        let failures = Attempts::new(10, Duration::from_secs(15 * 60), message!("api-wrong-for-account"));
         Ok(Self {
             provider: provider::Provider::new(config)?,
             mailer: mail::Mailer::new(config)?,

@@ -46,7 +46,7 @@ impl Hasher {
     pub async fn permit(&self) -> Result<HashPermit> {
         match tokio::time::timeout(LONGEST_QUEUE, self.0.clone().acquire_owned()).await {
             Ok(Ok(permit)) => Ok(HashPermit(permit)),
-            _ => Err(Error::RateLimited { what: "The server is busy with sign-ins.".into(), retry_after: 5 }),
+            _ => Err(Error::RateLimited { limit: message!("api-busy-with-sign-ins"), retry_after: 5 }),
         }
     }
 

@@ -67,7 +67,7 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
         && !link::Entity::find().filter(same(&link.domain, &code)).exists(app.store.read()).await?
     {
         // An outage fails this row, and a later run takes it.
-        destinations::check_reputation(app, &destination).await.map_err(|error| Error::Refused(error.to_string()))?;
+        destinations::check_reputation(app, &destination).await.map_err(Error::refused_with)?;
     }
     Ok((
         code,

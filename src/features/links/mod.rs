@@ -31,7 +31,7 @@ pub use write::{LinkChanges, MAX_LABEL_CHARS, update};
 use super::attempts::Attempts;
 use crate::{
     config::Config,
-    domain::{Client, HOUR},
+    domain::{Client, HOUR, message},
     store::Cache,
 };
 
@@ -50,7 +50,7 @@ impl Shared {
             clicks: tally::Tally::new(),
             routes: Cache::new(quarter * 3),
             article_slugs: Cache::new(quarter),
-            reporters: Attempts::new(10, HOUR, "This address has sent 10 reports within an hour."),
+            reporters: Attempts::new(10, HOUR, message!("api-limit-of-reports")),
         }
     }
 }

@@ -15,12 +15,12 @@ pub use sharing::Sharing;
 pub use text::{check_text, string_length};
 pub use weight::{Estimate, Weight};
 
-use crate::domain::{Error, Result};
+use crate::domain::{Error, Result, message};
 
 /// Of brackets in the text, and of selections with their fragments expanded.
 pub const MAX_NESTING: usize = 48;
 
 /// `what` completes "The query has more than {max} …".
 fn at_most(count: usize, max: usize, what: &str) -> Result<()> {
-    if count > max { Err(Error::Refused(format!("The query has more than {max} {what}."))) } else { Ok(()) }
+    if count > max { Err(Error::Refused(message!("api-query-too-large", max = max, what = what))) } else { Ok(()) }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use async_graphql::parser::types::{ExecutableDocument, OperationType, Selection, SelectionSet};
 
 use super::{MAX_NESTING, at_most};
-use crate::domain::{Error, Result};
+use crate::domain::{Error, Result, message};
 
 const MAX_SELECTIONS: usize = 2000;
 const MAX_TOP_LEVEL_FIELDS: usize = 100;
@@ -29,12 +29,12 @@ pub fn check_shape(document: &ExecutableDocument) -> Result<()> {
         // async-graphql would run a repeated mutation twice, where GraphQL runs it once.
         let distinct: HashSet<_> = walk.top_level.iter().collect();
         if operation.node.ty == OperationType::Mutation && distinct.len() < walk.top_level.len() {
-            return Err(Error::Refused("A mutation appears twice under one name. Give each an alias.".into()));
+            return Err(Error::Refused(message!("api-mutation-twice")));
         }
     }
     // Validation would refuse it too, but only after walking what was not bounded above.
     match document.fragments.keys().find(|name| !walk.used_fragments.contains(name.as_str())) {
-        Some(name) => Err(Error::Refused(format!("The fragment `{name}` is never used. Remove it."))),
+        Some(name) => Err(Error::Refused(message!("api-fragment-unused", name = name))),
         None => Ok(()),
     }
 }

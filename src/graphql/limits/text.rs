@@ -1,7 +1,7 @@
 //! Bounds a query's text in one pass, because the parser recurses and would overflow its stack.
 
 use super::{MAX_NESTING, at_most};
-use crate::domain::{Error, Result};
+use crate::domain::{Error, Result, message};
 
 const MAX_TOKENS: usize = 15_000;
 /// An alias is copied into the reply once for each object.
@@ -16,7 +16,7 @@ pub fn check_text(query: &str) -> Result<()> {
                 continue;
             }
             b'#' => run_length(rest, |byte| byte != b'\r' && byte != b'\n'),
-            b'"' => string_length(rest).ok_or_else(|| Error::Refused("A string in the query is not closed.".into()))?,
+            b'"' => string_length(rest).ok_or_else(|| Error::Refused(message!("api-string-open")))?,
             b'{' | b'[' | b'(' => {
                 nesting += 1;
                 at_most(nesting, MAX_NESTING, "levels of nesting")?;

@@ -2,7 +2,10 @@
 
 use axum::http::{HeaderMap, StatusCode, header};
 
-use crate::http::reply::{JSON, Refusal};
+use crate::{
+    domain::message,
+    http::reply::{JSON, Refusal},
+};
 
 #[derive(Clone, Copy)]
 pub enum Media {
@@ -24,14 +27,10 @@ impl Media {
             let weight = parameter(entry, "q").and_then(|weight| weight.parse().ok()).unwrap_or(1.0_f32);
             (weight > 0.0).then_some((media, weight))
         });
-        offers.reduce(|best, offer| if offer.1 > best.1 { offer } else { best }).map(|(media, _)| media).ok_or_else(
-            || {
-                Refusal::new(
-                    StatusCode::NOT_ACCEPTABLE,
-                    "Accept application/graphql-response+json or application/json.",
-                )
-            },
-        )
+        offers
+            .reduce(|best, offer| if offer.1 > best.1 { offer } else { best })
+            .map(|(media, _)| media)
+            .ok_or_else(|| Refusal::new(StatusCode::NOT_ACCEPTABLE, message!("api-not-acceptable")))
     }
 
     pub fn content_type(self) -> &'static str {
@@ -57,7 +56,7 @@ pub fn ensure_json(headers: &HeaderMap) -> Result<(), Refusal> {
     if essence(given).eq_ignore_ascii_case("application/json") && is_utf8 {
         return Ok(());
     }
-    let message = "Send `Content-Type: application/json`, in UTF-8. Multipart requests are not accepted.";
+    let message = message!("api-not-json");
     Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, message))
 }
 

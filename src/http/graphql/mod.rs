@@ -30,7 +30,7 @@ use super::{
     reply::{JSON, Refusal, Reply},
 };
 use crate::{
-    domain::{Error, Visit},
+    domain::{Error, Visit, message},
     graphql::{Operation, Outcome, Weight},
     store::{Fresh, Weigh},
 };
@@ -155,7 +155,7 @@ async fn prepare(
     match prepared.map_err(|error| failure(error, requester, media))? {
         Err(error) => Err(Reply::graphql(media.status(false), media.content_type(), &Outcome::refused(error, id))),
         Ok(operation) if operation.is_mutation && source.is_get() => {
-            let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Send a mutation with POST.");
+            let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message!("api-mutation-over-get"));
             Err(refuse(refusal).with(header::ALLOW, "POST"))
         }
         Ok(operation) => Ok((operation, is_registering)),

@@ -9,7 +9,10 @@ use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::http::reply::{Refusal, Reply};
+use crate::{
+    domain::message,
+    http::reply::{Refusal, Reply},
+};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -47,11 +50,15 @@ impl Persisted {
 
     pub fn resolve(&self, request: &mut Request) -> Result<Found, Refusal> {
         let Some(extension) = request.extensions.remove("persistedQuery") else {
-            return if request.query.is_empty() { Err(Refusal::bad("Give a `query`.")) } else { Ok(Found::Query) };
+            return if request.query.is_empty() {
+                Err(Refusal::bad(message!("api-query-missing")))
+            } else {
+                Ok(Found::Query)
+            };
         };
         let hash = match from_value(extension) {
             Ok(Extension { version: 1, sha256_hash }) => sha256_hash.to_ascii_lowercase(),
-            _ => return Err(Refusal::bad("`persistedQuery` must have `version` 1 and a `sha256Hash`.")),
+            _ => return Err(Refusal::bad(message!("api-persisted-malformed"))),
         };
         if request.query.is_empty() {
             let Some(query) = self.0.get(&hash) else { return Ok(Found::Unknown) };
@@ -60,7 +67,7 @@ impl Persisted {
         }
         let real: String = Sha256::digest(&request.query).iter().map(|byte| format!("{byte:02x}")).collect();
         if hash != real {
-            return Err(Refusal::bad("`sha256Hash` is not the hash of this query."));
+            return Err(Refusal::bad(message!("api-hash-differs")));
         }
         self.0.insert(hash, request.query.as_str().into());
         Ok(Found::Registered)

@@ -8,7 +8,7 @@ use axum::{
     http::Uri,
 };
 
-use crate::{features::App, http::reply::Refusal};
+use crate::{domain::message, features::App, http::reply::Refusal};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -39,7 +39,7 @@ impl<'a> Source<'a> {
 
     /// serde_json refuses nesting past 128 levels, and says so.
     pub async fn parse(self, app: &App) -> Result<Request, Refusal> {
-        let unreadable = |cause: String| Refusal::bad(format!("This is not a GraphQL request: {cause}."));
+        let unreadable = |cause: String| Refusal::bad(message!("api-not-a-request", cause = cause));
         match self {
             Self::Address(uri) => {
                 // The crate takes an empty `variables=` for bad JSON.
@@ -56,9 +56,7 @@ impl<'a> Source<'a> {
                 request.operation_name = self.parameter("operationName");
                 Ok(request)
             }
-            Self::Body(bytes) if bytes.trim_ascii_start().starts_with(b"[") => {
-                Err(Refusal::bad("Batches are not accepted. Send one operation in each request."))
-            }
+            Self::Body(bytes) if bytes.trim_ascii_start().starts_with(b"[") => Err(Refusal::bad(message!("api-batch"))),
             Self::Body(bytes) => {
                 let bytes = bytes.clone();
                 let parsed = app.compute_on(bytes.len(), move || serde_json::from_slice(&bytes)).await;

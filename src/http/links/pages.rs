@@ -48,7 +48,7 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Opt
     let language = best_language(wanted);
     let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
     let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
-    let status = failure.as_ref().map_or(200, |(error, _)| error.http_status());
+    let status = failure.as_ref().map_or(StatusCode::OK, |(error, _)| error.http_status());
     let problem = failure.map(|(error, reason)| match error {
         Error::Invalid(_) => (language.t("visitor-bad-reason"), reason),
         _ => (language.t("visitor-try-later"), reason),
@@ -63,7 +63,7 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Opt
         problem,
         max_reason_chars: MAX_REASON_CHARS,
     };
-    page(StatusCode::from_u16(status).unwrap_or_default(), preview.to_string())
+    page(status, preview.to_string())
 }
 
 /// The same for every link that does not work, whatever the reason.
