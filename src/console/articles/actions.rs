@@ -21,23 +21,17 @@ use crate::{
     },
 };
 
-pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: Form) -> Result<Response> {
-    let acted = perform(&ui, &Texts::read(&ui, &id, &locale).await?, &mut form).await;
+pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
+    let acted = perform(&ui, &Texts::read(&ui, &id, &locale).await?, &form).await;
     conclude(&ui, form, acted, |form| editor::page(&ui, &id, &locale, form)).await
 }
 
-async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
+async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let Texts { article, locale, .. } = texts;
     let (app, actor, id) = (&*ui.app, ui.actor, &article.head.id.to_string());
     let change = |changes| articles::update(app, actor, id, changes);
     Ok(match form.get("action") {
-        "publish" | "schedule"
-            if article.head.status == Status::Draft
-                && form.given("seen").is_some_and(|seen| seen != texts.versions()) =>
-        {
-            return Err(Error::Conflict { field: "seen", message: message!("draft-changed") }.into());
-        }
-        "publish" => published(&articles::publish(app, actor, id, None).await?),
+        "publish" => publish(ui, article, None, form).await?,
         "withdraw" => {
             articles::withdraw_translation(app, actor, id, locale.as_str()).await?;
             Done::new(message!("done-withdrawn")).at(ui.path.clone())
@@ -112,7 +106,7 @@ async fn schedule(ui: &Ui, article: &Article, form: &Form) -> Acted {
         (false, false) => confirm(form, message!("ask-backdate"))?,
         _ => {}
     }
-    Ok(published(&articles::publish(&ui.app, ui.actor, &head.id.to_string(), Some(&at.to_string())).await?))
+    publish(ui, article, Some(&at.to_string()), form).await
 }
 
 async fn expire(ui: &Ui, Article { head, .. }: &Article, form: &Form) -> Acted {
@@ -125,12 +119,10 @@ async fn expire(ui: &Ui, Article { head, .. }: &Article, form: &Form) -> Acted {
     Ok(Done::new(if at.is_some() { message!("done-expiry-set") } else { message!("done-expiry-cancelled") }))
 }
 
-fn published(article: &Article) -> Done {
-    Done::new(if article.head.status == Status::Scheduled {
-        message!("done-scheduled")
-    } else {
-        message!("done-published")
-    })
+async fn publish(ui: &Ui, article: &Article, at: Option<&str>, form: &Form) -> Acted {
+    let (id, read) = (article.head.id.to_string(), form.given("seen"));
+    let status = articles::publish_as_read(&ui.app, ui.actor, &id, at, read.as_deref()).await?.head.status;
+    Ok(Done::new(if status == Status::Scheduled { message!("done-scheduled") } else { message!("done-published") }))
 }
 
 async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {

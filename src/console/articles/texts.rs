@@ -50,13 +50,9 @@ impl Texts {
         self.live().map_or(0, |live| live.revision.version)
     }
 
-    /// Changes whenever any of the article's live texts does, so that a draft is published as it was read.
+    /// Stands for the texts that the page shows, so that a draft is published as it was read.
     pub fn versions(&self) -> String {
-        format!(
-            "{} {}",
-            self.translations.len(),
-            self.translations.iter().map(|text| text.revision.id).max().unwrap_or(0)
-        )
+        articles::mark_of_texts(self.translations.iter().map(|text| text.revision.id).collect())
     }
 
     pub fn staged_version(&self) -> i32 {

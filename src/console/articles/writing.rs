@@ -11,29 +11,31 @@ use crate::{
     features::{
         articles::{
             self, TextInput,
-            approval::{self, Expected},
+            approval::{self, Reviewed},
             staging, tasks,
         },
         content,
     },
 };
 
-pub async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
+pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let (app, actor, id, locale) = (&*ui.app, ui.actor, &texts.article.head.id.to_string(), texts.locale.as_str());
     let done = match form.text("action").as_str() {
         "save" => return Ok(save(ui, texts, form).await?),
-        "stage" | "restage" => stage(ui, texts, form).await.map(|()| Done::new(message!("done-staged")))?,
-        action @ ("submit" | "submit-draft") => {
-            if action == "submit" {
-                stage(ui, texts, form).await?
-            } else {
-                _ = save(ui, texts, form).await?
-            }
-            tasks::submit(app, actor, id, locale, None).await?;
+        "stage" | "restage" => {
+            staging::stage(app, actor, id, locale, to_stage(texts, form)?, staged_version(form)).await?;
+            Done::new(message!("done-staged"))
+        }
+        "submit" => {
+            articles::stage_and_submit(app, actor, id, locale, to_stage(texts, form)?, staged_version(form)).await?;
+            Done::new(message!("done-submitted"))
+        }
+        "submit-draft" => {
+            articles::save_draft_and_submit(app, actor, id, locale, texts.input(form)?).await?;
             Done::new(message!("done-submitted"))
         }
         "apply" => {
-            articles::apply_staged(app, actor, id, locale, approve(ui, texts, form).await?).await?;
+            articles::apply_staged(app, actor, id, locale, reviewed(texts, form)?).await?;
             if content::by_id(app, actor, id, None, false).await?.is_none() {
                 // The task was all that let a translator see this draft.
                 return Ok(Done::new(saved(texts)).at("/admin/tasks".into()));
@@ -42,16 +44,16 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &mut Form) -> Acted {
         }
         "approve-at" => {
             let at = form.future_time("applyAt", app.clock.now())?.ok_or(Problem::required().at("applyAt"))?;
-            approval::schedule(app, actor, id, locale, Some(&at.to_string()), approve(ui, texts, form).await?).await?;
+            approval::schedule(app, actor, id, locale, Some(&at.to_string()), reviewed(texts, form)?).await?;
             Done::new(message!("done-approved"))
         }
         "unschedule" => {
-            approval::schedule(app, actor, id, locale, None, Expected::default()).await?;
+            approval::schedule(app, actor, id, locale, None, Reviewed::default()).await?;
             Done::new(message!("done-unscheduled"))
         }
         "discard" => {
             confirm(form, message!("ask-discard"))?;
-            staging::discard(app, actor, id, locale, expected(form).staged).await?;
+            staging::discard(app, actor, id, locale, staged_version(form)).await?;
             Done::new(message!("done-discarded"))
         }
         _ => return review::perform(ui, texts, form).await,
@@ -72,27 +74,21 @@ async fn save(ui: &Ui, texts: &Texts, form: &Form) -> Result<Done> {
     })
 }
 
-async fn stage(ui: &Ui, texts: &Texts, form: &mut Form) -> Result<()> {
-    let (input, staged_version) = (texts.input(form)?, expected(form).staged);
+fn to_stage(texts: &Texts, form: &Form) -> Result<TextInput> {
+    let input = texts.input(form)?;
     // A staged text is checked against the live version when it is applied, not each time it is saved.
-    let input = TextInput { expected_version: input.expected_version.filter(|_| staged_version == Some(0)), ..input };
-    let id = texts.article.head.id.to_string();
-    let staged = staging::stage(&ui.app, ui.actor, &id, texts.locale.as_str(), input, staged_version).await?;
-    // Should the next step fail, the page must not take this for someone else's text.
-    form.set("staged", staged.version);
-    Ok(())
+    Ok(TextInput { expected_version: input.expected_version.filter(|_| staged_version(form) == Some(0)), ..input })
 }
 
-/// The very version that was shown, still in its writer's name, unless the reviewer has changed it.
-async fn approve(ui: &Ui, texts: &Texts, form: &mut Form) -> Result<Expected> {
-    if expected(form).staged == Some(0) || Side::is_edited(form) {
-        stage(ui, texts, form).await?;
-    }
-    Ok(expected(form))
+/// The very version that was shown, which stays in its writer's name unless the reviewer has changed it.
+fn reviewed(texts: &Texts, form: &Form) -> Result<Reviewed> {
+    let is_reworded = staged_version(form) == Some(0) || Side::is_edited(form);
+    let reworded = is_reworded.then(|| to_stage(texts, form)).transpose()?;
+    Ok(Reviewed { staged: staged_version(form), version: form.get("version").parse().ok(), reworded })
 }
 
-fn expected(form: &Form) -> Expected {
-    Expected { staged: Some(form.get("staged").parse().unwrap_or(0)), version: form.get("version").parse().ok() }
+fn staged_version(form: &Form) -> Option<i32> {
+    Some(form.get("staged").parse().unwrap_or(0))
 }
 
 fn saved(texts: &Texts) -> Message {

@@ -439,6 +439,7 @@ translates-hint = Languages such as ja, pt-BR. An author may work on these in an
 translates-only = Only translates
 translates-only-hint = For an author with languages above. They make no articles or links, and see only the files that they work with.
 draft-changed = Someone changed this draft after you opened it, so it was not published. Read it again.
+no-longer-a-draft = Someone published this article after you opened it, so your text was not saved. Stage it, and submit that.
 done-requested = Requested: { $locales }.
 done-returned = It was returned with your note.
 done-task-cancelled = The task was cancelled. A staged text stays, and does not go live by itself.

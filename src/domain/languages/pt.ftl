@@ -376,6 +376,7 @@ translates-hint = Idiomas como ja, pt-BR. Um autor pode trabalhar neles nos arti
 translates-only = Apenas traduz
 translates-only-hint = Para um autor com idiomas acima. Ele não cria artigos nem links, e vê apenas os arquivos com que trabalha.
 draft-changed = Alguém alterou este rascunho depois que você o abriu, por isso ele não foi publicado. Leia-o de novo.
+no-longer-a-draft = Alguém publicou este artigo depois que você o abriu, por isso seu texto não foi salvo. Prepare-o e envie-o para revisão.
 done-requested = Pedido: { $locales }.
 done-returned = Foi devolvido com a sua nota.
 done-task-cancelled = A tarefa foi cancelada. Um texto preparado continua, e não entra no ar sozinho.

@@ -42,6 +42,7 @@ pub use writing::{
     import_survey, incoming,
     new_article::Refusal,
     old_slugs::{add_old_slug, tombstone_slug},
-    publishing::{expire, follow_the_clock, publish, unpublish},
+    publishing::{expire, follow_the_clock, mark_of_texts, publish, publish_as_read, unpublish},
     schedules::{cancel_of as cancel_schedules_of, count_of as count_schedules_of},
+    submitting::{save_draft_and_submit, stage_and_submit},
 };

@@ -12,7 +12,7 @@ use crate::{
     domain::Result,
     features::articles::{
         self,
-        approval::{self, Expected},
+        approval::{self, Reviewed},
         preview, staging,
     },
     graphql::{
@@ -78,7 +78,7 @@ impl Mutations {
             *actor,
             &article_id,
             &locale,
-            Expected { staged: expected_staged, version: expected_version },
+            Reviewed { staged: expected_staged, version: expected_version, reworded: None },
         )
         .await
         .map(Translation)
@@ -96,7 +96,8 @@ impl Mutations {
         expected_staged: Option<i32>,
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let (at, expected) = (at.as_ref().map(|at| at.0.as_str()), Expected { staged: expected_staged, version: None });
+        let (at, expected) =
+            (at.as_ref().map(|at| at.0.as_str()), Reviewed { staged: expected_staged, version: None, reworded: None });
         approval::schedule(app, *actor, &article_id, &locale, at, expected).await.map(StagedTranslation)
     }
 

@@ -90,3 +90,15 @@ fn an_editor_sets_and_cancels_an_expiry() {
         assert_eq!(site.anyone.read(&id, "expiresAt")["expiresAt"], stored);
     }
 }
+
+#[test]
+fn submitting_a_draft_that_was_published_meanwhile_changes_nothing() {
+    let site = Site::new();
+    let writer = site.account_with("EDITOR", json!({ "mayPublish": false }));
+    let (id, browser) = (writer.draft("One"), sign_in(&site, &writer.email));
+    let page = Page::open(&browser, "/admin/articles/1/en");
+    site.admin.publish(&id).and(site.admin.update_account(&writer.id, json!({ "mayPublish": true }))).unwrap();
+    let refused = page.press("Submit for review", &[("body", "Not reviewed.")]);
+    assert_eq!((refused.status, refused.value("body")), (409, "Not reviewed.".into()));
+    assert_eq!((site.anyone.article(&id)["body"].take(), site.database.count("tasks")), ("Text.".into(), 0));
+}

@@ -6,6 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use super::{
     handover::{self, Handover},
     staged::{Schedule, Staged},
+    staging::Proposal,
 };
 use crate::{
     domain::{
@@ -16,18 +17,33 @@ use crate::{
         App,
         articles::{
             edit::Edit,
-            input::{parse_place, parse_version},
+            input::{TextInput, parse_place, parse_version},
         },
         content::text::{Saved, ensure_version},
     },
 };
 
-/// What a reviewer has read.
-#[derive(Clone, Copy, Default)]
-pub struct Expected {
+/// What a reviewer has read, and their own wording where they have changed it.
+#[derive(Default)]
+pub struct Reviewed {
     pub staged: Option<i32>,
     /// The live version that the staged text may replace, in place of the one that it began from.
     pub version: Option<i32>,
+    pub reworded: Option<TextInput>,
+}
+
+impl Reviewed {
+    /// The staged text that is approved, which is the reviewer's own where they reworded it.
+    pub(in crate::features::articles) async fn staged_text(
+        self,
+        edit: &mut Edit<'_>,
+        locale: &Locale,
+    ) -> Result<Staged> {
+        match self.reworded {
+            Some(text) => Proposal::parse(edit.app, text, self.staged)?.stage(edit, locale).await,
+            None => Staged::expect(edit, locale, self.staged).await,
+        }
+    }
 }
 
 /// Without `at`, it cancels the schedule.
@@ -37,22 +53,21 @@ pub async fn schedule(
     id: &str,
     locale: &str,
     at: Option<&str>,
-    expected: Expected,
+    reviewed: Reviewed,
 ) -> Result<Staged> {
     actor.signed_in()?;
     parse_all! {
         place = parse_place(id, locale),
         at = at.map(Time::parse).field("at"),
-        version = parse_version(expected.staged).field("expectedStaged"),
+        _staged = parse_version(reviewed.staged).field("expectedStaged"),
     }
     let (id, locale) = place;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
-    let mut staged = Staged::expect(&edit, &locale, version).await?;
+    let (version, mut staged) = (reviewed.version, reviewed.staged_text(&mut edit, &locale).await?);
     let live = Saved::find(edit.db(), id, &locale).await?;
-    ensure_version(live.as_ref(), expected.version)?;
-    let rebased =
-        Details::new().changed("baseVersion", staged.base_version, expected.version.unwrap_or(staged.base_version));
-    staged.base_version = expected.version.unwrap_or(staged.base_version);
+    ensure_version(live.as_ref(), version)?;
+    let rebased = Details::new().changed("baseVersion", staged.base_version, version.unwrap_or(staged.base_version));
+    staged.base_version = version.unwrap_or(staged.base_version);
     let by = edit.write.actor().signed_in()?.signature();
     set_schedule(&mut edit, &mut staged, at.map(|at| Schedule { at, by }), rebased).await?;
     if staged.base_version != live.map_or(0, |live| live.version) {

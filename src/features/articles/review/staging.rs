@@ -29,18 +29,34 @@ pub async fn stage(
     text: TextInput,
     expected: Option<i32>,
 ) -> Result<Staged> {
-    let writer = actor.signed_in()?.signature();
-    parse_all! {
-        place = parse_place(id, locale),
-        change = text.whole().parse(app).await,
-        expected = parse_version(expected).field("expectedStaged"),
-    }
+    actor.signed_in()?;
+    parse_all! { place = parse_place(id, locale), proposal = Proposal::parse(app, text, expected) }
     let (id, locale) = place;
-    let edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
-    let earlier = Staged::find(edit.db(), id, &locale).await?;
-    let staged = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
-    let is_next_save = earlier.as_ref().is_some_and(|earlier| earlier.editor == writer);
-    replace(edit, earlier, staged, is_next_save).await
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    let staged = proposal.stage(&mut edit, &locale).await?;
+    edit.commit().await.map(|()| staged)
+}
+
+/// A text to stage, alone or as the first step of a write that also submits or approves it.
+pub(in crate::features::articles) struct Proposal {
+    change: TextChange,
+    expected: Option<i32>,
+}
+
+impl Proposal {
+    /// `expected` is the version of the staged text that it may replace.
+    pub fn parse(app: &App, text: TextInput, expected: Option<i32>) -> Result<Self> {
+        parse_all! { change = text.whole().check(app), expected = parse_version(expected).field("expectedStaged") }
+        Ok(Self { change, expected })
+    }
+
+    pub async fn stage(self, edit: &mut Edit<'_>, locale: &Locale) -> Result<Staged> {
+        let earlier = Staged::find(edit.db(), edit.head.id, locale).await?;
+        let staged = compose(edit, locale, self.change, earlier.as_ref(), self.expected).await?;
+        let writer = edit.write.actor().signed_in()?.signature();
+        let is_next_save = earlier.as_ref().is_some_and(|earlier| earlier.editor == writer);
+        replace(edit, earlier, staged, is_next_save).await
+    }
 }
 
 /// Stages a text that was set aside, in the name of whoever does so.
@@ -57,16 +73,17 @@ pub async fn bring_back(
     let kept =
         kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
     let change = TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
-    let edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let earlier = Staged::find(edit.db(), id, &locale).await?;
     let composed = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
     // A slug is not taken over from the text that is replaced.
-    replace(edit, earlier, Staged { slug: kept.slug, reset_slug: false, ..composed }, false).await
+    let staged = replace(&mut edit, earlier, Staged { slug: kept.slug, reset_slug: false, ..composed }, false).await?;
+    edit.commit().await.map(|()| staged)
 }
 
 /// The `earlier` text is set aside, unless this is its own writer's next save of it.
 async fn replace(
-    mut edit: Edit<'_>,
+    edit: &mut Edit<'_>,
     earlier: Option<Staged>,
     mut staged: Staged,
     is_next_save: bool,
@@ -85,7 +102,7 @@ async fn replace(
     let details =
         Details::new().added("version", staged.version).removed("applyAt", cancelled.map(|schedule| schedule.at));
     edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &staged.locale).with(details));
-    edit.commit().await.map(|()| staged)
+    Ok(staged)
 }
 
 /// `change` on top of what is there, still with the version, editor and time of that.

@@ -48,14 +48,23 @@ pub async fn submit(app: &App, actor: Actor, id: &str, locale: &str, note: Optio
     parse_all! { place = parse_place(id, locale), note = parse_note(note) }
     let (id, locale) = place;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
-    let in_draft = edit.translations().filter(translation::Column::Locale.eq(&locale));
-    if Staged::find(edit.db(), id, &locale).await?.is_none()
+    let stored = submit_in(&mut edit, &locale, note).await?;
+    Ok(Task { stored, article: edit.commit_and_read(None).await? })
+}
+
+/// Submits the staged text of `locale`, or else the draft's own.
+pub(in crate::features::articles) async fn submit_in(
+    edit: &mut Edit<'_>,
+    locale: &Locale,
+    note: Option<String>,
+) -> Result<task::Model> {
+    let in_draft = edit.translations().filter(translation::Column::Locale.eq(locale));
+    if Staged::find(edit.db(), edit.head.id, locale).await?.is_none()
         && !(edit.head.status == Status::Draft && in_draft.exists(edit.db()).await?)
     {
         return Err(Problem::not_allowed(message!("nothing-to-submit")).at("locale"));
     }
-    let stored = hand_over_as_caller(&mut edit, &locale, TaskState::Submitted, note).await?;
-    Ok(Task { stored, article: edit.commit_and_read(None).await? })
+    hand_over_as_caller(edit, locale, TaskState::Submitted, note).await
 }
 
 /// A text that needs changes does not appear at its time either.

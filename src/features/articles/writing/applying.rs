@@ -12,7 +12,7 @@ use crate::{
             edit::Edit,
             input::{Source, TextChange, parse_place, parse_version},
             review::{
-                approval::{self, Expected},
+                approval::{self, Reviewed},
                 handover,
                 staged::{self, Staged},
                 staging,
@@ -29,17 +29,17 @@ struct Due {
     locale: Locale,
 }
 
-/// A conflict where the live text has moved on, unless `expected` names its present version.
-pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, expected: Expected) -> Result<Translation> {
+/// A conflict where the live text has moved on, unless `reviewed` names its present version.
+pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, reviewed: Reviewed) -> Result<Translation> {
     actor.signed_in()?;
     parse_all! {
         place = parse_place(id, locale),
-        version = parse_version(expected.version).field("expectedVersion"),
-        staged_version = parse_version(expected.staged).field("expectedStaged"),
+        version = parse_version(reviewed.version).field("expectedVersion"),
+        _staged = parse_version(reviewed.staged).field("expectedStaged"),
     }
     let (id, locale) = place;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
-    let staged = Staged::expect(&edit, &locale, staged_version).await?;
+    let staged = reviewed.staged_text(&mut edit, &locale).await?;
     apply(&mut edit, staged, version).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }

@@ -16,3 +16,4 @@ pub mod old_slugs;
 pub mod publishing;
 mod save;
 pub mod schedules;
+pub mod submitting;

@@ -1,10 +1,10 @@
 //! Publishing, now or at a set time, and taking it back.
 
-use entity::article;
+use entity::{article, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::{
-    domain::{Action, Actor, Field, Problem, Result, Status, Time, message, parse_all, parse_article_id},
+    domain::{Action, Actor, Error, Field, Problem, Result, Status, Time, message, parse_all, parse_article_id},
     features::{
         App,
         articles::{
@@ -18,12 +18,33 @@ use crate::{
 };
 
 pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Result<Article> {
+    publish_as_read(app, actor, id, at, None).await
+}
+
+/// A conflict where the article is a draft whose texts no longer have the [`mark_of_texts`] that was `read`.
+pub async fn publish_as_read(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    at: Option<&str>,
+    read: Option<&str>,
+) -> Result<Article> {
     actor.signed_in()?;
     parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
     let mut edit = Edit::open_for(app, actor, id, None, Action::Release).await?;
+    if let Some(read) = read.filter(|_| edit.head.status == Status::Draft)
+        && read != mark_of_texts(edit.db().column(edit.translations(), translation::Column::RevisionId).await?)
+    {
+        return Err(Error::Conflict { field: "seen", message: message!("draft-changed") });
+    }
     set_published(&mut edit, at).await?;
     ensure_expiry_fits(&edit)?;
     edit.commit_and_read(None).await
+}
+
+/// A short mark that changes whenever any of an article's texts does, made from the ids of their present revisions.
+pub fn mark_of_texts(revision_ids: Vec<i64>) -> String {
+    format!("{} {}", revision_ids.len(), revision_ids.iter().max().unwrap_or(&0))
 }
 
 pub async fn unpublish(app: &App, actor: Actor, id: &str) -> Result<Article> {

@@ -1,0 +1,43 @@
+//! Writing a text and submitting it for review, in one step that happens whole or not at all.
+
+use super::save::save;
+use crate::{
+    domain::{Action, Actor, Error, Result, Status, message, parse_all},
+    features::{
+        App,
+        articles::{
+            edit::Edit,
+            input::{TextInput, parse_place},
+            review::{staging::Proposal, tasks},
+        },
+    },
+};
+
+pub async fn stage_and_submit(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    locale: &str,
+    text: TextInput,
+    expected: Option<i32>,
+) -> Result<()> {
+    parse_all! { place = parse_place(id, locale), proposal = Proposal::parse(app, text, expected) }
+    let (id, locale) = place;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
+    proposal.stage(&mut edit, &locale).await?;
+    tasks::submit_in(&mut edit, &locale, None).await?;
+    edit.commit().await
+}
+
+/// A conflict where the article is no draft any more, since saving would then put the text before readers.
+pub async fn save_draft_and_submit(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput) -> Result<()> {
+    parse_all! { place = parse_place(id, locale), text = text.whole().parse(app).await }
+    let (id, locale) = place;
+    let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
+    if edit.head.status != Status::Draft {
+        return Err(Error::Conflict { field: "status", message: message!("no-longer-a-draft") });
+    }
+    save(&mut edit, &locale, text).await?;
+    tasks::submit_in(&mut edit, &locale, None).await?;
+    edit.commit().await
+}
