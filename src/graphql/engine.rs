@@ -11,7 +11,7 @@ use super::{
     Mutation, Query, Schema,
     documents::{Document, Documents, Use},
     errors,
-    limits::{self, Sharing, Weight},
+    limits::{self, Weight},
     omitted,
     scope::Scope,
 };
@@ -37,7 +37,6 @@ pub struct Operation {
     used: Use,
     needs_validation: bool,
     has_aliases: bool,
-    sharing: Sharing,
     pub is_mutation: bool,
     pub weight: Weight,
 }
@@ -87,16 +86,7 @@ impl Engine {
             request.set_parsed_query(omitted::without(&used.omitted, operation, &document.parsed.fragments));
         }
         let (has_aliases, weight) = (estimate.has_aliases, estimate.weight(is_mutation));
-        Ok(Operation {
-            request,
-            document,
-            used,
-            needs_validation,
-            has_aliases,
-            sharing: estimate.sharing,
-            is_mutation,
-            weight,
-        })
+        Ok(Operation { request, document, used, needs_validation, has_aliases, is_mutation, weight })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
@@ -109,8 +99,7 @@ impl Engine {
         }
         let executed = response.data != Value::Null || response.errors.iter().any(|error| !error.path.is_empty());
         errors::present(&mut response.errors, id);
-        let Sharing { is_personal, is_wide } = operation.sharing;
-        let subjects = if is_wide { Vec::new() } else { scope.take_subjects() };
+        let (is_personal, subjects) = (scope.is_personal(), scope.take_subjects());
         Outcome { response, executed, is_private: scope.is_private(), is_personal, subjects, text_bytes: scope.spent() }
     }
 }

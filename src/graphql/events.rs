@@ -92,7 +92,7 @@ impl Change {
     /// The article as it is now, in the language that best fits `locale`; `null` unless it is published now.
     async fn article(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<Article> {
         let load = async {
-            let (wanted, loaders) = (Preference::asked(locale.as_deref(), false)?, Scope::of(context).loaders());
+            let (wanted, loaders) = (Preference::asked(locale.as_deref(), false)?, Scope::public(context).loaders());
             let found = loaders.published.load(self.0.article_id).await?;
             Ok(found.and_then(|all| all.in_best_of(&wanted)).map(Article::from))
         };
@@ -164,7 +164,7 @@ impl Queries {
     ) -> Result<ChangeConnection> {
         let since = since.as_ref().map(|time| time.0.as_str());
         let page =
-            shared(context, || changes::list(&Scope::of(context).app, since, PageRequest::forward(first, after)))
+            shared(context, || changes::list(&Scope::public(context).app, since, PageRequest::forward(first, after)))
                 .await?;
         Ok(ChangeConnection(page.map(Change)))
     }

@@ -43,7 +43,7 @@ impl From<media::Media> for Media {
 
 impl Media {
     pub async fn load(context: &Context<'_>, id: i64, locale: Option<&Locale>) -> Nullable<Self> {
-        let file = Scope::of(context).loaders().media.load(id).await.transpose()?;
+        let file = Scope::local(context).loaders().media.load(id).await.transpose()?;
         Some(file.map(|file| Self { file, locale: locale.cloned() }))
     }
 }
@@ -66,12 +66,16 @@ impl Media {
         if width.is_some_and(|width| width < 1) {
             return Err(Problem::invalid(message!("width-not-positive")).at("width"));
         }
-        Ok(self.file.sized_url(&Scope::of(context).app.addresses, width.map(i32::unsigned_abs), format.map(Into::into)))
+        Ok(self.file.sized_url(
+            &Scope::local(context).app.addresses,
+            width.map(i32::unsigned_abs),
+            format.map(Into::into),
+        ))
     }
 
     /// Every size, for an `img` element; `null` for a file that has none.
     async fn srcset(&self, context: &Context<'_>, format: Option<ImageFormat>) -> Nullable<String> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         let all = self.file.srcset(&scope.app.addresses, format.map(Into::into))?;
         Some(scope.spend(all.len()).map(|()| all))
     }
@@ -109,7 +113,7 @@ impl Media {
                 (None, Some(own)) => Preference::of(own.clone()),
                 (locale, _) => Preference::asked(locale.as_deref(), false)?,
             };
-            let scope = Scope::of(context);
+            let scope = Scope::local(context);
             let all = scope.loaders().descriptions.load(self.file.id).await?.unwrap_or_default();
             media::alt(&all, &wanted).map(|alt| scope.spend(alt.len()).map(|()| alt.into())).transpose()
         };
@@ -124,7 +128,7 @@ impl Media {
         #[graphql(default = 20, desc = "At most 100.")] first: i32,
     ) -> Result<Vec<Article>> {
         let size = PageRequest::forward(Some(first), None).parse("")?.size;
-        let all = Scope::of(context).loaders().used_by.load(self.file.id).await?;
+        let all = Scope::public(context).loaders().used_by.load(self.file.id).await?;
         Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Article::from)).collect())
     }
 

@@ -85,7 +85,7 @@ macro_rules! counted_connection {
             }
 
             async fn page(&self, context: &Context<'_>) -> Result<&$crate::domain::Page<$node>> {
-                let read = || async { Ok(self.0.listing.page(&Scope::of(context).app).await?.map($node::from)) };
+                let read = || async { Ok(self.0.listing.page(&Scope::public(context).app).await?.map($node::from)) };
                 self.0.page.get_or_try_init(read).await
             }
         }
@@ -112,7 +112,7 @@ macro_rules! counted_connection {
             /// How many rows the whole list has. They are counted only when this is asked for.
             #[graphql(directive = crate::graphql::limits::cost::apply(2000))]
             async fn total_count(&self, context: &Context<'_>) -> Result<i32> {
-                let count = self.0.count.get_or_try_init(|| self.0.listing.count(&Scope::of(context).app)).await?;
+                let count = self.0.count.get_or_try_init(|| self.0.listing.count(&Scope::public(context).app)).await?;
                 Ok($crate::graphql::scalars::int(*count))
             }
         }

@@ -115,11 +115,11 @@ impl Queries {
         #[graphql(desc = "For an address that names none: a language tag, or a whole Accept-Language value.")]
         locale: Option<String>,
     ) -> Nullable<UrlLookup> {
-        let Scope { app, actor, .. } = Scope::of(context);
+        let Scope { app, actor, .. } = Scope::local(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
         let found =
             shared(context, || addresses::resolve(app, *actor, &url, locale.as_deref(), with_body)).await.transpose();
-        Scope::of(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
+        Scope::local(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
         Some(found?.map(Into::into))
     }
 
@@ -132,7 +132,7 @@ impl Queries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<RedirectConnection> {
-        let Scope { app, actor, .. } = Scope::of(context);
+        let Scope { app, actor, .. } = Scope::public(context);
         let page = shared(context, || redirects::list(app, *actor, PageRequest::forward(first, after))).await?;
         Ok(RedirectConnection(page.map(Into::into)))
     }

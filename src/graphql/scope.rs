@@ -31,6 +31,8 @@ pub struct Scope {
     reply_bytes: AtomicUsize,
     max_reply_bytes: usize,
     is_private: AtomicBool,
+    /// Whether a reader's token can change the reply.
+    is_personal: AtomicBool,
     /// What the look-ups rest on; `None` once one of them rests on everything.
     subjects: Mutex<Option<Vec<Subject>>>,
 }
@@ -46,12 +48,33 @@ impl Scope {
             reply_bytes: 0.into(),
             max_reply_bytes,
             is_private: false.into(),
+            is_personal: false.into(),
             subjects: Mutex::new(Some(Vec::new())),
         }
     }
 
+    /// For a field that says nothing of itself. Its reply is taken to depend on its caller, and to rest on everything.
     pub fn of<'a>(context: &Context<'a>) -> &'a Self {
+        let scope = Self::public(context);
+        scope.is_personal.store(true, Relaxed);
+        scope
+    }
+
+    /// For a field that gives a reader what it gives anyone, and that any change may alter.
+    pub fn public<'a>(context: &Context<'a>) -> &'a Self {
+        let scope = Self::local(context);
+        scope.rest_on(Vec::new());
+        scope
+    }
+
+    /// For a field that gives a reader what it gives anyone, and that changes only with the article that it hangs on.
+    /// A field at the top hangs on none, and must name what it has found with [`Self::rest_on`].
+    pub fn local<'a>(context: &Context<'a>) -> &'a Self {
         context.data_unchecked::<Arc<Self>>()
+    }
+
+    pub fn is_personal(&self) -> bool {
+        self.is_personal.load(Relaxed)
     }
 
     /// For a mutation, after which nothing that was loaded before may be used.
@@ -76,7 +99,7 @@ impl Scope {
         self.is_private.load(Relaxed)
     }
 
-    /// For each look-up, with nothing where any change may alter what it found.
+    /// Notes what a look-up rests on: `own`, or everything where that is empty.
     pub fn rest_on(&self, own: Vec<Subject>) {
         let mut all = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
         *all = all.take().filter(|_| !own.is_empty()).map(|mut all| {
@@ -113,7 +136,7 @@ where
     T: Clone + Send + Sync + 'static,
     F: Future<Output = T>,
 {
-    let cell = Scope::of(context).shared.as_ref().and_then(|shared| {
+    let cell = Scope::local(context).shared.as_ref().and_then(|shared| {
         let key = format!("{}{:?}", context.field().name(), context.field().arguments().ok()?);
         let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         shared.entry(key).or_insert_with(|| Arc::new(OnceCell::<T>::new())).clone().downcast::<OnceCell<T>>().ok()

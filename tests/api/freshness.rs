@@ -37,13 +37,20 @@ fn arguments(field: &Value) -> String {
 
 /// Every field of a type that is `chosen`, to a depth.
 fn selection(schema: &Sender, kind: &Value, depth: usize, chosen: &dyn Fn(&Value) -> bool) -> String {
+    if kind["kind"] == "INTERFACE" || kind["kind"] == "UNION" {
+        let on = |own: Value| format!("... on {} {}", text(&own["name"]), selection(schema, &own, depth, chosen));
+        return format!(
+            "{{ {} }}",
+            schema.possible_types(&text(&kind["name"])).into_iter().map(on).collect::<String>()
+        );
+    }
     if kind["kind"] != "OBJECT" {
         return String::new();
     }
     let fields = schema
         .list(&text(&kind["name"]), "fields")
         .into_iter()
-        .filter(|field| chosen(field) && (depth > 0 || named(field)["kind"] != "OBJECT"));
+        .filter(|field| chosen(field) && (depth > 0 || ["SCALAR", "ENUM"].contains(&&*text(&named(field)["kind"]))));
     let fields = fields.map(|field| {
         format!(
             "{}{} {}",

@@ -61,7 +61,7 @@ impl AuthorFields {
     /// In the language that best fits `locale`, or else the first that was written. As stored and unescaped.
     async fn bio(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<String> {
         let choose = async {
-            let (scope, wanted) = (Scope::of(context), Preference::asked(locale.as_deref(), false)?);
+            let (scope, wanted) = (Scope::local(context), Preference::asked(locale.as_deref(), false)?);
             let all = scope.loaders().bios.load(self.account_id).await?.unwrap_or_default();
             bios::choose(&all, &wanted).map(|bio| scope.spend(bio.text.len()).map(|()| bio.text.clone())).transpose()
         };
@@ -70,7 +70,7 @@ impl AuthorFields {
 
     /// The picture of their by-line.
     async fn avatar(&self, context: &Context<'_>) -> Nullable<Media> {
-        match Scope::of(context).loaders().avatars.load(self.account_id).await.transpose()? {
+        match Scope::local(context).loaders().avatars.load(self.account_id).await.transpose()? {
             Ok(id) => Media::load(context, *id, None).await,
             Err(error) => Some(Err(error)),
         }
@@ -79,7 +79,7 @@ impl AuthorFields {
 
 impl Author {
     pub async fn load(context: &Context<'_>, account_id: i64) -> Result<Self> {
-        Ok(Self::from(&*Scope::of(context).loaders().authors.load_existing(account_id).await?))
+        Ok(Self::from(&*Scope::local(context).loaders().authors.load_existing(account_id).await?))
     }
 }
 

@@ -66,7 +66,7 @@ impl Fields for ArticleFields {
 
 impl ArticleFields {
     fn for_writers<'a>(&self, context: &Context<'a>) -> Option<&'a Scope> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         (scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) || scope.actor.translator().is_some())
             .then_some(scope)
     }
@@ -189,7 +189,7 @@ impl ArticleFields {
     /// The same in every language.
     #[graphql(directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>) -> Result<Vec<Tag>> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         let tags = scope.loaders().tags.load_list(self.0.head.id, Tag).await?;
         scope.spend_on_list(context, tags.len()).map(|()| tags)
     }
@@ -223,7 +223,7 @@ impl ArticleFields {
     ) -> Nullable<Translation> {
         let choose = async {
             let wanted = shared(context, || async { Preference::asked(Some(&locale), strict).map(Arc::new) }).await?;
-            let Some(all) = Scope::of(context).loaders().translations.load(self.0.head.id).await? else {
+            let Some(all) = Scope::local(context).loaders().translations.load(self.0.head.id).await? else {
                 return Ok(None);
             };
             Ok(wanted.choose(&all, |text| &text.locale, &self.0.head.default_locale).cloned().map(Translation))
@@ -234,7 +234,7 @@ impl ArticleFields {
     /// Every translation: the default one, then the others by locale.
     #[graphql(directive = list_size::apply(5))]
     async fn translations(&self, context: &Context<'_>) -> Result<Vec<Translation>> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         let all = scope.loaders().translations.load_list(self.0.head.id, Translation).await?;
         scope.spend_on_list(context, all.len()).map(|()| all)
     }
@@ -243,7 +243,7 @@ impl ArticleFields {
     /// those who may edit the article.
     #[graphql(directive = list_size::apply(5))]
     async fn slug_history(&self, context: &Context<'_>) -> Result<Vec<SlugHistoryEntry>> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         let history = scope.loaders().history.load_list(self.0.head.id, SlugHistoryEntry::from).await?;
         scope.spend_on_list(context, history.len()).map(|()| history)
     }
@@ -255,7 +255,7 @@ impl ArticleFields {
         context: &Context<'_>,
         #[graphql(default = 20, desc = "At most 100.")] first: i32,
     ) -> Result<Vec<Article>> {
-        let (scope, size) = (Scope::of(context), PageRequest::forward(Some(first), None).parse("")?.size);
+        let (scope, size) = (Scope::public(context), PageRequest::forward(Some(first), None).parse("")?.size);
         if !scope.app.has_all_links() {
             scope.keep_private();
         }

@@ -39,7 +39,7 @@ impl SearchHit {
     async fn snippet_html(&self, context: &Context<'_>) -> Result<String> {
         let make = || async {
             let (hit, body) = (self.0.clone(), text::body(context, &self.0.article.text.revision).await?.into_owned());
-            Scope::of(context).app.compute_on(body.len(), move || hit.snippet_html(&body)).await
+            Scope::public(context).app.compute_on(body.len(), move || hit.snippet_html(&body)).await
         };
         self.1.get_or_try_init(make).await.cloned()
     }
@@ -117,7 +117,7 @@ impl Queries {
     /// Published posts by month, newest first. With `locale`, those that have exactly that translation.
     #[graphql(directive = cost::apply(2000), directive = list_size::apply(20))]
     async fn archive(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<MonthCount>> {
-        let scope = Scope::of(context);
+        let scope = Scope::public(context);
         let months = shared(context, || articles::archive(&scope.app, locale.as_deref())).await?;
         scope.spend_on_list(context, months.len())?;
         Ok(months
@@ -134,9 +134,10 @@ impl Queries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<SlugRedirectConnection> {
-        let page =
-            shared(context, || redirects::of_old_slugs(&Scope::of(context).app, PageRequest::forward(first, after)))
-                .await?;
+        let page = shared(context, || {
+            redirects::of_old_slugs(&Scope::public(context).app, PageRequest::forward(first, after))
+        })
+        .await?;
         Ok(SlugRedirectConnection(page.map(|redirects::SlugRedirect { old, old_url, slug, url }| SlugRedirect {
             old_slug: old.slug.to_string(),
             old_url,

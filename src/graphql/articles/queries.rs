@@ -49,9 +49,10 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
-        let Scope { app, actor, .. } = Scope::of(context);
+        let Scope { app, actor, .. } = Scope::local(context);
         let found = shared(context, || content::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
-        Scope::of(context).rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
+        Scope::local(context)
+            .rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
         Some(found?.map(Into::into))
     }
 
@@ -63,13 +64,13 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<SlugLookup> {
-        let Scope { app, actor, .. } = Scope::of(context);
+        let Scope { app, actor, .. } = Scope::local(context);
         let with_body = context.look_ahead().field("article").field("body").exists();
         let find = || async {
             addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, with_body).await
         };
         let found = shared(context, find).await.transpose();
-        Scope::of(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
+        Scope::local(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
         Some(found?.map(Into::into))
     }
 
@@ -90,15 +91,20 @@ impl Queries {
     ) -> Result<ArticleConnection> {
         let (wanted, page) =
             (Preference::asked(locale.as_deref(), strict), PageRequest { first, after, last, before, offset });
-        let listing =
-            Listing::new(Scope::of(context).actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
+        let listing = Listing::new(
+            Scope::public(context).actor,
+            wanted,
+            filter.unwrap_or_default().into(),
+            order_by.into(),
+            page,
+        )?;
         Ok(shared(context, || async { ArticleConnection::new(listing) }).await)
     }
 
     /// The languages of published articles, the most used first.
     #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn locales(&self, context: &Context<'_>) -> Result<Vec<LocaleCount>> {
-        let counts = shared(context, || articles::locales(&Scope::of(context).app)).await?;
+        let counts = shared(context, || articles::locales(&Scope::public(context).app)).await?;
         Ok(counts
             .into_iter()
             .map(|row| LocaleCount { locale: row.locale.to_string(), count: int(row.count) })

@@ -22,7 +22,7 @@ pub struct Revision(Arc<Version>);
 impl Revision {
     /// `id` is the source of a text that the caller may write.
     pub async fn load(context: &Context<'_>, id: i64) -> Result<Self> {
-        Scope::of(context).loaders().versions.load_existing(id).await.map(Self)
+        Scope::local(context).loaders().versions.load_existing(id).await.map(Self)
     }
 }
 
@@ -77,7 +77,7 @@ connection! {
 
 impl RevisionConnection {
     pub async fn load(context: &Context<'_>, translation_id: i64, page: PageRequest) -> Result<Option<Self>> {
-        let scope = Scope::of(context);
+        let scope = Scope::local(context);
         if scope.actor.reach() == Reach::Nobodys {
             return Ok(None);
         }

@@ -20,7 +20,7 @@ struct TagCount(tags::TagCount);
 
 async fn label(context: &Context<'_>, tag: &ArticleTag, locale: Option<String>) -> Result<String> {
     let wanted = shared(context, || async { Preference::asked(locale.as_deref(), false).map(Arc::new) }).await?;
-    let labels = Scope::of(context).loaders().labels.load(tag.known_id).await?.unwrap_or_default();
+    let labels = Scope::local(context).loaders().labels.load(tag.known_id).await?.unwrap_or_default();
     Ok(wanted.fallback(&labels, |label| &label.locale).map_or(&tag.name, |label| &label.label).clone())
 }
 
@@ -75,7 +75,7 @@ impl Queries {
     /// The tags of published articles, the most used first. With `locale`, of those that have exactly that translation.
     #[graphql(directive = cost::apply(2000), directive = list_size::apply(5))]
     async fn tags(&self, context: &Context<'_>, locale: Option<String>) -> Result<Vec<TagCount>> {
-        let scope = Scope::of(context);
+        let scope = Scope::public(context);
         let counts =
             shared(context, || async { tags::tag_counts(&scope.app, locale.as_deref()).await.map(Arc::new) }).await?;
         scope.spend_on_list(context, counts.len())?;
@@ -85,7 +85,10 @@ impl Queries {
     /// A tag that a published article has. The slug of one that was merged gives its heir, whose own `slug` differs.
     #[graphql(directive = cost::apply(200))]
     async fn tag(&self, context: &Context<'_>, slug: String) -> Nullable<Tag> {
-        shared(context, || tags::by_slug(&Scope::of(context).app, &slug)).await.map(|found| found.map(Tag)).transpose()
+        shared(context, || tags::by_slug(&Scope::public(context).app, &slug))
+            .await
+            .map(|found| found.map(Tag))
+            .transpose()
     }
 }
 

@@ -32,18 +32,18 @@ pub struct Heading {
 }
 
 pub async fn headings(context: &Context<'_>, html: String) -> Result<Vec<Heading>> {
-    let scope = Scope::of(context);
+    let scope = Scope::local(context);
     let all = scope.app.compute_on(html.len(), move || markdown::headings(&html)).await?;
     scope.spend_on_list(context, all.len())?;
     Ok(all.into_iter().map(|one| Heading { level: one.level.into(), id: one.id, text: one.text }).collect())
 }
 
 pub async fn reading_minutes(context: &Context<'_>, body: &str) -> Result<i32> {
-    articles::reading_minutes(&Scope::of(context).app, body.into()).await.map(int)
+    articles::reading_minutes(&Scope::local(context).app, body.into()).await.map(int)
 }
 
 pub fn short<'a>(context: &Context<'_>, text: &'a str) -> Result<&'a str> {
-    Scope::of(context).spend(text.len()).map(|()| text)
+    Scope::local(context).spend(text.len()).map(|()| text)
 }
 
 pub fn summary<'a>(context: &Context<'_>, revision: &'a Revision) -> Nullable<&'a str> {
@@ -51,7 +51,7 @@ pub fn summary<'a>(context: &Context<'_>, revision: &'a Revision) -> Nullable<&'
 }
 
 pub async fn body<'a>(context: &Context<'_>, revision: &'a Revision) -> Result<Cow<'a, str>> {
-    let scope = Scope::of(context);
+    let scope = Scope::local(context);
     scope.spend(revision.body_size as usize)?;
     match &revision.body {
         Some(body) => Ok(body.into()),
@@ -60,7 +60,7 @@ pub async fn body<'a>(context: &Context<'_>, revision: &'a Revision) -> Result<C
 }
 
 pub async fn html(context: &Context<'_>, revision: &Revision) -> Result<String> {
-    let scope = Scope::of(context);
+    let scope = Scope::local(context);
     scope.spend(revision.body_size as usize)?;
     let html = scope.loaders().html.load_existing(revision.id).await?;
     scope.spend(html.len()).map(|()| String::clone(&html))
@@ -70,7 +70,7 @@ pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Js
     if revision.metadata_size == 0 {
         return None;
     }
-    let scope = Scope::of(context);
+    let scope = Scope::local(context);
     let load = async {
         scope.spend(revision.metadata_size as usize * PARSED_JSON_FACTOR)?;
         Ok(Json(scope.loaders().metadata.load_existing(revision.id).await?.as_ref().clone()))
@@ -79,5 +79,5 @@ pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Js
 }
 
 pub fn url(context: &Context<'_>, translation: &Translation) -> String {
-    translation.url(&Scope::of(context).app)
+    translation.url(&Scope::local(context).app)
 }

@@ -81,7 +81,7 @@ impl Translation {
     /// not write this one.
     async fn source(&self, context: &Context<'_>) -> Nullable<Revision> {
         let load = async {
-            let Some(id) = Scope::of(context).loaders().sources.load(self.0.id).await? else { return Ok(None) };
+            let Some(id) = Scope::local(context).loaders().sources.load(self.0.id).await? else { return Ok(None) };
             Revision::load(context, *id).await.map(Some)
         };
         load.await.transpose()

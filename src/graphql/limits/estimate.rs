@@ -56,7 +56,6 @@ pub fn check_cost(
 }
 
 impl Walk<'_> {
-    /// No type has subtypes, so a fragment is on the type of the selection around it.
     /// `times` is how often the selection runs, and `page` the size of the connection that it is on.
     fn visit(&mut self, set: &SelectionSet, type_name: &str, times: usize, page: usize) {
         for selection in &set.items {
@@ -67,17 +66,22 @@ impl Walk<'_> {
                 Selection::Field(Positioned { node: field, .. }) => {
                     let (points, items, own_type) = self.prices.get(type_name, &field.name.node);
                     self.count(field, times, points);
-                    self.estimate.sharing.note(type_name, &field.name.node, own_type);
                     self.charge_arguments(&field.arguments, times);
                     let times = times.saturating_mul(self.length(field, page, items));
                     self.visit(&field.selection_set.node, own_type, times, self.page_size(field));
                 }
                 Selection::InlineFragment(fragment) => {
-                    self.visit(&fragment.node.selection_set.node, type_name, times, page)
+                    let on = fragment.node.type_condition.as_ref().map_or(type_name, |own| &own.node.on.node);
+                    self.visit(&fragment.node.selection_set.node, on, times, page)
                 }
                 Selection::FragmentSpread(spread) => {
                     if let Some(fragment) = self.document.fragments.get(&spread.node.fragment_name.node) {
-                        self.visit(&fragment.node.selection_set.node, type_name, times, page);
+                        self.visit(
+                            &fragment.node.selection_set.node,
+                            &fragment.node.type_condition.node.on.node,
+                            times,
+                            page,
+                        );
                     }
                 }
             }
@@ -149,4 +153,42 @@ fn constant_bytes(value: &ConstValue) -> usize {
             ConstValue::Object(entries) => entries.iter().map(|(key, item)| key.len() + constant_bytes(item)).sum(),
             _ => 0,
         }
+}
+
+#[cfg(test)]
+mod tests {
+    use async_graphql::{EmptyMutation, Interface, SimpleObject, parser::parse_query};
+
+    use super::{super::cost, *};
+
+    #[derive(SimpleObject)]
+    struct Heavy {
+        #[graphql(directive = cost::apply(500))]
+        name: String,
+        #[graphql(directive = cost::apply(70))]
+        own: String,
+    }
+
+    #[derive(Interface)]
+    #[graphql(field(name = "name", ty = "&String"))]
+    enum Named {
+        Heavy(Heavy),
+    }
+
+    #[derive(SimpleObject)]
+    struct Query {
+        named: Named,
+    }
+
+    #[test]
+    fn a_field_of_an_interface_costs_what_its_costliest_type_asks_and_a_fragment_is_priced_on_its_own_type() {
+        let prices = Prices::of::<Query, EmptyMutation>();
+        let cost = |query| check_cost(&prices, &parse_query(query).unwrap(), &Variables::default(), 1000).unwrap().cost;
+        let queries = [
+            "{ named { name } }",
+            "{ named { ... on Heavy { own } } }",
+            "{ named { ...F } } fragment F on Heavy { own }",
+        ];
+        assert_eq!(queries.map(cost), [501, 71, 71]);
+    }
 }

@@ -4,14 +4,12 @@
 mod estimate;
 mod prices;
 mod shape;
-mod sharing;
 mod text;
 mod weight;
 
 pub use estimate::check_cost;
 pub use prices::{Prices, cost, list_size};
 pub use shape::check_shape;
-pub use sharing::Sharing;
 pub use text::{check_text, string_length};
 pub use weight::{Estimate, Weight};
 

@@ -37,7 +37,11 @@ impl Prices {
         Query::create_type_info(&mut registry);
         Mutation::create_type_info(&mut registry);
         let types = registry.types.iter().filter_map(|(name, kind)| {
-            Some((name.clone(), kind.fields()?.iter().map(|(name, field)| (name.clone(), Price::of(field))).collect()))
+            let subtypes = || kind.possible_types().into_iter().flatten().filter_map(|name| registry.types.get(name));
+            // A field of an interface costs what it does on the costliest type that has it.
+            let price =
+                |field: &MetaField| Price::of(field, subtypes().filter_map(|own| own.field_by_name(&field.name)));
+            Some((name.clone(), kind.fields()?.iter().map(|(name, field)| (name.clone(), price(field))).collect()))
         });
         Self(types.collect())
     }
@@ -52,10 +56,14 @@ impl Prices {
 }
 
 impl Price {
-    fn of(field: &MetaField) -> Self {
-        let said = |argument: &str| match field.directive_invocations.iter().find_map(|one| one.args.get(argument)) {
-            Some(Value::Number(number)) => number.as_u64().unwrap_or(1) as usize,
-            _ => 1,
+    fn of<'a>(field: &'a MetaField, on_subtypes: impl Iterator<Item = &'a MetaField>) -> Self {
+        let directives: Vec<_> = on_subtypes.chain([field]).flat_map(|one| &one.directive_invocations).collect();
+        let said = |argument: &str| {
+            let numbers = directives.iter().filter_map(|one| match one.args.get(argument)? {
+                Value::Number(number) => number.as_u64(),
+                _ => None,
+            });
+            numbers.max().unwrap_or(1) as usize
         };
         Self {
             points: said("points"),

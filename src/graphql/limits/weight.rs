@@ -1,6 +1,5 @@
 //! How heavy a request is, which decides where it runs.
 
-use super::Sharing;
 use crate::domain::MAX_REPLY_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +20,6 @@ pub struct Estimate {
     pub selections: usize,
     pub long_texts: usize,
     pub has_aliases: bool,
-    pub sharing: Sharing,
 }
 
 impl Weight {
