@@ -4,7 +4,11 @@
 //! queue for its mutex. So each id is also noted here at once, and a batch waits for the loaders before it.
 
 use std::{
+    any::Any,
     collections::{HashMap, HashSet},
+    fmt::Debug,
+    hash::Hash,
+    marker::PhantomData,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -12,7 +16,7 @@ use std::{
 };
 
 use dataloader::{BatchFn, cached};
-use futures_util::future::BoxFuture;
+use futures_util::{TryFutureExt, future::BoxFuture};
 use tokio::{
     sync::Notify,
     task::{unconstrained, yield_now},
@@ -26,8 +30,15 @@ use crate::{
 
 const QUIET_YIELDS: usize = 4;
 
-type Fetch<V> = for<'a> fn(&'a App, Actor, &'a [i64]) -> BoxFuture<'a, Result<HashMap<i64, V>>>;
-type Loaded<V> = Result<Option<Arc<V>>>;
+type Found<'a, K, V> = BoxFuture<'a, Result<HashMap<K, V>>>;
+type Fetch<K, V> = for<'a> fn(&'a App, Actor, &'a [K]) -> Found<'a, K, V>;
+/// Values lose their type within a loader, so that the crate's code is compiled once for each type of key.
+type Value = Arc<dyn Any + Send + Sync>;
+type UntypedFetch<K> = Box<dyn for<'a> Fn(&'a App, Actor, &'a [K]) -> Found<'a, K, Value> + Send + Sync>;
+type Loaded = Result<Option<Value>>;
+
+pub trait Key: Copy + Debug + Eq + Hash + Send + Sync + 'static {}
+impl<K: Copy + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
 /// What one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
@@ -45,7 +56,7 @@ pub enum Level {
 }
 
 /// What the loaders of one request share.
-pub struct Source {
+pub struct Batching {
     app: Arc<App>,
     actor: Actor,
     /// How many loads have begun.
@@ -56,29 +67,30 @@ pub struct Source {
 }
 
 /// One load that is under way, until it ends or its field is dropped.
-struct Loading<'a>(&'a Source, Level);
+struct Loading<'a>(&'a Batching, Level);
 
-pub struct Loader<V: Send + Sync> {
-    batches: cached::Loader<i64, Loaded<V>, Batch<V>>,
+pub struct Loader<V, K: Key = i64>(Untyped<K>, PhantomData<V>);
+
+struct Untyped<K: Key> {
+    batches: cached::Loader<K, Loaded, Batch<K>>,
     level: Level,
-    source: Arc<Source>,
-    ids: Arc<Mutex<Ids>>,
+    batching: Arc<Batching>,
+    keys: Arc<Mutex<Keys<K>>>,
 }
 
-struct Batch<V> {
-    fetch: Fetch<V>,
-    source: Arc<Source>,
-    ids: Arc<Mutex<Ids>>,
+struct Batch<K> {
+    fetch: UntypedFetch<K>,
+    batching: Arc<Batching>,
+    keys: Arc<Mutex<Keys<K>>>,
 }
 
-#[derive(Default)]
-struct Ids {
-    asked: HashSet<i64>,
-    /// Those that no batch has taken yet.
-    waiting: HashSet<i64>,
+struct Keys<K> {
+    asked: HashSet<K>,
+    /// The keys that no batch has taken yet.
+    waiting: HashSet<K>,
 }
 
-impl Source {
+impl Batching {
     pub fn new(app: Arc<App>, actor: Actor) -> Arc<Self> {
         Arc::new(Self {
             app,
@@ -121,64 +133,92 @@ impl Drop for Loading<'_> {
     }
 }
 
-impl<V: Send + Sync> Loader<V> {
-    pub fn new(source: &Arc<Source>, level: Level, fetch: Fetch<V>) -> Self {
-        let ids = Arc::<Mutex<Ids>>::default();
-        let batch = Batch { fetch, source: source.clone(), ids: ids.clone() };
-        Self { batches: cached::Loader::new(batch).with_yield_count(0), level, source: source.clone(), ids }
+impl<V: Send + Sync + 'static, K: Key> Loader<V, K> {
+    pub fn new(batching: &Arc<Batching>, level: Level, fetch: Fetch<K, V>) -> Self {
+        let untyped =
+            |found: HashMap<K, V>| found.into_iter().map(|(key, own)| (key, Arc::new(own) as Value)).collect();
+        let fetch: UntypedFetch<K> =
+            Box::new(move |app, actor, keys| Box::pin(fetch(app, actor, keys).map_ok(untyped)));
+        Self(Untyped::new(batching, level, fetch), PhantomData)
     }
 
-    pub async fn load(&self, id: i64) -> Loaded<V> {
-        lock(&self.ids).note(id);
-        let _loading = self.source.begin(self.level);
-        self.source.until_gathered(self.level, || lock(&self.ids).waiting.contains(&id)).await;
-        // Boxed, because every field of a type is allocated at the size of its largest resolver.
-        let load = || unconstrained(Box::pin(self.batches.try_load(id)));
-        let loaded = match load().await {
-            // The batch is lost when the field that ran it is dropped after a sibling's error.
-            Err(_) => load().await,
-            loaded => loaded,
-        };
-
-        loaded.map_err(Error::internal)?
+    pub async fn load(&self, key: K) -> Result<Option<Arc<V>>> {
+        Ok(self.0.load(key).await?.and_then(|value| value.downcast().ok()))
     }
 
-    /// For what a foreign key guarantees.
-    pub async fn load_existing(&self, id: i64) -> Result<Arc<V>> {
-        self.load(id).await?.ok_or_else(|| Error::internal(format!("a loader found no row {id}")))
+    /// Loads a row that a foreign key guarantees.
+    pub async fn load_existing(&self, key: K) -> Result<Arc<V>> {
+        self.load(key).await?.ok_or_else(|| Error::internal(format!("a loader found no row {key:?}")))
     }
 }
 
-impl<T: Clone + Send + Sync> Loader<Vec<T>> {
+impl<T: Clone + Send + Sync + 'static> Loader<Vec<T>> {
     pub async fn load_list<U>(&self, id: i64, convert: fn(T) -> U) -> Result<Vec<U>> {
         Ok(self.load(id).await?.iter().flat_map(|items| items.iter().cloned().map(convert)).collect())
     }
 }
 
-impl<V: Send + Sync> BatchFn<i64, Loaded<V>> for Batch<V> {
-    async fn load(&mut self, keys: &[i64]) -> HashMap<i64, Loaded<V>> {
-        let mut ids = std::mem::take(&mut lock(&self.ids).waiting);
-        ids.extend(keys);
+impl<K: Key> Untyped<K> {
+    fn new(batching: &Arc<Batching>, level: Level, fetch: UntypedFetch<K>) -> Self {
+        let keys = Arc::new(Mutex::new(Keys { asked: HashSet::new(), waiting: HashSet::new() }));
+        let batch = Batch { fetch, batching: batching.clone(), keys: keys.clone() };
+        Self { batches: cached::Loader::new(batch).with_yield_count(0), level, batching: batching.clone(), keys }
+    }
+
+    async fn load(&self, key: K) -> Loaded {
+        lock(&self.keys).note(key);
+        let _loading = self.batching.begin(self.level);
+        self.batching.until_gathered(self.level, || lock(&self.keys).waiting.contains(&key)).await;
+        // Boxed, because every field of a type is allocated at the size of its largest resolver.
+        let load = || unconstrained(Box::pin(self.batches.try_load(key)));
+        let loaded = match load().await {
+            // The batch is lost when the field that ran it is dropped after a sibling's error.
+            Err(_) => load().await,
+            loaded => loaded,
+        };
+        loaded.map_err(Error::internal)?
+    }
+}
+
+impl<K: Key> BatchFn<K, Loaded> for Batch<K> {
+    async fn load(&mut self, asked: &[K]) -> HashMap<K, Loaded> {
+        let mut keys = std::mem::take(&mut lock(&self.keys).waiting);
+        keys.extend(asked);
         let mut loaded = HashMap::new();
-        for ids in Vec::from_iter(ids).chunks(VALUES_IN_STATEMENT) {
-            let mut found = (self.fetch)(&self.source.app, self.source.actor, ids).await;
-            loaded.extend(ids.iter().map(|&id| match &mut found {
-                Ok(found) => (id, Ok(found.remove(&id).map(Arc::new))),
-                Err(error) => (id, Err(error.clone())),
-            }));
+        for keys in Vec::from_iter(keys).chunks(VALUES_IN_STATEMENT) {
+            let mut found = (self.fetch)(&self.batching.app, self.batching.actor, keys).await;
+            loaded.extend(
+                keys.iter().map(|key| (*key, found.as_mut().map(|all| all.remove(key)).map_err(|error| error.clone()))),
+            );
         }
         loaded
     }
 }
 
-impl Ids {
-    fn note(&mut self, id: i64) {
-        if self.asked.insert(id) {
-            self.waiting.insert(id);
+impl<K: Key> Keys<K> {
+    fn note(&mut self, key: K) {
+        if self.asked.insert(key) {
+            self.waiting.insert(key);
         }
     }
 }
 
-fn lock(ids: &Mutex<Ids>) -> MutexGuard<'_, Ids> {
-    ids.lock().unwrap_or_else(PoisonError::into_inner)
+/// For keys that pair an id with an argument: calls `fetch` once for each argument, with its ids.
+pub async fn by_argument<A: Key, V, F>(
+    keys: &[(i64, A)],
+    fetch: impl Fn(Vec<i64>, A) -> F,
+) -> Result<HashMap<(i64, A), V>>
+where
+    F: Future<Output = Result<HashMap<i64, V>>>,
+{
+    let (mut groups, mut found) = (HashMap::<A, Vec<i64>>::new(), HashMap::new());
+    keys.iter().for_each(|&(id, argument)| groups.entry(argument).or_default().push(id));
+    for (argument, ids) in groups {
+        found.extend(fetch(ids, argument).await?.into_iter().map(|(id, value)| ((id, argument), value)));
+    }
+    Ok(found)
+}
+
+fn lock<K>(keys: &Mutex<Keys<K>>) -> MutexGuard<'_, Keys<K>> {
+    keys.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,7 @@ use sea_orm::{
 use unicase::UniCase;
 
 use super::{
-    Link, NewLink, clicks, create, create_all,
+    Link, NewLink, clicks, create, create_all, days,
     sources::{self, ClickCount},
 };
 use crate::{
@@ -73,7 +73,7 @@ impl Campaign {
     }
 
     pub async fn clicks(&self, app: &App) -> Result<i64> {
-        Ok(app.store.read().value(self.links.clone(), clicks::sum(clicks::total())).await?.unwrap_or(0))
+        Ok(app.store.read().value(self.links.clone(), days::sum(clicks::total())).await?.unwrap_or(0))
     }
 
     pub async fn daily(&self, app: &App, days: i32) -> Result<Vec<(Time, i64)>> {

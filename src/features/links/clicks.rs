@@ -12,16 +12,15 @@ use sea_orm::{
 };
 
 use super::{
+    days::{MAX_DAYS, first_day, sum},
     sources,
     tally::{Counts, Origin},
 };
 use crate::{
-    domain::{DAY, Error, Problem, Result, Time, message},
+    domain::{DAY, Error, Result, Time},
     features::{App, group},
     store::{Lock, Write},
 };
-
-const MAX_DAYS: i32 = 366;
 
 #[derive(Clone, Copy, Debug, DerivePartialModel)]
 #[sea_orm(entity = "link_day::Entity")]
@@ -51,18 +50,6 @@ pub(super) async fn recent_of_all(app: &App, link_ids: SelectStatement) -> Resul
         .into_model()
         .all(app.store.read())
         .await?)
-}
-
-pub(super) fn sum(clicks: Expr) -> Expr {
-    clicks.sum().if_null(0_i64).cast_as("BIGINT")
-}
-
-/// The first of the last `days` UTC days.
-pub(super) fn first_day(app: &App, days: i32) -> Result<i64> {
-    if !(1..=MAX_DAYS).contains(&days) {
-        return Err(Problem::invalid(message!("days-out-of-range", max = MAX_DAYS)).at("days"));
-    }
-    Ok(app.clock.now().day() - i64::from(days) + 1)
 }
 
 /// The days with clicks of the last year, for links that the caller was allowed to read.

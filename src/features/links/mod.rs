@@ -3,6 +3,7 @@
 pub mod campaigns;
 pub mod clicks;
 mod create;
+pub mod days;
 mod import;
 mod incoming;
 mod list;

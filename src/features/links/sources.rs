@@ -15,7 +15,7 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, UnionType},
 };
 
-use super::{clicks, tally::Counts};
+use super::{clicks, days, tally::Counts};
 use crate::{
     domain::{ClickDimension, Error, Result},
     features::{App, group},
@@ -23,9 +23,6 @@ use crate::{
 };
 
 const MAX_VALUES_A_DAY: usize = 50;
-/// A question's number has the days in its lowest bits, then the dimension, then the link.
-const DAY_BITS: u32 = 9;
-const DIMENSION_BITS: u32 = 2;
 
 #[derive(Clone, Debug, FromQueryResult)]
 pub struct ClickCount {
@@ -35,21 +32,15 @@ pub struct ClickCount {
     pub clicks: i64,
 }
 
-/// What is asked about one link, as one number for a loader.
-pub fn question(app: &App, link_id: i64, dimension: ClickDimension, days: i32) -> Result<i64> {
-    clicks::first_day(app, days).map(|_| (link_id << DIMENSION_BITS | dimension as i64) << DAY_BITS | i64::from(days))
-}
-
-/// For links that the caller was allowed to read, with one statement for each dimension and span.
-pub async fn answers(app: &App, questions: &[i64]) -> Result<HashMap<i64, Vec<ClickCount>>> {
-    let (bits, mut answers) = (DIMENSION_BITS + DAY_BITS, HashMap::new());
-    for (asked, questions) in group(questions.to_vec(), |question| question % (1 << bits)) {
-        let (dimension, days) = (ClickDimension::ALL[(asked >> DAY_BITS) as usize], (asked % (1 << DAY_BITS)) as i32);
-        let chosen = |link_id: Expr| link_id.is_in(questions.iter().map(|question| question >> bits));
-        let rows = read(app, chosen, true, dimension, days).await?;
-        answers.extend(group(rows, |row| row.link_id).into_iter().map(|(id, rows)| (id << bits | asked, ranked(rows))));
-    }
-    Ok(answers)
+/// By link, for links that the caller was allowed to read.
+pub async fn of_links(
+    app: &App,
+    ids: &[i64],
+    dimension: ClickDimension,
+    days: i32,
+) -> Result<HashMap<i64, Vec<ClickCount>>> {
+    let rows = read(app, |link_id| link_id.is_in(ids.iter().copied()), true, dimension, days).await?;
+    Ok(group(rows, |row| row.link_id).into_iter().map(|(id, rows)| (id, ranked(rows))).collect())
 }
 
 /// Added up over the links whose ids are `chosen`.
@@ -70,7 +61,7 @@ async fn read(
     dimension: ClickDimension,
     days: i32,
 ) -> Result<Vec<ClickCount>> {
-    let first_day = clicks::first_day(app, days)?;
+    let first_day = days::first_day(app, days)?;
     let known = Entity::find()
         .filter(chosen(Column::LinkId.into_expr()))
         .filter(Column::Dimension.eq(dimension))
@@ -78,7 +69,7 @@ async fn read(
         .select_only()
         .column_as(Column::LinkId.min(), "link_id")
         .column(Column::Value)
-        .column_as(clicks::sum(Column::Clicks.into_expr()), "clicks")
+        .column_as(days::sum(Column::Clicks.into_expr()), "clicks")
         .group_by(Column::Value)
         .apply_if(by_link.then_some(Column::LinkId), QuerySelect::group_by);
     let link_id = link_day::Column::LinkId;
@@ -88,7 +79,7 @@ async fn read(
         .select_only()
         .column(link_id)
         .expr(Expr::null())
-        .expr(clicks::sum(link_day::Column::Clicks.into_expr()))
+        .expr(days::sum(link_day::Column::Clicks.into_expr()))
         .group_by(link_id);
     app.store.read().all(known.into_query().union(UnionType::All, all.into_query())).await
 }

@@ -6,7 +6,7 @@ use async_graphql::{Context, Enum, ID, Object, parser::types::Field};
 
 use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
-    domain::{Action, PageRequest, Preference, Result, Status},
+    domain::{Action, MAX_PAGE_SIZE, PageRequest, Preference, Result, Status},
     features::content,
     graphql::{
         accounts::{Author, is_author_at_hand},
@@ -259,7 +259,9 @@ impl ArticleFields {
         if !scope.app.has_all_links() {
             scope.keep_private();
         }
-        let all = scope.loaders().linked_from(size).load(self.0.head.id).await?;
+        // Only a few sizes are read, so that aliases with other sizes share their work.
+        let read = [4, 20].into_iter().find(|&own| own >= size).unwrap_or(MAX_PAGE_SIZE);
+        let all = scope.loaders().linked_from.load((self.0.head.id, read)).await?;
         Ok(all.iter().flat_map(|all| all.iter().take(size).cloned().map(Article::from)).collect())
     }
 

@@ -22,14 +22,14 @@ pub async fn neighbour(
     if of.head.kind == Kind::Page {
         return Ok(None);
     }
-    let found = Scope::public(context).loaders().neighbours[usize::from(strict)].load(of.text.id).await?;
+    let found = Scope::public(context).loaders().neighbours.load((of.text.id, strict)).await?;
     Ok(serve(context, of, strict, found.as_deref().and_then(side).as_slice()).await?.pop())
 }
 
 pub async fn related(context: &Context<'_>, of: &content::Article, strict: bool, first: i32) -> Result<Vec<Article>> {
     let size = usize::try_from(first).ok().filter(|&size| size <= MAX_RELATED);
     let size = size.ok_or_else(|| Problem::invalid(message!("page-size", max = MAX_RELATED)).at("first"))?;
-    let ids = Scope::public(context).loaders().related[usize::from(strict)].load(of.text.id).await?.unwrap_or_default();
+    let ids = Scope::public(context).loaders().related.load((of.text.id, strict)).await?.unwrap_or_default();
     serve(context, of, strict, &ids[..size.min(ids.len())]).await
 }
 

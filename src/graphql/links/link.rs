@@ -6,7 +6,7 @@ use tokio::sync::OnceCell;
 use super::clicks::{ClickCount, ClickDimension, DailyClicks, counts, daily};
 use crate::{
     domain::Result,
-    features::links::{self, Listing, clicks, sources},
+    features::links::{self, Listing, clicks, days},
     graphql::{
         accounts::Author,
         articles::Article,
@@ -153,8 +153,9 @@ impl ShortLink {
         #[graphql(default = 30)] days: i32,
     ) -> Result<Vec<ClickCount>> {
         let scope = Scope::of(context);
-        let question = sources::question(&scope.app, self.0.stored.id, dimension.into(), days)?;
-        counts(context, &scope.loaders().link_sources.load(question).await?.unwrap_or_default())
+        days::first_day(&scope.app, days)?;
+        let key = (self.0.stored.id, (dimension.into(), days));
+        counts(context, &scope.loaders().link_sources.load(key).await?.unwrap_or_default())
     }
 
     /// An SVG image of a QR code for `shortUrl`.
