@@ -23,6 +23,7 @@ pub mod blocked_host;
 pub mod click_writer;
 pub mod delivery;
 pub mod derived_version;
+pub mod disk_probe;
 pub mod event;
 pub mod given_tags;
 pub mod identity;
@@ -67,6 +68,7 @@ macro_rules! each {
         [
             $function($crate::state::Entity),
             $function($crate::derived_version::Entity),
+            $function($crate::disk_probe::Entity),
             $function($crate::click_writer::Entity),
             $function($crate::submission::Entity),
             $function($crate::account::Entity),

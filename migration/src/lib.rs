@@ -48,6 +48,7 @@ impl MigratorTrait for Migrator {
             script!("0024_links_in_order"),
             script!("0025_cleaned_media"),
             Box::new(fingerprints_again::Migration),
+            script!("0027_disk_probes"),
         ]
     }
 }

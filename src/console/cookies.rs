@@ -4,6 +4,7 @@ use axum::{
     http::{HeaderMap, HeaderValue, header},
     response::Response,
 };
+use cookie::{Cookie, SameSite, time::Duration};
 
 use crate::features::{App, accounts::sessions::Session};
 
@@ -13,18 +14,23 @@ pub const NOTICE: &str = "perene_notice";
 
 pub const FLOW: &str = "perene_flow";
 
-pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    let lines =
-        headers.get_all(header::COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+pub fn get(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     lines
-        .filter_map(|pair| str::from_utf8(pair).ok())
-        .find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
+        .flat_map(Cookie::split_parse)
+        .flatten()
+        .find(|cookie| cookie.name() == name)
+        .map(|cookie| cookie.value().into())
 }
 
 pub fn set(app: &App, name: &str, value: &str, seconds: u64, response: &mut Response) {
-    let secure = if app.addresses.public.is_https() { "; Secure" } else { "" };
-    let path = if name == FLOW { "/auth" } else { "/admin" };
-    let cookie = format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+    let cookie = Cookie::build((name, value))
+        .path(if name == FLOW { "/auth" } else { "/admin" })
+        .max_age(Duration::seconds(seconds as i64))
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(app.addresses.public.is_https())
+        .to_string();
     if let Ok(cookie) = HeaderValue::try_from(cookie) {
         response.headers_mut().append(header::SET_COOKIE, cookie);
     }

@@ -75,7 +75,7 @@ pub async fn guard(
 
 /// Leaves the form of one of our own pages in `sent`. Another site's is never shown, nor offered to be sent again.
 async fn admit(ui: &mut Ui, sent: &mut Option<Form>, mut request: Request, next: Next) -> Result<Response> {
-    let signed_in = ui.sign_in_with(cookies::get(request.headers(), cookies::SESSION).map(String::from)).await;
+    let signed_in = ui.sign_in_with(cookies::get(request.headers(), cookies::SESSION)).await;
     if request.method().is_safe() {
         return show(ui, request, next, signed_in).await;
     }

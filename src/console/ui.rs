@@ -45,7 +45,8 @@ pub struct Ui {
 
 impl Ui {
     pub fn new(app: Arc<App>, visit: Visit, uri: &Uri, headers: &HeaderMap) -> Self {
-        let chosen = cookies::get(headers, cookies::LANGUAGE).map(str::as_bytes);
+        let chosen = cookies::get(headers, cookies::LANGUAGE);
+        let chosen = chosen.as_deref().map(str::as_bytes);
         let wanted = Preference::of_header(chosen.or(headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes)));
         Self {
             app,

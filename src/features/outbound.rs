@@ -1,6 +1,6 @@
 //! The HTTP client for the few calls that this server makes itself.
 
-use std::error::Error;
+use std::{error::Error, io};
 
 use reqwest::{ClientBuilder, redirect::Policy};
 
@@ -18,7 +18,13 @@ pub fn choose_tls() {
 
 /// The root cause of a failed call, without its address, which may hold a key.
 pub fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// The error and all that lie under it. An I/O error does not give the one that it wraps as its source.
+pub fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(Some(error as &(dyn Error + 'static)), |&error| match error.downcast_ref::<io::Error>() {
+        Some(io) => io.get_ref().map(|inner| inner as _),
+        None => error.source(),
+    })
 }

@@ -1,6 +1,6 @@
 //! `/feeds/{locale}.xml`: the newest articles of one language, as Atom.
 
-use std::{fmt::Write, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Extension,
@@ -8,9 +8,9 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 
-use super::{Web, lanes, reply::Reply};
+use super::{Web, lanes, reply::Reply, xml::Xml};
 use crate::{
-    domain::{Actor, Error, Locale, Result, Time, Visit, text::Escaped},
+    domain::{Actor, Error, Locale, Result, Time, Visit},
     features::{App, articles, content::Article, media},
     graphql::Weight,
     store::Fresh,
@@ -33,7 +33,7 @@ pub async fn get(
         let owned = web.clone();
         let work = async move {
             let xml = atom(&owned.app, &own).await?;
-            Ok(Reply::new(StatusCode::OK, "application/atom+xml; charset=utf-8", xml.into_bytes()).public(&owned))
+            Ok(Reply::new(StatusCode::OK, "application/atom+xml; charset=utf-8", xml).public(&owned))
         };
         match lanes::run(web, Weight::Medium, Actor::Anyone, work).await {
             Ok((Ok(reply), room)) => {
@@ -47,43 +47,38 @@ pub async fn get(
     reply.holding(lease).unless_known(&headers)
 }
 
-async fn atom(app: &App, locale: &Locale) -> Result<String> {
+async fn atom(app: &App, locale: &Locale) -> Result<Vec<u8>> {
     let page = articles::newest_in(app, locale, ENTRIES).await?;
     let html = articles::html(app, &page.items().map(|article| article.text.revision.id).collect::<Vec<_>>()).await?;
     let covers =
         media::by_ids(app, &page.items().filter_map(|article| article.head.cover_id).collect::<Vec<_>>()).await?;
     let updated = |article: &Article| article.text.updated_at.max(article.head.sort_time());
     let own = app.addresses.public.join(&format!("/feeds/{locale}.xml"));
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\" xml:lang=\"{locale}\">\n\
-         <id>{own}</id>\n<link rel=\"self\" href=\"{own}\"/>\n<title>{} ({locale})</title>\n<updated>{}</updated>\n",
-        Escaped(app.addresses.site_host(locale).as_str()),
-        page.items().map(updated).max().unwrap_or(Time(0)),
-        own = Escaped(&own),
-    );
+    let mut xml = Xml::document("feed", &[("xmlns", "http://www.w3.org/2005/Atom"), ("xml:lang", locale.as_str())]);
+    xml.element("id", &own).line().empty("link", &[("rel", "self"), ("href", &own)]).line();
+    xml.element("title", format!("{} ({locale})", app.addresses.site_host(locale).as_str())).line();
+    xml.element("updated", page.items().map(updated).max().unwrap_or(Time(0))).line();
     for article @ Article { head, text, .. } in page.items() {
-        let summary =
-            text.revision.summary.as_deref().map(|summary| format!("<summary>{}</summary>", Escaped(summary)));
-        let cover = head.cover_id.and_then(|id| covers.get(&id)).map(|file| {
-            let (kind, url) = (file.kind.content_type(), file.url(&app.addresses));
-            format!("<link rel=\"enclosure\" type=\"{kind}\" length=\"{}\" href=\"{}\"/>", file.bytes, Escaped(&url))
-        });
+        let url = text.url(app);
         // The id has no slug in it, or feed readers would show a renamed article again.
-        writeln!(
-            xml,
-            "<entry><id>{own}#{}</id><title>{}</title><link href=\"{url}\"/><published>{}</published><updated>{}</updated>\
-             <author><name>{}</name></author>{}{}<content type=\"html\" xml:base=\"{url}\">{}</content></entry>",
-            head.id,
-            Escaped(&text.revision.title),
-            head.sort_time(),
-            updated(article),
-            Escaped(&head.author.name),
-            cover.unwrap_or_default(), summary.unwrap_or_default(),
-            Escaped(html.get(&text.revision.id).map_or("", String::as_str)),
-            own = Escaped(&own),
-            url = Escaped(&text.url(app)),
-        )
-        .ok();
+        xml.open("entry", &[]).element("id", format!("{own}#{}", head.id)).element("title", &text.revision.title);
+        xml.empty("link", &[("href", &url)])
+            .element("published", head.sort_time())
+            .element("updated", updated(article));
+        xml.open("author", &[]).element("name", &head.author.name).close("author");
+        if let Some(file) = head.cover_id.and_then(|id| covers.get(&id)) {
+            let (kind, length, href) = (file.kind.content_type(), file.bytes.to_string(), file.url(&app.addresses));
+            xml.empty("link", &[("rel", "enclosure"), ("type", kind), ("length", &length), ("href", &href)]);
+        }
+        if let Some(summary) = &text.revision.summary {
+            xml.element("summary", summary);
+        }
+        let content = html.get(&text.revision.id).map_or("", String::as_str);
+        xml.open("content", &[("type", "html"), ("xml:base", &url)])
+            .text(content)
+            .close("content")
+            .close("entry")
+            .line();
     }
-    Ok(xml + "</feed>\n")
+    Ok(xml.close("feed").line().take())
 }

@@ -22,6 +22,7 @@ mod reply;
 mod routes;
 mod sitemap;
 mod watchdog;
+mod xml;
 
 use std::{
     net::IpAddr,

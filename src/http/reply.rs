@@ -8,6 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use headers::{HeaderMapExt, IfNoneMatch};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -131,8 +132,10 @@ impl Reply {
 }
 
 pub fn is_known(etag: &str, request: &HeaderMap) -> bool {
-    let mut known = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|line| line.to_str().ok());
-    known.any(|line| line == "*" || line.contains(etag))
+    request
+        .typed_get::<IfNoneMatch>()
+        .zip(etag.parse().ok())
+        .is_some_and(|(known, etag)| !known.precondition_passes(&etag))
 }
 
 impl IntoResponse for Reply {

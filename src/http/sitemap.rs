@@ -1,7 +1,7 @@
 //! `/sitemap.xml`, streamed. A large site gets an index of parts, at `?after=ID&through=ID`.
 //! A part with only some translations of one article also has `skip` and `take`.
 
-use std::{fmt::Write, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Extension,
@@ -12,9 +12,9 @@ use axum::{
 };
 use futures_util::{Stream, StreamExt, TryStreamExt, future::ready, stream};
 
-use super::{Web, compression::Streamed, reply::Reply};
+use super::{Web, compression::Streamed, reply::Reply, xml::Xml};
 use crate::{
-    domain::{Addresses, Error, Result, Visit, text::Escaped},
+    domain::{Addresses, Error, Result, Visit},
     features::{
         App,
         articles::sitemap::{self, Entry, Part},
@@ -24,10 +24,9 @@ use crate::{
 };
 
 const XML: &str = "application/xml; charset=utf-8";
-const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-const NAMESPACE: &str = r#"xmlns="http://www.sitemaps.org/schemas/sitemap/0.9""#;
-const EXTENSIONS: &str =
-    r#"xmlns:xhtml="http://www.w3.org/1999/xhtml" xmlns:image="http://www.google.com/schemas/sitemap-image/1.1""#;
+const NAMESPACE: (&str, &str) = ("xmlns", "http://www.sitemaps.org/schemas/sitemap/0.9");
+const XHTML: (&str, &str) = ("xmlns:xhtml", "http://www.w3.org/1999/xhtml");
+const IMAGES: (&str, &str) = ("xmlns:image", "http://www.google.com/schemas/sitemap-image/1.1");
 /// Ends a part whose range was made up, since no real one is longer.
 const MAX_PART_BYTES: usize = 45_000_000;
 const ELEMENTS_SENT_TOGETHER: usize = 20;
@@ -60,13 +59,13 @@ async fn index(web: &Web) -> Result<Reply> {
     if parts.len() == 1 {
         return Ok(Reply::new(StatusCode::NO_CONTENT, XML, Vec::new()));
     }
-    let mut xml = format!("{DECLARATION}\n<sitemapindex {NAMESPACE}>\n");
+    let mut xml = Xml::document("sitemapindex", &[NAMESPACE]);
     for part in parts {
         let query = serde_urlencoded::to_string(part).map_err(Error::internal)?;
         let address = web.app.addresses.public.join(&format!("/sitemap.xml?{query}"));
-        writeln!(xml, "<sitemap><loc>{}</loc></sitemap>", Escaped(&address)).ok();
+        xml.open("sitemap", &[]).element("loc", address).close("sitemap").line();
     }
-    Ok(Reply::new(StatusCode::OK, XML, (xml + "</sitemapindex>\n").into_bytes()).public(web))
+    Ok(Reply::new(StatusCode::OK, XML, xml.close("sitemapindex").line().take()).public(web))
 }
 
 fn urls(app: Arc<App>, part: Part, visit: Visit) -> Body {
@@ -75,15 +74,19 @@ fn urls(app: Arc<App>, part: Part, visit: Visit) -> Body {
         sent += xml.len();
         ready(Ok(sent < MAX_PART_BYTES))
     });
-    let opening = format!("{DECLARATION}\n<urlset {NAMESPACE} {EXTENSIONS}>\n");
+    let opening = Xml::document("urlset", &[NAMESPACE, XHTML, IMAGES]).take();
     // A failure breaks the connection off, so that no crawler takes half a list for the whole.
     let fitting = fitting.inspect_err(move |error| error.log(visit.id));
     let joined = fitting.try_ready_chunks(ELEMENTS_SENT_TOGETHER).map_ok(|all| all.concat()).map_err(|cut| cut.1);
-    Body::from_stream(stream::iter([Ok(opening)]).chain(joined).chain(stream::iter([Ok("</urlset>\n".into())])))
+    Body::from_stream(
+        stream::iter([Ok(opening)])
+            .chain(joined)
+            .chain(stream::iter([Ok(Xml::default().close("urlset").line().take())])),
+    )
 }
 
 /// Each `url` element is made as it is sent, since those of one article can take many megabytes.
-fn elements(app: Arc<App>, part: Part) -> impl Stream<Item = Result<String>> {
+fn elements(app: Arc<App>, part: Part) -> impl Stream<Item = Result<Vec<u8>>> {
     let through = part.through.unwrap_or(i64::MAX);
     let batches = stream::try_unfold((app, part.after.unwrap_or(0)), move |(app, after)| async move {
         let entries = sitemap::entries(&app, after, through).await?;
@@ -103,18 +106,25 @@ fn article(
     addresses: &Addresses,
     translations: &[Entry],
     cover: Option<&Media>,
-) -> impl Iterator<Item = String> + use<> {
-    let address = |entry: &Entry| Escaped(&addresses.article(entry.kind, &entry.locale, &entry.slug)).to_string();
-    let link = |language: &str, entry| {
-        format!(r#"<xhtml:link rel="alternate" hreflang="{language}" href="{}"/>"#, address(entry))
-    };
-    let default = translations.iter().filter(|entry| entry.is_default).map(|entry| link("x-default", entry));
-    let alternates: String =
-        translations.iter().map(|entry| link(entry.locale.as_str(), entry)).chain(default).collect();
-    let image =
-        |file: &Media| format!("<image:image><image:loc>{}</image:loc></image:image>", Escaped(&file.url(addresses)));
-    let cover = cover.map(image).unwrap_or_default();
+) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let address = |entry: &Entry| addresses.article(entry.kind, &entry.locale, &entry.slug);
+    let default = translations.iter().filter(|entry| entry.is_default).map(|entry| ("x-default", entry));
+    let mut shared = Xml::default();
+    for (language, entry) in translations.iter().map(|entry| (entry.locale.as_str(), entry)).chain(default) {
+        shared.empty("xhtml:link", &[("rel", "alternate"), ("hreflang", language), ("href", &address(entry))]);
+    }
+    if let Some(file) = cover {
+        shared.open("image:image", &[]).element("image:loc", file.url(addresses)).close("image:image");
+    }
     let own: Vec<_> = translations.iter().map(|entry| (address(entry), entry.last_modified())).collect();
-    own.into_iter()
-        .map(move |(url, time)| format!("<url><loc>{url}</loc><lastmod>{time}</lastmod>{alternates}{cover}</url>\n"))
+    own.into_iter().map(move |(url, time)| {
+        Xml::default()
+            .open("url", &[])
+            .element("loc", url)
+            .element("lastmod", time)
+            .append(&shared)
+            .close("url")
+            .line()
+            .take()
+    })
 }

@@ -15,6 +15,7 @@ mod packed;
 mod planning;
 pub mod quota;
 mod readers;
+mod readiness;
 mod reused;
 pub mod share;
 mod slug_column;

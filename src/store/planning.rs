@@ -15,24 +15,19 @@ pub fn unweighed(value: impl Into<Value>) -> Expr {
     Query::select().expr(Expr::val(value)).take().into()
 }
 
-/// sea-query binds every `LIMIT`, and PostgreSQL plans a statement with a bound one anew each time.
+/// sea-query binds every `LIMIT`, and both engines plan a statement with a bound one anew each time. Limits and offsets
+/// are the only unsigned values, and each takes the place of its parameter.
 pub(super) fn with_plain_limits(mut statement: Statement) -> Statement {
-    const LIMIT: &str = " LIMIT ";
     let Statement { sql, values: Some(values), db_backend } = &mut statement else { return statement };
-    let mut from = 0;
-    while let Some(at) = sql[from..].find(LIMIT) {
-        from += at + LIMIT.len();
-        let length = sql[from..].find([' ', ')']).unwrap_or(sql.len() - from);
-        let index = match &sql[from..from + length] {
-            "?" => Some(sql[..from].bytes().filter(|&byte| byte == b'?').count()),
-            numbered => numbered.strip_prefix('$').and_then(|number| number.parse::<usize>().ok()?.checked_sub(1)),
+    for at in (0..values.0.len()).rev() {
+        let Value::BigUnsigned(Some(limit)) = values.0[at] else { continue };
+        // PostgreSQL numbers its parameters, in the order of the text, and accepts one that is not used.
+        let parameter = match db_backend {
+            DbBackend::Postgres => sql.match_indices(&format!("${}", at + 1)).next(),
+            _ => sql.match_indices('?').nth(at).inspect(|_| _ = values.0.remove(at)),
         };
-        if let Some((index, &Value::BigUnsigned(Some(limit)))) = index.and_then(|at| Some((at, values.0.get(at)?))) {
-            sql.replace_range(from..from + length, &limit.to_string());
-            // PostgreSQL numbers its parameters, and accepts one that is not used.
-            if *db_backend != DbBackend::Postgres {
-                values.0.remove(index);
-            }
+        if let Some((start, length)) = parameter.map(|(start, own)| (start, own.len())) {
+            sql.replace_range(start..start + length, &limit.to_string());
         }
     }
     statement

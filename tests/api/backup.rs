@@ -19,6 +19,7 @@ const DERIVED: &[&str] = &[
     "seaql_migrations",
     "sqlite_",
     "search_index",
+    "disk_probes",
     "click_writers",
     "submissions",
     "mails",

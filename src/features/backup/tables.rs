@@ -14,6 +14,7 @@ use crate::{domain::Result, store::Db};
 const LEFT_OUT: &[&str] = &[
     "state",
     "derived_versions",
+    "disk_probes",
     "click_writers",
     "submissions",
     "mails",

@@ -20,7 +20,10 @@ use crate::{
 };
 
 const SECRET_PREFIX: &str = "whsec_";
-const NOT_PUBLIC: &str = "its name leads to an address that is not public";
+
+#[derive(Debug, thiserror::Error)]
+#[error("its name leads to an address that is not public")]
+struct NotPublic;
 
 /// The client, made at the first event because loading the system's certificates would slow every start.
 #[derive(Default)]
@@ -73,14 +76,16 @@ pub(super) async fn send(app: &App, webhook: &webhook::Model, message_id: &str, 
     match request.header("webhook-timestamp", timestamp).body(body.to_owned()).send().await {
         Ok(response) => Verdict::answered(&response, app.clock.now()),
         Err(error) => {
-            let (is_timeout, cause) = (error.is_timeout(), outbound::cause(error));
-            let outcome = match cause.as_str() {
-                _ if is_timeout => AttemptOutcome::TimedOut,
-                NOT_PUBLIC => AttemptOutcome::NotPublic,
-                cause if cause.contains("certificate") => AttemptOutcome::Untrusted,
-                _ => AttemptOutcome::Unreachable,
+            let is_untrusted = |tls: &rustls::Error| matches!(tls, rustls::Error::InvalidCertificate(_));
+            let outcome = match () {
+                () if error.is_timeout() => AttemptOutcome::TimedOut,
+                () if outbound::causes(&error).any(|cause| cause.is::<NotPublic>()) => AttemptOutcome::NotPublic,
+                () if outbound::causes(&error).filter_map(|cause| cause.downcast_ref()).any(is_untrusted) => {
+                    AttemptOutcome::Untrusted
+                }
+                () => AttemptOutcome::Unreachable,
             };
-            Verdict::unanswered(outcome, format!("The endpoint did not answer: {cause}."))
+            Verdict::unanswered(outcome, format!("The endpoint did not answer: {}.", outbound::cause(error)))
         }
     }
 }
@@ -126,7 +131,7 @@ impl Resolve for PublicOnly {
         Box::pin(async move {
             let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
             if !addresses.iter().all(|address| network::is_public_address(address.ip())) {
-                return Err(NOT_PUBLIC.into());
+                return Err(NotPublic.into());
             }
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })

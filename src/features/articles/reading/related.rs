@@ -4,14 +4,18 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use sea_orm::{ConnectionTrait, FromQueryResult, Statement};
+use serde::Deserialize;
 
-use crate::{domain::Result, features::App};
+use crate::{
+    domain::{Error, Result},
+    features::App,
+};
 
 pub const MAX_RELATED: usize = 10;
 
-/// Gives `date id 1 large` for each post of each of the article's tags, where `large` is 1 if the post has its large tag too:
-/// the one with far more articles than the others together. Of that tag, only the newest can matter, with 0 in place of the 1.
-/// If ten of the rarest tag's newest have every tag, nothing else is read. `live_at` is set on the tags of published posts alone.
+/// Gives a JSON list for each of the article's tags, with a [`Post`] for each post that has the tag. Of the article's large
+/// tag, the one with far more articles than the others together, only the newest can matter. If ten of the rarest tag's newest
+/// have every tag, nothing else is read. `live_at` is set on the tags of published posts alone.
 const SQL: &str = "
 WITH own AS MATERIALIZED (
     SELECT t.id, t.article_id, t.locale,
@@ -19,22 +23,22 @@ WITH own AS MATERIALIZED (
         COALESCE((SELECT k.id FROM {tags of t} AND 4 * k.uses > 3 * (SELECT sum(k.uses) FROM {tags of t})), 0) AS large
     FROM translations t WHERE t.id IN ({ids})
 )
-SELECT own.id, COALESCE((
-    SELECT string_agg({place} || ' 1 0', ' ') FROM (
+SELECT own.id, CAST(COALESCE((
+    SELECT {array}({list}({array}(c.live_at, c.article_id, 1, 0))) FROM (
         SELECT * FROM (SELECT c.article_id, c.live_at FROM tags c WHERE c.known_id = own.rarest AND {candidate} {newest} LIMIT 40) c
         WHERE NOT EXISTS (
             SELECT 1 FROM tags m WHERE m.article_id = own.article_id AND m.known_id <> own.rarest AND {has m.known_id} IS NULL
         ) {newest} LIMIT 10
     ) c HAVING count(*) = 10
-), COALESCE((
-    SELECT string_agg((
-        SELECT string_agg({place} || CASE WHEN own.large = 0 OR {has own.large} IS NULL THEN ' 1 0' ELSE ' 1 1' END, ' ')
+), (
+    SELECT {list}({json}(CASE WHEN m.known_id = own.large THEN (
+        SELECT {list}({array}(c.live_at, c.article_id, 0, 1))
+        FROM (SELECT c.article_id, c.live_at FROM tags c WHERE c.known_id = own.large AND {candidate} {newest} LIMIT 10) c
+    ) ELSE (
+        SELECT {list}({array}(c.live_at, c.article_id, 1, CASE WHEN own.large = 0 OR {has own.large} IS NULL THEN 0 ELSE 1 END))
         FROM tags c WHERE c.known_id = m.known_id AND {candidate}
-    ), ' ') FROM tags m WHERE m.article_id = own.article_id AND m.known_id <> own.large
-), '') || ' ' || COALESCE((
-    SELECT string_agg({place} || ' 0 1', ' ')
-    FROM (SELECT c.article_id, c.live_at FROM tags c WHERE c.known_id = own.large AND {candidate} {newest} LIMIT 10) c
-), '')) AS posts FROM own";
+    ) END)) FROM tags m WHERE m.article_id = own.article_id
+), '[]') AS TEXT) AS posts FROM own";
 
 #[derive(FromQueryResult)]
 struct Row {
@@ -42,18 +46,31 @@ struct Row {
     posts: String,
 }
 
+#[derive(Deserialize)]
+struct Post {
+    date: i64,
+    id: i64,
+    /// 1, or 0 in the list of the large tag.
+    small_tags: u32,
+    /// 1 where the post has the large tag.
+    large_tags: u32,
+}
+
 /// The ids of the posts, by translation. With `strict`, only of those that have its locale.
 pub async fn related(app: &App, translation_ids: &[i64], strict: bool) -> Result<HashMap<i64, Vec<i64>>> {
     let db = app.store.read();
-    let (sql, values) = (sql(translation_ids.len(), strict), translation_ids.iter().map(|&id| id.into()));
+    let (sql, values) =
+        (sql(translation_ids.len(), strict, db.is_postgres()), translation_ids.iter().map(|&id| id.into()));
     let rows =
         Row::find_by_statement(Statement::from_sql_and_values(db.get_database_backend(), sql, values)).all(db).await?;
     // A number is far less work than a byte of a body.
     let bytes = rows.iter().map(|row| row.posts.len()).sum::<usize>() / 20;
-    app.compute_on(bytes, move || rows.iter().map(|row| (row.id, best(&row.posts))).collect()).await
+    app.compute_on(bytes, move || rows.iter().map(|row| Ok((row.id, best(&row.posts)?))).collect()).await?
 }
 
-fn sql(ids: usize, strict: bool) -> String {
+fn sql(ids: usize, strict: bool, is_postgres: bool) -> String {
+    let [array, list, json] =
+        if is_postgres { ["json_build_array", "json_agg", ""] } else { ["json_array", "json_group_array", "json"] };
     // Not EXISTS, for which PostgreSQL would read all that tag's posts into a hash table.
     let has = |tag| {
         format!(
@@ -68,21 +85,23 @@ fn sql(ids: usize, strict: bool) -> String {
             "{candidate}",
             &format!("c.live_at IS NOT NULL AND c.article_id <> own.article_id{}", if strict { in_locale } else { "" }),
         )
-        .replace("{place}", "c.live_at || ' ' || c.article_id")
+        .replace("{array}", array)
+        .replace("{list}", list)
+        .replace("{json}", json)
         .replace("{newest}", "ORDER BY c.live_at DESC, c.article_id DESC")
         .replace("{has m.known_id}", &has("m.known_id"))
         .replace("{has own.large}", &has("own.large"))
 }
 
-fn best(posts: &str) -> Vec<i64> {
-    let numbers: Vec<i64> = posts.split_ascii_whitespace().filter_map(|number| number.parse().ok()).collect();
-    let mut entries = numbers.as_chunks::<4>().0.to_vec();
-    entries.sort();
-    let ranked = entries.chunk_by(|a, b| a[1] == b[1]).map(|same| {
-        let [date, id, _, has_large] = same[0];
-        Reverse((same.iter().map(|[.., shared, _]| shared).sum::<i64>() + has_large, date, id))
-    });
-    let mut ranked: Vec<_> = ranked.collect();
+fn best(lists: &str) -> Result<Vec<i64>> {
+    let lists: Vec<Option<Vec<Post>>> = serde_json::from_str(lists).map_err(Error::internal)?;
+    let mut posts: Vec<_> = lists.into_iter().flatten().flatten().collect();
+    posts.sort_unstable_by_key(|post| post.id);
+    let rank = |same: &[Post]| {
+        let shared = same.iter().map(|post| post.small_tags).sum::<u32>() + same[0].large_tags;
+        Reverse((shared, same[0].date, same[0].id))
+    };
+    let mut ranked: Vec<_> = posts.chunk_by(|a, b| a.id == b.id).map(rank).collect();
     ranked.sort_unstable();
-    ranked.into_iter().take(MAX_RELATED).map(|Reverse((.., id))| id).collect()
+    Ok(ranked.into_iter().take(MAX_RELATED).map(|Reverse((.., id))| id).collect())
 }
