@@ -5,6 +5,7 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 
 /// Far past the longest link or redirect that can be stored.
 const MAX_LINE_BYTES: usize = 256 << 10;
+pub const ROWS_BEFORE_HEADER: usize = 1000;
 
 pub struct Row {
     pub line: u64,
@@ -45,6 +46,49 @@ pub fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
         Some(Row { line, end: at, cells: check_row(&text[start..at]).and_then(|()| cells(&bytes, &ends[..count])) })
     });
     all.filter(|row| !row.cells.as_ref().is_ok_and(|cells| cells.iter().all(str::is_empty)))
+}
+
+/// The first header among the first rows, under the first delimiter that gives one, and the rows after it.
+/// `recognise` says which columns a row names, if it is a header.
+pub fn find_header<'a, C>(
+    text: &'a [u8],
+    delimiters: &[u8],
+    recognise: fn(&StringRecord) -> Option<C>,
+) -> Option<(C, impl Iterator<Item = Row> + use<'a, C>)> {
+    let header = move |row: &Row| recognise(row.cells.as_ref().ok()?);
+    delimiters.iter().find_map(|&delimiter| {
+        let mut rows = rows(text, delimiter);
+        let columns = rows.by_ref().take(ROWS_BEFORE_HEADER).find_map(|row| header(&row))?;
+        // Files that were joined repeat their header.
+        Some((columns, rows.filter(move |row| header(row).is_none())))
+    })
+}
+
+/// A header's cells in lower case, and without anything but letters and digits.
+pub struct ColumnNames(pub Vec<String>);
+
+impl ColumnNames {
+    pub fn of(header: &StringRecord) -> Self {
+        Self(header.iter().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()).collect())
+    }
+
+    /// The column with the earliest of the `wanted` names that the header has.
+    pub fn find(&self, wanted: &[&str]) -> Option<usize> {
+        wanted.iter().find_map(|wanted| self.0.iter().position(|name| name == wanted))
+    }
+}
+
+/// Refuses a row that a stray separator or quote has bent. `is_a_record` tells a line that a cell has swallowed.
+pub fn check_shape(row: &StringRecord, columns: usize, is_a_record: fn(&str) -> bool) -> Result<(), String> {
+    if row.iter().skip(columns).any(|cell| !cell.is_empty()) {
+        return Err(
+            "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
+        );
+    }
+    if row.iter().any(|cell| cell.split(['\r', '\n']).skip(1).any(is_a_record)) {
+        return Err("A quote in this row is not closed, so rows after it were not read.".into());
+    }
+    Ok(())
 }
 
 fn check_row(row: &[u8]) -> Result<(), String> {

@@ -2,7 +2,14 @@
 
 use csv::StringRecord;
 
-use crate::{domain::Host, features::links::IncomingLink, transfer::Dates};
+use crate::{
+    domain::Host,
+    features::links::IncomingLink,
+    transfer::{
+        Dates,
+        lines::{ColumnNames, check_shape},
+    },
+};
 
 /// A spreadsheet runs a cell that starts with one of these. An apostrophe before it makes it text.
 pub const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
@@ -37,9 +44,8 @@ impl Columns {
         if header.iter().any(|cell| cell.contains("://")) {
             return None;
         }
-        let plain = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
-        let names: Vec<_> = header.iter().map(plain).collect();
-        let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
+        let all = ColumnNames::of(header);
+        let (names, find) = (&all.0, |wanted: &[&str]| all.find(wanted));
         let code =
             find(&["shortcode", "keyword", "source", "shortlink", "bitlink", "shorturl", "code", "link", "address"])?;
         let code = find(&["address"]).filter(|_| names[code] == "link").unwrap_or(code);
@@ -66,14 +72,7 @@ impl Columns {
 
     /// Returns a link for each of its codes, with its domain as the row has it.
     pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<Vec<IncomingLink>, String> {
-        if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
-            return Err(
-                "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
-            );
-        }
-        if row.iter().any(|cell| cell.split(['\r', '\n']).skip(1).any(|line| line.contains("://"))) {
-            return Err("A quote in this row is not closed, so rows after it were not read.".into());
-        }
+        check_shape(row, self.count, |line| line.contains("://"))?;
         let cell = |index: Option<usize>| {
             let cell = index.and_then(|index| row.get(index)).unwrap_or_default();
             cell.strip_prefix('\'')

@@ -5,11 +5,9 @@ use crate::{
     features::links::IncomingLink,
     transfer::{
         Dates,
-        lines::{Row, rows},
+        lines::{Row, find_header},
     },
 };
-
-const ROWS_BEFORE_HEADER: usize = 1000;
 
 pub struct Record {
     pub line: u64,
@@ -20,13 +18,8 @@ pub struct Record {
 
 /// `None` where there is no header. The delimiter is the one under which some row names the columns.
 pub fn records(text: &[u8], dates: Dates) -> Option<impl Iterator<Item = Record>> {
-    let header = |row: &Row| Columns::find(row.cells.as_ref().ok()?);
-    let (columns, rest) = [b',', b';', b'\t'].into_iter().find_map(|delimiter| {
-        let mut rows = rows(text, delimiter);
-        let columns = rows.by_ref().take(ROWS_BEFORE_HEADER).find_map(|row| header(&row))?;
-        Some((columns, rows))
-    })?;
-    Some(rest.filter(move |row| header(row).is_none()).map(move |Row { line, end, cells }| Record {
+    let (columns, rows) = find_header(text, b",;\t", Columns::find)?;
+    Some(rows.map(move |Row { line, end, cells }| Record {
         line,
         end,
         links: cells.and_then(|cells| columns.read(&cells, dates)),

@@ -5,11 +5,10 @@ use csv::StringRecord;
 use super::{CONDITIONAL, Line, Written};
 use crate::transfer::{
     is_address,
-    lines::{Row, rows},
+    lines::{ColumnNames, ROWS_BEFORE_HEADER, Row, check_shape, find_header, rows},
 };
 
 pub const HEADER: [&str; 3] = ["source", "target", "status"];
-const ROWS_BEFORE_HEADER: usize = 50;
 const SOURCES: &[&str] =
     &["source", "sourceurl", "from", "fromurl", "redirectfrom", "origin", "old", "oldurl", "oldpath"];
 const TARGETS: &[&str] =
@@ -27,26 +26,25 @@ struct Columns {
 }
 
 /// `None` for text that is no CSV.
-pub fn read(text: &str) -> Option<impl Iterator<Item = Line>> {
-    let first_rows = |delimiter| {
-        rows(text.as_bytes(), delimiter).take(ROWS_BEFORE_HEADER).filter_map(|row| Some((row.line, row.cells.ok()?)))
-    };
-    let with_header =
-        |delimiter| first_rows(delimiter).find_map(|(line, row)| Some((delimiter, line, Some(Columns::named(&row)?))));
-    // Tabs are read as `_redirects` is.
-    let without = |delimiter| {
-        let (line, row) = first_rows(delimiter).find(|(_, row)| is_address(&row[0]))?;
+pub fn read(text: &str) -> Option<Box<dyn Iterator<Item = Line> + '_>> {
+    let is_rule = |row: &Row| !row.cells.as_ref().is_ok_and(|cells| cells[0].starts_with('#'));
+    if let Some((columns, rows)) = find_header(text.as_bytes(), b",;\t|", Columns::named) {
+        return Some(Box::new(
+            rows.filter(is_rule).map(move |row| (row.line, row.cells.and_then(|cells| columns.read(&cells)))),
+        ));
+    }
+    // Without a header, tabs are read as `_redirects` is.
+    let (delimiter, first_line) = (*b",;|").into_iter().find_map(|delimiter| {
+        let mut first = rows(text.as_bytes(), delimiter)
+            .take(ROWS_BEFORE_HEADER)
+            .filter_map(|row| Some((row.line, row.cells.ok()?)));
+        let (line, row) = first.find(|(_, row)| is_address(&row[0]))?;
         let is_split = !row[0].split_whitespace().skip(1).any(is_address)
             && row.get(1).is_some_and(|cell| cell.is_empty() || is_address(cell));
-        is_split.then_some((delimiter, line - 1, None))
-    };
-    let (delimiter, header_line, named) =
-        (*b",;\t|").into_iter().find_map(with_header).or_else(|| (*b",;|").into_iter().find_map(without))?;
-    Some(rows(text.as_bytes(), delimiter).filter_map(move |Row { line, cells, .. }| match cells {
-        Ok(row) if line <= header_line || row[0].starts_with('#') || Columns::named(&row).is_some() => None,
-        Ok(row) => Some((line, named.as_ref().unwrap_or(&Columns::by_position(&row)).read(&row))),
-        Err(cause) => Some((line, Err(cause))),
-    }))
+        is_split.then_some((delimiter, line))
+    })?;
+    let rules = rows(text.as_bytes(), delimiter).filter(move |row| row.line >= first_line && is_rule(row));
+    Some(Box::new(rules.map(|row| (row.line, row.cells.and_then(|cells| Columns::by_position(&cells).read(&cells))))))
 }
 
 impl Columns {
@@ -54,9 +52,8 @@ impl Columns {
         if header.iter().any(is_address) {
             return None;
         }
-        let names: Vec<_> =
-            header.iter().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase()).collect();
-        let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
+        let all = ColumnNames::of(header);
+        let (names, find) = (&all.0, |wanted: &[&str]| all.find(wanted));
         Some(Self {
             count: names.len(),
             source: find(SOURCES)?,
@@ -79,14 +76,7 @@ impl Columns {
     }
 
     fn read(&self, row: &StringRecord) -> Result<Written, String> {
-        if row.iter().skip(self.count).any(|cell| !cell.is_empty()) {
-            return Err(
-                "This row has more cells than the header. Put quotes around a cell that holds the separator.".into()
-            );
-        }
-        if row.iter().any(|cell| cell.split('\n').skip(1).any(is_address)) {
-            return Err("A quote in this row is not closed, so rows after it were not read.".into());
-        }
+        check_shape(row, self.count, is_address)?;
         let cell = |at: usize| row.get(at).unwrap_or_default();
         let mut written =
             Written { source: cell(self.source).into(), target: cell(self.target).into(), ..Default::default() };

@@ -27,7 +27,7 @@ pub fn read(text: &str) -> Result<Box<dyn Iterator<Item = Line> + '_>, String> {
         return Ok(Box::new(lines));
     }
     match csv::read(text) {
-        Some(lines) => Ok(Box::new(lines)),
+        Some(lines) => Ok(lines),
         None if text.lines().any(is_for_a_server) => {
             Err("is a configuration for Apache or nginx. Export the rules as CSV or JSON".into())
         }
