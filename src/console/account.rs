@@ -3,19 +3,8 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{
-    action::{Acted, Done, conclude, confirm},
-    form::Form,
-    ui::Ui,
-};
-use crate::{
-    domain::{Error, Problem, Result, message},
-    features::accounts::{
-        self,
-        keys::{self, ApiKey},
-        leaving, sessions,
-    },
-};
+use super::{action::{Acted, Done, conclude, confirm}, form::Form, ui::Ui};
+use crate::{domain::{Error, Problem, Result, message}, features::{accounts::{self, keys::{self, ApiKey}, sessions}, leaving}};
 
 #[derive(Template)]
 #[template(path = "console/account.html")]

@@ -54,7 +54,7 @@ impl Ui {
             actor: Actor::Anyone,
             account: None,
             waiting_tasks: 0,
-            language: Language::best(Language::of_console(), &wanted),
+            language: wanted.language(Language::of_console()),
             path: uri.path().into(),
             here: uri.path_and_query().map_or("", |address| address.as_str()).into(),
             notice: None,

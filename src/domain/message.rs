@@ -4,7 +4,6 @@ use std::{borrow::Cow, fmt, sync::LazyLock};
 
 use fluent_bundle::{FluentArgs, FluentResource, concurrent::FluentBundle};
 
-use super::Preference;
 
 /// English comes first, and has every message.
 const FILES: &[(&str, &str)] = &[
@@ -44,11 +43,6 @@ impl Language {
     /// Those that have the console's words, and not only the visitors'.
     pub fn of_console() -> impl Iterator<Item = &'static Self> {
         Self::all().filter(|language| language.bundle.has_message("sign-in"))
-    }
-
-    pub fn best(offered: impl Iterator<Item = &'static Self>, wanted: &Preference) -> &'static Self {
-        let offered: Vec<_> = offered.collect();
-        offered[wanted.best_of(&offered.iter().map(|language| language.tag).collect::<Vec<_>>())]
     }
 
     /// A message without arguments. The name is short, because every line of a template calls it.

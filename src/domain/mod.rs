@@ -46,7 +46,8 @@ pub use preference::Preference;
 pub use section::Section;
 pub use short_code::ShortCode;
 pub use site_url::{Extras, SiteUrl};
-pub use slug::{AskedSlug, Slug, SlugStyle};
+pub use slug::{AskedSlug, Slug};
+pub use transliteration::SlugStyle;
 pub use tag::Tag;
 pub use template::Fit;
 pub use values::{

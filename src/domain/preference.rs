@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::OnceLock};
 
 use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 
-use super::{Field, Locale, Problem, Result, message};
+use super::{Field, Locale, Problem, Result, message, Language};
 
 /// Wanted locales, best first. Empty means no preference.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +47,12 @@ impl Preference {
     /// When strict, only a wanted tag itself may be served. Without a wanted tag it changes nothing.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict: strict && !self.wanted.is_empty(), ..self }
+    }
+
+    /// The one of the `offered` languages of messages that serves best.
+    pub fn language(&self, offered: impl Iterator<Item = &'static Language>) -> &'static Language {
+        let offered: Vec<_> = offered.collect();
+        offered[self.best_of(&offered.iter().map(|language| language.tag).collect::<Vec<_>>())]
     }
 
     pub fn is_strict(&self) -> bool {

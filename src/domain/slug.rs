@@ -7,7 +7,7 @@ use icu_segmenter::GraphemeClusterSegmenter;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::distr::{Alphanumeric, SampleString};
 
-use super::{Locale, Problem, message, site_url::fold, text, transliteration};
+use super::{Locale, Problem, message, site_url::fold, text, transliteration::{self, SlugStyle}};
 
 const MAX_DERIVED_CHARS: usize = 80;
 const MAX_OLD_CHARS: usize = 200;
@@ -16,14 +16,6 @@ const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').re
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slug(String);
-
-#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum SlugStyle {
-    /// Languages outside Latin, Cyrillic and Greek keep their own letters.
-    Auto,
-    Ascii,
-}
 
 /// A slug as it arrived in an address.
 pub struct AskedSlug {

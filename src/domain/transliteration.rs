@@ -5,7 +5,15 @@ use icu_properties::{
     props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script, VariationSelector},
 };
 
-use super::{Locale, SlugStyle};
+use super::Locale;
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum SlugStyle {
+    /// Languages outside Latin, Cyrillic and Greek keep their own letters.
+    Auto,
+    Ascii,
+}
 
 /// What became of the last letter, which decides the fate of its marks.
 #[derive(Clone, Copy, PartialEq)]

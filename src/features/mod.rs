@@ -100,11 +100,11 @@ impl App {
 
     pub async fn upgrade(&self) -> anyhow::Result<()> {
         self.store.migrate().await.context(UNUSABLE)?;
-        derived::bring_up_to_date(&self.store, &self.config).await
+        upgrade::bring_up_to_date(&self.store, &self.config).await
     }
 
     pub async fn is_up_to_date(&self) -> anyhow::Result<bool> {
-        Ok(self.store.is_migrated().await? && derived::is_up_to_date(&self.store).await?)
+        Ok(self.store.is_migrated().await? && upgrade::is_up_to_date(&self.store).await?)
     }
 
     /// Works on the tables of any release.

@@ -69,5 +69,5 @@ async fn page(web: &Web, token: &str, locale: Option<&str>, reader: &Preference)
     let html = articles::render(&web.app, preview.text.body.clone()).await?;
     let cover = media::by_ids(&web.app, preview.head.cover_id.as_slice()).await?.into_values().next();
     let cover = cover.map(|file| file.sized_url(&web.app.addresses, Some(1280), None));
-    Ok(Some(Page { language: Language::best(Language::all(), reader), preview, html, cover }))
+    Ok(Some(Page { language: reader.language(Language::all()), preview, html, cover }))
 }

@@ -99,52 +99,8 @@ static LANGUAGES: &[Habits] = &[
 /// As they are spelled on a keyboard that lacks them. Names such as Köln take this into every language.
 const SPELLED_OUT: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
 
-/// Korean is found by pairs of syllables, so only a query loses its particles. Each comes before those that end it, with
-/// the syllables that must be left: 사과 is an apple, and not 사 with 과.
-const KOREAN_PARTICLES: &[(&str, usize)] = &[
-    ("에게서", 1),
-    ("에서", 1),
-    ("에게", 1),
-    ("한테", 1),
-    ("으로", 1),
-    ("부터", 1),
-    ("까지", 1),
-    ("처럼", 1),
-    ("보다", 1),
-    ("하고", 2),
-    ("이랑", 1),
-    ("을", 1),
-    ("를", 1),
-    ("은", 1),
-    ("는", 1),
-    ("에", 1),
-    ("이", 2),
-    ("가", 2),
-    ("의", 2),
-    ("로", 2),
-    ("와", 2),
-    ("과", 2),
-    ("도", 2),
-    ("만", 2),
-    ("랑", 2),
-    ("께", 2),
-    ("들", 2),
-];
-
 const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> Habits {
     Habits { language, script, stemmer, apostrophe: Apostrophe::Longer, endings: &[], attached: &[] }
-}
-
-/// Of two at most. `follows_a_word` where it may be nothing else, as after a word in Latin letters.
-pub fn without_particles(word: &str, follows_a_word: bool) -> &str {
-    (0..2).fold(word, |word, round| {
-        let is_enough =
-            |bare: &str, left: usize| follows_a_word && bare.is_empty() || bare.chars().count() >= left.max(round + 1);
-        KOREAN_PARTICLES
-            .iter()
-            .find_map(|&(particle, left)| word.strip_suffix(particle).filter(|bare| is_enough(bare, left)))
-            .unwrap_or(word)
-    })
 }
 
 impl Habits {

@@ -1,5 +1,6 @@
 //! How text and queries become the terms that both engines index, so that both find the same.
 
+mod korean;
 mod languages;
 mod phrases;
 mod query;

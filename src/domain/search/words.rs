@@ -9,7 +9,7 @@ use icu_properties::{
 };
 use icu_segmenter::WordSegmenter;
 
-use super::languages::without_particles;
+use super::korean::without_particles;
 use crate::domain::transliteration::{is_mark, is_word_char};
 
 /// Stands for an apostrophe or a Persian half-space within a word.

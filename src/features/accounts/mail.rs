@@ -54,7 +54,7 @@ impl Mailer {
 
     async fn send(&self, app: &App, mail: &mail::Model, to: &account::Model, url: &str) -> anyhow::Result<()> {
         let wanted = Preference::of_header(mail.language.as_ref().or(to.language.as_ref()).map(String::as_bytes));
-        let (language, host) = (Language::best(Language::of_console(), &wanted), app.addresses.public.host());
+        let (language, host) = (wanted.language(Language::of_console()), app.addresses.public.host());
         let words = if mail.is_invitation {
             message!("mail-invitation", host = host)
         } else {

@@ -7,7 +7,6 @@ mod credentials;
 mod email;
 mod grants;
 pub mod keys;
-pub mod leaving;
 pub mod mail;
 mod owner;
 pub mod password_links;
@@ -26,6 +25,7 @@ pub use grants::Grants;
 pub use owner::Owner;
 pub(super) use read::find;
 pub use read::{Account, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
+pub(super) use update::ensure_another_admin;
 pub use update::{AccountChanges, remember_language, rename, update};
 
 use super::attempts::Attempts;

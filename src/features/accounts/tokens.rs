@@ -67,7 +67,7 @@ pub async fn issue(
 }
 
 /// For a new password, and for an account that is disabled.
-pub(super) async fn end_all_but_keys(write: &Write, account_id: i64) -> Result<()> {
+pub(in crate::features) async fn end_all_but_keys(write: &Write, account_id: i64) -> Result<()> {
     let tokens = token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id));
     tokens.filter(token::Column::Kind.ne(TokenKind::Key)).exec(write.db()).await?;
     Ok(())
@@ -78,7 +78,7 @@ pub(super) async fn end_kinds(write: &Write, account_id: i64, kinds: &[TokenKind
     Ok(tokens.filter(token::Column::Kind.is_in(kinds.iter().copied())).exec(write.db()).await.map(drop)?)
 }
 
-pub(super) async fn end_all(write: &Write, account_id: i64) -> Result<()> {
+pub(in crate::features) async fn end_all(write: &Write, account_id: i64) -> Result<()> {
     Ok(token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id)).exec(write.db()).await.map(drop)?)
 }
 

@@ -134,7 +134,7 @@ async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Ac
     Ok(())
 }
 
-pub(super) async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
+pub async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
     if read::enabled_admins().filter(account::Column::Id.ne(id)).exists(write.db()).await? {
         return Ok(());
     }

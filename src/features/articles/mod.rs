@@ -32,7 +32,6 @@ pub use review::{
 };
 pub(super) use search::index::rebuild as rebuild_search_index;
 pub use search::{Hit, Search, SearchOrder};
-pub(super) use tags::known::make_missing as make_missing_tags;
 pub(super) use writing::fingerprint::{VERSION as FINGERPRINT_VERSION, make_missing as make_missing_fingerprints};
 pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},

@@ -1,36 +1,16 @@
 //! Writes a backup, a few rows at a time, from one snapshot.
 
-use std::{
-    fs::File,
-    io::{BufWriter, Seek, SeekFrom, Write},
-};
+use std::fs::File;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use sea_orm::{
     ConnectionTrait, Order,
     sea_query::{Expr, ExprTrait, Query},
 };
-use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use super::{
-    Contents, FORMAT, Header, Line, VERSION, files,
-    tables::{self, Column, Table},
-};
-use crate::{
-    features::App,
-    store::{self, Db},
-};
+use super::{Contents, FORMAT, Header, Line, VERSION, files, tables::{self, Column, Table}, output::Output};
+use crate::{features::App, store::{self, Db}};
 
 const BATCH: u64 = 200;
-
-pub(super) struct Output<'a> {
-    file: BufWriter<&'a File>,
-    checksum: Sha256,
-}
-
-/// A place in the output to which it can be cut back.
-pub(super) struct Mark(u64, Sha256);
 
 /// The database may be an earlier release's, which can then restore the backup.
 pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Contents> {
@@ -40,7 +20,7 @@ pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Co
     let has_files = tables.iter().any(|(table, _)| table.name == "media");
 
     let (mut output, mut contents) =
-        (Output { file: BufWriter::new(file), checksum: Sha256::new() }, Contents::default());
+        (Output::new(file), Contents::default());
     output.line(&Header { format: FORMAT.into(), version: if has_files { VERSION } else { 1 }, migration })?;
     for (table, columns) in tables {
         contents.rows += dump_table(&snapshot, &table, &columns, &mut output).await?;
@@ -48,9 +28,7 @@ pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Co
     if with_media && has_files {
         files::dump(app, &snapshot, &mut output, &mut contents).await?;
     }
-    output.line(&Line::End { sha256: STANDARD.encode(output.checksum.clone().finalize()) })?;
-    output.file.flush()?;
-    Ok(contents)
+    output.finish().map(|()| contents)
 }
 
 async fn dump_table(db: &Db, table: &Table, columns: &[Column], output: &mut Output<'_>) -> anyhow::Result<u64> {
@@ -84,21 +62,3 @@ async fn dump_table(db: &Db, table: &Table, columns: &[Column], output: &mut Out
     }
 }
 
-impl Output<'_> {
-    pub(super) fn mark(&mut self) -> anyhow::Result<Mark> {
-        Ok(Mark(self.file.stream_position()?, self.checksum.clone()))
-    }
-
-    pub(super) fn cut_back(&mut self, Mark(position, checksum): Mark) -> anyhow::Result<()> {
-        self.checksum = checksum;
-        self.file.seek(SeekFrom::Start(position))?;
-        Ok(self.file.get_ref().set_len(position)?)
-    }
-
-    pub(super) fn line(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
-        let mut line = serde_json::to_vec(value)?;
-        line.push(b'\n');
-        self.checksum.update(&line);
-        Ok(self.file.write_all(&line)?)
-    }
-}

@@ -7,18 +7,8 @@ use futures_util::TryStreamExt;
 use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use sha2::{Digest, Sha256};
 
-use super::{Contents, Line, dump::Output};
-use crate::{
-    domain::{Error, media::is_key},
-    features::{
-        App,
-        media::{ORIGINAL, digest_text, object_names},
-    },
-    store::{
-        Db,
-        objects::{Objects, Writer},
-    },
-};
+use super::{Contents, Line, output::Output};
+use crate::{domain::{Error, media::is_key}, features::{App, media::{ORIGINAL, digest_text, object_names}}, store::{Db, objects::{Objects, Writer}}};
 
 const PART_BYTES: usize = 192 << 10;
 

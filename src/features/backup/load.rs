@@ -12,10 +12,7 @@ use sea_orm::{
 use sha2::{Digest, Sha256};
 
 use super::{Contents, Header, Line, VERSION, files::Restorer, is_backup, tables};
-use crate::{
-    features::{App, derived, media},
-    store::{self, Db, Maintenance, constant},
-};
+use crate::{features::{App, upgrade, media}, store::{self, Db, Maintenance, constant}};
 
 const BATCH_ROWS: usize = 500;
 const BATCH_BYTES: usize = 2 << 20;
@@ -96,7 +93,7 @@ async fn load_with(app: &App, mut file: impl BufRead, as_copy: bool, files: &mut
     if as_copy {
         cut_ties(db).await?;
     }
-    derived::rebuild_all(db, &app.config).await?;
+    upgrade::rebuild_all(db, &app.config).await?;
     if db.is_postgres() {
         db.execute_unprepared("ANALYZE").await?;
     }

@@ -6,6 +6,7 @@
 mod dump;
 mod files;
 mod load;
+mod output;
 mod tables;
 
 pub use dump::dump;

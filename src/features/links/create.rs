@@ -4,18 +4,8 @@ use entity::link;
 use futures_util::future::join_all;
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
-use super::{
-    Link, campaigns, read, words,
-    write::{MAX_LABEL_CHARS, parse_article, parse_query},
-};
-use crate::{
-    domain::{
-        Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode,
-        Time, message, parse_all, text,
-    },
-    features::{App, content, destinations},
-    store::{Write, quota},
-};
+use super::{Link, read, words, write::{MAX_LABEL_CHARS, parse_article, parse_query}};
+use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode, Time, message, parse_all, text}, features::{App, content, destinations}, store::{Write, quota}};
 
 const MAX_DRAWS: usize = 5;
 const MAX_AT_ONCE: usize = 100;
@@ -77,7 +67,7 @@ pub(super) async fn check(app: &App, new: NewLink) -> Result<Checked> {
         domain = app.addresses.link_domain(new.domain.as_deref()).field("domain"),
         custom = new.code.as_deref().map(ShortCode::parse_custom).field("code"),
         label = text::optional(&new.label.unwrap_or_default(), MAX_LABEL_CHARS).field("label"),
-        campaign = text::optional(&new.campaign.unwrap_or_default(), campaigns::MAX_NAME_CHARS).field("campaign"),
+        campaign = text::optional(&new.campaign.unwrap_or_default(), words::MAX_CAMPAIGN_CHARS).field("campaign"),
         expires_at = new.expires_at.as_deref().map(Time::parse).field("expiresAt"),
     }
     let row = link::ActiveModel {
@@ -121,7 +111,7 @@ pub(super) async fn insert(
     let mut row = link::ActiveModel {
         code: Set(code.as_str().into()),
         lower_code: Set(code.folded()),
-        campaign_key: Set(row.campaign.as_ref().as_deref().map(campaigns::key)),
+        campaign_key: Set(row.campaign.as_ref().as_deref().map(words::campaign_key)),
         locked: Set(false),
         created_by: Set(creator),
         created_at: Set(at),

@@ -8,12 +8,8 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{IncomingLink, campaigns, clicks, create, write};
-use crate::{
-    domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
-    features::{App, Imported, accounts::Owner, destinations},
-    store::Write,
-};
+use super::{IncomingLink, clicks, create, write, words};
+use crate::{domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text}, features::{App, Imported, accounts::Owner, destinations}, store::Write};
 
 /// The link that has an incoming one's code.
 #[derive(DerivePartialModel)]
@@ -60,7 +56,7 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
         code = ShortCode::parse_imported(&link.code).field("code"),
         destination = destinations::check_here(app, &link.destination).await,
         label = text::optional(&link.label, write::MAX_LABEL_CHARS).field("label"),
-        campaign = text::optional(&link.campaign, campaigns::MAX_NAME_CHARS).field("campaign"),
+        campaign = text::optional(&link.campaign, words::MAX_CAMPAIGN_CHARS).field("campaign"),
     }
     if app.web_risk.is_some()
         && !dry_run

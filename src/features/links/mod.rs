@@ -26,7 +26,7 @@ pub use read::{Link, LinkStatus, Named, by_code};
 pub(super) use switch::switch_off_all_of;
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{ResolvedLink, follow};
-pub(super) use words::refold_all;
+pub(super) use words::fold as fold_words;
 pub use write::{LinkChanges, MAX_LABEL_CHARS, update};
 
 use super::attempts::Attempts;

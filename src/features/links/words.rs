@@ -1,15 +1,20 @@
 //! What a link is found by.
 
 use entity::link::{ActiveModel, Column, Entity};
+use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
+use unicase::UniCase;
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
 
-use crate::{
-    domain::{Destination, Result, search},
-    features::{conditions, folded},
-    store::Db,
-};
+use crate::{domain::{Destination, search}, features::conditions};
+
+pub const MAX_CAMPAIGN_CHARS: usize = 100;
+
+/// The form in which the names of campaigns are compared.
+pub fn campaign_key(name: &str) -> String {
+    Normalizer::new_nfc().normalize(&UniCase::new(name.trim()).to_folded_case()).into()
+}
 
 pub fn has_words(text: &str) -> Condition {
     let texts =
@@ -26,17 +31,3 @@ pub fn fold(row: &mut ActiveModel) {
     row.folded_words = Set(if is_encoded { Some(search::fold_text(&words)) } else { search::folded_copy(&words) });
 }
 
-pub async fn refold_all(db: &Db) -> Result<()> {
-    let mut last_id = 0_i64;
-    loop {
-        let batch = Entity::find().filter(Column::Id.gt(last_id)).order_by_asc(Column::Id).limit(500).all(db).await?;
-        let Some(last) = batch.last() else { return Ok(()) };
-        last_id = last.id;
-        let copies = batch.into_iter().filter_map(|link| {
-            let (id, mut row) = (link.id, link.into_active_model());
-            fold(&mut row);
-            Some((id, row.folded_words.take()??))
-        });
-        folded::store::<Entity>(db, copies.collect(), [Column::Id, Column::FoldedWords]).await?;
-    }
-}

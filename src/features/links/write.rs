@@ -6,19 +6,8 @@ use sea_orm::{
     ActiveValue::{Set, Unchanged},
 };
 
-use super::{
-    Link, Named, campaigns,
-    read::{self, Stored},
-    words,
-};
-use crate::{
-    domain::{
-        Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, Time, message,
-        parse_all, parse_article_id, text,
-    },
-    features::{App, content, destinations},
-    store::{Db, Lock, Write, quota},
-};
+use super::{Link, Named, read::{self, Stored}, words};
+use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, Time, message, parse_all, parse_article_id, text}, features::{App, content, destinations}, store::{Db, Lock, Write, quota}};
 
 pub const MAX_LABEL_CHARS: usize = 200;
 const MAX_QUERY_CHARS: usize = 500;
@@ -45,7 +34,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
         article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
         query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.destination.is_none())).field("query"),
         label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
-        campaign = text::patch(changes.campaign, campaigns::MAX_NAME_CHARS).field("campaign"),
+        campaign = text::patch(changes.campaign, words::MAX_CAMPAIGN_CHARS).field("campaign"),
         expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
     }
     let (mut write, link) = open(app, actor, named).await?;
@@ -81,7 +70,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
         article_id: Set(article_id),
         query: Set(query),
         label: Set(label),
-        campaign_key: Set(campaign.as_deref().map(campaigns::key)),
+        campaign_key: Set(campaign.as_deref().map(words::campaign_key)),
         campaign: Set(campaign),
         forward_utm: Set(forward_utm),
         expires_at: Set(expires_at),

@@ -5,12 +5,8 @@ use entity::media;
 use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use tokio::sync::Mutex;
 
-use super::{CLEANED, Media, ORIGINAL, Received, ownership, receive::clean_again};
-use crate::{
-    domain::{Actor, Details, Error, Event, EventType, Result},
-    features::App,
-    store::Lock,
-};
+use super::{stored::{CLEANED, Media, ORIGINAL}, receive::{Received, clean_again}, ownership};
+use crate::{domain::{Actor, Details, Error, Event, EventType, Result}, features::App, store::Lock};
 
 const FILES_IN_ROUND: u64 = 10;
 

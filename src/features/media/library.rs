@@ -5,12 +5,8 @@ use std::collections::HashMap;
 use entity::{avatar, media, media_description};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
-use super::{Media, uses};
-use crate::{
-    domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id},
-    features::{App, conditions, group},
-    store::{Db, VALUES_IN_STATEMENT, newest_first},
-};
+use super::{stored::Media, uses};
+use crate::{domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id}, features::{App, conditions, group}, store::{Db, newest_first}};
 
 pub type Description = media_description::Model;
 
@@ -38,20 +34,7 @@ pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Media>> {
 
 /// The files that these texts mention.
 pub async fn by_keys(app: &App, texts: &[&str]) -> Result<HashMap<String, Media>> {
-    mentioned(app.store.read(), texts).await
-}
-
-pub(super) async fn mentioned(db: &Db, texts: &[&str]) -> Result<HashMap<String, Media>> {
-    let mut keys: Vec<_> =
-        texts.iter().flat_map(|text| crate::domain::media::mentions(text)).map(|one| one.key).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    let mut found = HashMap::new();
-    for keys in keys.chunks(VALUES_IN_STATEMENT) {
-        let rows = media::Entity::find().filter(media::Column::Key.is_in(keys.iter().copied())).all(db).await?;
-        found.extend(rows.into_iter().filter_map(Media::read).map(|media| (media.key.clone(), media)));
-    }
-    Ok(found)
+    uses::mentioned(app.store.read(), texts).await
 }
 
 /// Newest first. Each word of `text` is part of a name, a type or a description.

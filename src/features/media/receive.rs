@@ -15,12 +15,8 @@ use tokio::{
     io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt},
 };
 
-use super::{digest_text, workshop::refusal};
-use crate::{
-    domain::{Error, Problem, Result, media::Size, message},
-    features::App,
-    store::objects::{Parts, failure},
-};
+use super::{stored::digest_text, workshop::refusal};
+use crate::{domain::{Error, Problem, Result, media::Size, message}, features::App, store::objects::{Parts, failure}};
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 

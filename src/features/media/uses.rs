@@ -9,16 +9,8 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, UnionType},
 };
 
-use super::library::mentioned;
-use crate::{
-    domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result},
-    features::{
-        App, conditions,
-        content::{self, Article, Author, Text},
-        group_pairs,
-    },
-    store::{Db, constant},
-};
+use super::stored::Media;
+use crate::{domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result}, features::{App, conditions, content::{self, Article, Author, Text}, group_pairs}, store::{Db, constant, VALUES_IN_STATEMENT}};
 
 #[derive(FromQueryResult)]
 struct Use {
@@ -101,3 +93,18 @@ pub(super) async fn is_in_use(db: &Db, id: i64) -> Result<bool> {
         || covers.filter(conditions::not_deleted()).exists(db).await?
         || avatar::Entity::find().filter(avatar::Column::MediaId.eq(id)).exists(db).await?)
 }
+
+/// By key, the files whose addresses are in these texts.
+pub(super) async fn mentioned(db: &Db, texts: &[&str]) -> Result<HashMap<String, Media>> {
+    let mut keys: Vec<_> =
+        texts.iter().flat_map(|text| crate::domain::media::mentions(text)).map(|one| one.key).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let mut found = HashMap::new();
+    for keys in keys.chunks(VALUES_IN_STATEMENT) {
+        let rows = media::Entity::find().filter(media::Column::Key.is_in(keys.iter().copied())).all(db).await?;
+        found.extend(rows.into_iter().filter_map(Media::read).map(|media| (media.key.clone(), media)));
+    }
+    Ok(found)
+}
+

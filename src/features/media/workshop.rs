@@ -10,11 +10,8 @@ use futures_util::future::{BoxFuture, FutureExt, Shared};
 use pictures::{BUDGET_MIB, Bytes, Fault};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Media;
-use crate::{
-    domain::{Error, Problem, Result, media::Size, message},
-    store::objects::Objects,
-};
+use super::stored::Media;
+use crate::{domain::{Error, Problem, Result, media::Size, message}, store::objects::Objects};
 
 /// Each bench holds a whole file in memory beside the budget, so their number is bounded.
 const MAX_BENCHES: usize = 4;

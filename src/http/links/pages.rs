@@ -92,7 +92,7 @@ pub fn failure(request: &HeaderMap, error: Error, id: RequestId) -> Response {
 }
 
 fn best_language(wanted: &Preference) -> &'static Language {
-    Language::best(Language::all(), wanted)
+    wanted.language(Language::all())
 }
 
 fn page(status: StatusCode, html: String) -> Response {

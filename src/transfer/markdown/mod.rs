@@ -7,6 +7,7 @@ mod export;
 mod export_files;
 mod front_matter;
 mod hugo;
+mod import;
 mod jekyll;
 mod paths;
 mod plain;
@@ -17,7 +18,7 @@ mod tree;
 pub use export::export;
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
-pub use tree::import;
+pub use import::import;
 
 /// What common front matter cannot say, under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]

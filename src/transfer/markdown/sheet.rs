@@ -8,23 +8,8 @@ use std::{
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
-use super::{
-    Own,
-    front_matter::{self, Fault, FrontMatter, scalar, switch},
-    paths,
-    tree::Tree,
-};
-use crate::{
-    domain::{Kind, Locale, Problem, markdown},
-    transfer::{
-        Dates, Import,
-        address::check_derived,
-        dates::{Dated, instant},
-        decoded, html, last_segment,
-        site::{Content, Page, State},
-        with_slash,
-    },
-};
+use super::{Own, front_matter::{self, Fault, FrontMatter, scalar, switch}, paths, tree::Tree};
+use crate::{domain::{Kind, Locale, Problem, markdown}, transfer::{Dates, Import, address::check_derived, dates::{Dated, instant}, decoded, html, last_segment, site::{Content, Page, State}, with_slash, report::Place}};
 
 /// The keys that mean something in an export, and so cannot stand for metadata there.
 pub const KEYS: &[&str] = &[
@@ -318,6 +303,33 @@ impl Sheet {
                 .find_map(Value::as_str)?;
             Some((path.into(), scalar(&value["alt"]).or(self.front.peek("coverAlt")))).filter(|_| !path.is_empty())
         })
+    }
+}
+
+impl Tree<'_, '_> {
+    /// `None` for a file that was reported.
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Option<Sheet> {
+        let (path, file) = (path.as_ref(), self.root.join(&path));
+        if !self.holds(path) {
+            return self.skip(path, "It is a link to a file outside the site's folder.");
+        }
+        if !paths::is_markdown(path) && !paths::is_html(path) {
+            return self.skip(path, "It is not Markdown. Convert it to keep its address.");
+        }
+        self.sheets += 1;
+        Sheet::read(self.run, &file, path)
+            .inspect_err(|Fault(line, cause)| self.run.report.fail(Place { file: &file, line: *line }, cause))
+            .ok()
+    }
+
+    pub fn add(&mut self, sheet: Sheet, facts: Result<Facts, Fault>) -> anyhow::Result<()> {
+        let (file, path) = (sheet.file.clone(), sheet.path.clone());
+        match facts.and_then(|facts| sheet.into_page(self, facts)) {
+            Ok(Some((page, content))) => self.site.add(page, &content)?,
+            Ok(None) => _ = self.skip::<()>(path, "It has no text, and is no article."),
+            Err(Fault(line, cause)) => self.run.report.fail(Place { file: &file, line }, cause),
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The folder of a site: which generator it is for, and what that generator's module reads it with.
+//! The folder of a site, and what each generator's module reads it with.
 
 use std::{
     fs,
@@ -6,17 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::{
-    astro, docusaurus, eleventy,
-    front_matter::{self, Fault},
-    hugo, jekyll, paths, plain,
-    sheet::{Facts, Sheet},
-};
+use super::front_matter::{self, Fault};
 use crate::transfer::{Dates, Import, decoded, report::Place, site::Site};
 
 /// Of a configuration or a data file.
@@ -27,27 +22,7 @@ pub struct Tree<'a, 'b> {
     pub root: &'a Path,
     pub site: Site,
     pub dates: Dates,
-    sheets: usize,
-}
-
-/// `name` names the source across runs; by default the folder's full path does.
-pub async fn import(run: &mut Import<'_>, root: &Path, name: Option<String>) -> anyhow::Result<()> {
-    let full_path = root.canonicalize().with_context(|| format!("{} cannot be read", root.display()))?;
-    ensure!(full_path.is_dir(), "{} is a file. Name the folder that holds the site", root.display());
-    let mut site = Site::new(
-        format!("markdown {} ", name.unwrap_or_else(|| full_path.display().to_string())),
-        run.locale_or(None),
-    )?;
-    (site.folder, site.is_whole) = (Some(full_path), true);
-    let mut tree = Tree { dates: run.dates, run, root, site, sheets: 0 };
-    // Each returns whether the site is its own.
-    for read in [docusaurus::read, astro::read, eleventy::read, hugo::read, jekyll::read, plain::read] {
-        if read(&mut tree)? {
-            break;
-        }
-    }
-    ensure!(tree.sheets > 0, "{} holds no Markdown pages", root.display());
-    tree.site.import(run).await
+    pub sheets: usize,
 }
 
 impl Tree<'_, '_> {
@@ -109,21 +84,6 @@ impl Tree<'_, '_> {
         Ok(found)
     }
 
-    /// `None` for a file that was reported.
-    pub fn open(&mut self, path: impl AsRef<Path>) -> Option<Sheet> {
-        let (path, file) = (path.as_ref(), self.root.join(&path));
-        if !self.holds(path) {
-            return self.skip(path, "It is a link to a file outside the site's folder.");
-        }
-        if !paths::is_markdown(path) && !paths::is_html(path) {
-            return self.skip(path, "It is not Markdown. Convert it to keep its address.");
-        }
-        self.sheets += 1;
-        Sheet::read(self.run, &file, path)
-            .inspect_err(|Fault(line, cause)| self.run.report.fail(Place { file: &file, line: *line }, cause))
-            .ok()
-    }
-
     pub fn skip<T>(&mut self, path: impl AsRef<Path>, why: &str) -> Option<T> {
         self.run.report.skip(Place { file: &self.root.join(path), line: 1 }, why);
         None
@@ -131,16 +91,6 @@ impl Tree<'_, '_> {
 
     pub fn note(&self, path: impl AsRef<Path>, what: &str) {
         self.run.report.note(Place { file: &self.root.join(path), line: 1 }, what);
-    }
-
-    pub fn add(&mut self, sheet: Sheet, facts: Result<Facts, Fault>) -> anyhow::Result<()> {
-        let (file, path) = (sheet.file.clone(), sheet.path.clone());
-        match facts.and_then(|facts| sheet.into_page(self, facts)) {
-            Ok(Some((page, content))) => self.site.add(page, &content)?,
-            Ok(None) => _ = self.skip::<()>(path, "It has no text, and is no article."),
-            Err(Fault(line, cause)) => self.run.report.fail(Place { file: &file, line }, cause),
-        }
-        Ok(())
     }
 
     /// Files under `folder` were served at `prefix`.

@@ -5,17 +5,8 @@ use std::{cmp::Reverse, collections::HashSet, fs, path::Path};
 use anyhow::Context;
 use csv::{QuoteStyle, WriterBuilder};
 
-use super::{csv::HEADER, netlify, nginx};
-use crate::{
-    domain::SiteUrl,
-    features::{
-        App,
-        addresses::{
-            Answer,
-            redirects::{self, Listed},
-        },
-    },
-};
+use super::{csv::HEADER, netlify, nginx, exported::Exported};
+use crate::{domain::SiteUrl, features::{App, addresses::{Answer, redirects::{self, Listed}}}};
 
 const FIRST_LINE: &str = "# Written by `perene export redirects`.";
 
@@ -26,13 +17,6 @@ pub enum Format {
     /// Maps for its http block
     Nginx,
     Csv,
-}
-
-pub struct Exported {
-    pub from: SiteUrl,
-    /// With its host.
-    pub to: Option<SiteUrl>,
-    pub status: u16,
 }
 
 pub fn is_export(first_line: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Redirects as CSV, as Netlify's `_redirects`, for nginx, and from WordPress's Redirection plug-in.
 
 mod export;
+mod exported;
 mod formats;
 mod import;
 mod netlify;

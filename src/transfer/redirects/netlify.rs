@@ -1,6 +1,6 @@
 //! A redirect as a line of Netlify's `_redirects`.
 
-use super::export::Exported;
+use super::exported::Exported;
 use crate::domain::SiteUrl;
 
 pub fn line(Exported { from, to, status }: &Exported, relative: impl Fn(SiteUrl) -> SiteUrl) -> String {

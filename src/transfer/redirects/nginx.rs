@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::export::Exported;
+use super::exported::Exported;
 use crate::domain::SiteUrl;
 
 /// Longer keys do not fit a bucket, and become regular expressions.

@@ -4,21 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
-use super::{Content, Page, files::Carried, links::Target, markup, plan::Article, write::Writer};
-use crate::{
-    domain::{
-        Locale, Result, Slug, Tag, Time,
-        media::{mentions, with_addresses},
-    },
-    features::{
-        accounts::Owner,
-        articles::{
-            MAX_SUMMARY_CHARS, TextInput,
-            incoming::{Incoming, IncomingSlug, IncomingText},
-        },
-    },
-    transfer::{EMPTY_BODY, Import},
-};
+use super::{Content, Page, files::Carried, links::Target, markup, plan::{Article, staged}, write::Writer};
+use crate::{domain::{Locale, Result, Slug, Tag, Time, media::{mentions, with_addresses}}, features::{accounts::Owner, articles::{MAX_SUMMARY_CHARS, TextInput, incoming::{Incoming, IncomingSlug, IncomingText}}}, transfer::{EMPTY_BODY, Import}};
 
 impl Writer<'_> {
     pub async fn compose(&mut self, run: &Import<'_>, article: &Article) -> anyhow::Result<Incoming> {
@@ -195,14 +182,6 @@ impl Writer<'_> {
             run.report.note(page.place(), format!("Left unconverted: {left}."));
         }
     }
-}
-
-/// For a translation that must not be live with its article: when it may be, if that is known.
-pub fn staged(original: &Page, page: &Page, now: Time) -> Option<Option<Time>> {
-    let is_later = page.date > original.date.max(Some(now));
-    // A text without words is here only because an earlier run took it.
-    let is_hidden = !page.is_public() || original.has_text && !page.has_text;
-    (original.is_public() && (is_hidden || is_later)).then(|| page.date.filter(|_| !is_hidden))
 }
 
 fn state(original: &Page, staged: Option<Option<Time>>, now: Time) -> &'static str {

@@ -3,14 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Page, Site, State};
-use crate::{
-    domain::{
-        Kind, Result, Slug, Time,
-        site_url::{decode, fold},
-    },
-    features::articles::import_survey,
-    transfer::Import,
-};
+use crate::{domain::{Kind, Result, Slug, Time, site_url::{decode, fold}}, features::articles::import_survey, transfer::Import};
 
 pub struct Plan {
     /// Those with the first claim to a slug come first.
@@ -187,3 +180,12 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
     }
     Ok(())
 }
+
+/// For a translation that must not be live with its article: when it may be, if that is known.
+pub fn staged(original: &Page, page: &Page, now: Time) -> Option<Option<Time>> {
+    let is_later = page.date > original.date.max(Some(now));
+    // A text without words is here only because an earlier run took it.
+    let is_hidden = !page.is_public() || original.has_text && !page.has_text;
+    (original.is_public() && (is_hidden || is_later)).then(|| page.date.filter(|_| !is_hidden))
+}
+

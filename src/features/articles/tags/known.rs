@@ -15,14 +15,6 @@ use crate::{
     store::Db,
 };
 
-#[derive(FromQueryResult)]
-struct Unknown {
-    name: String,
-    folded: String,
-    folded_in_language: Option<String>,
-    default_locale: Locale,
-}
-
 /// `in_language` is the name by the rules of a language that has its own.
 pub async fn find(db: &Db, tag: &Tag, in_language: Option<&str>) -> Result<Option<known_tag::Model>> {
     let keys = Vec::from_iter(in_language.into_iter().chain([&*tag.folded]).map(String::from));
@@ -117,23 +109,3 @@ pub async fn recount(db: &Db, id: Option<i64>) -> Result<()> {
         .map(drop)?)
 }
 
-/// For the tags of a release that gave them no slugs. The oldest gets the plain one.
-pub async fn make_missing(db: &Db, style: SlugStyle) -> Result<()> {
-    let unknown = || tag::Entity::find().filter(tag::Column::KnownId.is_null()).select_only();
-    let firsts =
-        unknown().expr(tag::Column::Id.min()).group_by(tag::Column::Folded).group_by(tag::Column::FoldedInLanguage);
-    let select = unknown()
-        .inner_join(article::Entity)
-        .filter(tag::Column::Id.in_subquery(firsts.into_query()))
-        .columns([tag::Column::Name, tag::Column::Folded, tag::Column::FoldedInLanguage])
-        .column(article::Column::DefaultLocale)
-        .order_by_asc(tag::Column::Id);
-    for Unknown { name, folded, folded_in_language, default_locale } in select.into_model().all(db).await? {
-        let column = tag::Column::FoldedInLanguage;
-        let same =
-            tag::Column::Folded.eq(&folded).and(folded_in_language.map_or(column.is_null(), |own| column.eq(own)));
-        let id = find_or_make(db, &[(&Tag { name, folded }, &default_locale)], style).await?[0];
-        tag::Entity::update_many().col_expr(tag::Column::KnownId, id.into()).filter(same).exec(db).await?;
-    }
-    recount(db, None).await
-}

@@ -2,7 +2,7 @@
 
 mod assign;
 pub(super) mod given;
-pub(super) mod known;
+pub(in crate::features) mod known;
 mod manage;
 mod read;
 

@@ -1,15 +1,11 @@
 //! Makes anew the folded copies by which titles, labels, tags and files are found.
 
-use entity::{article, media, media_description, revision, tag, translation};
+use entity::{article, link, media, media_description, revision, tag, translation};
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select, sea_query::CaseStatement,
+    ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select, sea_query::CaseStatement,
 };
 
-use super::links;
-use crate::{
-    domain::{Result, Tag, search},
-    store::Db,
-};
+use crate::{features::links, domain::{Result, Tag, search}, store::Db};
 
 #[derive(FromQueryResult)]
 struct Row {
@@ -25,7 +21,7 @@ pub async fn rebuild(db: &Db) -> Result<()> {
     refold(db, media::Entity::find(), media::Column::Name, columns, search::folded_copy).await?;
     let columns = [media_description::Column::Id, media_description::Column::FoldedAlt];
     refold(db, media_description::Entity::find(), media_description::Column::Alt, columns, search::folded_copy).await?;
-    links::refold_all(db).await?;
+    refold_links(db).await?;
     for language in Tag::DOTLESS_I_LANGUAGES {
         let locale = article::Column::DefaultLocale;
         let in_language =
@@ -55,11 +51,26 @@ async fn refold<E: EntityTrait>(
     }
 }
 
-pub async fn store<E: EntityTrait>(db: &Db, copies: Vec<(i64, String)>, [id, folded]: [E::Column; 2]) -> Result<()> {
+async fn store<E: EntityTrait>(db: &Db, copies: Vec<(i64, String)>, [id, folded]: [E::Column; 2]) -> Result<()> {
     if !copies.is_empty() {
         let chosen = id.is_in(copies.iter().map(|&(own, _)| own));
         let by_id = copies.into_iter().fold(CaseStatement::new(), |all, (own, copy)| all.case(id.eq(own), copy));
         E::update_many().col_expr(folded, by_id.into()).filter(chosen).exec(db).await?;
     }
     Ok(())
+}
+
+async fn refold_links(db: &Db) -> Result<()> {
+    let mut last_id = 0_i64;
+    loop {
+        let batch = link::Entity::find().filter(link::Column::Id.gt(last_id)).order_by_asc(link::Column::Id).limit(500).all(db).await?;
+        let Some(last) = batch.last() else { return Ok(()) };
+        last_id = last.id;
+        let copies = batch.into_iter().filter_map(|own| {
+            let (id, mut row) = (own.id, own.into_active_model());
+            links::fold_words(&mut row);
+            Some((id, row.folded_words.take()??))
+        });
+        store::<link::Entity>(db, copies.collect(), [link::Column::Id, link::Column::FoldedWords]).await?;
+    }
 }

@@ -1,18 +1,15 @@
-//! Data that is made from other data. Each kind has a stored version, and is made anew when its recipe changes.
+//! Brings up to date what an earlier release or a restore has left, once the migrations have run.
+//! Each kind of data that is made from other data has a stored version, and is made anew when its recipe changes.
+
+mod folded;
+mod tags;
 
 use entity::derived_version;
 use sea_orm::{EntityTrait, IntoActiveModel};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::{
-    addresses::{stems, text_links},
-    articles, folded,
-};
-use crate::{
-    config::Config,
-    domain::{Result, search},
-    store::{Db, Store},
-};
+use super::{addresses::{stems, text_links}, articles};
+use crate::{config::Config, domain::{Result, search}, store::{Db, Store}};
 
 /// The names are stored. Each comes after those that it is made from.
 #[derive(Clone, Copy, Display, EnumIter)]
@@ -45,7 +42,7 @@ impl Derived {
         match self {
             Self::SearchTerms => articles::rebuild_search_index(db).await?,
             Self::TextLinks => text_links::queue_all(db).await?,
-            Self::TagSlugs => articles::make_missing_tags(db, config.slug_style).await?,
+            Self::TagSlugs => tags::make_missing(db, config.slug_style).await?,
             Self::RedirectStems => stems::rebuild(db).await?,
             Self::FoldedCopies => folded::rebuild(db).await?,
             Self::ImportFingerprints => articles::make_missing_fingerprints(db).await?,

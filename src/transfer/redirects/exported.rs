@@ -1,0 +1,11 @@
+//! A redirect as each format of an export gets it.
+
+use crate::domain::SiteUrl;
+
+pub struct Exported {
+    pub from: SiteUrl,
+    /// With its host.
+    pub to: Option<SiteUrl>,
+    pub status: u16,
+}
+
