@@ -9,7 +9,7 @@ use crate::{
     domain::{Actor, Host, Locale, Problem},
     features::{
         App,
-        accounts::{self, Owner},
+        accounts::{self, ImportAuthor},
         media, upkeep,
     },
     transfer::{self, DateOrder, Dates, Import, Report},
@@ -74,12 +74,12 @@ pub async fn run(
     app: &App,
     Options { format, author, dry_run, locale, zone, date_order }: Options,
 ) -> anyhow::Result<ExitCode> {
-    let (owner, actor) = owner(app, author, dry_run).await?;
+    let (author, actor) = find_author(app, author, dry_run).await?;
     if !dry_run && matches!(format, Format::Markdown { .. } | Format::Wordpress { .. }) {
         media::ownership::claim_at_start(app).await;
     }
     let mut run =
-        Import { app, owner, actor, dry_run, locale, dates: Dates { order: date_order, zone }, report: Report::new() };
+        Import { app, author, actor, dry_run, locale, dates: Dates { order: date_order, zone }, report: Report::new() };
     let finished = match format {
         Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
         Format::Wordpress { file, uploads } => transfer::wordpress::import(&mut run, &file, uploads.as_deref()).await,
@@ -94,18 +94,18 @@ pub async fn run(
     finished.map(|()| if run.report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn owner(app: &App, author: Option<String>, dry_run: bool) -> anyhow::Result<(Owner, Actor)> {
+async fn find_author(app: &App, author: Option<String>, dry_run: bool) -> anyhow::Result<(ImportAuthor, Actor)> {
     if !dry_run {
         serve::ensure_first_admin(app).await?;
     }
     let account = match (author, accounts::first_admin(app).await?) {
         (Some(email), _) => account::find(app, &email).await?,
         (None, None) if dry_run => {
-            return Ok((Owner { email: app.config.admin_email.clone(), name: "Admin".into() }, Actor::OPERATOR));
+            return Ok((ImportAuthor { email: app.config.admin_email.clone(), name: "Admin".into() }, Actor::OPERATOR));
         }
         (None, admin) => admin.context("There is no admin. Name an account with --author")?,
     };
-    Ok((Owner { email: account.email, name: account.name }, Actor::operator(account.id)))
+    Ok((ImportAuthor { email: account.email, name: account.name }, Actor::operator(account.id)))
 }
 
 fn locale(text: &str) -> Result<Locale, Problem> {

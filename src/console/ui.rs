@@ -12,7 +12,7 @@ use axum::{
 use super::{cookies, notice::Notice};
 use crate::{
     domain::{
-        Action, Actor, Language, Locale, Page, PageRequest, Place, Preference, Result, Role, Time, TokenKind, Visit,
+        Action, Actor, Language, Locale, Page, PageRequest, EditTarget, Preference, Result, Role, Time, TokenKind, Visit,
     },
     features::{
         App,
@@ -89,12 +89,12 @@ impl Ui {
     }
 
     /// A whole article, or one locale of it, as the policy sees it for the viewer.
-    pub fn place(&self, head: &Head, locale: Option<&Locale>) -> Place {
-        head.place(locale, &self.translates())
+    pub fn edit_target(&self, head: &Head, locale: Option<&Locale>) -> EditTarget {
+        head.edit_target(locale, &self.translates())
     }
 
     pub fn may_write(&self, head: &Head, locale: &Locale) -> bool {
-        self.may(Action::Propose(self.place(head, Some(locale))))
+        self.may(Action::Propose(self.edit_target(head, Some(locale))))
     }
 
     /// The roles that the viewer can give: their own and those below it.

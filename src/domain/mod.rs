@@ -41,7 +41,7 @@ pub(crate) use message::message;
 pub use message::{Language, Message};
 pub use metadata::Metadata;
 pub use page::{Cursor, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, PageRequest, Window};
-pub use policy::{Action, Place, Reach};
+pub use policy::{Action, EditTarget, EditScope};
 pub use preference::Preference;
 pub use section::Section;
 pub use short_code::ShortCode;

@@ -1,4 +1,4 @@
-//! The one answer to "may this caller do that?", for the API, the console and, through [`Reach`], for queries.
+//! The one answer to "may this caller do that?", for the API, the console and, through [`EditScope`], for queries.
 
 use super::{Actor, Caller, Credential, Error, EventType, Result, Role, message};
 
@@ -16,11 +16,11 @@ pub enum Action {
     /// Change anything at all that the public sees.
     Publish,
     /// Stage, discard and submit, and read staged texts and revisions.
-    Propose(Place),
+    Propose(EditTarget),
     /// Change what is live, or a draft itself.
-    Save(Place),
+    Save(EditTarget),
     /// Decide what readers get, and when.
-    Release(Place),
+    Release(EditTarget),
     /// See an article or a link whatever its state, and work on all of it.
     Edit {
         owner: i64,
@@ -54,7 +54,7 @@ pub enum Action {
 
 /// A whole article, or one of its locales.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct EditTarget {
     pub owner: i64,
     /// Published or scheduled.
     pub is_public: bool,
@@ -64,10 +64,10 @@ pub struct Place {
 
 /// Whose articles and links an actor may edit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
-    Nobodys,
+pub enum EditScope {
+    None,
     Own(i64),
-    Everyones,
+    All,
 }
 
 impl Actor {
@@ -78,7 +78,7 @@ impl Actor {
     pub fn require(self, action: Action) -> Result<Caller> {
         let caller = self.signed_in()?;
         let (role, needs_session) = match action {
-            Action::Edit { owner } if [Reach::Everyones, Reach::Own(owner)].contains(&self.reach()) => {
+            Action::Edit { owner } if [EditScope::All, EditScope::Own(owner)].contains(&self.edit_scope()) => {
                 return Ok(caller);
             }
             Action::Edit { .. } => return Err(Error::Forbidden(message!("article-not-yours"))),
@@ -157,20 +157,20 @@ impl Actor {
         Err(Error::Forbidden(refusal))
     }
 
-    pub fn reach(self) -> Reach {
+    pub fn edit_scope(self) -> EditScope {
         match self.caller() {
-            Some(Caller { role: Role::Editor | Role::Admin, .. }) => Reach::Everyones,
-            Some(Caller { role: Role::Author, id, .. }) => Reach::Own(id),
-            _ => Reach::Nobodys,
+            Some(Caller { role: Role::Editor | Role::Admin, .. }) => EditScope::All,
+            Some(Caller { role: Role::Author, id, .. }) => EditScope::Own(id),
+            _ => EditScope::None,
         }
     }
 
-    /// The account whose locales widen its [`Reach`]. An editor's needs no widening, and a reader's gets none.
+    /// The account whose locales widen its [`EditScope`]. An editor's needs no widening, and a reader's gets none.
     pub fn translator(self) -> Option<i64> {
         self.caller().filter(|caller| caller.translates && caller.role == Role::Author).map(|caller| caller.id)
     }
 
-    /// Whether events of this type are for this actor, who sees those within their [`Reach`].
+    /// Whether events of this type are for this actor, who sees those within their [`EditScope`].
     pub fn may_read(self, event: EventType) -> bool {
         use EventType::*;
         self.allows(match event {
@@ -254,7 +254,7 @@ mod tests {
 
     #[test]
     fn the_page_on_roles_says_what_the_grants_do() {
-        let at = |owner, is_public, is_granted| Place { owner, is_public, is_granted };
+        let at = |owner, is_public, is_granted| EditTarget { owner, is_public, is_granted };
         let rows: &[(&str, &[Action])] = &[
             ("Edit their own draft", &[Action::Save(at(1, false, false))]),
             ("Stage and submit for their own public article", &[Action::Propose(at(1, true, false))]),

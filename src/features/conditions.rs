@@ -7,24 +7,24 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Kind, Locale, Reach, Status, Tag, search},
+    domain::{Actor, Kind, Locale, EditScope, Status, Tag, search},
     store::constant,
 };
 
 const MAX_FILTER_WORDS: usize = 32;
 
 /// [`crate::domain::Action::Edit`], for the rows whose owner is in the column `owner`.
-pub fn within_reach(actor: Actor, owner: impl ColumnTrait) -> Condition {
-    match actor.reach() {
-        Reach::Everyones => constant(true),
-        Reach::Own(id) => ColumnTrait::eq(&owner, id),
-        Reach::Nobodys => constant(false),
+pub fn within_edit_scope(actor: Actor, owner: impl ColumnTrait) -> Condition {
+    match actor.edit_scope() {
+        EditScope::All => constant(true),
+        EditScope::Own(id) => ColumnTrait::eq(&owner, id),
+        EditScope::None => constant(false),
     }
     .into_condition()
 }
 
 pub fn editable(actor: Actor) -> Condition {
-    within_reach(actor, article::Column::AuthorId)
+    within_edit_scope(actor, article::Column::AuthorId)
 }
 
 /// [`crate::domain::Action::Propose`], for the rows whose locale is in the column `locale`.
@@ -76,16 +76,16 @@ pub fn not_deleted() -> Condition {
 
 /// Published articles, and the drafts and scheduled ones that `actor` may edit or is asked to translate.
 pub fn visible(actor: Actor) -> Condition {
-    match actor.reach() {
-        Reach::Nobodys => published(),
+    match actor.edit_scope() {
+        EditScope::None => published(),
         _ => Condition::all().add(visible_or_deleted(actor)).add(not_deleted()),
     }
 }
 
 /// The same, with the deleted articles that `actor` may restore.
 pub fn visible_or_deleted(actor: Actor) -> Condition {
-    match actor.reach() {
-        Reach::Nobodys => published(),
+    match actor.edit_scope() {
+        EditScope::None => published(),
         _ => Condition::any().add(published()).add(editable(actor)).add_option(assigned(actor)),
     }
 }

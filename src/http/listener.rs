@@ -13,7 +13,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    REQUEST_TIME, Site,
+    REQUEST_TIME, Service,
     watchdog::{Phase, Watchdog, Watched},
 };
 use crate::features::App;
@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Serves until `stop` is cancelled and the requests in flight are answered.
 pub async fn serve(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
-    let site = Arc::new(Site::new(app));
+    let site = Arc::new(Service::new(app));
     let (tasks, mut give_way) = (&site.web.tasks, stop.child_token());
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         match accepted {
@@ -46,7 +46,7 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, stop: CancellationToken
     }
 }
 
-async fn converse(mut stream: TcpStream, peer: IpAddr, site: Arc<Site>, end: CancellationToken) {
+async fn converse(mut stream: TcpStream, peer: IpAddr, site: Arc<Service>, end: CancellationToken) {
     stream.set_nodelay(true).ok();
     // Frees the kernel's own buffer for a client that stops reading.
     #[cfg(target_os = "linux")]
@@ -59,7 +59,7 @@ async fn converse(mut stream: TcpStream, peer: IpAddr, site: Arc<Site>, end: Can
 }
 
 /// Returns whether the connection ended in time. Its error is its client's doing, and nothing to log.
-async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: &Site, end: &CancellationToken) -> bool {
+async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: &Service, end: &CancellationToken) -> bool {
     let watchdog = &Watchdog::new(Duration::from_secs(site.web.app.config.idle_seconds.into()));
     let service = service_fn(|request: hyper::Request<_>| {
         watchdog.enter(Phase::Answering);

@@ -67,7 +67,7 @@ struct Web {
     tasks: TaskTracker,
 }
 
-struct Site {
+struct Service {
     web: Arc<Web>,
     router: Router,
     /// Answers requests that are over the rate limit, with the CORS headers that let a page read why.
@@ -75,7 +75,7 @@ struct Site {
     cors_without_origin: HeaderMap,
 }
 
-impl Site {
+impl Service {
     fn new(app: Arc<App>) -> Self {
         let web = Arc::new(Web {
             engine: Engine::new(app.clone()),

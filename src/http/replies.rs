@@ -2,7 +2,7 @@
 
 use super::{Web, reply::Reply};
 use crate::{
-    domain::{Actor, Reach},
+    domain::{Actor, EditScope},
     store::Fresh,
 };
 
@@ -12,7 +12,7 @@ pub async fn answer<F>(web: &Web, actor: Actor, key: Option<&[&[u8]]>, compute: 
 where
     F: Future<Output = Fresh<Reply>>,
 {
-    let stamp = web.app.content_stamp().filter(|_| key.is_some() && actor.reach() == Reach::Nobodys);
+    let stamp = web.app.content_stamp().filter(|_| key.is_some() && actor.edit_scope() == EditScope::None);
     let key = key.unwrap_or_default();
     if actor.caller().is_none() {
         return web.replies.get(stamp, key, compute).await;

@@ -25,7 +25,7 @@ pub use report::Report;
 
 use crate::{
     domain::{Actor, Locale},
-    features::{App, accounts::Owner},
+    features::{App, accounts::ImportAuthor},
 };
 
 /// A body may not be blank, yet an empty page's address has to answer. This renders as nothing.
@@ -38,8 +38,8 @@ const SPARE_BYTES: usize = 1 << 20;
 /// One run of an importer.
 pub struct Import<'a> {
     pub app: &'a App,
-    pub owner: Owner,
-    /// A command in the owner's name, or in nobody's where a dry run finds no account.
+    pub author: ImportAuthor,
+    /// A command in the author's name, or in nobody's where a dry run finds no account.
     pub actor: Actor,
     pub dry_run: bool,
     /// For what does not say its own language.

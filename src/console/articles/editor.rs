@@ -22,7 +22,7 @@ use crate::{
         tasks::NamedTask,
         ui::Ui,
     },
-    domain::{Action, Field, Locale, Place, Result, Status, TaskState},
+    domain::{Action, Field, Locale, EditTarget, Result, Status, TaskState},
     features::{
         addresses::{self, OldSlug},
         articles::{self, Schedule, Staged, revisions, sources},
@@ -41,8 +41,8 @@ struct Editor<'a> {
     article: &'a Article,
     locale: &'a Locale,
     /// This locale, and the whole article, for the policy.
-    place: Place,
-    whole: Place,
+    place: EditTarget,
+    whole: EditTarget,
     /// Absent for a language that is being added.
     live: Option<&'a Translation>,
     /// Absent also where the live text is asked for.
@@ -146,7 +146,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         false => Some(content::whole_text(app, &article.text.revision).await?),
     };
     let source_changes = source_changes(ui, texts, staged, source.as_ref()).await?;
-    let whole = ui.place(&article.head, None);
+    let whole = ui.edit_target(&article.head, None);
     let history = if ui.may(Action::Propose(whole)) { Some(History::of_article(ui, id).await?) } else { None };
     let deleted = revisions::of_deleted_translations(app, actor, id).await?;
     Ok(form.show(Editor {
@@ -161,7 +161,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         staged,
         source_changes,
         whole,
-        place: ui.place(&article.head, Some(locale)),
+        place: ui.edit_target(&article.head, Some(locale)),
         review: Review::read(ui, texts).await?,
         deleted_version: deleted
             .iter()

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use crate::{
     console::ui::{Ui, render},
-    domain::{Action, Locale, Preference, Reach, Result, Status},
+    domain::{Action, Locale, Preference, EditScope, Result, Status},
     features::{
         articles::{self, Filter, Listing, Order},
         content::{self, Article},
@@ -40,7 +40,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
     let filter = Filter {
         status: ui.parameter("status").parse().map_or(Status::NOT_DELETED.into(), |status| vec![status]),
         // Authors work on their own articles, and translators and editors on everyone's.
-        author_id: if let (Reach::Own(id), None) = (ui.actor.reach(), ui.actor.translator()) {
+        author_id: if let (EditScope::Own(id), None) = (ui.actor.edit_scope(), ui.actor.translator()) {
             Some(id.to_string())
         } else {
             None

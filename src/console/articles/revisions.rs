@@ -67,7 +67,7 @@ async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
         ui,
         form: &form,
         live,
-        may_restore: ui.may(Action::Save(ui.place(&head, None))),
+        may_restore: ui.may(Action::Save(ui.edit_target(&head, None))),
         versions: versions.collect(),
         chosen,
         changes,

@@ -25,7 +25,7 @@ impl Texts {
     pub async fn read(ui: &Ui, id: &str, locale: &str) -> Result<Self> {
         let (app, actor) = (&*ui.app, ui.actor);
         let (article, locale) = (find(ui, id).await?, Locale::parse(locale).field("locale")?);
-        actor.require(Action::Propose(ui.place(&article.head, Some(&locale))))?;
+        actor.require(Action::Propose(ui.edit_target(&article.head, Some(&locale))))?;
         let id = article.head.id;
         let translations = content::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let all_staged = articles::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();

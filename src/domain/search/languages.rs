@@ -10,7 +10,7 @@ const MAX_WORD_BYTES: usize = 100;
 const MIN_BARE_CHARS: usize = 2;
 
 #[derive(Debug)]
-pub struct Habits {
+pub struct LanguageRules {
     /// Part of each term, so that a word is only ever compared within its own language.
     pub language: &'static str,
     script: &'static str,
@@ -36,26 +36,26 @@ enum Apostrophe {
 }
 
 /// For all languages that have no row.
-static PLAIN: Habits = row("xx", "", None);
+static PLAIN: LanguageRules = row("xx", "", None);
 
-static LANGUAGES: &[Habits] = &[
-    Habits {
+static LANGUAGES: &[LanguageRules] = &[
+    LanguageRules {
         attached: &["ال", "وال", "بال", "كال", "فال", "لل", "ولل", "وبال", "و", "ب", "ل"],
         ..row("ar", "Arab", Some(Algorithm::Arabic))
     },
-    Habits { apostrophe: Apostrophe::Neither, ..row("be", "Cyrl", None) },
-    Habits { apostrophe: Apostrophe::After, ..row("ca", "Latn", None) },
+    LanguageRules { apostrophe: Apostrophe::Neither, ..row("be", "Cyrl", None) },
+    LanguageRules { apostrophe: Apostrophe::After, ..row("ca", "Latn", None) },
     row("da", "Latn", Some(Algorithm::Danish)),
     row("de", "Latn", Some(Algorithm::German)),
     row("el", "Grek", Some(Algorithm::Greek)),
     row("en", "Latn", Some(Algorithm::English)),
-    Habits {
+    LanguageRules {
         endings: &[("cion", "ción"), ("ciones", "cion"), ("ia", "ía"), ("io", "ió"), ("ias", "ías")],
         ..row("es", "Latn", Some(Algorithm::Spanish))
     },
     row("fi", "Latn", Some(Algorithm::Finnish)),
-    Habits { endings: &[("ها", ""), ("های", "")], ..row("fa", "Arab", None) },
-    Habits {
+    LanguageRules { endings: &[("ها", ""), ("های", "")], ..row("fa", "Arab", None) },
+    LanguageRules {
         apostrophe: Apostrophe::After,
         endings: &[
             ("ee", "ée"),
@@ -68,7 +68,7 @@ static LANGUAGES: &[Habits] = &[
         ],
         ..row("fr", "Latn", Some(Algorithm::French))
     },
-    Habits {
+    LanguageRules {
         apostrophe: Apostrophe::Neither,
         attached: &[
             "ה", "ו", "ב", "ל", "מ", "ש", "כ", "וה", "וב", "ול", "ומ", "מה", "שה", "שב", "של", "כש", "כשה", "ומה",
@@ -77,14 +77,14 @@ static LANGUAGES: &[Habits] = &[
         ..row("he", "Hebr", None)
     },
     row("hu", "Latn", Some(Algorithm::Hungarian)),
-    Habits {
+    LanguageRules {
         apostrophe: Apostrophe::After,
         endings: &[("ita", "ità"), ("era", "erà"), ("ero", "erò")],
         ..row("it", "Latn", Some(Algorithm::Italian))
     },
     row("nl", "Latn", Some(Algorithm::Dutch)),
     row("no", "Latn", Some(Algorithm::Norwegian)),
-    Habits {
+    LanguageRules {
         endings: &[("oes", "ao"), ("ões", "ão"), ("cao", "ção"), ("coes", "ções")],
         ..row("pt", "Latn", Some(Algorithm::Portuguese))
     },
@@ -92,18 +92,18 @@ static LANGUAGES: &[Habits] = &[
     row("ru", "Cyrl", Some(Algorithm::Russian)),
     row("sv", "Latn", Some(Algorithm::Swedish)),
     row("ta", "Taml", Some(Algorithm::Tamil)),
-    Habits { apostrophe: Apostrophe::Before, ..row("tr", "Latn", Some(Algorithm::Turkish)) },
-    Habits { apostrophe: Apostrophe::Neither, ..row("uk", "Cyrl", None) },
+    LanguageRules { apostrophe: Apostrophe::Before, ..row("tr", "Latn", Some(Algorithm::Turkish)) },
+    LanguageRules { apostrophe: Apostrophe::Neither, ..row("uk", "Cyrl", None) },
 ];
 
 /// As they are spelled on a keyboard that lacks them. Names such as Köln take this into every language.
 const SPELLED_OUT: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
 
-const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> Habits {
-    Habits { language, script, stemmer, apostrophe: Apostrophe::Longer, endings: &[], attached: &[] }
+const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> LanguageRules {
+    LanguageRules { language, script, stemmer, apostrophe: Apostrophe::Longer, endings: &[], attached: &[] }
 }
 
-impl Habits {
+impl LanguageRules {
     pub fn of(locale: &Locale) -> &'static Self {
         let (language, script) = locale.writing();
         let own = LANGUAGES

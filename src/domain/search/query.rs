@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    languages::Habits,
+    languages::LanguageRules,
     phrases,
     terms::{Part, language_term, tag_term},
     words,
@@ -15,7 +15,7 @@ const MAX_QUERY_CHARS: usize = 200;
 #[derive(Debug)]
 pub struct Query {
     /// One for each language that is searched.
-    readings: Vec<Reading>,
+    readings: Vec<QueryInLanguage>,
     /// For each word, the ids of the tags that have it.
     tags: Vec<Vec<i64>>,
     /// Of the words that were typed side by side.
@@ -24,8 +24,8 @@ pub struct Query {
 
 /// The query by one language's habits.
 #[derive(Clone, Debug)]
-pub(super) struct Reading {
-    pub habits: &'static Habits,
+pub(super) struct QueryInLanguage {
+    pub rules: &'static LanguageRules,
     marker: Option<String>,
     /// The forms of each word.
     pub words: Vec<Choice>,
@@ -66,23 +66,23 @@ impl Query {
             *is_prefix = last_is_prefix && unfinished.is_empty();
         }
         let words: BTreeSet<_> = words.into_iter().filter(|(word, _)| !words::fold(word).is_empty()).collect();
-        let reading = |habits: &'static Habits, marker| {
+        let reading = |rules: &'static LanguageRules, marker| {
             let forms = words.iter().map(|(word, is_prefix)| {
-                let starts = if *is_prefix { habits.beginnings(word) } else { Vec::new() };
+                let starts = if *is_prefix { rules.beginnings(word) } else { Vec::new() };
                 let whole =
-                    habits.forms_in_query(word).into_iter().filter(|form| !starts.contains(form)).map(Term::whole);
+                    rules.forms_in_query(word).into_iter().filter(|form| !starts.contains(form)).map(Term::whole);
                 whole.chain(starts.iter().map(|text| Term { text: text.clone(), is_prefix: true })).collect()
             });
-            Reading {
-                habits,
+            QueryInLanguage {
+                rules,
                 marker,
                 words: forms.chain((!unfinished.is_empty()).then(|| unfinished.clone())).collect(),
             }
         };
         let readings = match locales {
             _ if words.is_empty() && unfinished.is_empty() => Vec::new(),
-            [] => Habits::all().map(|habits| reading(habits, None)).collect(),
-            _ => locales.iter().map(|locale| reading(Habits::of(locale), Habits::of(locale).marker(locale))).collect(),
+            [] => LanguageRules::all().map(|rules| reading(rules, None)).collect(),
+            _ => locales.iter().map(|locale| reading(LanguageRules::of(locale), LanguageRules::of(locale).marker(locale))).collect(),
         };
         Ok(Self {
             pairs: phrases::pairs(&hashes),
@@ -112,14 +112,14 @@ impl Query {
 
     /// A text matches if it has something of every choice of any one group.
     pub fn groups(&self, part: Part) -> Vec<Vec<Choice>> {
-        let group = |reading: &Reading| {
+        let group = |reading: &QueryInLanguage| {
             let mut group: Vec<Choice> = (0..self.tags.len())
                 .map(|at| reading.terms(at, part).chain(self.tag_terms(at, part)).collect())
                 .collect();
             // A tag's term names no language, so one of the text's own must.
             let language = reading.marker.clone().or_else(|| {
                 (part != Part::Title && self.tags.iter().all(|ids| !ids.is_empty()))
-                    .then(|| language_term(reading.habits))
+                    .then(|| language_term(reading.rules))
             });
             group.extend(language.map(|term| vec![Term::whole(term)]));
             group
@@ -127,12 +127,12 @@ impl Query {
         self.readings.iter().map(group).collect()
     }
 
-    pub(super) fn reading(&self, locale: &Locale) -> Option<&Reading> {
-        let language = Habits::of(locale).language;
-        self.readings.iter().find(|reading| reading.habits.language == language)
+    pub(super) fn reading(&self, locale: &Locale) -> Option<&QueryInLanguage> {
+        let language = LanguageRules::of(locale).language;
+        self.readings.iter().find(|reading| reading.rules.language == language)
     }
 
-    pub(super) fn readings(&self) -> &[Reading] {
+    pub(super) fn readings(&self) -> &[QueryInLanguage] {
         &self.readings
     }
 
@@ -141,10 +141,10 @@ impl Query {
     }
 }
 
-impl Reading {
+impl QueryInLanguage {
     pub fn terms(&self, word: usize, part: Part) -> impl Iterator<Item = Term> {
         self.words[word]
             .iter()
-            .map(move |form| Term { text: part.term(self.habits, &form.text), is_prefix: form.is_prefix })
+            .map(move |form| Term { text: part.term(self.rules, &form.text), is_prefix: form.is_prefix })
     }
 }

@@ -29,7 +29,7 @@ pub fn scores(query: &Query, texts: &[&str]) -> Vec<f64> {
                     patterns(&mut query.tag_terms(at, Part::Anywhere)),
                 ]
             };
-            (reading.habits.language, Vec::from_iter((0..reading.words.len()).map(word)))
+            (reading.rules.language, Vec::from_iter((0..reading.words.len()).map(word)))
         })
         .collect();
     let score = |weights: &&str| {

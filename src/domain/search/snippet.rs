@@ -19,11 +19,11 @@ pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option
             let forms = || reading.words.iter().flatten();
             // Finding a word's forms is slow, and seldom changes its first letter.
             let first = fold(&word.lower[..word.lower.ceil_char_boundary(1)]);
-            let may_match = reading.habits.changes_beginnings()
+            let may_match = reading.rules.changes_beginnings()
                 || word.lower.contains(JOINT)
                 || forms().any(|form| form.text.starts_with(&*first));
             may_match
-                && reading.habits.forms_in_text(&word.lower).iter().any(|own| forms().any(|form| form.matches(own)))
+                && reading.rules.forms_in_text(&word.lower).iter().any(|own| forms().any(|form| form.matches(own)))
         })
     };
     let body = markdown::to_text(body);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{languages::Habits, phrases, words};
+use super::{languages::LanguageRules, phrases, words};
 use crate::domain::{Locale, markdown};
 
 /// PostgreSQL holds at most a megabyte of terms for one text, with 4 bytes on top of each.
@@ -62,18 +62,18 @@ impl BodyWords {
 }
 
 impl Part {
-    pub(super) fn term(self, habits: &Habits, form: &str) -> String {
+    pub(super) fn term(self, rules: &LanguageRules, form: &str) -> String {
         let part = match self {
             Self::Title => 't',
             Self::Often => 'o',
             Self::Anywhere => 'a',
         };
-        format!("{part}{}{form}", habits.language)
+        format!("{part}{}{form}", rules.language)
     }
 }
 
-pub(super) fn language_term(habits: &Habits) -> String {
-    format!("v{}", habits.language)
+pub(super) fn language_term(rules: &LanguageRules) -> String {
+    format!("v{}", rules.language)
 }
 
 pub(super) fn tag_term(id: i64) -> String {
@@ -82,26 +82,26 @@ pub(super) fn tag_term(id: i64) -> String {
 
 impl Indexed {
     pub fn of(locale: &Locale, title: &str, summary: Option<&str>, body: &BodyWords, tag_ids: &[i64]) -> Self {
-        let (habits, length) = (Habits::of(locale), body.length);
+        let (rules, length) = (LanguageRules::of(locale), body.length);
         let (mut counts, mut weights) = (HashMap::<String, u32>::new(), BTreeMap::new());
         let mut count = |word: &str, times| {
-            habits.forms_in_text(word).into_iter().for_each(|form| *counts.entry(form).or_default() += times)
+            rules.forms_in_text(word).into_iter().for_each(|form| *counts.entry(form).or_default() += times)
         };
         body.counts.iter().for_each(|(word, &(times, _))| count(word, times));
         words::with_compounds(summary.unwrap_or_default()).for_each(|word| count(&word.lower, SUMMARY_WEIGHT));
-        for form in words::with_compounds(title).flat_map(|word| habits.forms_in_text(&word.lower)) {
-            weights.insert(Part::Title.term(habits, &form), 1);
+        for form in words::with_compounds(title).flat_map(|word| rules.forms_in_text(&word.lower)) {
+            weights.insert(Part::Title.term(rules, &form), 1);
             counts.entry(form).or_default();
         }
         weights.extend(tag_ids.iter().map(|&id| (tag_term(id), 1)));
         let mut terms: BTreeSet<_> =
-            weights.keys().cloned().chain(habits.marker(locale)).chain([language_term(habits)]).collect();
+            weights.keys().cloned().chain(rules.marker(locale)).chain([language_term(rules)]).collect();
         for (form, count) in counts {
             terms.extend(
-                (count >= OFTEN.0 && count.saturating_mul(OFTEN.1) >= length).then(|| Part::Often.term(habits, &form)),
+                (count >= OFTEN.0 && count.saturating_mul(OFTEN.1) >= length).then(|| Part::Often.term(rules, &form)),
             );
-            weights.extend((count > 1).then(|| (Part::Anywhere.term(habits, &form), count)));
-            terms.insert(Part::Anywhere.term(habits, &form));
+            weights.extend((count > 1).then(|| (Part::Anywhere.term(rules, &form), count)));
+            terms.insert(Part::Anywhere.term(rules, &form));
         }
         // In reverse, so that a text past the limit keeps its marker, its title and its tags.
         let mut bytes = 0;
@@ -113,7 +113,7 @@ impl Indexed {
             terms: fitting.map(String::as_str).collect::<Vec<_>>().join(" "),
             weights: weights
                 .iter()
-                .fold(format!("{length} {} ,{}", habits.language, body.phrases), |all, (term, count)| {
+                .fold(format!("{length} {} ,{}", rules.language, body.phrases), |all, (term, count)| {
                     all + &format!(" {term}={count}")
                 }),
         }
@@ -124,6 +124,6 @@ impl Indexed {
 pub fn tag_terms<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
     let words = names.flat_map(words::with_compounds);
     words
-        .flat_map(|word| Habits::all().flat_map(|habits| habits.forms_in_text(&word.lower)).collect::<Vec<_>>())
+        .flat_map(|word| LanguageRules::all().flat_map(|rules| rules.forms_in_text(&word.lower)).collect::<Vec<_>>())
         .collect()
 }

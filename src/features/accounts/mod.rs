@@ -8,7 +8,7 @@ mod email;
 mod grants;
 pub mod keys;
 pub mod mail;
-mod owner;
+mod import_author;
 pub mod password_links;
 mod passwords;
 mod provider;
@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
 pub use grants::Grants;
-pub use owner::Owner;
+pub use import_author::ImportAuthor;
 pub(super) use read::find;
 pub use read::{Account, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
 pub(super) use update::ensure_another_admin;

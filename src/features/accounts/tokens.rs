@@ -9,7 +9,7 @@ use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Actor, Reach, Result, Time, TokenKind},
+    domain::{Actor, EditScope, Result, Time, TokenKind},
     features::{
         App,
         callers::{Holder, INVALID_TOKEN},
@@ -30,7 +30,7 @@ pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
     let holder = holder(app, token, &[TokenKind::Session, TokenKind::Key]).await?;
     let holder = holder.ok_or(INVALID_TOKEN)?;
     // So that a caller who is answered from a cache is never behind any server's write.
-    if holder.actor().reach() == Reach::Nobodys && app.config.cache_mb > 0 {
+    if holder.actor().edit_scope() == EditScope::None && app.config.cache_mb > 0 {
         app.store.freshness().catch_up(app.store.read(), holder.last_event).await?;
     }
     if holder.kind == TokenKind::Key && holder.last_used_day < Some(app.clock.now().day()) {

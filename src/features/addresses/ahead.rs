@@ -7,7 +7,7 @@ use sea_orm::{
     sea_query::{Expr, SelectStatement, UnionType},
 };
 
-use super::loaded::{Likeliest, OwnerRow, Owners};
+use super::loaded::{Likeliest, LoadedRow, LoadedArticles};
 use crate::{
     domain::{Locale, Result, Slug},
     store::{Db, Reused, constant},
@@ -19,7 +19,7 @@ pub const KEYS: usize = 8;
 #[derive(FromQueryResult)]
 struct Row {
     #[sea_orm(nested)]
-    owner: Option<OwnerRow>,
+    owner: Option<LoadedRow>,
     source: Option<String>,
     source_key: i64,
     permanent: bool,
@@ -34,10 +34,10 @@ pub async fn read(
     keys: [i64; KEYS],
     slug: &Slug,
     likeliest: Likeliest<'_>,
-) -> Result<(Vec<redirect::Model>, Owners)> {
+) -> Result<(Vec<redirect::Model>, LoadedArticles)> {
     static STATEMENTS: Reused<[bool; 2]> = Reused::new();
     let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
-    let build = |[slug, locale]: [&str; 2], keys| Owners::select_along(ways(keys, slug), &likeliest, locale);
+    let build = |[slug, locale]: [&str; 2], keys| LoadedArticles::select_along(ways(keys, slug), &likeliest, locale);
     let (mut rules, mut owners) = (Vec::new(), Vec::new());
     for Row { owner, source, source_key, permanent, article_id, named_locale: locale, target } in
         STATEMENTS.all(db, likeliest.shape(), (texts, keys), build).await?
@@ -55,7 +55,7 @@ pub async fn read(
             target,
         }));
     }
-    Ok((rules, Owners::of(owners, false)))
+    Ok((rules, LoadedArticles::of(owners, false)))
 }
 
 fn ways(keys: [i64; KEYS], slug: &str) -> SelectStatement {

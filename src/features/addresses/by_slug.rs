@@ -1,7 +1,7 @@
 //! Finding an article by any slug that it ever had: the resolver's step for slugs, without an address around it.
 
 use super::{
-    facts::Known,
+    facts::AddressFacts,
     resolve::{Found, Walk},
 };
 use crate::{
@@ -39,9 +39,9 @@ pub async fn by_slug(
     with_body: bool,
 ) -> Result<Option<Lookup>> {
     let Some(AskedSlug { slug, spelled }) = AskedSlug::parse(argument) else { return Ok(None) };
-    let mut known = Known::new(app, app.store.read(), actor);
-    known.with_body = with_body;
-    let reached = match known.settle(|known| Walk::new(known, &wanted).by_slug(&slug, None, Default::default())).await?
+    let mut facts = AddressFacts::new(app, app.store.read(), actor);
+    facts.with_body = with_body;
+    let reached = match facts.settle(|facts| Walk::new(facts, &wanted).by_slug(&slug, None, Default::default())).await?
     {
         Some(Found::Article(reached)) => reached,
         other => return Ok(other.map(|_| Lookup::Gone)),

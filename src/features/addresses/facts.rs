@@ -10,11 +10,11 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, Sel
 
 use super::{
     ahead,
-    loaded::{Likeliest, OwnedSlug, Owner, Owners},
+    loaded::{Likeliest, OwnedSlug, LoadedArticle, LoadedArticles},
     rule::Rule,
 };
 use crate::{
-    domain::{Actor, Host, Locale, Reach, Result, SiteUrl, Slug},
+    domain::{Actor, Host, Locale, EditScope, Result, SiteUrl, Slug},
     features::{App, destinations::hosts},
     store::{Db, Reused, VALUES_IN_STATEMENT, padded},
 };
@@ -33,13 +33,13 @@ pub enum Need {
     Host(Host),
 }
 
-pub struct Known<'a> {
+pub struct AddressFacts<'a> {
     pub app: &'a App,
     db: &'a Db,
     actor: Actor,
     pub with_body: bool,
     slugs: HashMap<Slug, Option<OwnedSlug>>,
-    articles: HashMap<i64, Option<Owner>>,
+    articles: HashMap<i64, Option<LoadedArticle>>,
     /// By their keys. What a write has put here is not read again.
     pub rules: HashMap<i64, Option<Rule>>,
     /// Whether a longer source begins with each.
@@ -50,7 +50,7 @@ pub struct Known<'a> {
     barred: HashMap<Host, bool>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> AddressFacts<'a> {
     pub fn new(app: &'a App, db: &'a Db, actor: Actor) -> Self {
         Self {
             app,
@@ -70,7 +70,7 @@ impl<'a> Known<'a> {
     /// Before anything else is read, for one address that fits no template.
     pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
         let Ok(keys) = self.keys_for(url) else { return Ok(()) };
-        if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.reach() == Reach::Nobodys) {
+        if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.edit_scope() == EditScope::None) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
                 ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.with_body }).await?;
@@ -109,7 +109,7 @@ impl<'a> Known<'a> {
         self.slugs.get(slug).copied().ok_or_else(|| Need::Slug(slug.clone(), likely.cloned()))
     }
 
-    pub fn article(&self, id: i64, likely: Option<&Locale>) -> Step<Option<&Owner>> {
+    pub fn article(&self, id: i64, likely: Option<&Locale>) -> Step<Option<&LoadedArticle>> {
         self.articles.get(&id).map(Option::as_ref).ok_or_else(|| Need::Article(id, likely.cloned()))
     }
 
@@ -159,11 +159,11 @@ impl<'a> Known<'a> {
         let Self { db, actor, with_body, .. } = *self;
         match need {
             Need::Slug(slug, locale) => {
-                let found = Owners::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                let found = LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, vec![slug], &[]);
             }
             Need::Article(id, locale) => {
-                let found = Owners::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                let found = LoadedArticles::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
             }
             Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }, _>(keys) => {
@@ -195,10 +195,10 @@ impl<'a> Known<'a> {
             }
         }
         for slugs in Vec::from_iter(slugs).chunks(VALUES_IN_STATEMENT) {
-            self.learn(Owners::of_slugs(db, actor, slugs).await?, slugs.to_vec(), &[]);
+            self.learn(LoadedArticles::of_slugs(db, actor, slugs).await?, slugs.to_vec(), &[]);
         }
         for ids in Vec::from_iter(ids).chunks(VALUES_IN_STATEMENT) {
-            self.learn(Owners::of_ids(db, actor, ids).await?, Vec::new(), ids);
+            self.learn(LoadedArticles::of_ids(db, actor, ids).await?, Vec::new(), ids);
         }
         for keys in Vec::from_iter(keys).chunks(VALUES_IN_STATEMENT) {
             let rows = redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys.iter().copied()));
@@ -228,7 +228,7 @@ impl<'a> Known<'a> {
         Ok(())
     }
 
-    fn learn(&mut self, found: Owners, slugs: Vec<Slug>, ids: &[i64]) {
+    fn learn(&mut self, found: LoadedArticles, slugs: Vec<Slug>, ids: &[i64]) {
         for slug in slugs {
             let owned = found.slugs.get(&slug).copied();
             self.slugs.insert(slug, owned);
@@ -246,7 +246,7 @@ impl<'a> Known<'a> {
 }
 
 /// The value of each key, or else the keys that are not known yet.
-fn all_of<'a, V>(known: &'a HashMap<i64, V>, keys: &[i64]) -> Result<Vec<&'a V>, Vec<i64>> {
-    let values = keys.iter().map(|key| known.get(key)).collect::<Option<_>>();
-    values.ok_or_else(|| keys.iter().copied().filter(|key| !known.contains_key(key)).collect())
+fn all_of<'a, V>(facts: &'a HashMap<i64, V>, keys: &[i64]) -> Result<Vec<&'a V>, Vec<i64>> {
+    let values = keys.iter().map(|key| facts.get(key)).collect::<Option<_>>();
+    values.ok_or_else(|| keys.iter().copied().filter(|key| !facts.contains_key(key)).collect())
 }

@@ -10,7 +10,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Locale, Preference, Reach, Result, Slug},
+    domain::{Actor, Locale, Preference, EditScope, Result, Slug},
     features::{
         conditions,
         content::{
@@ -21,7 +21,7 @@ use crate::{
     store::{Db, Reused, constant, unweighed},
 };
 
-pub struct Owner {
+pub struct LoadedArticle {
     pub head: Head,
     /// Its texts must not be shown otherwise.
     pub is_visible: bool,
@@ -38,9 +38,9 @@ pub struct OwnedSlug {
 }
 
 #[derive(Default)]
-pub struct Owners {
+pub struct LoadedArticles {
     pub slugs: HashMap<Slug, OwnedSlug>,
-    pub articles: HashMap<i64, Owner>,
+    pub articles: HashMap<i64, LoadedArticle>,
 }
 
 /// For one request: only the likeliest translation, in one statement that is built once.
@@ -51,7 +51,7 @@ pub struct Likeliest<'a> {
 }
 
 #[derive(FromQueryResult)]
-pub struct OwnerRow {
+pub struct LoadedRow {
     asked: Option<Slug>,
     tombstoned: bool,
     visible: bool,
@@ -60,7 +60,7 @@ pub struct OwnerRow {
     body: Option<String>,
 }
 
-impl Owner {
+impl LoadedArticle {
     /// `None` where that takes translations that were not read.
     pub fn serve(&self, wanted: &Preference) -> Option<Article> {
         let default = &self.head.default_locale;
@@ -71,7 +71,7 @@ impl Owner {
     }
 }
 
-impl Owners {
+impl LoadedArticles {
     pub async fn of_slug(db: &Db, actor: Actor, slug: &Slug, likeliest: Likeliest<'_>) -> Result<Self> {
         static PUBLIC: Reused<[bool; 2]> = Reused::new();
         let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
@@ -83,8 +83,8 @@ impl Owners {
                 [likeliest.locale.map_or_else(present_holder, |_| locale), body],
             )
         };
-        let rows = match actor.reach() {
-            Reach::Nobodys => PUBLIC.all(db, likeliest.shape(), (texts, []), build).await?,
+        let rows = match actor.edit_scope() {
+            EditScope::None => PUBLIC.all(db, likeliest.shape(), (texts, []), build).await?,
             _ => db.all(&build(texts, [])).await?,
         };
         Ok(Self::of(rows, false))
@@ -95,8 +95,8 @@ impl Owners {
         let texts = [likeliest.locale.map_or("", Locale::as_str)];
         let build =
             |[own]: [&str; 1], [id]: [i64; 1]| by_ids(actor, article::Column::Id.eq(id), likeliest.columns(own));
-        let rows = match actor.reach() {
-            Reach::Nobodys => PUBLIC.all(db, likeliest.shape(), (texts, [id]), build).await?,
+        let rows = match actor.edit_scope() {
+            EditScope::None => PUBLIC.all(db, likeliest.shape(), (texts, [id]), build).await?,
             _ => db.all(&build(texts, [id])).await?,
         };
         Ok(Self::of(rows, false))
@@ -133,12 +133,12 @@ impl Owners {
         .into_query()
     }
 
-    pub fn of(rows: Vec<OwnerRow>, has_all_texts: bool) -> Self {
+    pub fn of(rows: Vec<LoadedRow>, has_all_texts: bool) -> Self {
         let mut found = Self::default();
-        for OwnerRow { asked, tombstoned, visible, candidate, body } in rows {
+        for LoadedRow { asked, tombstoned, visible, candidate, body } in rows {
             let Candidate { head, text } = candidate.into();
             found.slugs.extend(asked.map(|slug| (slug, OwnedSlug { article_id: head.id, tombstoned })));
-            let owner = found.articles.entry(head.id).or_insert(Owner {
+            let owner = found.articles.entry(head.id).or_insert(LoadedArticle {
                 head,
                 is_visible: visible,
                 texts: Vec::new(),
@@ -146,7 +146,7 @@ impl Owners {
             });
             owner.texts.extend(text.map(|text| Translation { revision: Revision { body, ..text.revision }, ..text }));
         }
-        for Owner { head, texts, .. } in found.articles.values_mut() {
+        for LoadedArticle { head, texts, .. } in found.articles.values_mut() {
             texts.sort_by_key(|text| (text.locale != head.default_locale, text.id));
             texts.dedup_by_key(|text| text.id);
         }

@@ -2,8 +2,8 @@
 //! that fits a template, the longest prefix.
 
 use super::{
-    facts::{Known, Need, Step},
-    loaded::Owner,
+    facts::{AddressFacts, Need, Step},
+    loaded::LoadedArticle,
     rule::{Rule, Target},
 };
 use crate::{
@@ -86,7 +86,7 @@ pub(super) struct Reached {
 
 /// The way of one request.
 pub(super) struct Walk<'a> {
-    known: &'a Known<'a>,
+    facts: &'a AddressFacts<'a>,
     wanted: &'a Preference,
     /// The key of each rule that is being followed, and the folded path that it met.
     through: Vec<(i64, String)>,
@@ -102,60 +102,60 @@ pub async fn resolve(
 ) -> Result<Option<Answer>> {
     let wanted = Preference::asked(locale, false)?;
     let Some(url) = SiteUrl::parse(url).map(SiteUrl::without_fragment) else { return Ok(None) };
-    let mut known = Known::new(app, app.store.read(), actor);
-    known.with_body = with_body;
+    let mut facts = AddressFacts::new(app, app.store.read(), actor);
+    facts.with_body = with_body;
     if app.addresses.fits(&url).is_empty() {
-        known.read_ahead(&url, wanted.first()).await?;
+        facts.read_ahead(&url, wanted.first()).await?;
     }
-    known.settle(|known| Walk::new(known, &wanted).answer(&url)).await
+    facts.settle(|facts| Walk::new(facts, &wanted).answer(&url)).await
 }
 
 /// What a reader gets for each.
 pub async fn resolve_all(app: &App, urls: &[&str]) -> Result<Vec<Option<Answer>>> {
     let urls: Vec<_> = urls.iter().map(|url| SiteUrl::parse(url).map(SiteUrl::without_fragment)).collect();
     let wanted = Preference::default();
-    let answer = |known: &Known, url: &Option<SiteUrl>| {
-        url.as_ref().map_or(Ok(None), |url| Walk::new(known, &wanted).answer(url))
+    let answer = |facts: &AddressFacts, url: &Option<SiteUrl>| {
+        url.as_ref().map_or(Ok(None), |url| Walk::new(facts, &wanted).answer(url))
     };
-    Known::new(app, app.store.read(), Actor::Anyone).settle_all(&urls, answer).await
+    AddressFacts::new(app, app.store.read(), Actor::Anyone).settle_all(&urls, answer).await
 }
 
 /// What a reader gets, and why, for an editor.
 pub async fn explain(app: &App, actor: Actor, url: &SiteUrl) -> Result<(Option<Answer>, Vec<Reason>)> {
     actor.require(Action::SetRedirects)?;
     let (url, wanted) = (url.clone().without_fragment(), Preference::default());
-    let work = |known: &Known| {
-        let mut walk = Walk::new(known, &wanted);
+    let work = |facts: &AddressFacts| {
+        let mut walk = Walk::new(facts, &wanted);
         Ok((walk.answer(&url)?, walk.reasons))
     };
-    Known::new(app, app.store.read(), Actor::Anyone).settle(work).await
+    AddressFacts::new(app, app.store.read(), Actor::Anyone).settle(work).await
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(known: &'a Known<'a>, wanted: &'a Preference) -> Self {
-        Self { known, wanted, through: Vec::new(), reasons: Vec::new() }
+    pub fn new(facts: &'a AddressFacts<'a>, wanted: &'a Preference) -> Self {
+        Self { facts, wanted, through: Vec::new(), reasons: Vec::new() }
     }
 
     pub fn answer(&mut self, url: &SiteUrl) -> Step<Option<Answer>> {
-        Ok(self.follow(url)?.and_then(|found| found.answer(self.known.app)))
+        Ok(self.follow(url)?.and_then(|found| found.answer(self.facts.app)))
     }
 
     pub fn follow(&mut self, url: &SiteUrl) -> Step<Option<Found>> {
-        let fits = self.known.app.addresses.fits(url);
+        let fits = self.facts.app.addresses.fits(url);
         for fit in &fits {
             if let Some(reached) = self.present(url, fit)? {
                 self.reasons.push(Reason::Present);
                 return Ok(Some(Found::Article(reached.into())));
             }
         }
-        let rules = self.known.rules_for(url)?;
+        let rules = self.facts.rules_for(url)?;
         let (exact, prefixes) = rules.split_at(rules.partition_point(|rule| !rule.source.is_prefix()));
         if let Some(found) = self.first_of(exact, url)? {
             return Ok(Some(found));
         }
         for fit in &fits {
             if let Some(found) =
-                self.by_slug(&fit.slug, fit.locale.as_ref(), self.known.app.addresses.beside_templates(url))?
+                self.by_slug(&fit.slug, fit.locale.as_ref(), self.facts.app.addresses.beside_templates(url))?
             {
                 return Ok(Some(found));
             }
@@ -192,20 +192,20 @@ impl<'a> Walk<'a> {
             Target::Article { id, locale, extras } => {
                 let wanted = locale.clone().map_or_else(|| self.wanted.clone(), Preference::of);
                 let extras = extras.clone().carrying(url.extras.clone().without(&rule.source.extras));
-                let Some(owner) = self.known.article(*id, wanted.first())? else { return Ok(None) };
+                let Some(owner) = self.facts.article(*id, wanted.first())? else { return Ok(None) };
                 self.reach(owner, &wanted, locale.clone(), extras)
             }
             Target::Address(target) => {
                 let Some(next) = target.for_request(url, &rule.source) else { return Ok(None) };
-                if self.known.app.addresses.as_file(&next).is_some() {
+                if self.facts.app.addresses.as_file(&next).is_some() {
                     return Ok(Some(address(next)));
                 }
-                if !self.known.app.addresses.is_on_site(&next) {
+                if !self.facts.app.addresses.is_on_site(&next) {
                     let is_barred = next
                         .origin
                         .as_deref()
                         .and_then(Host::of_stored)
-                        .map_or(Ok(true), |host| self.known.is_barred(host))?;
+                        .map_or(Ok(true), |host| self.facts.is_barred(host))?;
                     self.reasons.extend(is_barred.then_some(Reason::Barred));
                     return Ok((!is_barred).then(|| address(next)));
                 }
@@ -226,8 +226,8 @@ impl<'a> Walk<'a> {
 
     /// Whether an article could live at this address.
     pub fn fits_a_template(&self, url: &SiteUrl) -> Step<bool> {
-        for Fit { locale, .. } in self.known.app.addresses.fits(url) {
-            if locale.map_or(Ok(true), |locale| self.known.has_language(&locale))? {
+        for Fit { locale, .. } in self.facts.app.addresses.fits(url) {
+            if locale.map_or(Ok(true), |locale| self.facts.has_language(&locale))? {
                 return Ok(true);
             }
         }
@@ -250,9 +250,9 @@ impl<'a> Walk<'a> {
         let Some((owner, _)) = self.owner(&fit.slug, fit.locale.as_ref())?.filter(|(owner, _)| owner.is_visible) else {
             return Ok(None);
         };
-        let addresses = &self.known.app.addresses;
+        let addresses = &self.facts.app.addresses;
         let is_at = |text: &content::Translation| {
-            (text.slug == fit.slug).then(|| addresses.compare(url, &text.url(self.known.app))).flatten()
+            (text.slug == fit.slug).then(|| addresses.compare(url, &text.url(self.facts.app))).flatten()
         };
         // Where the address could be another language's too, the wanted ones go first.
         let is_sure = fit.locale.is_some() && (self.wanted.first().is_none() || addresses.fits(url).len() == 1);
@@ -282,7 +282,7 @@ impl<'a> Walk<'a> {
                 let wanted = Preference::of(locale.clone());
                 let is_own = serve(owner, &wanted)?.is_some_and(|article| article.text.locale == *locale);
                 // An address that was public keeps answering when the site's last text in its language has gone.
-                if !is_own && !self.known.has_language(locale)? && !self.known.history(slug)?.contains(locale) {
+                if !is_own && !self.facts.has_language(locale)? && !self.facts.history(slug)?.contains(locale) {
                     return Ok(None);
                 }
                 wanted
@@ -291,7 +291,7 @@ impl<'a> Walk<'a> {
             None => match owner.texts.iter().find(|text| text.slug == *slug) {
                 Some(holder) => Preference::of(holder.locale.clone()),
                 None if !owner.has_all_texts => return Err(Need::AllTexts(owner.head.id)),
-                None => self.known.history(slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
+                None => self.facts.history(slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
             },
         };
         if tombstoned {
@@ -304,7 +304,7 @@ impl<'a> Walk<'a> {
 
     fn reach(
         &mut self,
-        owner: &Owner,
+        owner: &LoadedArticle,
         wanted: &Preference,
         locale: Option<Locale>,
         extras: Extras,
@@ -323,10 +323,10 @@ impl<'a> Walk<'a> {
     }
 
     /// The article that has or had `slug`, and whether that slug is tombstoned.
-    fn owner(&self, slug: &Slug, locale: Option<&Locale>) -> Step<Option<(&'a Owner, bool)>> {
+    fn owner(&self, slug: &Slug, locale: Option<&Locale>) -> Step<Option<(&'a LoadedArticle, bool)>> {
         let likely = locale.or(self.wanted.first());
-        let Some(slug) = self.known.slug(slug, likely)? else { return Ok(None) };
-        Ok(self.known.article(slug.article_id, likely)?.map(|owner| (owner, slug.tombstoned)))
+        let Some(slug) = self.facts.slug(slug, likely)? else { return Ok(None) };
+        Ok(self.facts.article(slug.article_id, likely)?.map(|owner| (owner, slug.tombstoned)))
     }
 }
 
@@ -349,7 +349,7 @@ impl Found {
 }
 
 /// `None` where a strict preference fits none of the article's languages.
-fn serve(article: &Owner, wanted: &Preference) -> Step<Option<Article>> {
+fn serve(article: &LoadedArticle, wanted: &Preference) -> Step<Option<Article>> {
     match article.serve(wanted) {
         None if !article.has_all_texts => Err(Need::AllTexts(article.head.id)),
         served => Ok(served),

@@ -12,7 +12,7 @@ use sea_orm::{
 use super::head_change::HeadChange;
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, Place, Preference, PublicChange,
+        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, EditTarget, Preference, PublicChange,
         Result, Slug, Status, Time,
     },
     features::{
@@ -37,7 +37,7 @@ pub struct Edit<'a> {
     pub details: Details,
     stored: Head,
     /// What it was opened for.
-    place: Place,
+    target: EditTarget,
     events: Vec<Event>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Edit<'a> {
         actor: Actor,
         id: i64,
         locale: Option<&Locale>,
-        action: fn(Place) -> Action,
+        action: fn(EditTarget) -> Action,
     ) -> Result<Self> {
         let write = app.write_as(actor, Lock::State).await?;
         let select =
@@ -63,7 +63,7 @@ impl<'a> Edit<'a> {
             Some(account_id) => accounts::find(write.db(), account_id).await?.translates(),
             None => Vec::new(),
         };
-        let edit = Self { place: head.place(locale, &translates), ..Self::of(app, write, head) };
+        let edit = Self { target: head.edit_target(locale, &translates), ..Self::of(app, write, head) };
         edit.require(action).map(|()| edit)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Edit<'a> {
             app,
             write,
             stored: head.clone(),
-            place: head.place(None, &[]),
+            target: head.edit_target(None, &[]),
             head,
             details: Details::new(),
             events: Vec::new(),
@@ -100,8 +100,8 @@ impl<'a> Edit<'a> {
         self.stored.listed_at()
     }
 
-    pub fn require(&self, action: fn(Place) -> Action) -> Result<()> {
-        self.write.actor().require(action(self.place)).map(drop)
+    pub fn require(&self, action: fn(EditTarget) -> Action) -> Result<()> {
+        self.write.actor().require(action(self.target)).map(drop)
     }
 
     /// With the columns that the head lacks.
@@ -138,7 +138,7 @@ impl<'a> Edit<'a> {
             return Ok(self.write);
         }
         // Each write asks first. This holds for one that forgets.
-        self.require(if self.head.place(None, &[]).is_public { Action::Release } else { Action::Save })?;
+        self.require(if self.head.edit_target(None, &[]).is_public { Action::Release } else { Action::Save })?;
         self.head.updated_at = self.write.now;
         let mut head = article::ActiveModel { id: Set(self.head.id), ..self.head.row() };
         if self.head.status == Status::Published && self.stored.status != Status::Published {

@@ -148,7 +148,7 @@ pub fn exact_locales(text: Option<&str>) -> Result<Option<Vec<Locale>>, Problem>
 }
 
 /// The `articleId` and `locale` arguments that name a translation.
-pub fn parse_place(id: &str, locale: &str) -> Result<(i64, Locale)> {
+pub fn parse_article_and_locale(id: &str, locale: &str) -> Result<(i64, Locale)> {
     parse_all! { id = parse_article_id(id).field("articleId"), locale = Locale::parse(locale).field("locale") }
     Ok((id, locale))
 }

@@ -6,7 +6,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{Kind, Locale, Place, Preference, Slug, Status, Time},
+    domain::{Kind, Locale, EditTarget, Preference, Slug, Status, Time},
     features::App,
 };
 
@@ -159,8 +159,8 @@ impl Head {
     }
 
     /// The whole article, or one `locale` of it, for someone who `translates` those.
-    pub fn place(&self, locale: Option<&Locale>, translates: &[Locale]) -> Place {
-        Place {
+    pub fn edit_target(&self, locale: Option<&Locale>, translates: &[Locale]) -> EditTarget {
+        EditTarget {
             owner: self.author.id,
             is_public: matches!(self.status, Status::Published | Status::Scheduled),
             is_granted: locale.is_some_and(|locale| *locale != self.default_locale && translates.contains(locale)),

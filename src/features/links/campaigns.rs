@@ -86,5 +86,5 @@ pub(super) fn is_named(name: &str) -> Expr {
 }
 
 fn visible(actor: Actor) -> Select<link::Entity> {
-    link::Entity::find().filter(conditions::within_reach(actor, link::Column::CreatedBy))
+    link::Entity::find().filter(conditions::within_edit_scope(actor, link::Column::CreatedBy))
 }

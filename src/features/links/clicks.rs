@@ -14,7 +14,7 @@ use sea_orm::{
 use super::{
     days::{MAX_DAYS, first_day, sum},
     sources,
-    tally::{Counts, Origin},
+    tally::{Counts, ClickSource},
 };
 use crate::{
     domain::{DAY, Error, Result, Time},
@@ -30,8 +30,8 @@ pub struct DayRow {
     clicks: i64,
 }
 
-pub fn count(app: &App, link_id: i64, origin: Origin) {
-    app.links.clicks.add(link_id, app.clock.now().day(), origin);
+pub fn count(app: &App, link_id: i64, click_source: ClickSource) {
+    app.links.clicks.add(link_id, app.clock.now().day(), click_source);
 }
 
 /// The same as [`recent`], added up over the links that `link_ids` selects.

@@ -9,7 +9,7 @@ use sea_orm::{
 };
 
 use super::{IncomingLink, clicks, create, write, words};
-use crate::{domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text}, features::{App, Imported, accounts::Owner, destinations}, store::Write};
+use crate::{domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text}, features::{App, Imported, accounts::ImportAuthor, destinations}, store::Write};
 
 /// The link that has an incoming one's code.
 #[derive(DerivePartialModel)]
@@ -28,7 +28,7 @@ struct Present {
 /// One outcome for each link. They share a transaction, in which each is one row. A dry run rolls it back.
 pub async fn import(
     app: &App,
-    owner: &Owner,
+    owner: &ImportAuthor,
     links: Vec<IncomingLink>,
     dry_run: bool,
 ) -> Result<Vec<Result<Imported>>> {
@@ -37,7 +37,7 @@ pub async fn import(
         checked.push(check(app, link, dry_run).await);
     }
     let mut write = app.store.bulk_write().await?;
-    let owner = owner.take_over(&mut write).await?;
+    let owner = owner.act_in(&mut write).await?;
     let mut outcomes = Vec::new();
     for link in checked {
         outcomes.push(match link {

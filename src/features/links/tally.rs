@@ -11,7 +11,7 @@ use crate::domain::ClickDimension;
 const MAX_VALUES: usize = 100;
 
 /// What is known of a click, in the order of [`ClickDimension::ALL`].
-pub type Origin<'a> = [Option<&'a str>; 4];
+pub type ClickSource<'a> = [Option<&'a str>; 4];
 
 pub struct Tally {
     /// Names this process in `click_writers`.
@@ -51,11 +51,11 @@ impl Tally {
         Self { writer: rand::random(), unwritten: Mutex::default() }
     }
 
-    pub fn add(&self, link_id: i64, day: i64, origin: Origin) {
+    pub fn add(&self, link_id: i64, day: i64, click_source: ClickSource) {
         let mut unwritten = self.lock();
         let counts = unwritten.counts.entry((link_id, day)).or_default();
         counts.clicks += 1;
-        for (values, value) in counts.values.iter_mut().zip(origin) {
+        for (values, value) in counts.values.iter_mut().zip(click_source) {
             let Some(value) = value else { continue };
             match values.iter().position(|(known, _)| **known == *value) {
                 Some(at) => values[at].1 += 1,

@@ -11,7 +11,7 @@ use strum::IntoEnumIterator;
 use super::{App, conditions};
 use crate::{
     domain::{
-        Action, Actor, Channel, Cursor, Details, EventType, Field, Locale, Page, PageRequest, Reach, Result, Time,
+        Action, Actor, Channel, Cursor, Details, EventType, Field, Locale, Page, PageRequest, EditScope, Result, Time,
         parse_all, parse_article_id, parse_id,
     },
     store::{constant, newest_first},
@@ -68,11 +68,11 @@ fn readable(actor: Actor) -> Condition {
         .add(event::Column::Kind.is_in(EventType::iter().filter(|&kind| actor.may_read(kind))))
         // Spelled as the index is that passes over these.
         .add(sea_orm::ExprTrait::ne(event::Column::Kind.into_expr(), constant(EventType::ArticleAffected)));
-    if actor.reach() == Reach::Everyones {
+    if actor.edit_scope() == EditScope::All {
         return of_type;
     }
     let articles = article::Entity::find().filter(conditions::editable(actor));
-    let links = link::Entity::find().filter(conditions::within_reach(actor, link::Column::CreatedBy));
+    let links = link::Entity::find().filter(conditions::within_edit_scope(actor, link::Column::CreatedBy));
     of_type.add(
         Condition::any()
             .add(event::Column::ArticleId.in_subquery(articles.select_only().column(article::Column::Id).into_query()))

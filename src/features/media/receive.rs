@@ -34,7 +34,7 @@ pub struct Received {
 
 /// What is stored has an address already, so it is cleaned where an upload would be refused.
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum Arrival {
     Upload,
     Store,
 }
@@ -60,7 +60,7 @@ pub async fn receive(
         spool.write(&part).await?;
     }
     let kind = kind.map_or_else(|| Kind::of(name, &head), Ok).map_err(refusal)?;
-    spool.clean(app, kind, Origin::Upload).await
+    spool.clean(app, kind, Arrival::Upload).await
 }
 
 /// Cleans a stored original by today's rules, whatever its length. A picture past today's limits loses only its sizes.
@@ -69,7 +69,7 @@ pub(super) async fn clean_again(app: &App, kind: Kind, mut parts: Parts) -> Resu
     while let Some(part) = parts.next().await {
         spool.write(&part?).await?;
     }
-    spool.clean(app, kind, Origin::Store).await
+    spool.clean(app, kind, Arrival::Store).await
 }
 
 /// A file that is still arriving.
@@ -90,15 +90,15 @@ impl Spool {
         self.file.write_all(part).await.map_err(failure)
     }
 
-    async fn clean(self, app: &App, kind: Kind, origin: Origin) -> Result<Received> {
+    async fn clean(self, app: &App, kind: Kind, arrival: Arrival) -> Result<Received> {
         let (file, bytes, digest) = (self.file, self.bytes, digest_text(self.digest));
         let digest_before = digest.clone();
         let mut received = Received { kind, file, bytes, digest, digest_before, dimensions: None, is_resizable: false };
         received.rewind().await?;
         if kind.is_image() {
-            received.clean_picture(app, origin).await?;
+            received.clean_picture(app, arrival).await?;
         } else if kind.may_be_film() {
-            received.clean_film(app, origin).await?;
+            received.clean_film(app, arrival).await?;
         } else if kind.is_text() && !received.with_file(app, 0, |file| pictures::is_utf8(file)).await? {
             return Err(Problem::invalid(message!("text-not-utf8")).at("file"));
         }
@@ -107,14 +107,14 @@ impl Spool {
 }
 
 impl Received {
-    async fn clean_picture(&mut self, app: &App, origin: Origin) -> Result<()> {
+    async fn clean_picture(&mut self, app: &App, arrival: Arrival) -> Result<()> {
         let (bench, kind) = (app.media.workshop.bench().await?, self.kind);
         let mut whole = Vec::with_capacity(self.bytes as usize);
         self.file.read_to_end(&mut whole).await.map_err(failure)?;
         let clean = move || {
             let mut cleaned = pictures::clean(kind, whole.into())?;
             let needed = match memory_to_check(kind, &cleaned) {
-                Err(Fault::SideTooLong | Fault::TooHeavy) if origin == Origin::Store => {
+                Err(Fault::SideTooLong | Fault::TooHeavy) if arrival == Arrival::Store => {
                     cleaned.is_resizable = false;
                     0
                 }
@@ -124,7 +124,7 @@ impl Received {
         };
         let (digest, needed, cleaned) = bench.run(pictures::memory_to_clean(kind, self.bytes), clean).await?;
         // A stored picture was checked when it came, and cleaning does not touch its pixels.
-        if cleaned.is_resizable && origin == Origin::Upload {
+        if cleaned.is_resizable && arrival == Arrival::Upload {
             let bytes = cleaned.bytes.clone();
             bench.run(needed, move || pictures::check(kind, &bytes)).await?;
         }
@@ -138,11 +138,11 @@ impl Received {
         Ok(())
     }
 
-    async fn clean_film(&mut self, app: &App, origin: Origin) -> Result<()> {
+    async fn clean_film(&mut self, app: &App, arrival: Arrival) -> Result<()> {
         let kind = self.kind;
         let clean = move |file: &mut std::fs::File| Ok((pictures::clean_film(kind, file)?, digest_of(file)?));
         let (soundness, digest) = self.with_file(app, FILM_MEMORY, clean).await?;
-        if soundness == Soundness::Damaged && origin == Origin::Upload {
+        if soundness == Soundness::Damaged && arrival == Arrival::Upload {
             return Err(Problem::invalid(message!("film-damaged")).at("file"));
         }
         self.digest = digest;

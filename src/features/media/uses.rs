@@ -10,7 +10,7 @@ use sea_orm::{
 };
 
 use super::stored::Media;
-use crate::{domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, Reach, Result}, features::{App, conditions, content::{self, Article, Author, Text}, group_pairs}, store::{Db, constant, VALUES_IN_STATEMENT}};
+use crate::{domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, EditScope, Result}, features::{App, conditions, content::{self, Article, Author, Text}, group_pairs}, store::{Db, constant, VALUES_IN_STATEMENT}};
 
 #[derive(FromQueryResult)]
 struct Use {
@@ -74,7 +74,7 @@ pub(super) fn listed_for(actor: Actor) -> Condition {
 
 fn in_visible_texts(actor: Actor) -> Select<media_use::Entity> {
     let mut readable = Condition::any().add(media_use::Column::Staged.eq(false));
-    if actor.reach() != Reach::Nobodys {
+    if actor.edit_scope() != EditScope::None {
         readable = readable.add(conditions::writable(actor, media_use::Column::Locale));
     }
     media_use::Entity::find().inner_join(article::Entity).filter(conditions::visible(actor)).filter(readable)

@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 
 use super::text;
 use crate::{
-    domain::{PageRequest, Reach, Result},
+    domain::{PageRequest, EditScope, Result},
     features::articles::revisions::{self, Version},
     graphql::{
         accounts::Author,
@@ -78,7 +78,7 @@ connection! {
 impl RevisionConnection {
     pub async fn load(context: &Context<'_>, translation_id: i64, page: PageRequest) -> Result<Option<Self>> {
         let scope = Scope::local(context);
-        if scope.actor.reach() == Reach::Nobodys {
+        if scope.actor.edit_scope() == EditScope::None {
             return Ok(None);
         }
         let loaders = scope.loaders();

@@ -19,7 +19,7 @@ use axum::{
 };
 use media::Media;
 pub use persisted::Persisted;
-use request::Source;
+use request::Carrier;
 
 use super::{
     REQUEST_TIME, Web,
@@ -45,12 +45,12 @@ const PROMPT_BODY: Duration = Duration::from_millis(50);
 
 pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Request) -> Response {
     let (parts, _) = request.into_parts();
-    let source = Source::Address(&parts.uri);
-    if media::wants_html(&parts.headers) && !source.asks_anything() {
+    let carrier = Carrier::Address(&parts.uri);
+    if media::wants_html(&parts.headers) && !carrier.asks_anything() {
         return graphiql::page(&web);
     }
     let reply = match Media::accepted(&parts.headers) {
-        Ok(media) => answer(&web, requester, media, source).await,
+        Ok(media) => answer(&web, requester, media, carrier).await,
         Err(refusal) => refusal.reply(JSON, requester.visit.id),
     };
     reply.unless_known(&parts.headers).into_response()
@@ -81,17 +81,17 @@ pub async fn answer_post(web: &Arc<Web>, visit: Visit, request: Request) -> Repl
             Err(error) => return Reply::failure(error, requester.visit.id),
         }
     }
-    answer(web, requester, media, Source::Body(&body)).await
+    answer(web, requester, media, Carrier::Body(&body)).await
 }
 
 /// A cache hit is answered from the request's raw bytes, before any GraphQL work.
-async fn answer(web: &Arc<Web>, requester: Requester, media: Media, source: Source<'_>) -> Reply {
-    let is_short = source.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
-    let key = [&[b'g', media as u8, source.is_get().into()], source.bytes()];
+async fn answer(web: &Arc<Web>, requester: Requester, media: Media, carrier: Carrier<'_>) -> Reply {
+    let is_short = carrier.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
+    let key = [&[b'g', media as u8, carrier.is_get().into()], carrier.bytes()];
     // Beside the reply, so that the cache's copy holds no room.
     let mut lease = None;
     let room = &mut lease;
-    let compute = move || async move { run(web, requester, media, source, room).await.unwrap_or_else(Fresh::Private) };
+    let compute = move || async move { run(web, requester, media, carrier, room).await.unwrap_or_else(Fresh::Private) };
     replies::answer(web, requester.actor, is_short.then_some(&key[..]), compute).await.holding(lease)
 }
 
@@ -99,15 +99,15 @@ async fn run(
     web: &Arc<Web>,
     requester: Requester,
     media: Media,
-    source: Source<'_>,
+    carrier: Carrier<'_>,
     lease: &mut Option<Lease>,
 ) -> Result<Fresh<Reply>, Reply> {
     let mut least = Weight::Light;
     loop {
-        let (mut operation, is_registering) = prepare(web, requester, media, source).await?;
+        let (mut operation, is_registering) = prepare(web, requester, media, carrier).await?;
         operation.weight = operation.weight.max(least);
         let (weight, is_mutation) = (operation.weight, operation.is_mutation);
-        let (owned, is_get) = (web.clone(), source.is_get());
+        let (owned, is_get) = (web.clone(), carrier.is_get());
         let work = async move {
             let outcome = owned.engine.execute(operation, requester.actor, requester.visit).await;
             let has_outgrown = !is_mutation && weight < Weight::Large && outcome.text_bytes > weight.max_bytes();
@@ -141,20 +141,20 @@ async fn prepare(
     web: &Arc<Web>,
     requester: Requester,
     media: Media,
-    source: Source<'_>,
+    carrier: Carrier<'_>,
 ) -> Result<(Operation, bool), Reply> {
     let id = requester.visit.id;
     let refuse = |refusal: Refusal| refusal.reply(media.content_type(), id);
-    let mut request = source.parse(&web.app).await.map_err(refuse)?;
+    let mut request = carrier.parse(&web.app).await.map_err(refuse)?;
     let is_registering = match web.persisted.resolve(&mut request).map_err(refuse)? {
         persisted::Found::Unknown => return Err(persisted::not_found(media.content_type())),
         found => found == persisted::Found::Registered,
     };
-    let (owned, bytes) = (web.clone(), request.query.len().max(source.bytes().len()));
+    let (owned, bytes) = (web.clone(), request.query.len().max(carrier.bytes().len()));
     let prepared = web.app.compute_on(bytes, move || owned.engine.prepare(request)).await;
     match prepared.map_err(|error| failure(error, requester, media))? {
         Err(error) => Err(Reply::graphql(media.status(false), media.content_type(), &Outcome::refused(error, id))),
-        Ok(operation) if operation.is_mutation && source.is_get() => {
+        Ok(operation) if operation.is_mutation && carrier.is_get() => {
             let refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message!("api-mutation-over-get"));
             Err(refuse(refusal).with(header::ALLOW, "POST"))
         }

@@ -11,12 +11,12 @@ use axum::{
 use crate::{domain::message, features::App, http::reply::Refusal};
 
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum Carrier<'a> {
     Address(&'a Uri),
     Body(&'a Bytes),
 }
 
-impl<'a> Source<'a> {
+impl<'a> Carrier<'a> {
     pub fn bytes(self) -> &'a [u8] {
         match self {
             Self::Address(uri) => uri.query().unwrap_or_default().as_bytes(),

@@ -67,7 +67,7 @@ pub async fn import(run: &mut Import<'_>, file: &Path) -> anyhow::Result<()> {
 
 async fn store(run: &mut Import<'_>, batch: Vec<(Place<'_>, IncomingLink)>) -> anyhow::Result<()> {
     let (places, batch): (Vec<_>, _) = batch.into_iter().unzip();
-    for (place, outcome) in places.into_iter().zip(links::import(run.app, &run.owner, batch, run.dry_run).await?) {
+    for (place, outcome) in places.into_iter().zip(links::import(run.app, &run.author, batch, run.dry_run).await?) {
         match outcome {
             Ok(outcome) => run.report.imported(place, outcome),
             Err(error) => run.report.refuse(place, error)?,

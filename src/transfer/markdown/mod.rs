@@ -38,7 +38,7 @@ pub(super) struct Own {
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<serde_json::Value>,
     /// These two let a later import tell what was edited where.
-    pub origin: Option<crate::features::articles::incoming::Origin>,
+    pub origin: Option<crate::features::articles::incoming::ExportedFrom>,
     pub base: Option<String>,
 }
 

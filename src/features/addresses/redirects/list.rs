@@ -10,14 +10,14 @@ use sea_orm::{
 
 use crate::{
     domain::{
-        Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, Reach, Result, SiteUrl, Slug, Status,
+        Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, EditScope, Result, SiteUrl, Slug, Status,
         Window,
     },
     features::{
         App,
         addresses::{
             OldSlug,
-            facts::{Known, Step},
+            facts::{AddressFacts, Step},
             history,
             resolve::{Answer, Reason, Walk, resolve_all},
             rule::{Rule, Target},
@@ -80,7 +80,7 @@ struct SlugRow {
 
 /// Those that `resolveUrl` would answer `actor`, so a page may be short.
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Listed>> {
-    read(app, actor, actor.reach() == Reach::Everyones, &page.parse("addresses")?).await
+    read(app, actor, actor.edit_scope() == EditScope::All, &page.parse("addresses")?).await
 }
 
 /// What readers are answered, with the slugs that are gone.
@@ -132,9 +132,9 @@ pub async fn find(app: &App, actor: Actor, from: &str) -> Result<Option<Rule>> {
         .and_then(Rule::read))
 }
 
-pub(super) fn of_rule(known: &Known, rule: &Rule) -> Step<Option<Listed>> {
-    let (app, wanted) = (known.app, Preference::default());
-    let mut walk = Walk::new(known, &wanted);
+pub(super) fn of_rule(facts: &AddressFacts, rule: &Rule) -> Step<Option<Listed>> {
+    let (app, wanted) = (facts.app, Preference::default());
+    let mut walk = Walk::new(facts, &wanted);
     let answer = match &rule.target {
         Target::Address(to) if to.is_prefix() && app.addresses.is_on_site(to) => {
             Some(Answer::Moved { url: app.addresses.absolute(to), permanent: rule.permanent, article: None })
@@ -156,17 +156,17 @@ async fn read(app: &App, actor: Actor, with_gone: bool, window: &Window) -> Resu
         }
     }
     let (page, wanted) = (window.page(entries, |(cursor, _)| *cursor), Preference::default());
-    let work = |known: &Known, entry: &&Entry| match entry {
-        Entry::Stored(rule) => of_rule(known, rule),
+    let work = |facts: &AddressFacts, entry: &&Entry| match entry {
+        Entry::Stored(rule) => of_rule(facts, rule),
         Entry::Slug(from) => {
-            let mut walk = Walk::new(known, &wanted);
+            let mut walk = Walk::new(facts, &wanted);
             let answer = walk.answer(from)?.filter(|_| matches!(walk.reasons[0], Reason::Slug | Reason::Ended));
             Ok(answer.map(|answer| Listed { from: from.clone(), answer }))
         }
     };
     let entries: Vec<_> = page.items().map(|(_, entry)| entry).collect();
     let (mut listed, mut seen) =
-        (Known::new(app, db, actor).settle_all(&entries, work).await?.into_iter(), HashSet::new());
+        (AddressFacts::new(app, db, actor).settle_all(&entries, work).await?.into_iter(), HashSet::new());
     // Where addresses do not name the locale, several languages can have left the same one.
     Ok(page.filter_map(|_| listed.next()?.filter(|one| seen.insert(one.from.key()))))
 }

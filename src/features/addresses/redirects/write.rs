@@ -14,7 +14,7 @@ use crate::{
     features::{
         App, Imported,
         addresses::{
-            facts::{Known, Step},
+            facts::{AddressFacts, Step},
             resolve::{Found, MAX_HOPS, Reason, Walk},
             rule::{Rule, Target},
             stems,
@@ -37,7 +37,7 @@ pub struct NewRedirect {
 
 /// The changes of one transaction, which are made in memory and then stored together.
 struct Batch<'a> {
-    known: Known<'a>,
+    facts: AddressFacts<'a>,
     /// The keys of the rules that have each target's key.
     pointing: HashMap<i64, Vec<i64>>,
     /// In the order in which they are stored.
@@ -53,8 +53,8 @@ pub async fn set(app: &App, actor: Actor, new: NewRedirect) -> Result<Listed> {
     if source.is_prefix() {
         ensure_no_way_back(app, &write, &source).await?;
     }
-    let work = |known: &Known| known.rule(&source)?.map_or(Ok(None), |rule| list::of_rule(known, rule));
-    let listed = Known::new(app, write.db(), write.actor()).settle(work).await?;
+    let work = |facts: &AddressFacts| facts.rule(&source)?.map_or(Ok(None), |rule| list::of_rule(facts, rule));
+    let listed = AddressFacts::new(app, write.db(), write.actor()).settle(work).await?;
     // Its host was blocked while it waited for the lock.
     let listed = listed.ok_or_else(|| Problem::not_allowed(message!("destination-barred")).at("to"))?;
     write.commit().await.map(|()| listed)
@@ -68,13 +68,13 @@ async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Resul
     let rules: Vec<_> =
         select.limit(VALUES_IN_STATEMENT as u64).all(write.db()).await?.into_iter().filter_map(Rule::read).collect();
     let (wanted, through) = (Preference::default(), Reason::Redirect(prefix.to_string()));
-    let loops = |known: &Known, rule: &Rule| {
-        let mut walk = Walk::new(known, &wanted);
+    let loops = |facts: &AddressFacts, rule: &Rule| {
+        let mut walk = Walk::new(facts, &wanted);
         Ok(!rule.source.is_prefix()
             && matches!(walk.apply(rule, &rule.source)?, Some(Found::Loop(_)))
             && walk.reasons.contains(&through))
     };
-    let any = Known::new(app, write.db(), write.actor()).settle_all(&rules, loops).await?.contains(&true);
+    let any = AddressFacts::new(app, write.db(), write.actor()).settle_all(&rules, loops).await?.contains(&true);
     if any { Err(Problem::invalid(message!("redirect-loops")).at("to")) } else { Ok(()) }
 }
 
@@ -151,8 +151,8 @@ async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result
             Err(error) => Err(error),
         });
     }
-    let (mut seen, Batch { known, changed, events, .. }) = (BTreeSet::new(), batch);
-    let rules: Vec<_> = changed.iter().filter(|&key| seen.insert(key)).flat_map(|key| &known.rules[key]).collect();
+    let (mut seen, Batch { facts, changed, events, .. }) = (BTreeSet::new(), batch);
+    let rules: Vec<_> = changed.iter().filter(|&key| seen.insert(key)).flat_map(|key| &facts.rules[key]).collect();
     stems::store(write.db(), rules.iter().flat_map(|rule| rule.source.stem_keys()).collect()).await?;
     let rows: Vec<_> = rules.into_iter().map(Rule::row).collect();
     let columns = redirect::Column::iter().filter(|column| !matches!(column, redirect::Column::Id));
@@ -170,23 +170,23 @@ async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result
 impl<'a> Batch<'a> {
     /// Reads ahead what the rules are likely to need.
     async fn read(app: &'a App, write: &'a Write, rules: &[&Rule]) -> Result<Self> {
-        let (mut known, mut pointing) = (Known::new(app, write.db(), write.actor()), HashMap::<_, Vec<_>>::new());
+        let (mut facts, mut pointing) = (AddressFacts::new(app, write.db(), write.actor()), HashMap::<_, Vec<_>>::new());
         let chained =
             redirect::Entity::find().filter(redirect::Column::TargetKey.is_in(rules.iter().map(|rule| rule.key)));
         for rule in chained.all(write.db()).await?.into_iter().filter_map(Rule::read) {
             pointing.entry(rule.target.key().unwrap_or_default()).or_default().push(rule.key);
-            known.rules.insert(rule.key, Some(rule));
+            facts.rules.insert(rule.key, Some(rule));
         }
-        known.settle_all(rules, |known, rule| known.rule(&rule.source).and_then(|_| ensure_free(known, rule))).await?;
-        known.settle_all(rules, |known, rule| flattened(known, rule)).await?;
-        Ok(Self { known, pointing, changed: Vec::new(), events: Vec::new() })
+        facts.settle_all(rules, |facts, rule| facts.rule(&rule.source).and_then(|_| ensure_free(facts, rule))).await?;
+        facts.settle_all(rules, |facts, rule| flattened(facts, rule)).await?;
+        Ok(Self { facts, pointing, changed: Vec::new(), events: Vec::new() })
     }
 
     async fn set(&mut self, mut rule: Rule) -> Result<Result<Imported>> {
         // In place first, so that a way back to it is seen.
-        let earlier = self.known.put(&rule.source, Some(rule.clone()));
-        let checked = self.known.settle(|known| Ok(ensure_free(known, &rule)?.and(flattened(known, &rule)?))).await?;
-        self.known.put(&rule.source, earlier.clone());
+        let earlier = self.facts.put(&rule.source, Some(rule.clone()));
+        let checked = self.facts.settle(|facts| Ok(ensure_free(facts, &rule)?.and(flattened(facts, &rule)?))).await?;
+        self.facts.put(&rule.source, earlier.clone());
         rule.target = match checked {
             Ok(target) => target,
             Err(error) => return Ok(Err(error)),
@@ -204,7 +204,7 @@ impl<'a> Batch<'a> {
         let event =
             Event::new(EventType::RedirectSet).with(Details::new().added("from", rule.source.to_string()).and(change));
         self.events.push(Event { article_id: rule.target.article_id(), ..event });
-        self.known.put(&rule.source, Some(rule.clone()));
+        self.facts.put(&rule.source, Some(rule.clone()));
         let mut keys = vec![rule.key];
         // A temporary redirect will be removed one day, and those that lead to it must then end there again.
         if rule.target != Target::Gone && rule.permanent {
@@ -212,7 +212,7 @@ impl<'a> Batch<'a> {
         }
         for &key in &keys {
             if let Some(own) =
-                self.known.rules.get_mut(&key).and_then(Option::as_mut).filter(|own| own.target.key() == Some(rule.key))
+                self.facts.rules.get_mut(&key).and_then(Option::as_mut).filter(|own| own.target.key() == Some(rule.key))
             {
                 own.target = rule.target.clone();
             }
@@ -225,10 +225,10 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn ensure_free(known: &Known, rule: &Rule) -> Step<Result<()>> {
+fn ensure_free(facts: &AddressFacts, rule: &Rule) -> Step<Result<()>> {
     let wanted = Preference::default();
-    let mut walk = Walk::new(known, &wanted);
-    if !rule.source.is_prefix() && !known.app.addresses.fits(&rule.source).is_empty() {
+    let mut walk = Walk::new(facts, &wanted);
+    if !rule.source.is_prefix() && !facts.app.addresses.fits(&rule.source).is_empty() {
         walk.follow(&rule.source)?;
     }
     let conflict = || Error::Conflict { field: "from", message: message!("address-is-article") };
@@ -236,15 +236,15 @@ fn ensure_free(known: &Known, rule: &Rule) -> Step<Result<()>> {
 }
 
 /// The end of the chain that `rule` begins, unless a temporary redirect lies on the way.
-fn flattened(known: &Known, rule: &Rule) -> Step<Result<Target>> {
-    let (addresses, wanted) = (&known.app.addresses, Preference::default());
+fn flattened(facts: &AddressFacts, rule: &Rule) -> Step<Result<Target>> {
+    let (addresses, wanted) = (&facts.app.addresses, Preference::default());
     let request = match rule.source.is_prefix() {
         true => {
             SiteUrl::parse(&format!("{}-any-", rule.source.path.trim_end_matches('*'))).unwrap_or(rule.source.clone())
         }
         false => rule.source.clone(),
     };
-    let mut walk = Walk::new(known, &wanted);
+    let mut walk = Walk::new(facts, &wanted);
     let found = walk.apply(&Rule { permanent: true, ..rule.clone() }, &request)?;
     Ok(match (&rule.target, found) {
         _ if walk.reasons.contains(&Reason::TooLong) => {

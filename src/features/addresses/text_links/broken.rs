@@ -9,8 +9,8 @@ use crate::{
     features::{
         App,
         addresses::{
-            facts::{Known, Step},
-            loaded::Owners,
+            facts::{AddressFacts, Step},
+            loaded::LoadedArticles,
             resolve::{Found, Reason, Walk},
         },
         conditions,
@@ -48,7 +48,7 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
     }
     let page = window.page(broken, |link| Cursor::by_id(link.id)).going_on_from(round.after.filter(|_| has_more));
     let owners =
-        Owners::of_ids(db, actor, &page.items().map(|link| link.article_id).collect::<Vec<_>>()).await?.articles;
+        LoadedArticles::of_ids(db, actor, &page.items().map(|link| link.article_id).collect::<Vec<_>>()).await?.articles;
     Ok(page.filter_map(|TextLink { article_id, locale, href, .. }| {
         Some(BrokenLink { article: owners.get(&article_id)?.serve(&Preference::of(locale))?, href })
     }))
@@ -56,28 +56,28 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
 
 async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> {
     let (db, wanted) = (app.store.read(), Preference::default());
-    let verdicts = Known::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
+    let verdicts = AddressFacts::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
     let links: Vec<_> = links.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict != Some(false)).collect();
     // A draft can be in a language that the site does not have yet.
     let is_a_drafts =
-        |known: &Known, (link, verdict): &(TextLink, Option<bool>)| match link.url(app).filter(|_| verdict.is_none()) {
-            Some(url) => Ok(matches!(Walk::new(known, &wanted).follow(&url)?, Some(Found::Article(_)))),
+        |facts: &AddressFacts, (link, verdict): &(TextLink, Option<bool>)| match link.url(app).filter(|_| verdict.is_none()) {
+            Some(url) => Ok(matches!(Walk::new(facts, &wanted).follow(&url)?, Some(Found::Article(_)))),
             None => Ok(true),
         };
-    let verdicts = Known::new(app, db, Actor::OPERATOR).settle_all(&links, is_a_drafts).await?;
+    let verdicts = AddressFacts::new(app, db, Actor::OPERATOR).settle_all(&links, is_a_drafts).await?;
     Ok(links.into_iter().zip(verdicts).filter_map(|((link, _), is_broken)| is_broken.then_some(link)).collect())
 }
 
 /// `None` where it fits a template but for its language.
-fn is_broken(known: &Known, link: &TextLink) -> Step<Option<bool>> {
-    let (Some(url), wanted) = (link.url(known.app), Preference::default()) else { return Ok(Some(false)) };
-    let mut walk = Walk::new(known, &wanted);
+fn is_broken(facts: &AddressFacts, link: &TextLink) -> Step<Option<bool>> {
+    let (Some(url), wanted) = (link.url(facts.app), Preference::default()) else { return Ok(Some(false)) };
+    let mut walk = Walk::new(facts, &wanted);
     let end = match walk.follow(&url)? {
         Some(Found::Gone) => return Ok(Some(true)),
-        Some(Found::Address { url: end, .. }) if known.app.addresses.is_on_site(&end) => end,
+        Some(Found::Address { url: end, .. }) if facts.app.addresses.is_on_site(&end) => end,
         Some(_) => return Ok(Some(false)),
         None => url,
     };
     let is_broken = walk.reasons.contains(&Reason::Hidden) || walk.fits_a_template(&end)?;
-    Ok((is_broken || known.app.addresses.fits(&end).is_empty()).then_some(is_broken))
+    Ok((is_broken || facts.app.addresses.fits(&end).is_empty()).then_some(is_broken))
 }

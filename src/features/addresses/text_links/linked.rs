@@ -14,13 +14,13 @@ use sea_orm::{
 
 use super::row::TextLink;
 use crate::{
-    domain::{Actor, Kind, Preference, Reach, Result, SiteUrl, Time, site_url::fold},
+    domain::{Actor, Kind, Preference, EditScope, Result, SiteUrl, Time, site_url::fold},
     features::{
         App,
         addresses::{
             announcements,
-            facts::Known,
-            loaded::Owners,
+            facts::AddressFacts,
+            loaded::LoadedArticles,
             resolve::{Found, Walk},
         },
         conditions,
@@ -75,14 +75,14 @@ type Linking = BTreeMap<Reverse<(Time, i64)>, TextLink>;
 
 /// For each article, the newest `size` others that `actor` can see, each in a language that holds the link.
 pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> Result<HashMap<i64, Vec<Article>>> {
-    let (db, mut known) = (app.store.read(), Known::new(app, app.store.read(), actor));
+    let (db, mut facts) = (app.store.read(), AddressFacts::new(app, app.store.read(), actor));
     let (mut pages, mut progress) = (HashMap::<i64, Linking>::new(), BTreeMap::new());
     let (mut open, mut batch) = (trails_of_addresses(app, actor, ids).await?, 2 * size + 2);
     while !open.is_empty() {
         let trails = Vec::from_iter(BTreeSet::from_iter(open.iter().flat_map(|(_, trails)| trails)));
         for trails in trails.chunks(TRAILS_IN_STATEMENT) {
             let link_ids = advance(app, trails, batch, &mut progress).await?;
-            for (target, link) in resolve(&mut known, actor, &link_ids).await? {
+            for (target, link) in resolve(&mut facts, actor, &link_ids).await? {
                 note(pages.entry(target).or_default(), link, size);
             }
         }
@@ -94,7 +94,7 @@ pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> R
     let sources = HashSet::<_>::from_iter(pages.values().flat_map(Linking::values).map(|link| link.article_id));
     let mut owners = HashMap::new();
     for ids in Vec::from_iter(sources).chunks(VALUES_IN_STATEMENT) {
-        owners.extend(Owners::of_ids(db, actor, ids).await?.articles);
+        owners.extend(LoadedArticles::of_ids(db, actor, ids).await?.articles);
     }
     let serve = |link: TextLink| {
         owners.get(&link.article_id).filter(|owner| owner.is_visible)?.serve(&Preference::of(link.locale))
@@ -159,16 +159,16 @@ impl Trail {
 }
 
 /// Those of the links that `actor` can see and that lead to another article, each with that article's id.
-async fn resolve(known: &mut Known<'_>, actor: Actor, link_ids: &[i64]) -> Result<Vec<(i64, TextLink)>> {
-    let (app, wanted, mut resolved) = (known.app, Preference::default(), Vec::new());
-    let target = |known: &Known, link: &TextLink| {
-        let found = link.url(app).map_or(Ok(None), |url| Walk::new(known, &wanted).follow(&url))?;
+async fn resolve(facts: &mut AddressFacts<'_>, actor: Actor, link_ids: &[i64]) -> Result<Vec<(i64, TextLink)>> {
+    let (app, wanted, mut resolved) = (facts.app, Preference::default(), Vec::new());
+    let target = |facts: &AddressFacts, link: &TextLink| {
+        let found = link.url(app).map_or(Ok(None), |url| Walk::new(facts, &wanted).follow(&url))?;
         Ok(if let Some(Found::Article(reached)) = found { Some(reached.article.head.id) } else { None })
     };
     for ids in link_ids.chunks(VALUES_IN_STATEMENT) {
         let select = TextLink::all().filter(text_link::Column::Id.is_in(ids.iter().copied()));
         let links = select.filter(conditions::visible(actor)).into_partial_model().all(app.store.read()).await?;
-        let targets = known.settle_all(&links, target).await?.into_iter().zip(links);
+        let targets = facts.settle_all(&links, target).await?.into_iter().zip(links);
         resolved.extend(targets.filter_map(|(id, link)| Some((id.filter(|&id| id != link.article_id)?, link))));
     }
     Ok(resolved)
@@ -177,7 +177,7 @@ async fn resolve(known: &mut Known<'_>, actor: Actor, link_ids: &[i64]) -> Resul
 /// For each address of these articles, the article's id and the trails on which links to it lie.
 async fn trails_of_addresses(app: &App, actor: Actor, ids: &[i64]) -> Result<BTreeSet<(i64, Vec<Trail>)>> {
     let clues = clues_of_addresses(app, app.store.read(), ids).await?;
-    let states = if actor.reach() == Reach::Nobodys { &[true][..] } else { &[true, false] };
+    let states = if actor.edit_scope() == EditScope::None { &[true][..] } else { &[true, false] };
     let trails = |(id, clues): &(i64, Vec<Clue>), is_public| {
         (*id, clues.iter().map(|clue| Trail { clue: clue.clone(), is_public }).collect())
     };

@@ -40,7 +40,7 @@ struct Unread {
 /// A translation with links.
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "translation::Entity")]
-struct Holder {
+struct LinkingText {
     id: i64,
     article_id: i64,
     #[sea_orm(from_expr = "article::Column::Status")]
@@ -71,13 +71,13 @@ pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
         .filter(translation::Column::Id.is_in(hrefs.keys().copied()))
         .order_by_asc(translation::Column::Id);
     let mut rows = Vec::new();
-    for holder in holders.into_partial_model::<Holder>().all(db).await? {
+    for holder in holders.into_partial_model::<LinkingText>().all(db).await? {
         rows.extend(hrefs.remove(&holder.id).into_iter().flatten().flat_map(|href| holder.rows(href)));
     }
     db.insert_all(rows).await
 }
 
-impl Holder {
+impl LinkingText {
     fn rows(&self, href: String) -> Vec<text_link::ActiveModel> {
         let Some(url) = SiteUrl::of_link(ANY_PAGE, &href) else { return Vec::new() };
         let row = |(key, path)| text_link::ActiveModel {

@@ -7,23 +7,8 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
-use super::among::Among;
-use crate::{
-    domain::{
-        Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
-        parse_id,
-    },
-    features::{
-        App,
-        articles::input::exact_locales,
-        conditions,
-        content::{
-            Article, Head,
-            serve::{self, Candidate, CandidateRow},
-        },
-    },
-    store::{Db, Direction, Packed, Reused, constant, keyset},
-};
+use super::id_filter::IdFilter;
+use crate::{domain::{Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id}, features::{App, articles::input::exact_locales, conditions, content::{Article, Head, serve::{self, Candidate, CandidateRow}}}, store::{Db, Direction, Packed, Reused, constant, keyset}};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -58,7 +43,7 @@ pub struct Listing {
     order: Order,
     window: Window,
     source: Select<article::Entity>,
-    among: Vec<Among>,
+    id_filters: Vec<IdFilter>,
     sorted_by: (Expr, Expr),
     /// All published articles, whoever asks.
     is_plain: bool,
@@ -82,8 +67,8 @@ impl Listing {
         let is_plain = page.offset.is_none_or(|skipped| skipped == 0)
             && filter == Filter::default()
             && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
-        let mut among = Vec::from_iter(
-            filter.tag.as_deref().map(|name| Among::new(conditions::tagged(name), tag::Column::ArticleId)),
+        let mut id_filters = Vec::from_iter(
+            filter.tag.as_deref().map(|name| IdFilter::new(conditions::tagged(name), tag::Column::ArticleId)),
         );
         let only_published = filter.status.iter().all(|&status| status == Status::Published);
         parse_all! {
@@ -104,7 +89,7 @@ impl Listing {
             }
             locales if only_published => {
                 let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null());
-                among.push(Among::new(
+                id_filters.push(IdFilter::new(
                     live.filter(translation::Column::Locale.is_in(locales)),
                     translation::Column::ArticleId,
                 ));
@@ -112,7 +97,7 @@ impl Listing {
             }
             locales => source.filter(conditions::has_translation(locales)),
         };
-        Ok(Self { actor, wanted, order, window, source, among, sorted_by, is_plain })
+        Ok(Self { actor, wanted, order, window, source, id_filters, sorted_by, is_plain })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
@@ -129,7 +114,7 @@ impl Listing {
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
-        let all = self.among.iter().fold(self.source.clone(), |source, among| source.filter(among.by_ids()));
+        let all = self.id_filters.iter().fold(self.source.clone(), |source, among| source.filter(id_filters.by_ids()));
         Ok(PaginatorTrait::count(all, app.store.read()).await?)
     }
 
@@ -139,8 +124,8 @@ impl Listing {
             (self.window.clone(), self.wanted.first().map(Locale::as_str));
         if !self.is_plain {
             let mut source = self.source.clone();
-            for among in &self.among {
-                source = source.filter(among.for_page(db).await?);
+            for ids in &self.among {
+                source = source.filter(ids.for_page(db).await?);
             }
             return db.all(&self.select(db, source, &self.window, locale)).await;
         }

@@ -1,6 +1,6 @@
 //! Lists, neighbours and the sitemap.
 
-mod among;
+mod id_filter;
 pub mod list;
 pub mod neighbours;
 pub mod related;

@@ -17,7 +17,7 @@ use crate::{
         App,
         articles::{
             edit::Edit,
-            input::{TextInput, parse_place, parse_version},
+            input::{TextInput, parse_article_and_locale, parse_version},
         },
         content::text::{Saved, ensure_version},
     },
@@ -57,11 +57,11 @@ pub async fn schedule(
 ) -> Result<Staged> {
     actor.signed_in()?;
     parse_all! {
-        place = parse_place(id, locale),
+        translation = parse_article_and_locale(id, locale),
         at = at.map(Time::parse).field("at"),
         _staged = parse_version(reviewed.staged).field("expectedStaged"),
     }
-    let (id, locale) = place;
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
     let (version, mut staged) = (reviewed.version, reviewed.staged_text(&mut edit, &locale).await?);
     let live = Saved::find(edit.db(), id, &locale).await?;

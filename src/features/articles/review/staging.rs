@@ -10,7 +10,7 @@ use crate::{
         App,
         articles::{
             edit::Edit,
-            input::{SlugChange, Source, TextChange, TextInput, parse_place, parse_version},
+            input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale, parse_version},
             slug_plan::plan_slug,
         },
         content::{
@@ -30,8 +30,8 @@ pub async fn stage(
     expected: Option<i32>,
 ) -> Result<Staged> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), proposal = Proposal::parse(app, text, expected) }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(app, text, expected) }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let staged = proposal.stage(&mut edit, &locale).await?;
     edit.commit().await.map(|()| staged)
@@ -68,7 +68,7 @@ pub async fn bring_back(
     version: i32,
     expected: Option<i32>,
 ) -> Result<Staged> {
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut kept = staged::set_aside_of(app, actor, &[id]).await?.into_values().flatten();
     let kept =
         kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
@@ -151,7 +151,7 @@ pub(in crate::features::articles) fn begin(edit: &Edit<'_>, locale: &Locale, liv
 
 pub async fn discard(app: &App, actor: Actor, id: &str, locale: &str, expected: Option<i32>) -> Result<Article> {
     actor.signed_in()?;
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let staged = Staged::expect(&edit, &locale, expected).await?;
     if staged.schedule.is_some() && edit.require(Action::Release).is_err() {

@@ -16,7 +16,7 @@ use crate::{
     },
     features::{
         App,
-        articles::{edit::Edit, input::parse_place},
+        articles::{edit::Edit, input::parse_article_and_locale},
         content::Article,
     },
 };
@@ -45,8 +45,8 @@ pub async fn request(app: &App, actor: Actor, id: &str, locales: &[&str], note: 
 
 pub async fn submit(app: &App, actor: Actor, id: &str, locale: &str, note: Option<&str>) -> Result<Task> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), note = parse_note(note) }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), note = parse_note(note) }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let stored = submit_in(&mut edit, &locale, note).await?;
     Ok(Task { stored, article: edit.commit_and_read(None).await? })
@@ -70,8 +70,8 @@ pub(in crate::features::articles) async fn submit_in(
 /// A text that needs changes does not appear at its time either.
 pub async fn return_for_changes(app: &App, actor: Actor, id: &str, locale: &str, note: &str) -> Result<Task> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), note = text::required(note, MAX_NOTE_CHARS).field("note") }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), note = text::required(note, MAX_NOTE_CHARS).field("note") }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
     handover::find(&edit, &locale).await?.ok_or(Error::NotFound("task"))?;
     approval::cancel(&mut edit, Some(&locale)).await?;
@@ -82,7 +82,7 @@ pub async fn return_for_changes(app: &App, actor: Actor, id: &str, locale: &str,
 /// The text stays staged, without its time.
 pub async fn cancel(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
     actor.signed_in()?;
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open_for(app, actor, id, None, Action::Propose).await?;
     if !handover::end(&edit, task::Column::Locale.eq(&locale)).await? {
         return Err(Error::NotFound("task"));

@@ -10,7 +10,7 @@ use crate::{
         App,
         articles::{
             edit::Edit,
-            input::{Source, TextChange, parse_place, parse_version},
+            input::{Source, TextChange, parse_article_and_locale, parse_version},
             review::{
                 approval::{self, Reviewed},
                 handover,
@@ -33,11 +33,11 @@ struct Due {
 pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, reviewed: Reviewed) -> Result<Translation> {
     actor.signed_in()?;
     parse_all! {
-        place = parse_place(id, locale),
+        translation = parse_article_and_locale(id, locale),
         version = parse_version(reviewed.version).field("expectedVersion"),
         _staged = parse_version(reviewed.staged).field("expectedStaged"),
     }
-    let (id, locale) = place;
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     let staged = reviewed.staged_text(&mut edit, &locale).await?;
     apply(&mut edit, staged, version).await?;
@@ -116,7 +116,7 @@ async fn give_back((mut edit, mut staged): (Edit<'_>, Staged), refusal: Error) -
 /// Takes a translation away from readers, and keeps it staged unless another text is.
 pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
     actor.signed_in()?;
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     let live = editing::remove_translation(&mut edit, &locale, EventType::TranslationWithdrawn).await?;
     let staged = match Staged::find(edit.db(), id, &locale).await? {

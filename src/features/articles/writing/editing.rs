@@ -17,7 +17,7 @@ use crate::{
         App, accounts,
         articles::{
             edit::Edit,
-            input::{SlugChange, Source, TextChange, TextInput, parse_place},
+            input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale},
             review::{approval, handover, sources, staged::Staged},
             search::index,
             tags,
@@ -136,8 +136,8 @@ pub async fn upsert_translation(
     text: TextInput,
 ) -> Result<Translation> {
     actor.signed_in()?;
-    parse_all! { place = parse_place(id, locale), text = text.whole().parse(app).await }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app).await }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     save(&mut edit, &locale, text).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
@@ -145,7 +145,7 @@ pub async fn upsert_translation(
 
 pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
     actor.signed_in()?;
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
     remove_translation(&mut edit, &locale, EventType::TranslationDeleted).await?;
     match Staged::find(edit.db(), id, &locale).await? {
@@ -179,7 +179,7 @@ pub async fn restore_revision(
     expected_version: Option<i32>,
 ) -> Result<Translation> {
     actor.signed_in()?;
-    let (id, locale) = parse_place(id, locale)?;
+    let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open(app, actor, id).await?;
     let all = revision::Entity::find()
         .filter(revision::Column::ArticleId.eq(id))

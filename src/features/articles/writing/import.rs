@@ -109,7 +109,7 @@ async fn create(
     for (at, Parsed { given, texts, old_slugs, tags, notes }) in (results.len()..).zip(new) {
         let refusal = |error| Refusal { article: at, text: 0, error };
         if !authors.contains_key(&given.author.email) {
-            authors.insert(&given.author.email, given.author.take_over(&mut write).await.map_err(refusal)?);
+            authors.insert(&given.author.email, given.author.act_in(&mut write).await.map_err(refusal)?);
         }
         // A text that is staged, repeats a language or is one too many is saved afterwards, as an edit.
         let (mut live, mut later) = (Vec::<NewText>::new(), Vec::new());

@@ -41,7 +41,7 @@ pub async fn update(
     earlier: Earlier,
 ) -> Result<(Write, ImportResult), Refusal> {
     let given = article.given;
-    given.author.take_over(&mut write).await?;
+    given.author.act_in(&mut write).await?;
     let (Earlier::Imported { id, .. } | Earlier::Exported { id, .. } | Earlier::WithSlug { id, .. }) = earlier;
     let head = edit::editable(write.db(), write.actor(), article::Column::Id.eq(id))
         .await?

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use entity::import;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::{fingerprint, incoming::Origin};
+use super::{fingerprint, incoming::ExportedFrom};
 use crate::{
     domain::{Result, Slug},
     features::{App, addresses::slugs, content::Head},
@@ -32,8 +32,8 @@ pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
     slugs::owners(app.store.read(), slugs).await
 }
 
-pub async fn origin(app: &App, head: &Head) -> Result<Origin> {
-    Ok(Origin {
+pub async fn origin(app: &App, head: &Head) -> Result<ExportedFrom> {
+    Ok(ExportedFrom {
         id: head.id,
         created: head.created_at.0,
         fingerprint: fingerprint::of(app.store.read(), head.id).await?,

@@ -5,7 +5,7 @@ use crate::{
     domain::{Field, Kind, Locale, Result, Slug, Tag, Time},
     features::{
         App, Imported,
-        accounts::Owner,
+        accounts::ImportAuthor,
         articles::input::{SlugChange, TextChange, TextInput},
     },
 };
@@ -14,7 +14,7 @@ use crate::{
 pub struct Incoming {
     /// Names the record in its source, the same on every run.
     pub source: String,
-    pub author: Owner,
+    pub author: ImportAuthor,
     pub kind: Kind,
     /// The default translation first.
     pub texts: Vec<IncomingText>,
@@ -27,12 +27,12 @@ pub struct Incoming {
     pub date: Option<Time>,
     /// Whether a slug that is taken gets a suffix, in place of failing the article.
     pub may_suffix: bool,
-    pub origin: Option<Origin>,
+    pub origin: Option<ExportedFrom>,
 }
 
 /// The article that an export was made from, which may be in this very database.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub struct Origin {
+pub struct ExportedFrom {
     pub id: i64,
     pub created: i64,
     pub fingerprint: String,

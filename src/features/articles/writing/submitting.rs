@@ -7,7 +7,7 @@ use crate::{
         App,
         articles::{
             edit::Edit,
-            input::{TextInput, parse_place},
+            input::{TextInput, parse_article_and_locale},
             review::{staging::Proposal, tasks},
         },
     },
@@ -21,8 +21,8 @@ pub async fn stage_and_submit(
     text: TextInput,
     expected: Option<i32>,
 ) -> Result<()> {
-    parse_all! { place = parse_place(id, locale), proposal = Proposal::parse(app, text, expected) }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(app, text, expected) }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     proposal.stage(&mut edit, &locale).await?;
     tasks::submit_in(&mut edit, &locale, None).await?;
@@ -31,8 +31,8 @@ pub async fn stage_and_submit(
 
 /// A conflict where the article is no draft any more, since saving would then put the text before readers.
 pub async fn save_draft_and_submit(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput) -> Result<()> {
-    parse_all! { place = parse_place(id, locale), text = text.whole().parse(app).await }
-    let (id, locale) = place;
+    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app).await }
+    let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     if edit.head.status != Status::Draft {
         return Err(Error::Conflict { field: "status", message: message!("no-longer-a-draft") });

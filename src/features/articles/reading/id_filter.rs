@@ -6,20 +6,17 @@ use sea_orm::{
     sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement},
 };
 
-use crate::{
-    domain::Result,
-    store::{Db, constant},
-};
+use crate::{domain::Result, store::{Db, constant}};
 
 /// Up to this many are quicker to sort than to meet while walking the list.
 const FEW: u64 = 400;
 
-pub struct Among {
+pub struct IdFilter {
     ids: SelectStatement,
     article_id: Expr,
 }
 
-impl Among {
+impl IdFilter {
     pub fn new<E: EntityTrait>(rows: Select<E>, article_id: E::Column) -> Self {
         Self { ids: rows.select_only().column(article_id).into_query(), article_id: article_id.into_expr() }
     }

@@ -1,26 +1,19 @@
 //! Whose imported records are.
 
-use super::{
-    MAX_NAME_CHARS,
-    create::{Prepared, insert},
-    email::Email,
-};
-use crate::{
-    domain::{Actor, Field, Result, Role, text},
-    store::Write,
-};
+use super::{MAX_NAME_CHARS, create::{Prepared, insert}, email::Email};
+use crate::{domain::{Actor, Field, Result, Role, text}, store::Write};
 
 /// An account by its address. Where there is none, an author without a password is made.
 #[derive(Clone)]
-pub struct Owner {
+pub struct ImportAuthor {
     pub email: String,
     pub name: String,
 }
 
-impl Owner {
+impl ImportAuthor {
     /// Makes `write` a command's in this account's name, and returns its id.
     /// It is the record's own transaction, so a failed record or a dry run leaves no account behind.
-    pub(in crate::features) async fn take_over(&self, write: &mut Write) -> Result<i64> {
+    pub(in crate::features) async fn act_in(&self, write: &mut Write) -> Result<i64> {
         write.act_as(Actor::OPERATOR, None);
         let id = self.find_or_create(write).await?;
         write.act_as(Actor::operator(id), None);
