@@ -3,8 +3,22 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{action::{Acted, Done, conclude, confirm}, form::Form, ui::Ui};
-use crate::{domain::{Error, Problem, Result, message}, features::{accounts::{self, keys::{self, ApiKey}, sessions}, leaving}};
+use super::{
+    action::{Acted, Done, conclude, confirm},
+    form::Form,
+    ui::Ui,
+};
+use crate::{
+    domain::{Error, Problem, Result, message},
+    features::{
+        accounts::{
+            self,
+            keys::{self, ApiKey},
+            sessions,
+        },
+        leaving,
+    },
+};
 
 #[derive(Template)]
 #[template(path = "console/account.html")]

@@ -12,7 +12,8 @@ use axum::{
 use super::{cookies, notice::Notice};
 use crate::{
     domain::{
-        Action, Actor, Language, Locale, Page, PageRequest, EditTarget, Preference, Result, Role, Time, TokenKind, Visit,
+        Action, Actor, EditTarget, Language, Locale, Page, PageRequest, Preference, Result, Role, Time, TokenKind,
+        Visit,
     },
     features::{
         App,

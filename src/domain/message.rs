@@ -4,7 +4,6 @@ use std::{borrow::Cow, fmt, sync::LazyLock};
 
 use fluent_bundle::{FluentArgs, FluentResource, concurrent::FluentBundle};
 
-
 /// English comes first, and has every message.
 const FILES: &[(&str, &str)] = &[
     ("en", include_str!("languages/en.ftl")),

@@ -41,15 +41,15 @@ pub(crate) use message::message;
 pub use message::{Language, Message};
 pub use metadata::Metadata;
 pub use page::{Cursor, DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Page, PageRequest, Window};
-pub use policy::{Action, EditTarget, EditScope};
+pub use policy::{Action, EditScope, EditTarget};
 pub use preference::Preference;
 pub use section::Section;
 pub use short_code::ShortCode;
 pub use site_url::{Extras, SiteUrl};
 pub use slug::{AskedSlug, Slug};
-pub use transliteration::SlugStyle;
 pub use tag::Tag;
 pub use template::Fit;
+pub use transliteration::SlugStyle;
 pub use values::{
     AttemptOutcome, ChangeType, Channel, ClickDimension, DAY, EventType, HOUR, Kind, Locale, Quota, ReturnCause, Role,
     Status, TaskState, Time, TokenKind,

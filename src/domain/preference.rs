@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::OnceLock};
 
 use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 
-use super::{Field, Locale, Problem, Result, message, Language};
+use super::{Field, Language, Locale, Problem, Result, message};
 
 /// Wanted locales, best first. Empty means no preference.
 #[derive(Clone, Debug, Default)]

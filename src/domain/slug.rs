@@ -7,7 +7,12 @@ use icu_segmenter::GraphemeClusterSegmenter;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::distr::{Alphanumeric, SampleString};
 
-use super::{Locale, Problem, message, site_url::fold, text, transliteration::{self, SlugStyle}};
+use super::{
+    Locale, Problem, message,
+    site_url::fold,
+    text,
+    transliteration::{self, SlugStyle},
+};
 
 const MAX_DERIVED_CHARS: usize = 80;
 const MAX_OLD_CHARS: usize = 200;

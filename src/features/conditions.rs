@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Kind, Locale, EditScope, Status, Tag, search},
+    domain::{Actor, EditScope, Kind, Locale, Status, Tag, search},
     store::constant,
 };
 

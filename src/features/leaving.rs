@@ -3,8 +3,18 @@
 use entity::{account, article, avatar, bio, identity, link, mail, media, pin, translator};
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QuerySelect, SelectExt};
 
-use super::accounts::{Account, find, tokens, ensure_another_admin};
-use crate::{domain::{Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, Time, message, parse_all, parse_id}, features::{App, affected::{self, ARTICLES_IN_BATCH}, articles, links}, store::{Db, Write}};
+use super::accounts::{Account, ensure_another_admin, find, tokens};
+use crate::{
+    domain::{
+        Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, Time, message, parse_all, parse_id,
+    },
+    features::{
+        App,
+        affected::{self, ARTICLES_IN_BATCH},
+        articles, links,
+    },
+    store::{Db, Write},
+};
 
 const DELETED_NAME: &str = "Deleted account";
 

@@ -10,15 +10,15 @@ mod callers;
 mod conditions;
 pub mod content;
 pub mod demo;
-mod derived;
 pub mod destinations;
-mod folded;
+pub mod leaving;
 pub mod links;
 pub mod log;
 pub mod media;
 mod outbound;
 pub mod pins;
 pub mod submissions;
+mod upgrade;
 pub mod upkeep;
 pub mod webhooks;
 

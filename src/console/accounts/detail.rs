@@ -3,7 +3,22 @@
 use askama::Template;
 use axum::response::Response;
 
-use crate::{console::{account::{keys_of, revoke}, action::{Acted, Done, confirm}, activity::History, form::Form, ui::Ui}, domain::{Result, message}, features::{accounts::{self, Account, AccountChanges, Grants, bios, keys::ApiKey, password_links}, leaving, articles, content::Author, links}};
+use crate::{
+    console::{
+        account::{keys_of, revoke},
+        action::{Acted, Done, confirm},
+        activity::History,
+        form::Form,
+        ui::Ui,
+    },
+    domain::{Result, message},
+    features::{
+        accounts::{self, Account, AccountChanges, Grants, bios, keys::ApiKey, password_links},
+        articles,
+        content::Author,
+        leaving, links,
+    },
+};
 
 #[derive(Template)]
 #[template(path = "console/accounts/detail.html")]

@@ -22,7 +22,7 @@ use crate::{
         tasks::NamedTask,
         ui::Ui,
     },
-    domain::{Action, Field, Locale, EditTarget, Result, Status, TaskState},
+    domain::{Action, EditTarget, Field, Locale, Result, Status, TaskState},
     features::{
         addresses::{self, OldSlug},
         articles::{self, Schedule, Staged, revisions, sources},

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use crate::{
     console::ui::{Ui, render},
-    domain::{Action, Locale, Preference, EditScope, Result, Status},
+    domain::{Action, EditScope, Locale, Preference, Result, Status},
     features::{
         articles::{self, Filter, Listing, Order},
         content::{self, Article},

@@ -43,4 +43,3 @@ pub fn without_particles(word: &str, follows_a_word: bool) -> &str {
             .unwrap_or(word)
     })
 }
-

@@ -82,7 +82,10 @@ impl Query {
         let readings = match locales {
             _ if words.is_empty() && unfinished.is_empty() => Vec::new(),
             [] => LanguageRules::all().map(|rules| reading(rules, None)).collect(),
-            _ => locales.iter().map(|locale| reading(LanguageRules::of(locale), LanguageRules::of(locale).marker(locale))).collect(),
+            _ => locales
+                .iter()
+                .map(|locale| reading(LanguageRules::of(locale), LanguageRules::of(locale).marker(locale)))
+                .collect(),
         };
         Ok(Self {
             pairs: phrases::pairs(&hashes),

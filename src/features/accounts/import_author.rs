@@ -1,7 +1,14 @@
 //! Whose imported records are.
 
-use super::{MAX_NAME_CHARS, create::{Prepared, insert}, email::Email};
-use crate::{domain::{Actor, Field, Result, Role, text}, store::Write};
+use super::{
+    MAX_NAME_CHARS,
+    create::{Prepared, insert},
+    email::Email,
+};
+use crate::{
+    domain::{Actor, Field, Result, Role, text},
+    store::Write,
+};
 
 /// An account by its address. Where there is none, an author without a password is made.
 #[derive(Clone)]

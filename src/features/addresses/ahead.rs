@@ -7,7 +7,7 @@ use sea_orm::{
     sea_query::{Expr, SelectStatement, UnionType},
 };
 
-use super::loaded::{Likeliest, LoadedRow, LoadedArticles};
+use super::loaded::{Likeliest, LoadedArticles, LoadedRow};
 use crate::{
     domain::{Locale, Result, Slug},
     store::{Db, Reused, constant},

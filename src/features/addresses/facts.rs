@@ -10,11 +10,11 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, Sel
 
 use super::{
     ahead,
-    loaded::{Likeliest, OwnedSlug, LoadedArticle, LoadedArticles},
+    loaded::{Likeliest, LoadedArticle, LoadedArticles, OwnedSlug},
     rule::Rule,
 };
 use crate::{
-    domain::{Actor, Host, Locale, EditScope, Result, SiteUrl, Slug},
+    domain::{Actor, EditScope, Host, Locale, Result, SiteUrl, Slug},
     features::{App, destinations::hosts},
     store::{Db, Reused, VALUES_IN_STATEMENT, padded},
 };
@@ -159,11 +159,13 @@ impl<'a> AddressFacts<'a> {
         let Self { db, actor, with_body, .. } = *self;
         match need {
             Need::Slug(slug, locale) => {
-                let found = LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                let found =
+                    LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, vec![slug], &[]);
             }
             Need::Article(id, locale) => {
-                let found = LoadedArticles::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                let found =
+                    LoadedArticles::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
             }
             Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }, _>(keys) => {

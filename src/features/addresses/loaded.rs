@@ -10,7 +10,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Actor, Locale, Preference, EditScope, Result, Slug},
+    domain::{Actor, EditScope, Locale, Preference, Result, Slug},
     features::{
         conditions,
         content::{

@@ -12,8 +12,8 @@ use sea_orm::{
 use super::head_change::HeadChange;
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, Error, Event, EventType, Kind, Locale, EditTarget, Preference, PublicChange,
-        Result, Slug, Status, Time,
+        Action, Actor, ChangeType, Details, EditTarget, Error, Event, EventType, Kind, Locale, Preference,
+        PublicChange, Result, Slug, Status, Time,
     },
     features::{
         App, accounts,

@@ -7,8 +7,15 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, Query},
 };
 
-use super::{Contents, FORMAT, Header, Line, VERSION, files, tables::{self, Column, Table}, output::Output};
-use crate::{features::App, store::{self, Db}};
+use super::{
+    Contents, FORMAT, Header, Line, VERSION, files,
+    output::Output,
+    tables::{self, Column, Table},
+};
+use crate::{
+    features::App,
+    store::{self, Db},
+};
 
 const BATCH: u64 = 200;
 
@@ -19,8 +26,7 @@ pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Co
     let tables = tables::as_stored(&snapshot).await?;
     let has_files = tables.iter().any(|(table, _)| table.name == "media");
 
-    let (mut output, mut contents) =
-        (Output::new(file), Contents::default());
+    let (mut output, mut contents) = (Output::new(file), Contents::default());
     output.line(&Header { format: FORMAT.into(), version: if has_files { VERSION } else { 1 }, migration })?;
     for (table, columns) in tables {
         contents.rows += dump_table(&snapshot, &table, &columns, &mut output).await?;
@@ -61,4 +67,3 @@ async fn dump_table(db: &Db, table: &Table, columns: &[Column], output: &mut Out
         past_last = Some(Expr::tuple(table.key.iter().map(|&name| Expr::col(name))).gt(last_key));
     }
 }
-

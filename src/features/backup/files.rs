@@ -8,7 +8,17 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOr
 use sha2::{Digest, Sha256};
 
 use super::{Contents, Line, output::Output};
-use crate::{domain::{Error, media::is_key}, features::{App, media::{ORIGINAL, digest_text, object_names}}, store::{Db, objects::{Objects, Writer}}};
+use crate::{
+    domain::{Error, media::is_key},
+    features::{
+        App,
+        media::{ORIGINAL, digest_text, object_names},
+    },
+    store::{
+        Db,
+        objects::{Objects, Writer},
+    },
+};
 
 const PART_BYTES: usize = 192 << 10;
 

@@ -12,7 +12,10 @@ use sea_orm::{
 use sha2::{Digest, Sha256};
 
 use super::{Contents, Header, Line, VERSION, files::Restorer, is_backup, tables};
-use crate::{features::{App, upgrade, media}, store::{self, Db, Maintenance, constant}};
+use crate::{
+    features::{App, media, upgrade},
+    store::{self, Db, Maintenance, constant},
+};
 
 const BATCH_ROWS: usize = 500;
 const BATCH_BYTES: usize = 2 << 20;

@@ -1,6 +1,9 @@
 //! The lines of a backup as they are written, with their checksum.
 
-use std::{fs::File, io::{BufWriter, Seek, SeekFrom, Write}};
+use std::{
+    fs::File,
+    io::{BufWriter, Seek, SeekFrom, Write},
+};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;

@@ -6,7 +6,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{Kind, Locale, EditTarget, Preference, Slug, Status, Time},
+    domain::{EditTarget, Kind, Locale, Preference, Slug, Status, Time},
     features::App,
 };
 

@@ -8,8 +8,16 @@ use sea_orm::{
 };
 use unicase::UniCase;
 
-use super::{Link, NewLink, clicks, create, create_all, days, sources::{self, ClickCount}, words};
-use crate::{domain::{Action, Actor, ClickDimension, Destination, Field, Problem, Result, Time, text, utm}, features::{App, conditions}, store::constant};
+use super::{
+    Link, NewLink, clicks, create, create_all, days,
+    sources::{self, ClickCount},
+    words,
+};
+use crate::{
+    domain::{Action, Actor, ClickDimension, Destination, Field, Problem, Result, Time, text, utm},
+    features::{App, conditions},
+    store::constant,
+};
 
 const MOST_LISTED: u64 = 100;
 
@@ -38,7 +46,8 @@ pub async fn newest(app: &App, actor: Actor) -> Result<Vec<String>> {
 /// One link like `model` for each channel, with its `utm_` parameters.
 pub async fn create_for_channels(app: &App, actor: Actor, model: NewLink, channels: &[&str]) -> Result<Vec<Link>> {
     actor.require(Action::MakeLinks)?;
-    let name = text::required(model.campaign.as_deref().unwrap_or_default(), words::MAX_CAMPAIGN_CHARS).field("campaign")?;
+    let name =
+        text::required(model.campaign.as_deref().unwrap_or_default(), words::MAX_CAMPAIGN_CHARS).field("campaign")?;
     let url = model.destination.as_deref().map(Destination::parse_any_host).field("destination")?;
     if channels.is_empty() {
         return Err(Problem::required().at("channels"));
@@ -82,7 +91,8 @@ impl Campaign {
 }
 
 pub(super) fn is_named(name: &str) -> Expr {
-    text::required(name, words::MAX_CAMPAIGN_CHARS).map_or(constant(false), |name| link::Column::CampaignKey.eq(words::campaign_key(&name)))
+    text::required(name, words::MAX_CAMPAIGN_CHARS)
+        .map_or(constant(false), |name| link::Column::CampaignKey.eq(words::campaign_key(&name)))
 }
 
 fn visible(actor: Actor) -> Select<link::Entity> {

@@ -14,7 +14,7 @@ use sea_orm::{
 use super::{
     days::{MAX_DAYS, first_day, sum},
     sources,
-    tally::{Counts, ClickSource},
+    tally::{ClickSource, Counts},
 };
 use crate::{
     domain::{DAY, Error, Result, Time},

@@ -4,8 +4,18 @@ use entity::link;
 use futures_util::future::join_all;
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
-use super::{Link, read, words, write::{MAX_LABEL_CHARS, parse_article, parse_query}};
-use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode, Time, message, parse_all, text}, features::{App, content, destinations}, store::{Write, quota}};
+use super::{
+    Link, read, words,
+    write::{MAX_LABEL_CHARS, parse_article, parse_query},
+};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode,
+        Time, message, parse_all, text,
+    },
+    features::{App, content, destinations},
+    store::{Write, quota},
+};
 
 const MAX_DRAWS: usize = 5;
 const MAX_AT_ONCE: usize = 100;

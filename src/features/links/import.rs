@@ -8,8 +8,12 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{IncomingLink, clicks, create, write, words};
-use crate::{domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text}, features::{App, Imported, accounts::ImportAuthor, destinations}, store::Write};
+use super::{IncomingLink, clicks, create, words, write};
+use crate::{
+    domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
+    features::{App, Imported, accounts::ImportAuthor, destinations},
+    store::Write,
+};
 
 /// The link that has an incoming one's code.
 #[derive(DerivePartialModel)]

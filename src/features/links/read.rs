@@ -151,5 +151,7 @@ pub(super) fn matching(domain: &str, code: &ShortCode) -> Expr {
 }
 
 pub(super) fn visible(actor: Actor) -> Select<link::Entity> {
-    link::Entity::find().left_join(article::Entity).filter(conditions::within_edit_scope(actor, link::Column::CreatedBy))
+    link::Entity::find()
+        .left_join(article::Entity)
+        .filter(conditions::within_edit_scope(actor, link::Column::CreatedBy))
 }

@@ -2,12 +2,15 @@
 
 use entity::link::{ActiveModel, Column, Entity};
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
-use unicase::UniCase;
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
+use unicase::UniCase;
 
-use crate::{domain::{Destination, search}, features::conditions};
+use crate::{
+    domain::{Destination, search},
+    features::conditions,
+};
 
 pub const MAX_CAMPAIGN_CHARS: usize = 100;
 
@@ -30,4 +33,3 @@ pub fn fold(row: &mut ActiveModel) {
     let words = texts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ");
     row.folded_words = Set(if is_encoded { Some(search::fold_text(&words)) } else { search::folded_copy(&words) });
 }
-

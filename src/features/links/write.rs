@@ -6,8 +6,19 @@ use sea_orm::{
     ActiveValue::{Set, Unchanged},
 };
 
-use super::{Link, Named, read::{self, Stored}, words};
-use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, Time, message, parse_all, parse_article_id, text}, features::{App, content, destinations}, store::{Db, Lock, Write, quota}};
+use super::{
+    Link, Named,
+    read::{self, Stored},
+    words,
+};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Field, Patch, Problem, Quota, Result, Time, message,
+        parse_all, parse_article_id, text,
+    },
+    features::{App, content, destinations},
+    store::{Db, Lock, Write, quota},
+};
 
 pub const MAX_LABEL_CHARS: usize = 200;
 const MAX_QUERY_CHARS: usize = 500;

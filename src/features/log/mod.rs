@@ -11,7 +11,7 @@ use strum::IntoEnumIterator;
 use super::{App, conditions};
 use crate::{
     domain::{
-        Action, Actor, Channel, Cursor, Details, EventType, Field, Locale, Page, PageRequest, EditScope, Result, Time,
+        Action, Actor, Channel, Cursor, Details, EditScope, EventType, Field, Locale, Page, PageRequest, Result, Time,
         parse_all, parse_article_id, parse_id,
     },
     store::{constant, newest_first},

@@ -5,8 +5,16 @@ use entity::media;
 use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use tokio::sync::Mutex;
 
-use super::{stored::{CLEANED, Media, ORIGINAL}, receive::{Received, clean_again}, ownership};
-use crate::{domain::{Actor, Details, Error, Event, EventType, Result}, features::App, store::Lock};
+use super::{
+    ownership,
+    receive::{Received, clean_again},
+    stored::{CLEANED, Media, ORIGINAL},
+};
+use crate::{
+    domain::{Actor, Details, Error, Event, EventType, Result},
+    features::App,
+    store::Lock,
+};
 
 const FILES_IN_ROUND: u64 = 10;
 

@@ -2,8 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::{stored::Media, by_keys};
-use crate::{domain::{Addresses, Result, markdown::{HtmlTag, change_tags}, media::{self, Size, mentions, with_addresses}, site_url::decode, text::Escaped}, features::App};
+use super::{by_keys, stored::Media};
+use crate::{
+    domain::{
+        Addresses, Result,
+        markdown::{HtmlTag, change_tags},
+        media::{self, Size, mentions, with_addresses},
+        site_url::decode,
+        text::Escaped,
+    },
+    features::App,
+};
 
 /// With one statement at most, and none for texts without files.
 pub async fn add_sizes(app: &App, texts: Vec<&mut String>) -> Result<()> {

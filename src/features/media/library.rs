@@ -6,7 +6,11 @@ use entity::{avatar, media, media_description};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use super::{stored::Media, uses};
-use crate::{domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id}, features::{App, conditions, group}, store::{Db, newest_first}};
+use crate::{
+    domain::{Action, Actor, Cursor, Field, Page, PageRequest, Preference, Result, parse_id},
+    features::{App, conditions, group},
+    store::{Db, newest_first},
+};
 
 pub type Description = media_description::Model;
 

@@ -6,8 +6,19 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{stored::Media, library, ownership, strays, uses};
-use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Field, Locale, Problem, Result, Status, message, parse_all, parse_id, search, text}, features::{App, accounts, affected::{self, Shown}, content::Author}, store::{Db, Write}};
+use super::{library, ownership, stored::Media, strays, uses};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Field, Locale, Problem, Result, Status, message, parse_all,
+        parse_id, search, text,
+    },
+    features::{
+        App, accounts,
+        affected::{self, Shown},
+        content::Author,
+    },
+    store::{Db, Write},
+};
 
 const MAX_ALT_CHARS: usize = 1000;
 const MAX_LANGUAGES: usize = 100;

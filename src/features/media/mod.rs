@@ -30,7 +30,11 @@ pub use uses::{avatar_of, used_by};
 pub(super) use uses::{forget_uses, note_uses};
 
 use super::{App, outbound};
-use crate::{config::Config, domain::{Error, Result, message}, store::{Cache, objects::Objects}};
+use crate::{
+    config::Config,
+    domain::{Error, Result, message},
+    store::{Cache, objects::Objects},
+};
 
 pub(super) struct Shared {
     objects: Option<Objects>,
@@ -61,4 +65,3 @@ impl App {
         self.media.objects.is_some()
     }
 }
-

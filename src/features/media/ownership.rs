@@ -7,7 +7,11 @@ use entity::state;
 use sea_orm::{EntityTrait, sea_query::Expr};
 
 use super::stored::object_names;
-use crate::{domain::{Error, Result}, features::App, store::{objects::Objects, sqlite_file}};
+use crate::{
+    domain::{Error, Result},
+    features::App,
+    store::{objects::Objects, sqlite_file},
+};
 
 pub const NOT_THE_OWNER: &str = "This database does not own its media store, so it reads and adds files, and erases none. \
                                  Once no other database uses that store, run `perene take-over`.";

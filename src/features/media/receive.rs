@@ -16,7 +16,11 @@ use tokio::{
 };
 
 use super::{stored::digest_text, workshop::refusal};
-use crate::{domain::{Error, Problem, Result, media::Size, message}, features::App, store::objects::{Parts, failure}};
+use crate::{
+    domain::{Error, Problem, Result, media::Size, message},
+    features::App,
+    store::objects::{Parts, failure},
+};
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 

@@ -8,7 +8,14 @@ use pictures::{Bytes, Kind};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{cleaning, stored::size_name};
-use crate::{domain::{Cached, Error, Result, media::{Size, is_key}}, features::App, store::{Fresh, Weigh, objects::Parts}};
+use crate::{
+    domain::{
+        Cached, Error, Result,
+        media::{Size, is_key},
+    },
+    features::App,
+    store::{Fresh, Weigh, objects::Parts},
+};
 
 /// Larger files are streamed from the store.
 const MAX_HELD_BYTES: u64 = 1 << 20;

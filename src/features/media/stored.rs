@@ -4,7 +4,14 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use pictures::{Format, Kind};
 use sha2::{Digest, Sha256};
 
-use crate::{domain::{Addresses, Error, Result, Time, media::{self, Size}}, features::App, store::objects::Parts};
+use crate::{
+    domain::{
+        Addresses, Error, Result, Time,
+        media::{self, Size},
+    },
+    features::App,
+    store::objects::Parts,
+};
 
 /// The name in the store of a file as it was uploaded.
 pub const ORIGINAL: &str = "original";

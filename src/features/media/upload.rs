@@ -13,8 +13,21 @@ use sea_orm::{
 use sha2::{Digest, Sha256};
 use tokio_util::io::ReaderStream;
 
-use super::{stored::{Media, ORIGINAL, digest_text}, receive::{Received, receive}, cleaning, ownership, strays};
-use crate::{domain::{Action, Actor, Details, Error, Event, EventType, Result, media::{new_key, safe_name}, search}, features::App, store::{Db, objects::failure}};
+use super::{
+    cleaning, ownership,
+    receive::{Received, receive},
+    stored::{Media, ORIGINAL, digest_text},
+    strays,
+};
+use crate::{
+    domain::{
+        Action, Actor, Details, Error, Event, EventType, Result,
+        media::{new_key, safe_name},
+        search,
+    },
+    features::App,
+    store::{Db, objects::failure},
+};
 
 pub async fn upload(
     app: &App,

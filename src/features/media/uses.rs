@@ -10,7 +10,15 @@ use sea_orm::{
 };
 
 use super::stored::Media;
-use crate::{domain::{Action, Actor, Locale, MAX_PAGE_SIZE, Preference, EditScope, Result}, features::{App, conditions, content::{self, Article, Author, Text}, group_pairs}, store::{Db, constant, VALUES_IN_STATEMENT}};
+use crate::{
+    domain::{Action, Actor, EditScope, Locale, MAX_PAGE_SIZE, Preference, Result},
+    features::{
+        App, conditions,
+        content::{self, Article, Author, Text},
+        group_pairs,
+    },
+    store::{Db, VALUES_IN_STATEMENT, constant},
+};
 
 #[derive(FromQueryResult)]
 struct Use {
@@ -107,4 +115,3 @@ pub(super) async fn mentioned(db: &Db, texts: &[&str]) -> Result<HashMap<String,
     }
     Ok(found)
 }
-

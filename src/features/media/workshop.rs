@@ -11,7 +11,10 @@ use pictures::{BUDGET_MIB, Bytes, Fault};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::stored::Media;
-use crate::{domain::{Error, Problem, Result, media::Size, message}, store::objects::Objects};
+use crate::{
+    domain::{Error, Problem, Result, media::Size, message},
+    store::objects::Objects,
+};
 
 /// Each bench holds a whole file in memory beside the budget, so their number is bounded.
 const MAX_BENCHES: usize = 4;

@@ -2,10 +2,15 @@
 
 use entity::{article, link, media, media_description, revision, tag, translation};
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select, sea_query::CaseStatement,
+    ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::CaseStatement,
 };
 
-use crate::{features::links, domain::{Result, Tag, search}, store::Db};
+use crate::{
+    domain::{Result, Tag, search},
+    features::links,
+    store::Db,
+};
 
 #[derive(FromQueryResult)]
 struct Row {
@@ -63,7 +68,12 @@ async fn store<E: EntityTrait>(db: &Db, copies: Vec<(i64, String)>, [id, folded]
 async fn refold_links(db: &Db) -> Result<()> {
     let mut last_id = 0_i64;
     loop {
-        let batch = link::Entity::find().filter(link::Column::Id.gt(last_id)).order_by_asc(link::Column::Id).limit(500).all(db).await?;
+        let batch = link::Entity::find()
+            .filter(link::Column::Id.gt(last_id))
+            .order_by_asc(link::Column::Id)
+            .limit(500)
+            .all(db)
+            .await?;
         let Some(last) = batch.last() else { return Ok(()) };
         last_id = last.id;
         let copies = batch.into_iter().filter_map(|own| {

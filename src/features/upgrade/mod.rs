@@ -8,8 +8,15 @@ use entity::derived_version;
 use sea_orm::{EntityTrait, IntoActiveModel};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::{addresses::{stems, text_links}, articles};
-use crate::{config::Config, domain::{Result, search}, store::{Db, Store}};
+use super::{
+    addresses::{stems, text_links},
+    articles,
+};
+use crate::{
+    config::Config,
+    domain::{Result, search},
+    store::{Db, Store},
+};
 
 /// The names are stored. Each comes after those that it is made from.
 #[derive(Clone, Copy, Display, EnumIter)]

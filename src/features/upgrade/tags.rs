@@ -1,9 +1,15 @@
 //! Gives slugs to the tags of a release that had none.
 
 use entity::{article, tag};
-use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::ExprTrait};
+use sea_orm::{
+    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::ExprTrait,
+};
 
-use crate::{domain::{Locale, Result, SlugStyle, Tag}, features::articles::tags::known::{find_or_make, recount}, store::Db};
+use crate::{
+    domain::{Locale, Result, SlugStyle, Tag},
+    features::articles::tags::known::{find_or_make, recount},
+    store::Db,
+};
 
 #[derive(FromQueryResult)]
 struct Unknown {

@@ -3,7 +3,17 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::types::{Account, Session};
-use crate::{domain::Result, features::{accounts::{self, mail, password_links, sign_on}, leaving}, graphql::{scalars::{self, DateTime}, scope::Scope}};
+use crate::{
+    domain::Result,
+    features::{
+        accounts::{self, mail, password_links, sign_on},
+        leaving,
+    },
+    graphql::{
+        scalars::{self, DateTime},
+        scope::Scope,
+    },
+};
 
 /// Lets its holder set an account's password, once.
 #[derive(SimpleObject)]

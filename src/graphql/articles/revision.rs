@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 
 use super::text;
 use crate::{
-    domain::{PageRequest, EditScope, Result},
+    domain::{EditScope, PageRequest, Result},
     features::articles::revisions::{self, Version},
     graphql::{
         accounts::Author,

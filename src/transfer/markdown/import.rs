@@ -26,4 +26,3 @@ pub async fn import(run: &mut Import<'_>, root: &Path, name: Option<String>) -> 
     ensure!(tree.sheets > 0, "{} holds no Markdown pages", root.display());
     tree.site.import(run).await
 }
-

@@ -16,9 +16,9 @@ mod templates;
 mod tree;
 
 pub use export::export;
+pub use import::import;
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
-pub use import::import;
 
 /// What common front matter cannot say, under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]

@@ -8,8 +8,24 @@ use std::{
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
-use super::{Own, front_matter::{self, Fault, FrontMatter, scalar, switch}, paths, tree::Tree};
-use crate::{domain::{Kind, Locale, Problem, markdown}, transfer::{Dates, Import, address::check_derived, dates::{Dated, instant}, decoded, html, last_segment, site::{Content, Page, State}, with_slash, report::Place}};
+use super::{
+    Own,
+    front_matter::{self, Fault, FrontMatter, scalar, switch},
+    paths,
+    tree::Tree,
+};
+use crate::{
+    domain::{Kind, Locale, Problem, markdown},
+    transfer::{
+        Dates, Import,
+        address::check_derived,
+        dates::{Dated, instant},
+        decoded, html, last_segment,
+        report::Place,
+        site::{Content, Page, State},
+        with_slash,
+    },
+};
 
 /// The keys that mean something in an export, and so cannot stand for metadata there.
 pub const KEYS: &[&str] = &[

@@ -5,8 +5,17 @@ use std::{cmp::Reverse, collections::HashSet, fs, path::Path};
 use anyhow::Context;
 use csv::{QuoteStyle, WriterBuilder};
 
-use super::{csv::HEADER, netlify, nginx, exported::Exported};
-use crate::{domain::SiteUrl, features::{App, addresses::{Answer, redirects::{self, Listed}}}};
+use super::{csv::HEADER, exported::Exported, netlify, nginx};
+use crate::{
+    domain::SiteUrl,
+    features::{
+        App,
+        addresses::{
+            Answer,
+            redirects::{self, Listed},
+        },
+    },
+};
 
 const FIRST_LINE: &str = "# Written by `perene export redirects`.";
 

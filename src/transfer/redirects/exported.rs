@@ -8,4 +8,3 @@ pub struct Exported {
     pub to: Option<SiteUrl>,
     pub status: u16,
 }
-

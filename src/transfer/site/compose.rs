@@ -4,8 +4,28 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
-use super::{Content, Page, files::Carried, links::Target, markup, plan::{Article, staged}, write::Writer};
-use crate::{domain::{Locale, Result, Slug, Tag, Time, media::{mentions, with_addresses}}, features::{accounts::ImportAuthor, articles::{MAX_SUMMARY_CHARS, TextInput, incoming::{Incoming, IncomingSlug, IncomingText}}}, transfer::{EMPTY_BODY, Import}};
+use super::{
+    Content, Page,
+    files::Carried,
+    links::Target,
+    markup,
+    plan::{Article, staged},
+    write::Writer,
+};
+use crate::{
+    domain::{
+        Locale, Result, Slug, Tag, Time,
+        media::{mentions, with_addresses},
+    },
+    features::{
+        accounts::ImportAuthor,
+        articles::{
+            MAX_SUMMARY_CHARS, TextInput,
+            incoming::{Incoming, IncomingSlug, IncomingText},
+        },
+    },
+    transfer::{EMPTY_BODY, Import},
+};
 
 impl Writer<'_> {
     pub async fn compose(&mut self, run: &Import<'_>, article: &Article) -> anyhow::Result<Incoming> {
@@ -29,7 +49,8 @@ impl Writer<'_> {
                 incoming.cover_id.or(self.localise(run, page, &mut content).await?.filter(|_| staged.is_none()));
             if incoming.texts.is_empty() {
                 incoming.tags = fitting_tags(run, page, &mut content);
-                incoming.author = content.author.take().map_or(incoming.author, |(email, name)| ImportAuthor { email, name });
+                incoming.author =
+                    content.author.take().map_or(incoming.author, |(email, name)| ImportAuthor { email, name });
             } else if !content.tags.is_empty() && content.tags != incoming.tags && content.own.is_none() {
                 // Tags belong to the article, so a translation's own are kept beside it.
                 keep_in_metadata(&mut content.metadata, "tags", json!(content.tags));

@@ -3,7 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Page, Site, State};
-use crate::{domain::{Kind, Result, Slug, Time, site_url::{decode, fold}}, features::articles::import_survey, transfer::Import};
+use crate::{
+    domain::{
+        Kind, Result, Slug, Time,
+        site_url::{decode, fold},
+    },
+    features::articles::import_survey,
+    transfer::Import,
+};
 
 pub struct Plan {
     /// Those with the first claim to a slug come first.
@@ -188,4 +195,3 @@ pub fn staged(original: &Page, page: &Page, now: Time) -> Option<Option<Time>> {
     let is_hidden = !page.is_public() || original.has_text && !page.has_text;
     (original.is_public() && (is_hidden || is_later)).then(|| page.date.filter(|_| !is_hidden))
 }
-

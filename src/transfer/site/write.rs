@@ -2,8 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Site, addresses::{OldAddress, OldAddresses}, files::{Carried, Files}, links::Links, plan::{Article, Plan, staged}};
-use crate::{domain::{SiteUrl, Slug}, features::{addresses::redirects::NewRedirect, articles::{self, Refusal, incoming::{ImportResult, Incoming}}}, transfer::{Import, report::{Place, SiteCounts}}};
+use super::{
+    Site,
+    addresses::{OldAddress, OldAddresses},
+    files::{Carried, Files},
+    links::Links,
+    plan::{Article, Plan, staged},
+};
+use crate::{
+    domain::{SiteUrl, Slug},
+    features::{
+        addresses::redirects::NewRedirect,
+        articles::{
+            self, Refusal,
+            incoming::{ImportResult, Incoming},
+        },
+    },
+    transfer::{
+        Import,
+        report::{Place, SiteCounts},
+    },
+};
 
 /// A transaction must not hold up a server's writes for long.
 const TEXTS_IN_BATCH: usize = 200;

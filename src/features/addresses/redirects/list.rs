@@ -10,7 +10,7 @@ use sea_orm::{
 
 use crate::{
     domain::{
-        Action, Actor, Cursor, Kind, Locale, Page, PageRequest, Preference, EditScope, Result, SiteUrl, Slug, Status,
+        Action, Actor, Cursor, EditScope, Kind, Locale, Page, PageRequest, Preference, Result, SiteUrl, Slug, Status,
         Window,
     },
     features::{

@@ -170,7 +170,8 @@ async fn store(app: &App, write: &mut Write, rules: Vec<Result<Rule>>) -> Result
 impl<'a> Batch<'a> {
     /// Reads ahead what the rules are likely to need.
     async fn read(app: &'a App, write: &'a Write, rules: &[&Rule]) -> Result<Self> {
-        let (mut facts, mut pointing) = (AddressFacts::new(app, write.db(), write.actor()), HashMap::<_, Vec<_>>::new());
+        let (mut facts, mut pointing) =
+            (AddressFacts::new(app, write.db(), write.actor()), HashMap::<_, Vec<_>>::new());
         let chained =
             redirect::Entity::find().filter(redirect::Column::TargetKey.is_in(rules.iter().map(|rule| rule.key)));
         for rule in chained.all(write.db()).await?.into_iter().filter_map(Rule::read) {

@@ -47,8 +47,9 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
         }
     }
     let page = window.page(broken, |link| Cursor::by_id(link.id)).going_on_from(round.after.filter(|_| has_more));
-    let owners =
-        LoadedArticles::of_ids(db, actor, &page.items().map(|link| link.article_id).collect::<Vec<_>>()).await?.articles;
+    let owners = LoadedArticles::of_ids(db, actor, &page.items().map(|link| link.article_id).collect::<Vec<_>>())
+        .await?
+        .articles;
     Ok(page.filter_map(|TextLink { article_id, locale, href, .. }| {
         Some(BrokenLink { article: owners.get(&article_id)?.serve(&Preference::of(locale))?, href })
     }))
@@ -59,11 +60,13 @@ async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> 
     let verdicts = AddressFacts::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
     let links: Vec<_> = links.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict != Some(false)).collect();
     // A draft can be in a language that the site does not have yet.
-    let is_a_drafts =
-        |facts: &AddressFacts, (link, verdict): &(TextLink, Option<bool>)| match link.url(app).filter(|_| verdict.is_none()) {
-            Some(url) => Ok(matches!(Walk::new(facts, &wanted).follow(&url)?, Some(Found::Article(_)))),
-            None => Ok(true),
-        };
+    let is_a_drafts = |facts: &AddressFacts, (link, verdict): &(TextLink, Option<bool>)| match link
+        .url(app)
+        .filter(|_| verdict.is_none())
+    {
+        Some(url) => Ok(matches!(Walk::new(facts, &wanted).follow(&url)?, Some(Found::Article(_)))),
+        None => Ok(true),
+    };
     let verdicts = AddressFacts::new(app, db, Actor::OPERATOR).settle_all(&links, is_a_drafts).await?;
     Ok(links.into_iter().zip(verdicts).filter_map(|((link, _), is_broken)| is_broken.then_some(link)).collect())
 }

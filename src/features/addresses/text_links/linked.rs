@@ -14,7 +14,7 @@ use sea_orm::{
 
 use super::row::TextLink;
 use crate::{
-    domain::{Actor, Kind, Preference, EditScope, Result, SiteUrl, Time, site_url::fold},
+    domain::{Actor, EditScope, Kind, Preference, Result, SiteUrl, Time, site_url::fold},
     features::{
         App,
         addresses::{

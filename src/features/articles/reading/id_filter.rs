@@ -6,7 +6,10 @@ use sea_orm::{
     sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement},
 };
 
-use crate::{domain::Result, store::{Db, constant}};
+use crate::{
+    domain::Result,
+    store::{Db, constant},
+};
 
 /// Up to this many are quicker to sort than to meet while walking the list.
 const FEW: u64 = 400;

@@ -8,7 +8,22 @@ use sea_orm::{
 };
 
 use super::id_filter::IdFilter;
-use crate::{domain::{Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all, parse_id}, features::{App, articles::input::exact_locales, conditions, content::{Article, Head, serve::{self, Candidate, CandidateRow}}}, store::{Db, Direction, Packed, Reused, constant, keyset}};
+use crate::{
+    domain::{
+        Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
+        parse_id,
+    },
+    features::{
+        App,
+        articles::input::exact_locales,
+        conditions,
+        content::{
+            Article, Head,
+            serve::{self, Candidate, CandidateRow},
+        },
+    },
+    store::{Db, Direction, Packed, Reused, constant, keyset},
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {

@@ -108,4 +108,3 @@ pub async fn recount(db: &Db, id: Option<i64>) -> Result<()> {
         .await
         .map(drop)?)
 }
-
