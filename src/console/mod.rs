@@ -41,7 +41,7 @@ pub use media::UPLOAD_PATH;
 
 use crate::{
     domain::{Action, Error},
-    features::{App, accounts::sign_on::CALLBACK_PATH, addresses::text_links},
+    features::{App, accounts::sign_on::CALLBACK_PATH},
 };
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -70,7 +70,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/suggestions", get(picker::suggest))
         .route("/admin/tasks", get(tasks::show))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
-        .route("/admin/broken-links", get(text_links::broken_links))
+        .route("/admin/broken-links", get(redirects::broken_links))
         .route("/admin/media", get(media::show).post(media::act))
         .route(UPLOAD_PATH, get(|| async { Redirect::to("/admin/media") }).post(media::upload))
         .route("/admin/media/{id}", get(media::detail::show).post(media::detail::act))

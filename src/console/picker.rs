@@ -11,7 +11,7 @@ use crate::{
     domain::{PageRequest, Preference, Problem, Result, Status, message, search::fold_text},
     features::{
         addresses::{self, Lookup},
-        articles::{self, Filter, Listing, Order},
+        articles::{Filter, Listing, Order},
         content::Article,
     },
 };

@@ -19,7 +19,6 @@ use crate::{
             redirects::{self, NewRedirect, Rule, Target},
             text_links::{self, BrokenLink},
         },
-        articles,
         content::{self, Article},
     },
 };

@@ -11,7 +11,7 @@ use sea_orm::{
 };
 
 use super::{
-    App, articles, conditions,
+    App, conditions,
     content::{self, Article},
 };
 use crate::{

@@ -33,7 +33,9 @@ const QUIET_YIELDS: usize = 4;
 type Found<'a, K, V> = BoxFuture<'a, Result<HashMap<K, V>>>;
 type Fetch<K, V> = for<'a> fn(&'a App, Actor, &'a [K]) -> Found<'a, K, V>;
 /// Values lose their type within a loader, so that the crate's code is compiled once for each type of key.
-type Value = Arc<dyn Any + Send + Sync>;
+#[derive(Clone)]
+struct Value(Arc<dyn Any + Send + Sync>);
+
 type UntypedFetch<K> = Box<dyn for<'a> Fn(&'a App, Actor, &'a [K]) -> Found<'a, K, Value> + Send + Sync>;
 type Loaded = Result<Option<Value>>;
 
@@ -135,15 +137,14 @@ impl Drop for Loading<'_> {
 
 impl<V: Send + Sync + 'static, K: Key> Loader<V, K> {
     pub fn new(batching: &Arc<Batching>, level: Level, fetch: Fetch<K, V>) -> Self {
-        let untyped =
-            |found: HashMap<K, V>| found.into_iter().map(|(key, own)| (key, Arc::new(own) as Value)).collect();
+        let untyped = |found: HashMap<K, V>| found.into_iter().map(|(key, own)| (key, Value(Arc::new(own)))).collect();
         let fetch: UntypedFetch<K> =
             Box::new(move |app, actor, keys| Box::pin(fetch(app, actor, keys).map_ok(untyped)));
         Self(Untyped::new(batching, level, fetch), PhantomData)
     }
 
     pub async fn load(&self, key: K) -> Result<Option<Arc<V>>> {
-        Ok(self.0.load(key).await?.and_then(|value| value.downcast().ok()))
+        Ok(self.0.load(key).await?.and_then(|value| value.0.downcast().ok()))
     }
 
     /// Loads a row that a foreign key guarantees.

@@ -20,7 +20,6 @@ use crate::{
     features::{
         App,
         addresses::{self, Lookup},
-        articles,
         content::{self, Article},
     },
     store::Fresh,

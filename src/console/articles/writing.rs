@@ -12,7 +12,7 @@ use crate::{
         articles::{
             self, TextInput,
             approval::{self, Reviewed},
-            staging, tasks,
+            staging,
         },
         content,
     },

@@ -73,15 +73,3 @@ pub async fn hand_on_redirects(db: &Db, article_id: i64, heir_id: i64) -> Result
     let own = redirect::Entity::update_many().col_expr(redirect::Column::ArticleId, heir_id.into());
     Ok(own.filter(redirect::Column::ArticleId.eq(article_id)).exec(db).await.map(drop)?)
 }
-
-/// For each of `urls`, whether a redirect may begin or end there.
-pub async fn meet_redirects(db: &Db, urls: &[SiteUrl]) -> Result<Vec<bool>> {
-    let (from, to) = (redirect::Column::SourceKey, redirect::Column::TargetKey);
-    let stored = |column: redirect::Column, keys: Vec<i64>| {
-        db.column::<i64>(redirect::Entity::find().filter(column.is_in(keys)), column)
-    };
-    let sources = stored(from, urls.iter().flat_map(SiteUrl::all_exact_keys).collect()).await?;
-    let targets = stored(to, urls.iter().map(SiteUrl::key).collect()).await?;
-    let is_source = |url: &SiteUrl| url.all_exact_keys().into_iter().any(|key| sources.contains(&key));
-    Ok(urls.iter().map(|url| is_source(url) || targets.contains(&url.key())).collect())
-}

@@ -1,12 +1,10 @@
 //! Campaigns: the links that share a name, as far as the caller can see them.
 
 use entity::link;
-use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, ExprTrait, SelectStatement},
 };
-use unicase::UniCase;
 
 use super::{
     Link, NewLink, clicks, create, create_all, days,

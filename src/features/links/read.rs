@@ -10,7 +10,7 @@ use super::clicks;
 use crate::{
     domain::{Actor, Field, Host, Preference, Result, ShortCode, Status, Time},
     features::{
-        App, articles, conditions,
+        App, conditions,
         content::{self, Article},
         destinations::hosts,
     },

@@ -15,7 +15,7 @@ use sea_orm::{
     sea_query::{Expr, ExprTrait, UnionType},
 };
 
-use super::{clicks, days, tally::Counts};
+use super::{days, tally::Counts};
 use crate::{
     domain::{ClickDimension, Error, Result},
     features::{App, group},

@@ -1,10 +1,8 @@
 //! What a link is found by.
 
-use entity::link::{ActiveModel, Column, Entity};
+use entity::link::{ActiveModel, Column};
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
-use sea_orm::{
-    ActiveValue::Set, ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
-};
+use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, QuerySelect};
 use unicase::UniCase;
 
 use crate::{

@@ -61,7 +61,7 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
     let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
     for text in content::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
         let (body, mut metadata) = content::long_parts(app, &text.revision).await?;
-        let base = articles::text_fingerprint(&content::whole_text(app, &text.revision).await?);
+        let base = content::whole_text(app, &text.revision).await?.hash();
         let body = files.localise(app, &body).await?;
         if let Some(json) = metadata.as_mut() {
             *json = serde_json::from_str(&files.localise(app, &json.to_string()).await?)?;

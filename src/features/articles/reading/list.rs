@@ -129,7 +129,7 @@ impl Listing {
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
-        let all = self.id_filters.iter().fold(self.source.clone(), |source, among| source.filter(id_filters.by_ids()));
+        let all = self.id_filters.iter().fold(self.source.clone(), |source, ids| source.filter(ids.by_ids()));
         Ok(PaginatorTrait::count(all, app.store.read()).await?)
     }
 
@@ -139,7 +139,7 @@ impl Listing {
             (self.window.clone(), self.wanted.first().map(Locale::as_str));
         if !self.is_plain {
             let mut source = self.source.clone();
-            for ids in &self.among {
+            for ids in &self.id_filters {
                 source = source.filter(ids.for_page(db).await?);
             }
             return db.all(&self.select(db, source, &self.window, locale)).await;

@@ -91,7 +91,7 @@ async fn replace(
     if earlier.as_ref() == Some(&staged) {
         return Ok(staged);
     }
-    staged.version = staged::next_version(&edit).await?;
+    staged.version = staged::next_version(edit).await?;
     (staged.editor, staged.updated_at) = (edit.write.actor().signed_in()?.signature(), edit.write.now);
     // Only the approver can say that the new text is approved too.
     let cancelled = staged.schedule.take_if(|own| own.by != staged.editor || edit.require(Action::Release).is_err());

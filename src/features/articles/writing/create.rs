@@ -83,13 +83,15 @@ fn events_of_parts(ToCreate { head, texts, old_slugs, .. }: &ToCreate) -> Vec<Ev
     saved.chain(added).collect()
 }
 
+type TermsAndLinks = (Vec<(i64, Indexed)>, Vec<Vec<String>>);
+
 /// The search terms and the links of every text, in order. Finding them takes longer than storing the rows, so two
 /// other threads do it meanwhile.
 fn read_texts<'a>(
     app: &'a App,
     articles: &mut [ToCreate],
     tag_ids: Vec<Vec<i64>>,
-) -> impl Future<Output = Result<(Vec<(i64, Indexed)>, Vec<Vec<String>>)>> + use<'a> {
+) -> impl Future<Output = Result<TermsAndLinks>> + use<'a> {
     let mut all = Vec::new();
     for (ToCreate { head, texts, .. }, tag_ids) in articles.iter_mut().zip(tag_ids) {
         for (slot, NewText { locale, text, body_words, .. }) in (0..).zip(texts) {

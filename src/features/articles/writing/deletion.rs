@@ -10,10 +10,7 @@ use crate::{
     },
     features::{
         App,
-        addresses::{
-            claims,
-            slugs::{self, Present},
-        },
+        addresses::{claims, slugs::Present},
         articles::{
             edit::{self, Edit},
             input::{SlugChange, TextChange},

@@ -22,7 +22,7 @@ use crate::{
     features::{
         App, Imported,
         addresses::slugs,
-        articles::edit::{self, Edit},
+        articles::edit::Edit,
         content::{Author, Head, text::MAX_TRANSLATIONS},
     },
     store::Write,
