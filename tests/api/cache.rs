@@ -9,18 +9,10 @@ use crate::support::*;
 
 const SALE: &str = "https://example.com/sale";
 
-/// Reads until the reply comes from the cache, which the poll empties once more after each write.
+/// Reads until the reply comes from the cache. Counting statements uses a token, which makes the server catch up with
+/// the log, so no poll empties the cache afterwards.
 pub fn warm(site: &Site, read: impl Fn()) {
-    eventually(
-        || {
-            read();
-            site.statements(|| {
-                thread::sleep(HOUR / 6000);
-                read();
-            })
-        },
-        0,
-    );
+    eventually(|| site.statements(&read), 0);
 }
 
 #[test]

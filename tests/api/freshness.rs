@@ -41,7 +41,7 @@ fn selection(schema: &Sender, kind: &Value, depth: usize, chosen: &dyn Fn(&Value
         let on = |own: Value| format!("... on {} {}", text(&own["name"]), selection(schema, &own, depth, chosen));
         return format!(
             "{{ {} }}",
-            schema.possible_types(&text(&kind["name"])).into_iter().map(on).collect::<String>()
+            schema.list(&text(&kind["name"]), "possibleTypes").into_iter().map(on).collect::<String>()
         );
     }
     if kind["kind"] != "OBJECT" {
@@ -130,16 +130,18 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         site.admin.run(&format!("mutation {{ {mutation} }}")).unwrap();
         compare(step, mutation);
     }
-    let mut done = BTreeSet::new();
+    let (mut done, mut failed) = (BTreeSet::new(), Vec::new());
     let may_end_our_tokens = ["revokeApiKey", "lockOutAccount", "updateAccount"].map(Value::from);
     for mutation in sender.mutations().iter().filter(|one| !may_end_our_tokens.contains(&one["name"])) {
         if let Some((sent, _)) = (0..12).map(|_| sender.send(&site.admin, mutation)).find(|(_, answer)| answer.is_ok())
         {
             done.insert(text(&mutation["name"]));
             compare(done.len(), &sent);
+        } else if rare.iter().all(|own| !own.starts_with(&format!("{}(", text(&mutation["name"])))) {
+            failed.push(text(&mutation["name"]));
         }
     }
-    assert!(done.len() > 30, "{done:?}");
+    assert_eq!(failed, [""; 0], "give each of these a call that succeeds, in `rare`");
 }
 
 #[test]

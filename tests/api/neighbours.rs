@@ -1,7 +1,7 @@
 //! Beside the programs that stand in front of Perene and behind it.
 #![cfg(unix)]
 
-use std::{fs, process::Command, thread, time::Duration};
+use std::{fs, io::Read, net::TcpStream, process::Command};
 
 use crate::support::*;
 
@@ -16,7 +16,8 @@ fn nginx_reuses_a_connection_that_lay_idle_for_longer_than_headers_may_take() {
     let ask = || nginx.client.post(json!({ "query": "{ __typename }" })).status;
     together(0..8, |_| ask());
     let held = established_to(site.anyone.address.port());
-    thread::sleep(Duration::from_secs(11));
+    // A connection that says nothing is closed at the limit for headers, which the idle ones must outlast.
+    assert_eq!(TcpStream::connect(site.anyone.address).unwrap().read(&mut [0]).unwrap(), 0);
     assert_eq!((established_to(site.anyone.address.port()), ask()), (held, 200));
     assert!(held > 0);
 }

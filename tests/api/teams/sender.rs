@@ -17,7 +17,7 @@ pub struct Sender {
 impl Sender {
     pub fn new(site: &Site, seed: u64) -> Self {
         let query = format!(
-            "{{ __schema {{ types {{ name fields {{ {TYPE} args {{ {TYPE} }} }} inputFields {{ {TYPE} }} }} }} }}"
+            "{{ __schema {{ types {{ name possibleTypes {{ kind name }} fields {{ {TYPE} args {{ {TYPE} }} }} inputFields {{ {TYPE} }} }} }} }}"
         );
         Self { rng: StdRng::seed_from_u64(seed), types: site.anyone.run(&query).unwrap()["types"].take() }
     }
