@@ -110,15 +110,22 @@ class Server:
 
     def load(self, work: Work, seconds: int, connections: int = 32) -> tuple[int, int]:
         """Requests a second, and how many replies were wrong or missing."""
+        replies, microseconds, wrong = self.count(work, seconds, connections)
+        return replies * 10**6 // microseconds, wrong
+
+    def count(self, work: Work, seconds: float, connections: int = 32) -> tuple[int, int, int]:
+        """How many replies came, in how many microseconds, and how many were wrong or missing."""
         file = self.folder / f"requests-{uuid.uuid4().hex}"
         file.write_text("\n".join(work.requests))
         script = Path(__file__).with_name("load.lua")
-        options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=10s", f"--script={script}"]
-        command = ["wrk", *options, f"http://{self.address}/graphql", "--", str(file), work.expected]
+        options = ["-t1", f"-c{connections}", "-d1h", "--timeout=10s", f"--script={script}"]
+        # wrk's own duration is in whole seconds.
+        command = ["timeout", "--preserve-status", "--signal=INT", str(seconds), "wrk", *options]
+        command += [f"http://{self.address}/graphql", "--", str(file), work.expected]
         command += [work.token] if work.token else []
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        rate, wrong = printed.split("RESULT")[1].split()
-        return int(rate), int(wrong)
+        replies, microseconds, wrong = map(int, printed.split("RESULT")[1].split())
+        return replies, microseconds, wrong
 
     def fill_cache(self, work: Work) -> Work:
         for one in work.requests:

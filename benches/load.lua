@@ -24,5 +24,5 @@ end
 function done(summary)
   local errors = summary.errors
   local missing = errors.connect + errors.read + errors.write + errors.timeout
-  print(string.format("RESULT %d %d", summary.requests / summary.duration * 1e6, thread:get("wrong") + missing))
+  print(string.format("RESULT %d %d %d", summary.requests, summary.duration, thread:get("wrong") + missing))
 end
