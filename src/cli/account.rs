@@ -111,7 +111,7 @@ pub fn role(text: &str) -> Result<Role, &'static str> {
     text.parse().or(Err("use reader, author, editor or admin"))
 }
 
-/// Never an argument, which other users of the machine could read.
+/// Reads a password from the terminal or standard input. An argument would be visible to the machine's other users.
 fn read_password() -> anyhow::Result<String> {
     if !stdin().is_terminal() {
         return Ok(stdin().lines().next().transpose()?.unwrap_or_default());

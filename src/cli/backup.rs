@@ -17,7 +17,7 @@ use crate::features::{
     media::ownership,
 };
 
-/// The name of a backup starts so while it is being written.
+/// The prefix of a backup's file name while it is being written.
 const UNFINISHED: &str = ".perene-backup-";
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Restore {
     as_copy: bool,
 }
 
-/// The file appears whole or not at all, and only its owner can read it. One that lacks a file replaces no earlier backup.
+/// Writes a backup atomically, readable only by its owner. If it lacks a media file, it replaces no earlier backup.
 pub async fn backup(app: &App, path: &Path, with_media: bool) -> anyhow::Result<ExitCode> {
     output::ensure_replaceable(path, "a backup", backup::is_backup)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));

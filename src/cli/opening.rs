@@ -16,7 +16,7 @@ pub enum Access {
     Write,
     /// Makes the tables of an empty database, and upgrades no other.
     DryRun,
-    /// Needs data, and today's tables.
+    /// Needs data, in the tables of the current release.
     Read,
     /// Needs data, in the tables of any release.
     Backup,
@@ -27,7 +27,7 @@ pub async fn with_app<T>(
     access: Access,
     work: impl AsyncFnOnce(&App) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    // A wrong folder must not get an empty database.
+    // A command run in the wrong folder must not create an empty database there.
     ensure!(!access.needs_data() || sqlite_file(config.database_url.expose()).is_none_or(|file| file.exists()), EMPTY);
     let app = App::connect(config, Clock::default()).await?;
     let outcome = async { prepare(&app, access).await.map(|()| work(&app))?.await }.await;

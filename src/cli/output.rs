@@ -1,4 +1,4 @@
-//! Keeps a slip of the hand from writing over a file, such as the database.
+//! Keeps a mistyped path from overwriting a file, such as the database.
 
 use std::{
     fs::File,

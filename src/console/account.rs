@@ -71,7 +71,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
     }
 }
 
-/// One of the keys of an account that the viewer may read.
+/// Revokes one of the keys of `account_id`, which must be an account that the viewer may read.
 pub async fn revoke(ui: &Ui, form: &Form, account_id: i64) -> Acted {
     let key = keys_of(ui, account_id).await?.into_iter().find(|key| key.id.to_string() == form.get("id"));
     let name = key.ok_or(Error::NotFound("API key"))?.name;

@@ -18,7 +18,7 @@ pub type Acted<T = Done> = Result<T, Stop>;
 
 pub struct Done {
     said: Message,
-    /// This page, if absent.
+    /// The address to redirect to; the current page if absent.
     to: Option<String>,
     is_warning: bool,
     secret: Option<String>,
@@ -27,7 +27,7 @@ pub struct Done {
 
 pub enum Stop {
     Failed(Error),
-    /// Its variant `yes` is the button. The articles link to the one that it is about.
+    /// A question to confirm. Its variant `yes` labels the button, and the articles are those that link to its subject.
     Question(Message, Vec<Article>),
 }
 
@@ -73,13 +73,13 @@ impl From<Error> for Stop {
     }
 }
 
-/// Goes on only if its user has said yes to this very question. Should the consequence change, they are asked anew.
+/// Stops with `question` unless the user has confirmed that exact text, so a changed consequence is asked again.
 pub fn confirm(form: &Form, question: Message) -> Acted<()> {
     confirm_beside(form, question, Vec::new())
 }
 
-/// For a form with a `locale`, and a `field` of which that language has `stored`: whether there is anything to store.
-/// Where another language than the one shown has a text, it asks the `question` first.
+/// Whether a form with a `locale` has anything to store in `field`, whose value in that locale is `stored`.
+/// If the user switched to another locale that already has a text, `question` is asked first.
 pub fn changes_in_locale(form: &Form, field: &'static str, stored: &str, question: Message) -> Acted<bool> {
     match form.changed("locale") {
         None => Ok(form.edit(field, stored)?.is_some()),
@@ -88,12 +88,12 @@ pub fn changes_in_locale(form: &Form, field: &'static str, stored: &str, questio
     }
 }
 
-/// The same as [`confirm`], showing the articles that are `linking` to what it is about.
+/// Like [`confirm`], and also lists the articles that are `linking` to the question's subject.
 pub fn confirm_beside(form: &Form, question: Message, linking: Vec<Article>) -> Acted<()> {
     if form.get("confirmed") == digest(&question.to_string()) { Ok(()) } else { Err(Stop::Question(question, linking)) }
 }
 
-/// `page` shows a form that was refused.
+/// Turns an action's outcome into a redirect, a question or, through `page`, the refused form.
 pub async fn conclude<F>(ui: &Ui, mut form: Form, acted: Acted, page: impl FnOnce(Form) -> F) -> Result<Response>
 where
     F: Future<Output = Result<Response>>,

@@ -22,18 +22,18 @@ struct Activity<'a> {
 
 pub struct History {
     pub entries: Vec<Entry>,
-    /// The query that shows older ones on the Activity page.
+    /// The query string that shows older entries on the Activity page.
     pub older: Option<String>,
 }
 
 pub struct Entry {
     pub actor: String,
     pub actor_id: Option<i64>,
-    /// Each goes on from the actor's name.
+    /// What happened, as sentences that each follow the actor's name.
     pub sentences: Vec<String>,
     /// The key or the command that acted.
     pub means: Option<String>,
-    /// The page of what it is about.
+    /// The address of the page for the event's subject.
     pub subject: Option<String>,
     pub time: Time,
 }
@@ -128,7 +128,7 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
         let wordings = special.as_deref().into_iter().chain([name]);
         all.extend(wordings.filter_map(|variant| ui.language.variant(&message, variant)).next());
     }
-    // Details add to these two, and stand in for the others.
+    // For these two event types the details follow the main sentence. For the others they replace it.
     if all.is_empty() || matches!(event.kind, EventType::TranslationSaved | EventType::ArticleCreated) {
         all.insert(0, ui.say(&message));
     }

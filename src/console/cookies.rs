@@ -1,4 +1,4 @@
-//! The console's cookies: the session, the chosen language, a sign-in at the provider, and what the last action has to say.
+//! The console's cookies: the session, the chosen language, a sign-in at the provider, and the last action's notice.
 
 use axum::{
     http::{HeaderMap, HeaderValue, header},

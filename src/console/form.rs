@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use super::ui::{Ui, render};
 use crate::domain::{Error, Field, Locale, Patch, Problem, Result, Role, Time, message};
 
-/// They are never sent back.
+/// The password fields, whose values are never sent back to the browser.
 const PASSWORDS: [&str; 4] = ["password", "current", "new", "sign_in_password"];
 const MINUTE: &str = "2030-01-31T09:00";
 
@@ -32,7 +32,7 @@ pub struct Form {
     status: StatusCode,
 }
 
-/// Stands for a value in a hidden field. A short line stands for itself.
+/// A digest of `value` for a hidden field. A short single line is its own digest.
 pub fn digest(value: &str) -> String {
     match value.len() {
         ..=100 if !value.contains(['\r', '\n']) => value.into(),
@@ -40,12 +40,12 @@ pub fn digest(value: &str) -> String {
     }
 }
 
-/// As a `datetime-local` field holds it. The page's script shows it in the reader's zone, and sends it back in UTC.
+/// Formats a time for a `datetime-local` field. The page's script shows it in the reader's zone, and sends back UTC.
 pub fn minute(time: Option<Time>) -> String {
     time.map(|time| time.to_string()[..MINUTE.len()].into()).unwrap_or_default()
 }
 
-/// A language that someone types. `jp` is well-formed, and a slip for `ja`, so the IANA registry must know a new one.
+/// Parses a typed language tag, which the IANA registry must know: `jp` is well-formed, but a slip for `ja`.
 pub fn known_locale(typed: &str) -> Result<Locale, Problem> {
     let locale = Locale::parse_leniently(typed)?;
     match LanguageTag::parse(locale.as_str()) {
@@ -61,13 +61,13 @@ impl Form {
         Self { values: values.collect(), ..Self::default() }
     }
 
-    /// What a page may hold in order to send the form again.
+    /// The fields that a page may repeat in order to send the form again: all but the credentials.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
         let all = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         all.filter(|(name, _)| !PASSWORDS.contains(name) && *name != "sign_in_email")
     }
 
-    /// Empty where it is absent.
+    /// A field's value; empty if the field is absent.
     pub fn get(&self, name: &str) -> &str {
         self.values.get(name).map_or("", String::as_str)
     }
@@ -76,7 +76,7 @@ impl Form {
         self.get(name).into()
     }
 
-    /// `None` where it is blank.
+    /// A field's value; `None` if it is blank.
     pub fn given(&self, name: &str) -> Option<String> {
         Some(self.text(name)).filter(|value| !value.trim().is_empty())
     }
@@ -94,7 +94,7 @@ impl Form {
         }
     }
 
-    /// Language tags, between commas or spaces.
+    /// Parses a field that holds language tags, separated by commas or spaces.
     pub fn locales(&self, name: &'static str) -> Result<Vec<String>> {
         let tags = self.get(name).split([',', ' ', '，', '、']).filter(|tag| !tag.is_empty());
         tags.map(|tag| known_locale(tag).map(|locale| locale.to_string()).field(name)).collect()
@@ -108,12 +108,12 @@ impl Form {
         self.values.get(&format!("shown_{name}")).map(String::as_str)
     }
 
-    /// What its user typed, if that is not what the field showed.
+    /// What the user typed, if it differs from what the field showed.
     pub fn changed(&self, name: &str) -> Option<String> {
         (digest(self.get(name)) != self.shown(name).unwrap_or_default()).then(|| self.text(name))
     }
 
-    /// The same, and a conflict where someone else has changed what is `stored` since the field was shown.
+    /// Like [`Self::changed`], but a conflict if someone else has changed what is `stored` since the field was shown.
     pub fn edit(&self, name: &'static str, stored: &str) -> Result<Option<String>> {
         let typed = self.changed(name).filter(|typed| typed != stored);
         if typed.is_some() && self.shown(name).is_some_and(|shown| shown != digest(stored)) {
@@ -122,7 +122,7 @@ impl Form {
         Ok(typed)
     }
 
-    /// For a field that may be emptied.
+    /// Like [`Self::edit`], for a field that may be emptied.
     pub fn patch(&self, name: &'static str, stored: Option<&str>) -> Result<Patch<String>> {
         Ok(self.edit(name, stored.unwrap_or_default())?.map(|_| self.given(name)))
     }
@@ -136,7 +136,7 @@ impl Form {
         self.values.entry(name.into()).or_insert_with(|| value.to_string());
     }
 
-    /// Shows what is stored now, unless something else was typed.
+    /// Puts the `stored` value in a field, unless the user typed something else.
     pub fn offer(&mut self, name: &str, stored: &str) {
         let has_seen_rival = self.status == StatusCode::CONFLICT && self.error(name).is_some();
         if self.changed(name).is_none() || has_seen_rival {
@@ -144,7 +144,7 @@ impl Form {
         }
     }
 
-    /// The same, for a user who has been shown what is stored now, and whose next save may replace it.
+    /// Like [`Self::offer`], for a user who has been shown the `stored` value, and whose next save may replace it.
     pub fn offer_over(&mut self, name: &str, stored: &str) {
         if self.changed(name).is_none() {
             self.set(name, stored);
@@ -156,7 +156,7 @@ impl Form {
         self.errors.iter().find(|(field, _)| *field == name).map(|(_, message)| message.as_str())
     }
 
-    /// Puts each message beside its field. It is at the top too, where a screen reader announces it.
+    /// Puts each message of `error` beside its field, and at the top of the page, where a screen reader announces it.
     pub fn fail(&mut self, ui: &Ui, error: &Error) {
         error.log(ui.visit.id);
         self.status = error.http_status();

@@ -24,7 +24,7 @@ use crate::{
     features::{App, submissions::Submission},
 };
 
-/// Images, sound and video may come from elsewhere, for the preview of an article.
+/// The Content-Security-Policy. Images, sound and video may come from other sites, for an article's preview.
 fn policy(media: &str) -> String {
     format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data: {media}; \
@@ -73,7 +73,7 @@ pub async fn guard(
     response
 }
 
-/// Leaves the form of one of our own pages in `sent`. Another site's is never shown, nor offered to be sent again.
+/// Puts the posted form in `sent` only if it is from our own page, so another site's is never shown or sent again.
 async fn admit(ui: &mut Ui, sent: &mut Option<Form>, mut request: Request, next: Next) -> Result<Response> {
     let signed_in = ui.sign_in_with(cookies::get(request.headers(), cookies::SESSION)).await;
     if request.method().is_safe() {
@@ -121,7 +121,7 @@ async fn act(ui: &mut Ui, form: &Form, mut request: Request, body: Bytes, next: 
         .map(|_| Submission::new(&ui.path, &body));
     let mut new_session = None;
     if ui.account.is_none() && !is_open {
-        // The first sending may be what ended the session, as a new password does.
+        // The form's first submission may itself have ended the session, as a password change does.
         if let Some(submission) = &submission
             && let Some(outcome) = submission.earlier_outcome(&ui.app).await?
         {
@@ -140,7 +140,7 @@ async fn act(ui: &mut Ui, form: &Form, mut request: Request, body: Bytes, next: 
     Ok(response)
 }
 
-/// One of ours, or the router's own bare refusal of an address or a method.
+/// The error in a response: an [`Error`] of ours, or the router's bare refusal of an address or a method.
 fn error_in(response: &mut Response) -> Option<Error> {
     let is_page =
         response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
@@ -158,7 +158,7 @@ fn is_same_origin(headers: &HeaderMap) -> bool {
     }
 }
 
-/// Leaves the page to [`guard`], which knows the language and the account.
+/// Sets only the status and attaches the error. [`guard`] renders the page, since it knows the language and account.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         (self.http_status(), Extension(self)).into_response()

@@ -8,7 +8,7 @@ use super::cookies;
 use crate::features::App;
 
 const SECONDS: u64 = 60;
-/// A cookie holds 4,096 bytes.
+/// A notice's text is cut to this length, because a cookie holds only 4,096 bytes.
 const MAX_TEXT_BYTES: usize = 1500;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Notice {
         cookies::set(app, cookies::NOTICE, &value, SECONDS, response);
     }
 
-    /// The one that was left for the page at `path`.
+    /// The notice that was left for the page at `path`.
     pub fn find(headers: &HeaderMap, path: &str) -> Option<Self> {
         let json = URL_SAFE_NO_PAD.decode(cookies::get(headers, cookies::NOTICE)?).ok()?;
         serde_json::from_slice::<Self>(&json).ok().filter(|notice| notice.path == path)

@@ -12,7 +12,7 @@ use crate::{
     features::{App, submissions::Submission},
 };
 
-/// In a task of its own, because a browser drops the first request when it sends the second.
+/// Runs `act` once, in a task of its own, because a browser drops the first request when it sends the second.
 pub async fn run(
     app: Arc<App>,
     submission: Submission,
@@ -36,7 +36,7 @@ pub fn replay(outcome: &str) -> Response {
     (StatusCode::SEE_OTHER, AppendHeaders(headers)).into_response()
 }
 
-/// An action that went through always redirects.
+/// The headers to replay, if the action succeeded. An action that succeeds always redirects.
 fn outcome(response: &Response) -> Option<String> {
     let lines = |name: HeaderName| {
         let values = response.headers().get_all(&name).into_iter().filter_map(|value| value.to_str().ok());

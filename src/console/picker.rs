@@ -29,7 +29,7 @@ struct Suggestions<'a> {
     articles: Vec<Article>,
 }
 
-/// For the page's script, as its user types.
+/// Suggests articles to the page's script as the user types.
 pub async fn suggest(ui: Ui) -> Result<Response> {
     let typed = ui.parameter("q").trim();
     let mut articles = by_title(&ui, typed).await?;

@@ -31,7 +31,7 @@ struct Redirects<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<Rule>,
-    /// Those that the page's redirects lead to, unless they are deleted.
+    /// The articles that the page's redirects lead to, unless they are deleted.
     articles: HashMap<i64, Article>,
     /// What the address that was tried would do, and then why.
     verdict: Vec<String>,
@@ -102,7 +102,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
     Ok(Done::new(message!("done-redirect-set", from = decode(&from.to_string()))).at(PAGE.into()))
 }
 
-/// Tells whether the redirect that a form replaces is the one that it showed.
+/// A digest of a redirect, which tells whether a form replaces the same redirect that it showed.
 fn stamp(Rule { source, target, permanent, .. }: &Rule) -> String {
     digest(&format!("{source} {target:?} {permanent}"))
 }

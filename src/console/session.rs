@@ -28,13 +28,13 @@ impl SignIn<'_> {
     }
 }
 
-/// These need no session.
+/// Whether `path` needs no session.
 pub fn is_open_to_all(path: &str) -> bool {
     matches!(path, "/admin/sign-in" | "/admin/sign-out" | "/admin/language" | "/admin/password")
         || path.starts_with("/auth/")
 }
 
-/// Signing in then leads back to this page.
+/// Redirects to the sign-in page, which then leads back to the current page.
 pub fn to_sign_in(ui: &Ui) -> Redirect {
     let back: String = url::form_urlencoded::byte_serialize(ui.here.as_bytes()).collect();
     Redirect::to(&if ui.here == "/admin" { "/admin/sign-in".into() } else { format!("/admin/sign-in?back={back}") })
@@ -56,7 +56,7 @@ pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     }
 }
 
-/// Leads to `page`, signed in.
+/// Sets the session's cookie and redirects to `page`.
 pub async fn welcome(ui: &Ui, session: &Session, page: &str) -> Response {
     // The provider sends the browser to a path where the cookie with the chosen language does not go.
     if ui.path.starts_with("/admin/") {
@@ -67,7 +67,7 @@ pub async fn welcome(ui: &Ui, session: &Session, page: &str) -> Response {
     response
 }
 
-/// A form that was sent after its session ended comes back with two more fields, and then goes on as it would have.
+/// Signs in from the two extra fields of a form that is sent again after its session ended, so that it can go on.
 pub async fn sign_in_again(ui: &mut Ui, form: &Form) -> Result<Session> {
     let email = form.given("sign_in_email").ok_or(Error::Unauthenticated(message!("session-ended")))?;
     let session = sessions::sign_in(&ui.app, ui.actor, ui.visit.client, &email, form.text("sign_in_password")).await?;
@@ -94,9 +94,9 @@ pub async fn set_language(ui: Ui, form: Form) -> Response {
     response
 }
 
-/// To `page`, if that is the console's.
+/// Redirects to `page` if it is within the console, and otherwise to `/admin`.
 fn back(page: &str) -> Response {
-    // Judged as a browser will read it, for which `%2e%2e` and `\` are steps too.
+    // The path is checked as a browser will resolve it, where `%2e%2e` is `..` and `\` is `/`.
     let rest = page.strip_prefix("/admin/");
     let url = rest.and_then(|rest| Url::parse(&format!("http://console/admin/{rest}")).ok());
     let url = url.filter(|url| url.path().starts_with("/admin/"));

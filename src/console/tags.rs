@@ -21,7 +21,7 @@ struct Tags<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<TagCount>,
-    /// The one that is being changed.
+    /// The tag that is being edited.
     open: Option<TagCount>,
     labels: HashMap<i64, Vec<Label>>,
 }

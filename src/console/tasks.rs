@@ -22,7 +22,7 @@ struct Tasks<'a> {
 
 pub struct NamedTask {
     pub task: Task,
-    /// Who took its last step.
+    /// The name of the person who took the task's last step.
     pub by: String,
 }
 

@@ -37,9 +37,9 @@ pub struct Ui {
     pub path: String,
     /// The path with its query.
     pub here: String,
-    /// What the action that led here has to say.
+    /// The notice left by the action that redirected here.
     pub notice: Option<Notice>,
-    /// The name of the form that this page answers, and so has not saved.
+    /// The name of the form that was posted. A page that is rendered in answer to it has not saved it.
     pub sent_form: Option<String>,
     parameters: HashMap<String, String>,
 }
@@ -80,7 +80,7 @@ impl Ui {
         Ok(())
     }
 
-    /// Which buttons and sections to show.
+    /// Whether the viewer may do `action`, which decides the buttons and sections to show.
     pub fn may(&self, action: Action) -> bool {
         self.actor.allows(action)
     }
@@ -124,7 +124,7 @@ impl Ui {
         PageRequest::forward(Some(PAGE_SIZE), self.given(name))
     }
 
-    /// This address, at the page after `page`.
+    /// The current query string, with the cursor in `name` moved to the page after `page`.
     pub fn next<T>(&self, name: &str, page: &Page<T>) -> Option<String> {
         let kept = self.parameters.iter().filter(|(own, _)| *own != name);
         let cursor = page.next_cursor()?;
@@ -133,12 +133,12 @@ impl Ui {
         )
     }
 
-    /// In UTC; the page's script puts it in the reader's own zone.
+    /// A `<time>` element in UTC, which the page's script converts to the reader's own zone.
     pub fn time(&self, time: &Time) -> String {
         format!(r#"<time datetime="{time}">{}</time>"#, in_utc(*time))
     }
 
-    /// The second half of a double click must not land on a button of such a page.
+    /// Whether this page follows a form's submission. The second half of a double click must not hit its buttons.
     pub fn follows_a_click(&self) -> bool {
         self.notice.is_some() || self.sent_form.is_some()
     }

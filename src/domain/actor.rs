@@ -10,11 +10,11 @@ pub enum Actor {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Caller {
-    /// 0 for the operator and the clock, where they act in no account's name.
+    /// The account's id; 0 for the operator and the clock when they act in no account's name.
     pub id: i64,
-    /// For a key, the lower of its own role and its account's.
+    /// The role in effect. For a key, it is the lower of the key's own role and its account's.
     pub role: Role,
-    /// For a key, only if its account may too.
+    /// Whether the caller may publish. A key may only if its account may too.
     pub may_publish: bool,
     /// Whether the account has locales that it translates.
     pub translates: bool,
@@ -31,7 +31,7 @@ pub enum Credential {
         token_id: i64,
         account_role: Role,
     },
-    /// A session from a token that was meant for another program. It acts as a reader's.
+    /// A session made from a token that was meant for another program. It has only a reader's rights.
     Guest {
         token_id: i64,
     },
@@ -44,12 +44,12 @@ pub enum Credential {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Signature {
     pub account_id: i64,
-    /// 0 stands for a command.
+    /// The key that signed: `None` for a session, and 0 for a command or the clock.
     pub key_id: Option<i64>,
 }
 
 impl Caller {
-    /// With what its role gives, no more and no less.
+    /// A caller with exactly the rights that `role` gives.
     pub const fn new(id: i64, role: Role, credential: Credential) -> Self {
         Self { id, role, may_publish: true, translates: false, translates_only: false, credential }
     }
@@ -67,7 +67,7 @@ impl Caller {
 impl Actor {
     /// The operator, for work that is done in no account's name.
     pub const OPERATOR: Self = Self::operator(0);
-    /// For what was set to happen at a time.
+    /// The actor for scheduled work.
     pub const CLOCK: Self = Self::Account(Caller::new(0, Role::Admin, Credential::Clock));
 
     /// The operator, with an admin's rights, acting in the name of an account.

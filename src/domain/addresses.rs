@@ -10,14 +10,14 @@ use super::{Extras, Fit, Host, Kind, Locale, Problem, ShortCode, SiteUrl, Slug, 
 pub struct Addresses {
     pub public: BaseUrl,
     pub media: BaseUrl,
-    /// The further bases of short links, by their hosts.
+    /// The base URLs of the additional short-link domains, by host.
     link_bases: Vec<(Host, BaseUrl)>,
     articles: ArticleUrls,
     pages: ArticleUrls,
     preview: Option<String>,
-    /// Of both kinds, the posts' general one first.
+    /// The parsed templates of both posts and pages, with the posts' general template first.
     templates: Vec<Template>,
-    /// The scheme and host that a path is taken on.
+    /// The scheme and host against which a bare path is resolved.
     origin: String,
 }
 
@@ -65,12 +65,12 @@ impl Addresses {
         self
     }
 
-    /// The public URL's first.
+    /// The hosts that serve short links, with the public URL's host first.
     pub fn link_domains(&self) -> Vec<Host> {
         [self.public.host()].into_iter().chain(self.link_bases.iter().map(|(host, _)| host.clone())).collect()
     }
 
-    /// A domain that someone names, as links store it: empty for the public URL's.
+    /// Parses a named link domain into its stored form, which is empty for the public URL's host.
     pub fn link_domain(&self, named: Option<&str>) -> Result<&str, Problem> {
         match named.map(Host::parse) {
             None => Ok(""),
@@ -82,7 +82,7 @@ impl Addresses {
         }
     }
 
-    /// The same for a `Host` header, where any other host is the public URL's.
+    /// The stored link domain for a `Host` header. An unlisted host counts as the public URL's.
     pub fn link_domain_of_request(&self, authority: &str) -> &str {
         let mut listed = self.link_bases.iter().map(|(host, _)| host.as_str());
         let without_port =
@@ -90,7 +90,7 @@ impl Addresses {
         listed.find(|host| host.eq_ignore_ascii_case(without_port().trim_end_matches('.'))).unwrap_or_default()
     }
 
-    /// `domain` is as links store it.
+    /// The address of a short link. `domain` is in its stored form, which is empty for the public URL's host.
     pub fn short_link(&self, domain: &str, code: &str) -> String {
         let path = format!("/{}", ShortCode::encode(code));
         match self.link_bases.iter().find(|(host, _)| host.as_str() == domain) {
@@ -100,7 +100,7 @@ impl Addresses {
         }
     }
 
-    /// The domain and the rest of a short address, which may lack its scheme.
+    /// Splits a short link's address, which may lack its scheme, into its domain and the rest.
     pub fn split_short_link<'a>(&self, typed: &'a str) -> Option<(&str, &'a str)> {
         let address = typed.split_once("://").map_or(typed, |(_, rest)| rest);
         [""].into_iter().chain(self.link_bases.iter().map(|(host, _)| host.as_str())).find_map(|domain| {
@@ -111,7 +111,7 @@ impl Addresses {
         })
     }
 
-    /// Where the front end shows this language.
+    /// The host on which the front end shows this language.
     pub fn site_host(&self, locale: &Locale) -> Host {
         Host::of_stored(&self.article(Kind::Post, locale, &Slug::from_stored("a".into())))
             .unwrap_or_else(|| self.public.host())
@@ -122,7 +122,7 @@ impl Addresses {
         self.articles.all().chain(self.pages.all()).map(|(_, template)| template.len()).max().unwrap_or_default()
     }
 
-    /// With `query` after the address's own, if any, and before its fragment.
+    /// An article's address, with `query` added after its own query, if any, and before its fragment.
     pub fn article_with_query(&self, kind: Kind, locale: &Locale, slug: &Slug, query: Option<&str>) -> String {
         let address = self.article(kind, locale, slug);
         let Some((query, mut url)) = query.and_then(|query| Some((query, Url::parse(&address).ok()?))) else {
@@ -158,7 +158,7 @@ impl Addresses {
         }
     }
 
-    /// The path of one of our own files, which stays right when their host changes.
+    /// The bare path of `url` if it is one of our own files. A path stays right when the media host changes.
     pub fn as_file(&self, url: &SiteUrl) -> Option<SiteUrl> {
         let file = media::mentions(&url.path).next().filter(|file| file.range.end == url.path.len())?;
         let (path, address) =
@@ -167,13 +167,13 @@ impl Addresses {
             .then(|| SiteUrl::parse(&format!("{path}{}", url.extras)))?
     }
 
-    /// As a path where it is on the main host, so that it moves with the site.
+    /// Reduces `url` to a path if it is on the main host, so that it moves with the site.
     pub fn relative(&self, url: SiteUrl) -> SiteUrl {
         let is_main = url.host() == self.origin.split_once("://").map(|(_, host)| host) && !url.path.starts_with("//");
         SiteUrl { origin: url.origin.filter(|_| !is_main), ..url }
     }
 
-    /// The ways to read `url` as an article's address, those that name no locale first. A host of the site chooses its own templates.
+    /// The ways to read `url` as an article's address, locale-less ones first. A site host uses only its own templates.
     pub fn fits(&self, url: &SiteUrl) -> Vec<Fit> {
         let (mut fits, has_host) = (Vec::new(), self.has_host(url));
         for fit in self
@@ -205,7 +205,7 @@ impl Addresses {
         is_at.then(|| url.spelled == own.spelled && has_parameters(|a, b| a == b))
     }
 
-    /// What follows the path of an article's address, and is no part of that address.
+    /// The query and fragment of `url`, without the parameters that belong to an article's template.
     pub fn beside_templates(&self, url: &SiteUrl) -> Extras {
         self.templates.iter().fold(url.extras.clone(), |extras, template| extras.without(&template.pattern().extras))
     }
@@ -233,7 +233,7 @@ impl ArticleUrls {
 }
 
 impl BaseUrl {
-    /// `path` starts with a slash.
+    /// Appends `path`, which must start with a slash.
     pub fn join(&self, path: &str) -> String {
         format!("{}{path}", self.0.as_str().trim_end_matches('/'))
     }

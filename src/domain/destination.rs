@@ -25,7 +25,7 @@ impl Destination {
         Ok(Self(url))
     }
 
-    /// Every check except that the host is public.
+    /// Parses a destination with every check except that the host is public.
     pub fn parse_any_host(text: &str) -> Result<Url, Problem> {
         let text = text.trim();
         if text.is_empty() {
@@ -88,7 +88,7 @@ impl Host {
             .ok_or_else(|| Problem::invalid(message!("host-malformed")))
     }
 
-    /// The same, or the host of an address that was pasted.
+    /// Like [`Self::parse`], but also takes the host from a pasted address.
     pub fn parse_or_take(text: &str) -> Result<Self, Problem> {
         match Destination::parse_any_host(text) {
             Ok(url) => Self::parse(Self::of(&url).as_str()),
@@ -110,7 +110,7 @@ impl Host {
         Self(host.trim_end_matches('.').to_owned())
     }
 
-    /// `a.example.com`, `example.com`, `com`.
+    /// This host and its parents, such as `a.example.com`, `example.com` and `com`.
     pub fn and_parents(&self) -> impl Iterator<Item = &str> {
         iter::successors(Some(self.as_str()), |host| host.split_once('.').map(|(_, parent)| parent))
     }

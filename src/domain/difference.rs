@@ -5,17 +5,17 @@ use std::time::{Duration, Instant};
 use icu_segmenter::WordSegmenter;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-/// Past this, the difference is found more coarsely.
+/// The time after which the comparison settles for a coarser difference.
 const PATIENCE: Duration = Duration::from_millis(200);
-/// Kept in view on each side of a change.
+/// How many unchanged characters stay in view on each side of a change.
 const CONTEXT_CHARS: usize = 120;
-/// Less than this between two changes, such as a space or "a", is chance, and joins them.
+/// Shorter unchanged text between two changes, such as a space or "a", matches by chance, so the changes are joined.
 const MIN_SAME_BYTES: usize = 5;
 
 #[derive(Debug, PartialEq)]
 pub enum Stretch {
     Same(String),
-    /// The same, and far from any change.
+    /// Unchanged text that is far from any change.
     Folded(String),
     Removed(String),
     Added(String),
@@ -60,7 +60,7 @@ fn compare_words(steps: &mut Vec<Step>, old: &str, new: &str, deadline: Instant)
         .iter()
         .filter(|one| one.tag() == DiffTag::Equal)
         .map(|one| old_words[one.old_range()].concat().len());
-    // A rewrite reads best whole.
+    // Text that is mostly rewritten reads best as one removal and one addition.
     if same.filter(|&bytes| bytes >= MIN_SAME_BYTES).sum::<usize>() * 3 < old.len().min(new.len()) {
         return change(steps, old, new);
     }
@@ -71,7 +71,7 @@ fn compare_words(steps: &mut Vec<Step>, old: &str, new: &str, deadline: Instant)
     }
 }
 
-/// Without a dictionary, each Chinese or Japanese character is a word.
+/// Splits text into words. No dictionary is used, so each Chinese or Japanese character is a word.
 fn words(text: &str) -> Vec<&str> {
     let bounds: Vec<_> = WordSegmenter::new_for_non_complex_scripts(Default::default()).segment_str(text).collect();
     let pieces = bounds.windows(2).map(|ends| &text[ends[0]..ends[1]]);
@@ -95,7 +95,7 @@ fn change(steps: &mut [Step], removed: &str, added: &str) {
 fn fold(same: &str, is_start: bool, is_end: bool) -> Vec<Stretch> {
     let start = same.char_indices().nth(if is_start { 0 } else { CONTEXT_CHARS }).map(|(at, _)| at);
     let end = if is_end { Some(same.len()) } else { same.char_indices().nth_back(CONTEXT_CHARS).map(|(at, _)| at) };
-    // At a space, where there is one near.
+    // Each cut moves to the next space, if one is near.
     let snap = |at: usize| {
         same[at..].find(char::is_whitespace).filter(|&near| near < 20 && at > 0).map_or(at, |near| at + near)
     };

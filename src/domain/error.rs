@@ -9,7 +9,7 @@ use super::{Message, RequestId, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The cost of a query is an estimate; this bounds what it really reads.
+/// The largest reply. A query's cost is only an estimate, so this bounds what it really reads.
 pub const MAX_REPLY_BYTES: usize = 64 << 20;
 
 /// `Display` is what a client may read, in English. A `cause` is for the log alone.
@@ -36,7 +36,7 @@ pub enum Error {
         what: &'static str,
         cause: String,
     },
-    /// A setting that this needs is absent.
+    /// The operation needs a setting that is absent.
     NotSetUp(Message),
     DiskFull {
         cause: String,
@@ -120,12 +120,12 @@ impl Error {
         }
     }
 
-    /// The message for the client of one request. For a bug it names the request, by which the log has the cause.
+    /// The message for a request's client. For a bug it gives the request's id, under which the log has the cause.
     pub fn message_for(&self, id: RequestId) -> Message {
         if matches!(self, Self::Internal { .. }) { message!("internal", id = id) } else { self.message() }
     }
 
-    /// For a refusal that another program has worded.
+    /// A refusal whose wording comes from another program.
     pub fn refused_with(words: impl Display) -> Self {
         Self::Refused(message!("api-words", words = words))
     }
@@ -145,7 +145,7 @@ impl Error {
         Self::Internal { cause: cause.to_string() }
     }
 
-    /// The first field that it is about.
+    /// The first field that the error is about.
     pub fn field(&self) -> Option<&'static str> {
         match self {
             Self::Invalid(fields) => fields.first().map(|bad| bad.field),
@@ -154,7 +154,7 @@ impl Error {
         }
     }
 
-    /// For a value that goes by another name here.
+    /// Renames the field of a validation error, for a caller that knows the value by another name.
     pub fn about(self, field: &'static str) -> Self {
         match self {
             Self::Invalid(fields) => Self::Invalid(fields.into_iter().map(|bad| FieldError { field, ..bad }).collect()),
@@ -169,7 +169,7 @@ impl Error {
         }
     }
 
-    /// One error that names every bad field. An error of another kind goes first.
+    /// Merges errors into one that names every bad field. If any error is of another kind, it is returned instead.
     pub fn merge(errors: impl IntoIterator<Item = Option<Self>>) -> Self {
         let mut all = Vec::new();
         for error in errors.into_iter().flatten() {

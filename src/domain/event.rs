@@ -1,4 +1,4 @@
-//! What a write says about itself. The log, the public changes, webhooks and caches all follow from it.
+//! The events that writes record. The log, the public changes, webhooks and caches all follow from them.
 
 use std::fmt;
 
@@ -28,12 +28,12 @@ pub struct PublicChange {
 
 /// What one webhook is sent.
 pub struct WebhookMessage {
-    /// The same in every attempt.
+    /// The message's id, which is the same in every attempt.
     pub id: String,
     pub body: String,
 }
 
-/// One thing that public content can rest on.
+/// One thing that public content can depend on.
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
     Article(i64),
@@ -44,13 +44,13 @@ pub enum Subject {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cached {
     Content,
-    /// Short links and files: what this server's own addresses give.
+    /// Short links and files, which are served at this server's own addresses.
     Links,
-    /// What never changes under its id, unless the database is put back to an earlier state.
+    /// Revisions, which never change under their id, unless the database is put back to an earlier state.
     Revisions,
 }
 
-/// What an event makes a cache unsure of.
+/// The cached data that an event makes stale.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outdated {
     pub article_id: Option<i64>,
@@ -126,7 +126,7 @@ impl Outdated {
                 Self { links: true, ..Self::default() }
             }
             HostBlocked | HostUnblocked => Self { redirects: true, links: true, ..Self::default() },
-            // What articles show of these comes with `ArticleAffected`.
+            // Where these events change what an article shows, a separate `ArticleAffected` outdates it.
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
             | TranslationStaged | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted
             | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
@@ -161,7 +161,7 @@ impl Details {
         Self(serde_json::from_str(stored).unwrap_or_default())
     }
 
-    /// Does nothing where the two are the same.
+    /// Records that `name` changed, unless `from` and `to` are equal.
     pub fn changed(mut self, name: &str, from: impl Detail, to: impl Detail) -> Self {
         let (from, to) = (from.json(), to.json());
         if from != to {
@@ -178,7 +178,7 @@ impl Details {
         self.changed(name, value, None::<bool>)
     }
 
-    /// For what is personal or long: only that it changed is kept.
+    /// Records only that `name` changed, for a value that is personal or long.
     pub fn withheld(mut self, name: &str, has_changed: bool) -> Self {
         if has_changed {
             self.0.insert(name.into(), Value::Null);

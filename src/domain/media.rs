@@ -11,10 +11,10 @@ use percent_encoding::{CONTROLS, utf8_percent_encode};
 use pictures::{Format, Kind, MAX_SIZE_PIXELS};
 use rand::RngExt;
 
-/// Only these are made, so that strangers cannot fill the store.
+/// The only widths to which pictures are resized, so that strangers cannot fill the store.
 pub const WIDTHS: [u32; 9] = [160, 320, 480, 640, 800, 1024, 1280, 1600, 2048];
 const PREFIX: &str = "/media/";
-/// 124 bits, in one case, so that a key is safe on any file system.
+/// A key has 124 bits, and only lower-case letters and digits, so that it is safe on any file system.
 const KEY_LENGTH: usize = 24;
 const KEY_LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz0123456789";
 const MAX_STEM_BYTES: usize = 150;
@@ -29,10 +29,10 @@ pub struct Size {
 /// The address of a file within a text.
 #[derive(Debug, PartialEq)]
 pub struct Mention<'a> {
-    /// With its scheme and host, and without any query.
+    /// Where the address is in the text, with its scheme and host, and without any query.
     pub range: Range<usize>,
     pub key: &'a str,
-    /// As it is written.
+    /// The file's name as the text writes it.
     pub name: &'a str,
 }
 
@@ -45,7 +45,7 @@ pub fn is_key(text: &str) -> bool {
     text.len() == KEY_LENGTH && text.bytes().all(|byte| KEY_LETTERS.contains(&byte))
 }
 
-/// Letters, digits, `-` and `_`, and an extension that says what the file is.
+/// Reduces a file's name to letters, digits, `-` and `_`, with an extension that says what the file is.
 pub fn safe_name(given: &str, kind: Kind) -> String {
     let name = Normalizer::new_nfc().normalize(given.trim().rsplit(['/', '\\']).next().unwrap_or_default());
     let (stem, extension) =
@@ -61,12 +61,12 @@ pub fn safe_name(given: &str, kind: Kind) -> String {
     format!("{stem}.{}", extension.to_ascii_lowercase())
 }
 
-/// `name` is safe, or percent-encoded already.
+/// The path of a file. `name` must be safe, or percent-encoded already.
 pub fn path(key: &str, name: &str) -> String {
     format!("{PREFIX}{key}/{}", utf8_percent_encode(name, CONTROLS))
 }
 
-/// Under whatever host, since a text outlives a setting.
+/// Finds files' addresses in `text` under any host, since a text outlives the setting for the media host.
 pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     let ends_address = |c: char| c.is_whitespace() || "\"'()<>[]\\,".contains(c);
     let mut last_end = 0;
@@ -81,7 +81,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     })
 }
 
-/// Each mention for which `address` gives a new one, replaced.
+/// Replaces each mention in `text` for which `address` gives a new address.
 pub fn with_addresses(text: &str, mut address: impl FnMut(&Mention) -> Option<String>) -> String {
     let (mut changed, mut from) = (String::with_capacity(text.len()), 0);
     for (new, Mention { range, .. }) in mentions(text).filter_map(|one| Some((address(&one)?, one))) {
@@ -92,7 +92,7 @@ pub fn with_addresses(text: &str, mut address: impl FnMut(&Mention) -> Option<St
 }
 
 impl Size {
-    /// The smallest that is at least as wide as `wanted`, or as the picture.
+    /// The smallest size that is at least as wide as `wanted`, or as the picture.
     pub fn for_width(wanted: u32, own_width: u32, format: Format) -> Self {
         let step = WIDTHS.into_iter().find(|&step| step >= wanted.min(own_width));
         Self { step: step.unwrap_or(WIDTHS[WIDTHS.len() - 1]), format }
@@ -114,7 +114,7 @@ impl Size {
         format!("{stem}-{}w.{}", self.step, self.format.kind().extension())
     }
 
-    /// Never larger than the picture, nor taller than its format allows, nor of more than [`MAX_SIZE_PIXELS`].
+    /// This size's width and height, limited by the picture's own, by the format's height and by [`MAX_SIZE_PIXELS`].
     pub fn dimensions(self, (width, height): (u32, u32)) -> (u32, u32) {
         let [width, height] = [width, height].map(f64::from);
         let scaled = |scale: f64, whole: fn(f64) -> f64| [width, height].map(|side| whole(side * scale).max(1.0));

@@ -14,7 +14,7 @@ const FILES: &[(&str, &str)] = &[
 static LANGUAGES: LazyLock<Vec<Language>> =
     LazyLock::new(|| FILES.iter().map(|&(tag, source)| Language::parse(tag, source)).collect());
 
-/// `Display` gives it in English, as the API and the command line do.
+/// A message's id and arguments. `Display` gives it in English, as the API and the command line do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     pub id: &'static str,
@@ -39,7 +39,7 @@ impl Language {
         LANGUAGES.iter()
     }
 
-    /// Those that have the console's words, and not only the visitors'.
+    /// The languages that have the console's messages, and not only the visitors'.
     pub fn of_console() -> impl Iterator<Item = &'static Self> {
         Self::all().filter(|language| language.bundle.has_message("sign-in"))
     }
@@ -68,7 +68,7 @@ impl Language {
 
     fn parse(tag: &'static str, source: &str) -> Self {
         let mut bundle = FluentBundle::new_concurrent(vec![tag.parse().expect("a language tag")]);
-        // Programs read the API's messages too, and would meet invisible marks around each argument.
+        // Isolation is off because programs read the API's messages too, and it puts invisible marks around arguments.
         bundle.set_use_isolating(false);
         bundle.add_resource(FluentResource::try_new(source.into()).expect("valid Fluent")).expect("distinct ids");
         Self { tag, bundle }

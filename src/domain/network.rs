@@ -56,7 +56,7 @@ pub fn is_public_address(address: IpAddr) -> bool {
     !SPECIAL.iter().any(|block| block.contains(&address))
 }
 
-/// Whether nobody on the way can read or change what is sent there.
+/// Whether nobody on the way can read or change what is sent to `url`: it is HTTPS, or HTTP on loopback.
 pub fn is_private_channel(url: &url::Url) -> bool {
     let is_loopback = match url.host() {
         Some(url::Host::Ipv4(ip)) => ip.is_loopback(),

@@ -42,7 +42,7 @@ pub struct Window {
 pub struct Page<T> {
     list: &'static str,
     pub rows: Vec<(Cursor, T)>,
-    /// Of the last row that was read, which may have been left out since.
+    /// The cursor of the last row that was read, even if that row has been filtered out since.
     end: Option<Cursor>,
     pub has_previous: bool,
     pub has_next: bool,
@@ -90,7 +90,7 @@ impl PageRequest {
 }
 
 impl Window {
-    /// `rows` are in the order of reading, with one more than fits where the list goes on.
+    /// Makes a page of `rows`, which are in the order of reading, with one extra row if the list goes on.
     pub fn page<T>(&self, mut rows: Vec<T>, cursor: impl Fn(&T) -> Cursor) -> Page<T> {
         let more = rows.len() > self.size;
         rows.truncate(self.size);
@@ -111,7 +111,7 @@ impl Window {
 }
 
 impl Cursor {
-    /// For lists that are sorted by id alone.
+    /// The cursor for a list that is sorted by id alone.
     pub fn by_id(id: i64) -> Self {
         Self { key: id, id }
     }
@@ -131,12 +131,12 @@ impl<T> Page<T> {
         self.filter_map(|item| Some(convert(item)))
     }
 
-    /// For a list that grows at its end, whose reader must be able to go on from an empty page.
+    /// Gives an empty page `start` as its end cursor, so that the reader of a growing list can go on from it.
     pub fn ending_no_earlier_than(self, start: Cursor) -> Self {
         Self { end: self.end.or(Some(start)), ..self }
     }
 
-    /// For a page that is not full, because its reader stopped looking at `last`.
+    /// Makes the next page begin after `last`, for a page that is not full because the scan stopped there.
     pub fn going_on_from(self, last: Option<Cursor>) -> Self {
         if self.has_next || last.is_none() { self } else { Self { end: last, has_next: true, ..self } }
     }
@@ -149,7 +149,7 @@ impl<T> Page<T> {
         self.rows.first().map(|&(cursor, _)| self.encode(cursor))
     }
 
-    /// `None` on the last page.
+    /// The cursor that leads to the next page; `None` on the last page.
     pub fn next_cursor(&self) -> Option<String> {
         self.end_cursor().filter(|_| self.has_next)
     }

@@ -5,7 +5,7 @@ use super::{Actor, Caller, Credential, Error, EventType, Result, Role, message};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     KeepPins,
-    /// One's own password, sessions and keys.
+    /// Manage one's own password, sessions and keys.
     ManageCredentials,
     /// Work on articles at all, and with the library.
     WriteArticles,
@@ -31,7 +31,7 @@ pub enum Action {
     AddOldSlug,
     SetRedirects,
     ManageTags,
-    /// And the avatar.
+    /// Set an account's bio and avatar.
     SetBio {
         owner: i64,
     },
@@ -41,12 +41,12 @@ pub enum Action {
     },
     ChooseCode,
     ReadReports,
-    /// Reports, blocked hosts, and links that an editor switched off.
+    /// Handle reports, blocked hosts, and links that an editor switched off.
     Moderate,
     ReadAccounts,
-    /// Anyone's account and keys.
+    /// Change anyone's account and keys.
     ManageAccounts,
-    /// It only takes away, so a key may.
+    /// Lock an account out. This only takes rights away, so a key may do it.
     LockOut,
     ManageWebhooks,
     ReadMetrics,
@@ -56,9 +56,9 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EditTarget {
     pub owner: i64,
-    /// Published or scheduled.
+    /// Whether the article is published or scheduled.
     pub is_public: bool,
-    /// A locale that the caller translates, and not the article's default.
+    /// Whether this is a locale that the caller translates, and not the article's default.
     pub is_granted: bool,
 }
 
@@ -165,12 +165,12 @@ impl Actor {
         }
     }
 
-    /// The account whose locales widen its [`EditScope`]. An editor's needs no widening, and a reader's gets none.
+    /// The id of an author whose locales widen their [`EditScope`]. Editors need no widening, and readers get none.
     pub fn translator(self) -> Option<i64> {
         self.caller().filter(|caller| caller.translates && caller.role == Role::Author).map(|caller| caller.id)
     }
 
-    /// Whether events of this type are for this actor, who sees those within their [`EditScope`].
+    /// Whether this actor may read events of this type. They see only those within their [`EditScope`].
     pub fn may_read(self, event: EventType) -> bool {
         use EventType::*;
         self.allows(match event {
@@ -191,7 +191,7 @@ impl Actor {
         })
     }
 
-    /// Such a key is exempt from the limits on its address, since a site's build or server makes many requests.
+    /// A staff key is exempt from the limits on its address, since a site's build or server makes many requests.
     pub fn is_staff_key(self) -> bool {
         self.is_staff() && self.caller().is_some_and(|caller| matches!(caller.credential, Credential::Key { .. }))
     }

@@ -35,7 +35,7 @@ impl Preference {
         Ok(Self::parse(locale).field("locale")?.strict(strict))
     }
 
-    /// For a browser's own header, where one that cannot be read is no preference.
+    /// Reads a browser's `Accept-Language` header. One that cannot be read means no preference.
     pub fn of_header(header: Option<&[u8]>) -> Self {
         Self::parse(header.and_then(|header| str::from_utf8(header).ok())).unwrap_or_default()
     }
@@ -63,7 +63,7 @@ impl Preference {
         &self.wanted
     }
 
-    /// Whether serving `locale` is no fallback, which would end when the translation arrives.
+    /// Whether `locale` is the first choice. Any other is a fallback, which ends when the translation arrives.
     pub fn is_met_by(&self, locale: &Locale) -> bool {
         self.first().is_none_or(|first| first == locale)
     }
@@ -154,13 +154,13 @@ fn cldr_parents(locale: &Locale) -> Vec<Locale> {
     parents
 }
 
-/// The same language in the same script. Serbian is read in both of its scripts.
+/// Whether two locales are the same language in the same script. Serbian is read in both of its scripts.
 fn is_relative(wanted: &Locale, other: &Locale) -> bool {
     wanted.written_language() == other.written_language()
         && (wanted.language() == "sr" || wanted.script() == other.script())
 }
 
-/// The wanted script first, then the likely region, then no region, then the alphabet.
+/// Picks the closest relative: by the wanted script first, then the likely region, then no region, then the alphabet.
 fn closest<'a, T>(
     wanted: &Locale,
     relatives: impl Iterator<Item = &'a T>,

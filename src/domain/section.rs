@@ -2,7 +2,7 @@
 
 use strum::{EnumIter, EnumString};
 
-/// A new one could hide a link that is in print, so later routes go under these or have a dot.
+/// A new section could hide a short link that is in print, so further routes go under these or have a dot.
 #[derive(Clone, Copy, Debug, PartialEq, EnumIter, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Section {

@@ -12,14 +12,14 @@ const RANDOM_CHARS: usize = 7;
 const MIN_CUSTOM_CHARS: usize = 4;
 const MAX_CUSTOM_CHARS: usize = 32;
 const MAX_CHARS: usize = 100;
-/// Beside what is no ASCII.
+/// The characters that are percent-encoded in a code, in addition to all that are not ASCII.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ShortCode(String);
 
 impl ShortCode {
-    /// Drawn evenly by `rand`'s thread generator, which is cryptographic.
+    /// A random code, drawn evenly by `rand`'s thread generator, which is cryptographic.
     pub fn random() -> Self {
         let mut rng = rand::rng();
         loop {
@@ -49,7 +49,7 @@ impl ShortCode {
         Ok(code)
     }
 
-    /// Other shorteners hand out shorter and longer codes, with dots, slashes and any letters.
+    /// Parses another shortener's code, which may be shorter or longer than ours, with dots, slashes and any letters.
     pub fn parse_imported(text: &str) -> Result<Self, Problem> {
         match Self::asked(text) {
             Some(code) if code.is_reserved() => Err(Problem::not_allowed(message!("code-reserved", code = text))),
@@ -60,7 +60,7 @@ impl ShortCode {
         }
     }
 
-    /// `None` for text that no link can have as its code.
+    /// Parses a requested code. `None` for text that no link can have as its code.
     pub fn asked(text: &str) -> Option<Self> {
         let is_allowed = |c: char| {
             c.is_ascii_alphanumeric() || "-_.~/".contains(c) || !c.is_ascii() && !c.is_whitespace() && !c.is_control()
@@ -79,7 +79,7 @@ impl ShortCode {
         path.trim_end_matches(['/', '.', ',', ')', '!', '*'])
     }
 
-    /// As part of an address.
+    /// Percent-encodes a code for use in an address.
     pub fn encode(code: &str) -> String {
         utf8_percent_encode(code, ENCODED).to_string()
     }

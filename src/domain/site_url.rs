@@ -14,7 +14,7 @@ use super::{Problem, message, text};
 const MAX_SOURCE_CHARS: usize = 2000;
 /// A character takes at most 12 bytes percent-encoded.
 const MAX_BYTES: usize = MAX_SOURCE_CHARS * 16;
-/// These two bound the keys that one request is looked up by.
+/// These two limits bound the number of keys by which one request is looked up.
 const MAX_PREFIX_DEPTH: usize = 20;
 pub const MAX_PARAMETERS: usize = 50;
 const INDEXED_PATH_CHARS: usize = 100;
@@ -27,7 +27,7 @@ pub struct SiteUrl {
     pub path: String,
     /// The path decoded and composed, without a last slash or `index.html`. Empty for the home page.
     pub spelled: String,
-    /// The same in lower case, and without empty segments.
+    /// `spelled` in lower case, and without empty segments.
     pub folded: String,
     pub extras: Extras,
 }
@@ -73,14 +73,14 @@ impl SiteUrl {
         })
     }
 
-    /// What a redirect leads from or to.
+    /// Parses the source or the target of a redirect.
     pub fn parse_given(text: &str) -> Result<Self, Problem> {
         let text = text.trim();
         if text.len() > MAX_BYTES {
             return Err(Problem::too_long(MAX_SOURCE_CHARS));
         }
         text::required(&decode(text), MAX_SOURCE_CHARS)?;
-        // To a browser, these name a host.
+        // To a browser, a leading `//` or `/\` names a host.
         let url = Self::parse(text).filter(|_| !text.starts_with("//") && !text.starts_with("/\\"));
         let url = url.ok_or_else(|| Problem::invalid(message!("address-malformed")))?;
         if url.host().is_some_and(|host| host.contains('*')) {
@@ -89,10 +89,10 @@ impl SiteUrl {
         Ok(url)
     }
 
-    /// Without its host and its fragment.
+    /// Parses a redirect's source, and drops its host and its fragment.
     pub fn parse_source(text: &str) -> Result<Self, Problem> {
         let url = Self::parse_given(text)?.without_fragment();
-        // It would be taken for a wildcard, and never match.
+        // A star anywhere but in a final `/*` would be taken for a wildcard, and never match.
         if url.path.contains("*/") || url.path.ends_with('*') && !url.is_prefix() {
             return Err(Problem::invalid(message!("star-misplaced")));
         }
@@ -115,7 +115,7 @@ impl SiteUrl {
         self
     }
 
-    /// With its port.
+    /// The host with its port.
     pub fn host(&self) -> Option<&str> {
         Some(self.origin.as_ref()?.split_once("://")?.1)
     }
@@ -159,7 +159,7 @@ impl SiteUrl {
         Self::parse(&format!("{}{folder}{rest}{extras}", self.origin.as_deref().unwrap_or_default()))
     }
 
-    /// The same for all spellings of one source.
+    /// The lookup key of a redirect's source, which is the same for all its spellings.
     pub fn key(&self) -> i64 {
         self.key_with(if self.is_prefix() { "*" } else { "" }, &self.pairs())
     }
@@ -193,7 +193,7 @@ impl SiteUrl {
         Ok(keys)
     }
 
-    /// The same without asking, for an article's address, which has only the few parameters of its template.
+    /// Like [`Self::exact_keys`] without pruning, for an article's address, which has just a template's few parameters.
     pub fn all_exact_keys(&self) -> Vec<i64> {
         let Ok(keys) = self.exact_keys(|keys| Ok::<_, Infallible>(vec![true; keys.len()]));
         keys
@@ -221,7 +221,7 @@ impl SiteUrl {
         hash(self.folded.rsplit('/').take(1))
     }
 
-    /// The parameters by which links are found. Campaign tags are on too many to tell any apart.
+    /// The parameters by which links are found. `utm_` parameters are on too many links to tell any apart.
     pub fn telling_parameters(&self) -> impl Iterator<Item = &Parameter> {
         self.extras.parameters.iter().filter(|one| !one.name.starts_with("utm_")).take(MAX_PARAMETERS)
     }
@@ -237,13 +237,13 @@ impl Extras {
         self.parameters.iter().filter(move |one| one.name == name).map(|one| one.value.as_str())
     }
 
-    /// Without the parameters that `used` names.
+    /// Removes the parameters that `used` names.
     pub fn without(mut self, used: &Self) -> Self {
         self.parameters.retain(|one| used.values(&one.name).next().is_none());
         self
     }
 
-    /// With what `other` has and this does not set.
+    /// Adds the parameters and the fragment of `other`, where these extras do not set them.
     pub fn carrying(mut self, other: Self) -> Self {
         let Self { parameters, fragment } = other.without(&self);
         self.parameters.extend(parameters);
@@ -279,7 +279,7 @@ impl fmt::Display for Extras {
     }
 }
 
-/// An encoded slash separates nothing, and bytes that are no UTF-8, as old sites have them, stay apart.
+/// Percent-decodes and composes text. `%2F` is no separator and stays encoded, as do old sites' non-UTF-8 bytes.
 pub fn decode(text: &str) -> String {
     if text.is_ascii() && !text.contains('%') {
         return text.into();

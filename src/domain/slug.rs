@@ -24,7 +24,7 @@ pub struct Slug(String);
 
 /// A slug as it arrived in an address.
 pub struct AskedSlug {
-    /// Decoded, in the letter case that it came in.
+    /// The slug decoded, in the letter case that it came in.
     pub spelled: String,
     pub slug: Slug,
 }
@@ -34,19 +34,19 @@ impl Slug {
         Self::derive(title, locale, style).unwrap_or_else(|| Self("untitled".into()))
     }
 
-    /// What can be said of a given slug before its locale is known.
+    /// Makes the checks on a given slug that are possible before its locale is known.
     pub fn check_given(given: &str) -> Result<(), Problem> {
         text::at_most(given, MAX_GIVEN_CHARS)?;
         let has_letter = given.chars().any(|c| transliteration::is_word_char(c) && !transliteration::is_mark(c));
         if has_letter { Ok(()) } else { Err(nothing_left()) }
     }
 
-    /// A slug that a writer chose, put through the same derivation.
+    /// Parses a slug that a writer chose, with the same derivation as a title gets.
     pub fn parse_given(given: &str, locale: &Locale, style: SlugStyle) -> Result<Self, Problem> {
         Self::derive(given, locale, style).ok_or_else(nothing_left)
     }
 
-    /// An address from an earlier site, which has to stay as it was.
+    /// Parses a slug from an earlier site, which has to stay as it was.
     pub fn parse_old(old: &str) -> Result<Self, Problem> {
         let slug = text::required(&fold(old), MAX_OLD_CHARS)?;
         if slug.contains(|c: char| c.is_control() || "/?#".contains(c)) || slug.chars().all(|c| c == '.') {
@@ -55,7 +55,7 @@ impl Slug {
         Ok(Self(slug))
     }
 
-    /// For text that was parsed before it was stored.
+    /// Wraps text without checks, because it was parsed before it was stored.
     pub fn from_stored(text: String) -> Self {
         Self(text)
     }
@@ -73,7 +73,7 @@ impl Slug {
         &self.0
     }
 
-    /// Percent-encoded, for any part of an address.
+    /// The slug percent-encoded, for any part of an address.
     pub fn encoded(&self) -> String {
         utf8_percent_encode(&self.0, NOT_UNRESERVED).to_string()
     }
@@ -114,7 +114,7 @@ fn nothing_left() -> Problem {
     Problem::invalid(message!("slug-without-letters"))
 }
 
-/// At most `max` characters, ending between graphemes and not on a hyphen.
+/// Cuts text to at most `max` characters, ending between graphemes and not on a hyphen.
 fn cut(text: &str, max: usize) -> &str {
     let end = match text.char_indices().nth(max) {
         None => text.len(),

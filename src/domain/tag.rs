@@ -23,12 +23,12 @@ impl Tag {
         Ok(Self { folded: fold(&name), name })
     }
 
-    /// Blank is `None`.
+    /// Parses a tag's label. A blank one is `None`.
     pub fn parse_label(label: &str) -> Result<Option<String>, Problem> {
         text::optional(label, MAX_CHARS)
     }
 
-    /// Before any suffix. The signs that tell C, C++ and C# apart are spelled out.
+    /// The tag's slug, before any suffix is added. The signs that tell C, C++ and C# apart are spelled out.
     pub fn slug(&self, locale: &Locale, style: SlugStyle) -> Slug {
         let spelled = self.name.trim_start_matches(['#', '+']).replace('+', " plus ").replace('#', " sharp ");
         Slug::parse_given(&spelled, locale, style).unwrap_or_else(|_| Slug::from_stored("tag".into()))
@@ -38,12 +38,12 @@ impl Tag {
         fold(&Normalizer::new_nfc().normalize(name).replace('I', "ı").replace('İ', "i"))
     }
 
-    /// `None` where the language has no rules of its own.
+    /// The name folded by the rules of `locale`; `None` if the language has no rules of its own.
     pub fn folded_in(&self, locale: &Locale) -> Option<String> {
         Self::DOTLESS_I_LANGUAGES.contains(&locale.language()).then(|| Self::fold_with_dotless_i(&self.name))
     }
 
-    /// Duplicates merge, and the first spelling stays.
+    /// Parses a list of tags. Duplicates merge, and the first spelling stays.
     pub fn parse_list(names: &[String]) -> Result<Vec<Self>, Problem> {
         let mut tags: Vec<Self> = Vec::new();
         for name in names {

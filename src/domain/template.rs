@@ -2,14 +2,14 @@
 
 use super::{Locale, SiteUrl, Slug, site_url::fold};
 
-/// Past the longest old slug.
+/// The most bytes that a placeholder matches, which is more than the longest old slug has.
 const MAX_PART_BYTES: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Template {
-    /// With `{slug}` and `{locale}` in it.
+    /// The address, with `{slug}` and `{locale}` in it.
     pattern: SiteUrl,
-    /// Where it is for that locale alone.
+    /// The locale, if the template is for one locale alone.
     locale: Option<Locale>,
 }
 
@@ -39,7 +39,7 @@ impl Template {
         self.bind_host(url).is_some()
     }
 
-    /// A parameter that holds no slug may be missing.
+    /// The ways in which `url` fits this template. A parameter that holds no slug may be missing.
     pub fn fits(&self, url: &SiteUrl) -> impl Iterator<Item = Fit> {
         let (path, start) = (&self.pattern.folded, self.bind_host(url).unwrap_or_default());
         let mut found = bind(path, &url.folded, start.clone());
@@ -61,7 +61,7 @@ impl Template {
 
     fn bind_host(&self, url: &SiteUrl) -> Option<Bound> {
         let mut all = bind(self.pattern.host()?, url.host()?, Bound::default()).into_iter();
-        // `www` and `cdn` are well-formed tags too.
+        // A host's locale must be a known one, because `www` and `cdn` are well-formed tags too.
         all.find(|bound| bound.locale.as_deref().is_none_or(|name| Locale::named_by(name).is_some()))
     }
 }
@@ -91,7 +91,7 @@ fn bind(pattern: &str, text: &str, bound: Bound) -> Vec<Bound> {
     found
 }
 
-/// Not by an old or a three-letter code: `/may/` is no Malay.
+/// The locale that `part` spells exactly. Old and three-letter aliases do not count: `/may/` is not Malay.
 fn spelled_locale(part: &str) -> Option<Locale> {
     Locale::parse_leniently(part).ok().filter(|locale| locale.as_str().eq_ignore_ascii_case(&part.replace('_', "-")))
 }

@@ -21,12 +21,12 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
-/// Trimmed, and not blank.
+/// Trims text, and refuses it if it is blank or too long.
 pub fn required(text: &str, max: usize) -> Result<String, Problem> {
     optional(text, max)?.ok_or_else(Problem::required)
 }
 
-/// Trimmed; blank is `None`.
+/// Trims text, and refuses it if it is too long. Blank text is `None`.
 pub fn optional(text: &str, max: usize) -> Result<Option<String>, Problem> {
     let text = text.trim();
     at_most(text, max)?;

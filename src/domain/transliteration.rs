@@ -19,9 +19,9 @@ pub enum SlugStyle {
 #[derive(Clone, Copy, PartialEq)]
 enum Letter {
     Kept,
-    /// Latin, Cyrillic or Greek, whose marks are accents.
+    /// A Latin, Cyrillic or Greek letter, whose marks are accents.
     Unaccented,
-    /// From a script whose marks are vowels.
+    /// A letter from a script whose marks are vowels.
     Romanised,
 }
 
@@ -75,7 +75,7 @@ fn category(c: char) -> GeneralCategory {
     CodePointMapData::<GeneralCategory>::new().get(c)
 }
 
-/// Where a language spells a letter in ASCII its own way.
+/// A language's own ASCII spelling of a letter, if it has one.
 fn habit(language: &str, letter: char) -> Option<&'static str> {
     Some(match (language, letter) {
         ("de" | "gsw", 'ä') => "ae",

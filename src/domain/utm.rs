@@ -5,7 +5,7 @@ use url::{Url, form_urlencoded};
 /// Past this, a visit's further parameters are dropped, since many servers refuse longer addresses.
 const MAX_FORWARDED_BYTES: usize = 1024;
 
-/// `destination`, with those of a visit's parameters that it lacks.
+/// Adds to `destination` those `utm_` parameters of a visit that it lacks.
 pub fn forward(destination: String, visit_query: &str) -> String {
     let Ok(mut url) = Url::parse(&destination) else { return destination };
     let mut room = MAX_FORWARDED_BYTES;

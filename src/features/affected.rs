@@ -1,4 +1,4 @@
-//! Tells the public of the articles that show a changed author, tag or file: the first few with the change, and the
+//! Announces the published articles that show a changed author, tag or file: the first batch with the change, and the
 //! rest in batches afterwards, so that no write grows with the site.
 
 use std::time::Duration;
@@ -18,21 +18,21 @@ use crate::{
 
 pub const ARTICLES_IN_BATCH: usize = 500;
 const SUBJECTS_IN_BATCH: u64 = 20;
-/// The rest wait this long, so that edits in a row are announced once.
+/// Articles past the first batch wait this long, so that edits in a row are announced once.
 const SETTLING: Duration = Duration::from_secs(2);
 
-/// What any number of articles can show. The names are stored.
+/// A thing that any number of articles can show. The variants' names are stored in the database.
 #[derive(Clone, Copy, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Shown {
     Author,
     Tag,
-    /// As a cover or an avatar, which is where its description is served.
+    /// A file as a cover or an avatar, which is where its description is served.
     File,
 }
 
 impl Shown {
-    /// The articles that show the one with this `id`.
+    /// The condition for articles that show the author, tag or file with this `id`.
     pub fn by(self, id: i64) -> Condition {
         match self {
             Self::Author => article::Column::AuthorId.eq(id).into_condition(),
@@ -63,7 +63,7 @@ pub async fn announce(app: &App, write: &mut Write, shown: Shown, id: i64) -> Re
     announcements::emit_updated(app, write, &first, Event::new(EventType::ArticleAffected)).await
 }
 
-/// For a batch of articles, of which some may be hidden.
+/// Announces those of a batch of articles that are published.
 pub async fn announce_these(app: &App, write: &mut Write, ids: &[i64]) -> Result<()> {
     let chosen = article::Column::Id.is_in(ids.iter().copied()).into_condition();
     let published = next_published(write.db(), chosen, ids.len()).await?;
@@ -75,7 +75,7 @@ pub fn outdate_all(write: &mut Write) {
     write.emit(Event::new(EventType::ArticleAffected));
 }
 
-/// One batch of those that wait. An article that shows several changed things is announced once.
+/// Announces one batch of the waiting articles. One that shows several changed things is announced once.
 pub async fn announce_next(app: &App) -> Result<()> {
     let due = announcement::Entity::find().filter(announcement::Column::DueAt.lte(app.clock.now()));
     if !due.clone().exists(app.store.watch()).await? {

@@ -40,7 +40,7 @@ impl<K: Eq + Hash> Attempts<K> {
         Ok(())
     }
 
-    /// Takes back the last attempt.
+    /// Takes back the last attempt of `key`.
     pub fn refund(&self, key: &K) {
         self.lock().get_mut(key).and_then(VecDeque::pop_back);
     }

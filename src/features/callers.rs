@@ -1,4 +1,4 @@
-//! Whom a token stands for, which is asked when a request begins and again under each write's lock.
+//! Finds whom a token stands for, when a request begins and again under each write's lock.
 
 use entity::{account, token};
 use sea_orm::{
@@ -32,9 +32,9 @@ pub struct Holder {
     translates: bool,
     #[sea_orm(from_expr = "account::Column::TranslatesOnly")]
     translates_only: bool,
-    /// What a preview token shows.
+    /// The article that a preview token shows.
     pub article_id: Option<i64>,
-    /// Of the log, when the token was read.
+    /// The id of the log's last event when the token was read.
     #[sea_orm(from_expr = "last_event()")]
     pub last_event: i64,
 }
@@ -92,7 +92,7 @@ impl App {
         Ok(write)
     }
 
-    /// A write by staff that is allowed `action`, before the lock and under it.
+    /// Opens a write under the state lock. It checks that `actor` is allowed `action` before the lock and under it.
     pub(super) async fn write_for(&self, actor: Actor, action: Action) -> Result<Write> {
         actor.require(action)?;
         let write = self.write_as(actor, Lock::State).await?;

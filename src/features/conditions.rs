@@ -1,4 +1,4 @@
-//! The conditions that recur, above all the policy's twin. Every query of articles includes one of the visibility rules.
+//! Shared conditions, chiefly the access policy in SQL. Every query of articles includes one of its visibility rules.
 
 use entity::{account, article, slug, tag, task, token, translation, translator};
 use sea_orm::{
@@ -13,7 +13,7 @@ use crate::{
 
 const MAX_FILTER_WORDS: usize = 32;
 
-/// [`crate::domain::Action::Edit`], for the rows whose owner is in the column `owner`.
+/// The rule of [`crate::domain::Action::Edit`] in SQL, for rows whose owner is in the column `owner`.
 pub fn within_edit_scope(actor: Actor, owner: impl ColumnTrait) -> Condition {
     match actor.edit_scope() {
         EditScope::All => constant(true),
@@ -27,7 +27,7 @@ pub fn editable(actor: Actor) -> Condition {
     within_edit_scope(actor, article::Column::AuthorId)
 }
 
-/// [`crate::domain::Action::Propose`], for the rows whose locale is in the column `locale`.
+/// The rule of [`crate::domain::Action::Propose`] in SQL, for rows whose locale is in the column `locale`.
 pub fn writable(actor: Actor, locale: impl ColumnTrait) -> Condition {
     let translated = actor.translator().map(|_| granted(actor, locale).add(visible(actor)));
     Condition::any().add(editable(actor)).add_option(translated)
@@ -48,12 +48,12 @@ pub fn assigned(actor: Actor) -> Option<Expr> {
     Some(Expr::exists(tasks.filter(granted(actor, task::Column::Locale)).select_only().expr(constant(1)).into_query()))
 }
 
-/// A subquery for the account in the query around it.
+/// A subquery for the locales that the outer query's account translates.
 pub fn locales_of_the_account() -> Select<translator::Entity> {
     translator::Entity::find().filter(translator::Column::AccountId.into_expr().eq(account::Column::Id.into_expr()))
 }
 
-/// Of a token that is joined to its account.
+/// Whether both a token and its account may publish. The query must join the two.
 pub fn key_may_publish() -> Expr {
     token::Column::MayPublish.into_expr().and(account::Column::MayPublish.into_expr())
 }
@@ -82,7 +82,7 @@ pub fn visible(actor: Actor) -> Condition {
     }
 }
 
-/// The same, with the deleted articles that `actor` may restore.
+/// Like [`visible`], plus the deleted articles that `actor` may restore.
 pub fn visible_or_deleted(actor: Actor) -> Condition {
     match actor.edit_scope() {
         EditScope::None => published(),
@@ -90,7 +90,7 @@ pub fn visible_or_deleted(actor: Actor) -> Condition {
     }
 }
 
-/// Of a slug that is joined to its article. Working titles are for those who work on it.
+/// Whether `actor` may know a slug, joined to its article. Working titles are only for those who work on the article.
 pub fn known_slug(actor: Actor) -> Condition {
     Condition::any().add(slug::Column::Public.into_expr()).add(editable(actor)).add_option(assigned(actor))
 }
@@ -125,7 +125,7 @@ pub fn self_or_heir() -> Expr {
 /// Whether each word of `text` is part of one of `columns`, without case and accents. Both engines lower only ASCII,
 /// so a column that may hold more is listed with its folded copy.
 pub fn has_words(columns: &[Expr], text: &str) -> Condition {
-    // No column holds such text, and the engines refuse to look for it.
+    // No column holds a NUL or so long a text, and the engines refuse to look for one.
     if text.find('\0').is_some() || text.len() > 4096 {
         return constant(false).into_condition();
     }

@@ -18,7 +18,7 @@ use crate::{
 
 const DELETED_NAME: &str = "Deleted account";
 
-/// Enabling it again brings none of this back.
+/// Disables an account, and ends its password, identities, tokens and schedules. Enabling it again brings none back.
 pub async fn lock_out(app: &App, actor: Actor, id: &str, links_since: Option<&str>) -> Result<Account> {
     actor.require(Action::LockOut)?;
     parse_all! { id = parse_id(id).field("id"), since = links_since.map(Time::parse).field("linksSince") }
@@ -33,7 +33,7 @@ pub async fn lock_out(app: &App, actor: Actor, id: &str, links_since: Option<&st
     write.commit().await.map(|()| account)
 }
 
-/// Its row stays, without anything of the person, so that history has something to name.
+/// Erases an account. Its row stays, without personal data, so that history has something to name.
 pub async fn delete(app: &App, actor: Actor, id: &str, heir_id: Option<&str>) -> Result<i64> {
     let caller = actor.require(Action::ManageCredentials)?;
     parse_all! { id = parse_id(id).field("id"), heir_id = heir_id.map(parse_id).field("giveArticlesTo") }
@@ -62,10 +62,10 @@ pub async fn delete(app: &App, actor: Actor, id: &str, heir_id: Option<&str>) ->
     write.commit().await.map(|()| id)
 }
 
-/// Takes away every way in, and sets the `further` columns.
+/// Disables an account, takes away every way to sign in to it, and sets the `further` columns.
 async fn shut(write: &Write, id: i64, further: account::ActiveModel) -> Result<()> {
     ensure_may_leave(write, id).await?;
-    // First, since it waits for whatever a reader does under their own lock.
+    // The account's row is updated first, since that waits for whatever a reader does under their own lock.
     account::ActiveModel { id: Set(id), disabled: Set(true), password_hash: Set(None), ..further }
         .update(write.db())
         .await?;
@@ -79,7 +79,7 @@ async fn ensure_may_leave(write: &Write, id: i64) -> Result<()> {
     if account.role == Role::Admin && !account.disabled { ensure_another_admin(write, id, "id").await } else { Ok(()) }
 }
 
-/// Returns whether that was the last of the account's work.
+/// Gives the heir a batch of the account's articles, links and files. Returns whether that batch was the last.
 async fn hand_over_batch(app: &App, write: &mut Write, id: i64, heir_id: Option<i64>) -> Result<bool> {
     ensure_may_leave(write, id).await?;
     let (articles, links) = (article::Column::AuthorId.eq(id), link::Column::CreatedBy.eq(id));

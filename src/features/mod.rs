@@ -68,7 +68,7 @@ pub enum Imported {
     Created,
     Updated,
     Unchanged,
-    /// And so left as it is.
+    /// The record was edited here after its import, and so is left as it is.
     EditedSince,
 }
 
@@ -79,7 +79,7 @@ impl App {
         app.upgrade().await.map(|()| app)
     }
 
-    /// Leaves the database as it is, which may be empty or an earlier release's.
+    /// Connects, and leaves the database as it is, which may be empty or an earlier release's.
     pub async fn connect(config: Config, clock: Clock) -> anyhow::Result<Self> {
         Ok(Self {
             store: Store::connect(config.database_url.expose(), clock.clone()).await?,
@@ -107,12 +107,12 @@ impl App {
         Ok(self.store.is_migrated().await? && upgrade::is_up_to_date(&self.store).await?)
     }
 
-    /// Works on the tables of any release.
+    /// Whether the database has tables and an account. It works on the tables of any release.
     pub async fn holds_data(&self) -> anyhow::Result<bool> {
         Ok(last_migration(self.store.watch()).await.context(UNUSABLE)?.is_some() && accounts::any(self).await?)
     }
 
-    /// For cached public content; `None` while this server cannot tell what has changed.
+    /// The stamp for cached public content; `None` while this server cannot tell what has changed.
     pub fn content_stamp(&self) -> Option<Stamp<'_>> {
         self.store.freshness().stamp(Cached::Content)
     }
@@ -126,13 +126,13 @@ impl App {
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         share::within(async {
             let permit = self.workers.clone().acquire_owned().await.map_err(Error::internal)?;
-            // The permit moves along, because the work goes on when a client hangs up.
+            // The permit moves into the task, because the work goes on when a client hangs up.
             tokio::task::spawn_blocking(move || (work(), permit).0).await.map_err(Error::internal)
         })
         .await
     }
 
-    /// For work in proportion to `bytes` of text. On a short one, changing threads would take longer than the work.
+    /// Like [`Self::compute`], for work on `bytes` of text. Short texts run in place, as changing threads costs more.
     pub async fn compute_on<T: Send + 'static>(
         &self,
         bytes: usize,
@@ -150,12 +150,12 @@ impl App {
     }
 }
 
-/// Rows by the id that they hang on, each group in its first order.
+/// Groups rows by the id that `id` gives. Each group keeps the rows' order.
 fn group<T>(rows: Vec<T>, id: impl Fn(&T) -> i64) -> HashMap<i64, Vec<T>> {
     group_pairs(rows.into_iter().map(|row| (id(&row), row)))
 }
 
-/// Values by the id that is paired with them, each group in its first order.
+/// Groups values by the id that is paired with them. Each group keeps the values' order.
 fn group_pairs<T>(pairs: impl IntoIterator<Item = (i64, T)>) -> HashMap<i64, Vec<T>> {
     let mut groups = HashMap::<_, Vec<_>>::new();
     for (id, value) in pairs {

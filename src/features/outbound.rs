@@ -9,7 +9,7 @@ pub fn client() -> ClientBuilder {
     ClientBuilder::new().redirect(Policy::none()).user_agent(concat!("Perene/", env!("CARGO_PKG_VERSION")))
 }
 
-/// Before any client is made, a crate's own too.
+/// Installs ring as the TLS provider. Call it before any client is made, including one that a dependency makes.
 #[expect(deprecated, reason = "sqlx brings ring already, and the other provider doubles the C code to build")]
 pub fn choose_tls() {
     // Fails only where a provider is installed already.
@@ -21,7 +21,7 @@ pub fn cause(error: reqwest::Error) -> String {
     causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
 }
 
-/// The error and all that lie under it. An I/O error does not give the one that it wraps as its source.
+/// The error and its chain of causes. An I/O error is unwrapped by hand, as `source` skips the error that it wraps.
 pub fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     std::iter::successors(Some(error as &(dyn Error + 'static)), |&error| match error.downcast_ref::<io::Error>() {
         Some(io) => io.get_ref().map(|inner| inner as _),

@@ -30,7 +30,7 @@ pub struct PinList {
 
 #[derive(Clone, Debug)]
 pub struct Pin {
-    /// From 1.
+    /// The place in the list, counted from 1.
     pub position: usize,
     pub article: Article,
     pub created_at: Time,

@@ -32,7 +32,7 @@ pub fn new_token() -> String {
 }
 
 impl Submission {
-    /// `sent` is the whole form, with its token.
+    /// Derives a submission's id and key from `path` and `sent`, which is the whole form, with its token.
     pub fn new(path: &str, sent: &[u8]) -> Self {
         let whole = Sha256::new().chain_update(path).chain_update("?").chain_update(sent);
         let [id, key] = ["id", "key"].map(|purpose| whole.clone().chain_update(purpose).finalize());
@@ -40,7 +40,7 @@ impl Submission {
         Self { id: STANDARD.encode(id), key: LessSafeKey::new(key) }
     }
 
-    /// The outcome of an earlier sending, once it has one. Without one, the caller acts, and then calls [`Self::end`].
+    /// Waits for the outcome of an earlier sending. On `None` there was none: the caller acts, and calls [`Self::end`].
     pub async fn begin(&self, app: &App) -> Result<Option<String>> {
         loop {
             let write = app.store.write(Lock::Nothing).await?;
@@ -68,7 +68,7 @@ impl Submission {
         Ok(None)
     }
 
-    /// A form that did nothing has no `outcome`, and may be sent again.
+    /// Stores the outcome. A form that did nothing has no `outcome`, and may be sent again.
     pub async fn end(&self, app: &App, outcome: Option<String>) -> Result<()> {
         let (write, own) = (app.store.write(Lock::Nothing).await?, submission::Column::Id.eq(&self.id));
         match outcome {
@@ -82,7 +82,7 @@ impl Submission {
         write.commit().await
     }
 
-    /// Enough by itself for an action that is all in `write`, and always has the same outcome.
+    /// Records a sending, and says if it is the first. That suffices for an action wholly in `write`, with one outcome.
     pub(super) async fn is_first(&self, write: &Write) -> Result<bool> {
         let row = submission::ActiveModel { id: Set(self.id.clone()), created_at: Set(write.now), outcome: Set(None) };
         let unless_known = OnConflict::column(submission::Column::Id).do_nothing().to_owned();

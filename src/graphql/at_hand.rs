@@ -1,4 +1,4 @@
-//! Objects whose fields are mostly at hand.
+//! A fast path for objects whose fields mostly resolve without waiting.
 //!
 //! async-graphql boxes a future for each field, as large as that of the type's largest, and joins them. Where nothing
 //! that is asked for has to wait, the same resolvers run here one after another, on the stack.
@@ -13,7 +13,7 @@ use async_graphql::{
 };
 use futures_util::FutureExt;
 
-/// In the schema, it is `T`.
+/// Wraps `T` for the fast path. The schema shows it as `T`.
 pub struct AtHand<T>(pub T);
 
 pub trait Fields: ContainerType {
@@ -32,7 +32,7 @@ pub fn has_only(set: &SelectionSet, at_hand: impl Fn(&Field) -> bool) -> bool {
 }
 
 impl<T: Fields> AtHand<T> {
-    /// `None` leaves it to async-graphql.
+    /// Resolves the selection without waiting, or returns `None` to leave it to async-graphql.
     fn resolve_now(&self, context: &ContextSelectionSet<'_>) -> Option<ServerResult<Value>> {
         let set = Some(&context.item.node).filter(|set| has_only(set, |field| self.0.is_at_hand(field)))?;
         let fields = || {
@@ -43,7 +43,7 @@ impl<T: Fields> AtHand<T> {
         };
         let mut values = IndexMap::with_capacity(set.items.len());
         values.extend(fields().map(|field| (field.node.response_key().node.clone(), Value::Null)));
-        // A field that is asked for twice has its selections merged.
+        // A field that is asked for twice needs its selections merged, which is left to async-graphql.
         if values.len() < set.items.len() {
             return None;
         }

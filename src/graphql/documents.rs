@@ -24,7 +24,7 @@ pub struct Documents(Cache<String, Arc<Document>, ByLength>);
 /// A document whose text and shape are within the limits.
 pub struct Document {
     pub parsed: ExecutableDocument,
-    /// Validation depends on which operation is run, and which of its variables are omitted.
+    /// The uses that passed validation, which depends on the operation that is run and on the omitted variables.
     valid_uses: RwLock<Vec<Use>>,
 }
 
@@ -57,7 +57,7 @@ impl Documents {
         respelled.as_deref().map_or(Ok(()), limits::check_text).map_err(errors::whole_request)?;
         let parsed = parse_query(respelled.as_deref().unwrap_or(query)).map_err(errors::syntax)?;
         limits::check_shape(&parsed).map_err(errors::whole_request)?;
-        // A mutation may have a password in its text, which is not to be kept.
+        // Mutations are not cached, since their text may hold a password.
         let is_query = parsed.operations.iter().all(|(_, operation)| operation.node.ty == OperationType::Query);
         let document = Arc::new(Document { parsed, valid_uses: RwLock::default() });
         if is_query {
@@ -68,7 +68,7 @@ impl Documents {
 }
 
 impl Document {
-    /// Whether it has passed validation before.
+    /// Whether this use of the document has passed validation before.
     pub fn is_valid(&self, used: &Use) -> bool {
         self.valid_uses.read().unwrap_or_else(PoisonError::into_inner).contains(used)
     }

@@ -49,7 +49,7 @@ pub struct Outcome {
     pub is_private: bool,
     /// Whether a reader's token can change the reply.
     pub is_personal: bool,
-    /// All that the reply rests on; nothing where any change may alter it.
+    /// The subjects that the reply depends on. Empty if any change may alter the reply.
     pub subjects: Vec<Subject>,
     /// How much text the reply has, or would have had. Past its weight's limit, the reply is an error.
     pub text_bytes: usize,

@@ -8,7 +8,7 @@ use super::limits;
 
 const ESCAPED_BLOCK_QUOTES: &str = r#"\""""#;
 
-/// `None` where there is nothing to respell. The query's text must have been checked.
+/// Returns `None` if there is nothing to respell. The query's text must have been checked.
 pub fn respell(query: &str) -> Option<String> {
     if !query.contains("\\u") && !query.contains(ESCAPED_BLOCK_QUOTES) {
         return None;
@@ -33,7 +33,7 @@ pub fn respell(query: &str) -> Option<String> {
     Some(respelled + rest)
 }
 
-/// The parser removes the block's indentation. The line breaks after it keep errors on their lines.
+/// Rewrites a block string as a plain one, unindented by the parser. Added line breaks keep errors on their lines.
 fn block_as_plain(block: &str) -> Option<String> {
     let document = parse_query(format!("{{a(b:{block})}}")).ok()?;
     let (_, operation) = document.operations.iter().next()?;

@@ -42,7 +42,7 @@ type Loaded = Result<Option<Value>>;
 pub trait Key: Copy + Debug + Eq + Hash + Send + Sync + 'static {}
 impl<K: Copy + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
-/// What one level loads can lead fields to ask a later one.
+/// The order in which loaders run, since what one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
 pub enum Level {
     Nearby,
@@ -63,7 +63,7 @@ pub struct Batching {
     actor: Actor,
     /// How many loads have begun.
     asked: AtomicUsize,
-    /// How many are under way, by level.
+    /// How many loads are under way, by level.
     loading: [AtomicUsize; Level::Descriptions as usize + 1],
     level_done: Notify,
 }
@@ -109,7 +109,7 @@ impl Batching {
         Loading(self, level)
     }
 
-    /// Until earlier levels are done and fields have stopped asking, or another field's batch has taken the id.
+    /// Waits until earlier levels are done and fields have stopped asking, or another field's batch has taken the id.
     async fn until_gathered(&self, level: Level, is_waiting: impl Fn() -> bool) {
         while is_waiting() {
             let (before, level_done) = (self.asked.load(Relaxed), self.level_done.notified());
@@ -170,7 +170,7 @@ impl<K: Key> Untyped<K> {
         lock(&self.keys).note(key);
         let _loading = self.batching.begin(self.level);
         self.batching.until_gathered(self.level, || lock(&self.keys).waiting.contains(&key)).await;
-        // Boxed, because every field of a type is allocated at the size of its largest resolver.
+        // The future is boxed, because every field of a type is allocated at the size of its largest resolver.
         let load = || unconstrained(Box::pin(self.batches.try_load(key)));
         let loaded = match load().await {
             // The batch is lost when the field that ran it is dropped after a sibling's error.

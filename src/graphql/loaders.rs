@@ -64,14 +64,14 @@ loaders! {
 
     // By link.
     link_days: Loader<Vec<DayRow>> = Parts, |app, _, ids| clicks::recent(app, ids);
-    /// Its key also has the dimension and the number of days.
+    /// The key holds the link's id, the dimension and the number of days.
     link_sources: Loader<Vec<ClickCount>, (i64, (ClickDimension, i32))> = Parts, |app, _, keys| {
         by_argument(keys, move |ids, (dimension, days)| async move { of_links(app, &ids, dimension, days).await })
     };
 
     // By article.
     published: Loader<InEveryLanguage> = Articles, |app, _, ids| content::published_by_ids(app, ids);
-    /// Its key also has the size of the page.
+    /// The key holds the article's id and the size of the page.
     linked_from: Loader<Vec<Article>, (i64, usize)> = Linking, |app, actor, keys| {
         by_argument(keys, move |ids, size| async move { text_links::linked_from(app, actor, &ids, size).await })
     };

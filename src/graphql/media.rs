@@ -31,7 +31,7 @@ enum ImageFormat {
 
 pub struct Media {
     file: Arc<media::Media>,
-    /// Of the text that it is the cover of.
+    /// The locale of the text that this file is the cover of.
     locale: Option<Locale>,
 }
 

@@ -22,7 +22,7 @@ struct Walk<'a> {
     used_fragments: Fragments,
 }
 
-/// A document of `operation` alone, since its fragments no longer fit the others. Its shape must have been checked.
+/// Returns `operation` alone, since its fragments no longer fit the others. Its shape must have been checked.
 pub fn without(
     omitted: &[Name],
     operation: &Positioned<OperationDefinition>,
@@ -32,7 +32,7 @@ pub fn without(
     let mut walk = Walk { omitted, removed: HashSet::new(), all_fragments: fragments, used_fragments: HashMap::new() };
     let mut operation = operation.clone();
     walk.selections(&mut operation.node.selection_set.node);
-    // One that was never used stays, for validation to report.
+    // A variable that was never used stays defined, for validation to report.
     operation.node.variable_definitions.retain(|definition| !walk.removed.contains(&definition.node.name.node));
     ExecutableDocument { operations: DocumentOperations::Single(operation), fragments: walk.used_fragments }
 }
@@ -67,7 +67,7 @@ impl Walk<'_> {
         }
     }
 
-    /// False for an omitted variable. Within an input its field goes, and within a list it is null.
+    /// Returns false for an omitted variable. Within an input its field is removed, and within a list it becomes null.
     fn keeps(&mut self, value: &mut Value) -> bool {
         match value {
             Value::Variable(name) if self.omitted.contains(name) => {

@@ -4,7 +4,7 @@ use async_graphql::{ID, InputValueError, InputValueResult, MaybeUndefined, Scala
 
 use crate::domain::{Patch, Problem, Result, Time};
 
-/// Left as text on the way in, so that a bad time is reported together with the other bad fields.
+/// An input time is left as text, so that a bad one is reported together with the other bad fields.
 pub struct DateTime(pub String);
 
 /// An RFC 3339 time, such as `2030-01-31T09:00:00Z`. It is kept to the millisecond and returned in UTC.
@@ -64,7 +64,7 @@ pub fn id(number: i64) -> ID {
     ID(number.to_string())
 }
 
-/// GraphQL's `Int` has 32 bits.
+/// Converts a count to GraphQL's 32-bit `Int`, capping it at the maximum.
 pub fn int(count: impl TryInto<i32>) -> i32 {
     count.try_into().unwrap_or(i32::MAX)
 }
@@ -73,7 +73,7 @@ pub fn patch<T, U>(value: MaybeUndefined<T>, convert: fn(T) -> U) -> Patch<U> {
     value.map_value(convert).into()
 }
 
-/// For a field that may be omitted but not cleared: null is reported as blank.
+/// Reads a field that may be omitted but not cleared: null is reported as blank.
 pub fn unclearable(value: MaybeUndefined<String>) -> Option<String> {
     Patch::from(value).map(Option::unwrap_or_default)
 }

@@ -26,14 +26,14 @@ pub struct Scope {
     pub actor: Actor,
     pub client: Client,
     loaders: Mutex<Option<Arc<Loaders>>>,
-    /// By a field's name and arguments. Absent where the query has no alias.
+    /// The results that aliases share, by a field's name and arguments. `None` if the query has no alias.
     shared: Option<Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>>,
     reply_bytes: AtomicUsize,
     max_reply_bytes: usize,
     is_private: AtomicBool,
     /// Whether a reader's token can change the reply.
     is_personal: AtomicBool,
-    /// What the look-ups rest on; `None` once one of them rests on everything.
+    /// The subjects that the look-ups depend on, or `None` once one of them depends on everything.
     subjects: Mutex<Option<Vec<Subject>>>,
 }
 
@@ -53,22 +53,22 @@ impl Scope {
         }
     }
 
-    /// For a field that says nothing of itself. Its reply is taken to depend on its caller, and to rest on everything.
+    /// Returns the scope for a field that promises nothing: the reply may depend on its caller and on any change.
     pub fn of<'a>(context: &Context<'a>) -> &'a Self {
         let scope = Self::public(context);
         scope.is_personal.store(true, Relaxed);
         scope
     }
 
-    /// For a field that gives a reader what it gives anyone, and that any change may alter.
+    /// Returns the scope for a field that gives a reader what it gives anyone, and that any change may alter.
     pub fn public<'a>(context: &Context<'a>) -> &'a Self {
         let scope = Self::local(context);
         scope.rest_on(Vec::new());
         scope
     }
 
-    /// For a field that gives a reader what it gives anyone, and that changes only with the article that it hangs on.
-    /// A field at the top hangs on none, and must name what it has found with [`Self::rest_on`].
+    /// Returns the scope for a field that gives a reader what it gives anyone, and changes only with its article.
+    /// A top-level field has no parent article, and must name what it has found with [`Self::rest_on`].
     pub fn local<'a>(context: &Context<'a>) -> &'a Self {
         context.data_unchecked::<Arc<Self>>()
     }
@@ -77,7 +77,7 @@ impl Scope {
         self.is_personal.load(Relaxed)
     }
 
-    /// For a mutation, after which nothing that was loaded before may be used.
+    /// Returns the scope for a mutation, and drops the loaders, since nothing loaded before it may be used after it.
     pub fn for_write<'a>(context: &Context<'a>) -> &'a Self {
         let scope = Self::of(context);
         scope.loaders.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -99,7 +99,7 @@ impl Scope {
         self.is_private.load(Relaxed)
     }
 
-    /// Notes what a look-up rests on: `own`, or everything where that is empty.
+    /// Notes that a look-up depends on the subjects in `own`, or on everything if `own` is empty.
     pub fn rest_on(&self, own: Vec<Subject>) {
         let mut all = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
         *all = all.take().filter(|_| !own.is_empty()).map(|mut all| {
@@ -112,7 +112,7 @@ impl Scope {
         self.subjects.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
     }
 
-    /// Call it before reading or copying `bytes` of text into the reply.
+    /// Charges `bytes` of text to the reply's limit. Call it before reading or copying the text.
     pub fn spend(&self, bytes: usize) -> Result<()> {
         if self.reply_bytes.fetch_add(bytes, Relaxed) + bytes > self.max_reply_bytes {
             return Err(Error::reply_too_large());
@@ -120,7 +120,7 @@ impl Scope {
         Ok(())
     }
 
-    /// Call it for a list whose length the cost could only guess.
+    /// Charges a list to the reply's limit. Call it for a list whose length the cost estimate could only guess.
     pub fn spend_on_list(&self, context: &Context, length: usize) -> Result<()> {
         self.spend(length * context.field().selection_set().count() * VALUE_BYTES)
     }
@@ -142,7 +142,7 @@ where
         shared.entry(key).or_insert_with(|| Arc::new(OnceCell::<T>::new())).clone().downcast::<OnceCell<T>>().ok()
     });
     match cell {
-        // Boxed, so that the work's size is not in the field's future twice.
+        // The future is boxed, so that the work's size is not in the field's future twice.
         Some(cell) => Box::pin(cell.get_or_init(work)).await.clone(),
         None => work().await,
     }

@@ -54,7 +54,7 @@ fn token(headers: &HeaderMap) -> Result<Option<&str>> {
     let Some(header) = headers.get(AUTHORIZATION).filter(|header| !header.is_empty()) else { return Ok(None) };
     match header.to_str().ok().and_then(|header| header.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(Some(token.trim())),
-        // Meant for a proxy in front of us, as on a staging site.
+        // Basic credentials are meant for a proxy in front of us, as on a staging site.
         Some((scheme, _)) if scheme.eq_ignore_ascii_case("basic") => Ok(None),
         _ => Err(Error::Unauthenticated(message!("token-misplaced"))),
     }

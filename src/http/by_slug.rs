@@ -41,7 +41,7 @@ pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Req
 }
 
 async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<(Reply, Vec<Subject>)> {
-    // The raw path, because the feature decodes it, and must do so only once.
+    // The slug is passed undecoded, because the feature decodes it, and that must happen only once.
     let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default().trim_end_matches('/');
     let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);

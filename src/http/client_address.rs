@@ -46,7 +46,7 @@ impl Proxies {
     }
 }
 
-/// Some proxies add the port.
+/// Parses one entry of `X-Forwarded-For`. Some proxies add the port.
 fn parse_entry(entry: &[u8]) -> Option<IpAddr> {
     let entry = str::from_utf8(entry).ok()?.trim();
     entry.parse().or_else(|_| entry.parse::<SocketAddr>().map(|address| address.ip())).ok()

@@ -21,21 +21,21 @@ use crate::{
 pub const MIN_BYTES: usize = 1024;
 /// A longer reply is compressed lightly, and takes no turn from the short work of other requests.
 const LONG_BYTES: usize = 256 << 10;
-/// Our own scripts and styles. No upload is served as one of these.
+/// The content types of our own scripts and styles, compressed as they are sent. No upload is served as one of these.
 const STREAMED: [&str; 2] = ["text/css", "text/javascript"];
 
-/// On a response whose body may be compressed. All copies of a cached reply share the result.
+/// Marks a response whose body may be compressed. All copies of a cached reply share the result.
 #[derive(Clone)]
 pub struct Compressible {
     pub plain: Bytes,
     pub gzipped: Arc<OnceLock<Bytes>>,
 }
 
-/// On a response whose body is compressed as it is sent, and on the 304 that stands for it.
+/// Marks a response whose body is compressed as it is sent, and the 304 that stands for it.
 #[derive(Clone)]
 pub struct Streamed;
 
-/// The plain reply holds its lane's room, which must last until the compressed one is sent.
+/// A compressed body that keeps the plain one alive, because that holds the lane's memory lease until all is sent.
 struct Sending {
     gzipped: Bytes,
     _plain: Bytes,
@@ -75,7 +75,7 @@ pub async fn apply(app: &Arc<App>, is_accepted: bool, mut response: Response) ->
     if !is_accepted {
         return response;
     }
-    // A strong tag would promise the same bytes as the plain reply has.
+    // The ETag is made weak, since a strong one would promise the same bytes as the plain reply has.
     if let Some(etag) = response.headers_mut().get_mut(header::ETAG)
         && let Ok(weak) = HeaderValue::from_bytes(&[b"W/", etag.as_bytes()].concat())
     {

@@ -19,23 +19,23 @@ use crate::{
 
 const MIB: usize = 1 << 20;
 const LONGEST_QUEUE: Duration = Duration::from_secs(10);
-/// The rest of a request's time is for the work itself.
+/// Staff wait this long at most, which leaves the rest of a request's time for the work itself.
 const LONGEST_QUEUE_FOR_STAFF: Duration = Duration::from_secs(24);
 
 pub struct Lanes {
     medium: Lane,
     large: Lane,
-    /// With room of its own, so that strangers who leave their replies unread cannot hold up a site's build.
+    /// Staff have their own room, so that strangers who leave their replies unread cannot hold up a site's build.
     large_for_staff: Lane,
 }
 
 struct Lane {
-    /// In bytes.
+    /// The memory that the lane's replies share, with one permit for each byte.
     room: Arc<Semaphore>,
     threads: Arc<Semaphore>,
 }
 
-/// Room for one reply, until it is dropped.
+/// The memory reserved for one reply. Dropping the lease frees it.
 pub struct Lease(OwnedSemaphorePermit);
 
 impl Lanes {

@@ -20,7 +20,7 @@ use crate::features::App;
 
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 const LINGER: Duration = Duration::from_secs(2);
-/// For a request that may be on its way when its connection is asked to end.
+/// How long a connection that is asked to end waits for a request that may be on its way.
 const GRACE: Duration = Duration::from_millis(500);
 
 /// Serves until `stop` is cancelled and the requests in flight are answered.
@@ -58,7 +58,7 @@ async fn converse(mut stream: TcpStream, peer: IpAddr, site: Arc<Service>, end: 
     }
 }
 
-/// Returns whether the connection ended in time. Its error is its client's doing, and nothing to log.
+/// Returns whether the connection ended in time. A connection error is the client's doing, and is not logged.
 async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: &Service, end: &CancellationToken) -> bool {
     let watchdog = &Watchdog::new(Duration::from_secs(site.web.app.config.idle_seconds.into()));
     let service = service_fn(|request: hyper::Request<_>| {
@@ -94,7 +94,7 @@ async fn answer_requests(stream: &mut TcpStream, peer: IpAddr, site: &Service, e
             if is_late && deadline > alarm.deadline() {
                 continue;
             }
-            // A reply that is streamed may only seem idle, and is let finish.
+            // A streamed reply may only seem idle, so the shutdown is graceful and lets it finish.
             if !is_closing && (is_late && phase == Phase::Idle || grace_ends.is_some() && !awaits_request) {
                 connection.as_mut().graceful_shutdown();
                 is_closing = true;

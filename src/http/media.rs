@@ -25,7 +25,7 @@ use crate::{
 
 /// An SVG that is opened on its own gets no script, and no origin.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; sandbox";
-/// Browsers' own viewers do not work in a sandbox.
+/// The policy for all other files. It has no sandbox, since browsers' own viewers do not work in one.
 const POLICY_FOR_VIEWERS: &str = "script-src 'none'";
 
 pub async fn post(
@@ -116,7 +116,7 @@ async fn send(web: &Web, file: &File, request: &HeaderMap, visit: Visit) -> Resu
     Ok(response)
 }
 
-/// A header that is malformed, or names several ranges, gets the whole file.
+/// The byte range that is asked for. A header that is malformed, or names several ranges, gets the whole file.
 fn asked_range(request: &HeaderMap, etag: &str, bytes: u64) -> Result<Option<Range<u64>>, ()> {
     let asked = request.get(header::RANGE).filter(|_| request.get(header::IF_RANGE).is_none_or(|known| known == etag));
     let parsed = asked.and_then(|asked| {

@@ -50,7 +50,7 @@ use crate::{
 };
 
 const REQUEST_TIME: Duration = Duration::from_secs(30);
-/// An upload also ends when its sender falls silent.
+/// The time limit for a whole upload. An upload also ends when its sender falls silent.
 const UPLOAD_TIME: Duration = Duration::from_secs(60 * 60);
 
 /// What handlers share.
@@ -63,7 +63,7 @@ struct Web {
     lanes: lanes::Lanes,
     proxies: client_address::Proxies,
     metrics: metrics::Metrics,
-    /// Connections, and mutations that outlive theirs. Shutdown waits for them.
+    /// The connections, and the mutations that outlive their connection. Shutdown waits for them.
     tasks: TaskTracker,
 }
 
@@ -106,12 +106,12 @@ impl Service {
         let is_admitted = rate_limit::admit(web, visit.client, &mut request).await;
         let (path, accepts_gzip) = (request.uri().path(), compression::is_accepted(request.headers()));
         let time = if matches!(path, "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
-        // The router and its layers would come to the same, and take longer than all the work of a redirect or a cached reply.
+        // Short links and plain queries skip the router, which costs more than a whole redirect or a cached reply.
         let is_visit =
             is_admitted && request.method() == Method::GET && path.len() > 1 && Section::of_path(path).is_none();
         let is_from_no_page = !request.headers().contains_key(header::ORIGIN);
         let is_query = is_admitted && request.method() == Method::POST && path == "/graphql" && is_from_no_page;
-        // Pinned here and boxed below, so that the short ways do not copy the room of the long ones.
+        // The future is pinned here and its slow paths are boxed, so that the fast paths do not copy their large state.
         let work = pin!(async {
             if is_visit {
                 return links::answer(web, visit, &request.into_parts().0).await;

@@ -22,7 +22,7 @@ use crate::domain::{Client, Error, Result, Visit, message};
 /// Clients whose allowance is full again are forgotten after this many requests, so memory follows the traffic.
 const SWEEP_EVERY: u32 = 1 << 16;
 const UNKNOWN_KEYS_A_SECOND: NonZeroU32 = NonZeroU32::new(3).unwrap();
-/// A client counts as over its limit for so long after a refusal.
+/// A client counts as over its limit for this long after a refusal.
 const OVER_THE_LIMIT: Duration = Duration::from_secs(5);
 const REMEMBERED: usize = 4096;
 
@@ -31,7 +31,7 @@ pub struct Limiter {
     clients: Option<DefaultKeyedRateLimiter<Client>>,
     requests: AtomicU32,
     last_refused: Cache<Client, Instant>,
-    /// Only a look-up tells whether a key is exempt, so a client that is over its limit still gets a few.
+    /// Limits key look-ups. Only a look-up tells whether a key is exempt, so a client over its limit still gets a few.
     look_ups: DefaultKeyedRateLimiter<Client>,
     /// Hashes of the keys that were exempt when they were last looked up.
     staff_keys: Cache<[u8; 32], ()>,
@@ -88,7 +88,7 @@ async fn has_staff_key(Web { app, limiter, .. }: &Web, client: Client, request: 
     }
     let actor = bearer::authenticate(app, &headers).await.ok();
     if let Some(actor) = actor {
-        // Spares the handler a second look-up.
+        // The actor is attached to spare the handler a second look-up.
         request.extensions_mut().insert(actor);
     }
     let is_staff = actor.is_some_and(|actor| actor.is_staff_key());

@@ -23,7 +23,7 @@ pub async fn get(
     uri: Uri,
     headers: HeaderMap,
 ) -> Reply {
-    // The raw path, because the feature decodes it, and must do so only once.
+    // The path is passed undecoded, because the feature decodes it, and that must happen only once.
     let path = uri.path_and_query().and_then(|address| address.as_str().strip_prefix(PREFIX)).unwrap_or_default();
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let url = format!("https://{}{path}", host.as_ref().map_or("unknown.invalid", Authority::as_str));

@@ -32,9 +32,9 @@ pub struct Reply {
     content_type: &'static str,
     body: Bytes,
     headers: Vec<(HeaderName, HeaderValue)>,
-    /// Absent where it is short, or may hold a secret.
+    /// The compressed body, made on demand. Absent if the reply is short, or may hold a secret.
     gzipped: Option<Arc<OnceLock<Bytes>>>,
-    /// Whether a reader's token would have changed it.
+    /// Whether a reader's token would have changed the reply.
     pub is_personal: bool,
 }
 
@@ -66,11 +66,11 @@ impl Reply {
         if !outcome.executed {
             return Self::json(status, content_type, &serde_json::json!({ "errors": outcome.response.errors }));
         }
-        // With room for escapes, since growing would hold a long reply twice.
+        // The buffer has room for escapes, since growing it would hold a long reply twice.
         let mut body = Vec::with_capacity(outcome.text_bytes.min(MAX_REPLY_BYTES) / 8 * 9 + 128);
         serde_json::to_writer(&mut body, &outcome.response).expect("replies have only text as keys");
         let reply = Self::new(status, content_type, body);
-        // What is private without a token is a mutation or a preview, and only those can give out a secret.
+        // Private replies are not compressed. They are for a mutation or a preview, and only those can hold a secret.
         Self { gzipped: reply.gzipped.filter(|_| !outcome.is_private), is_personal: outcome.is_personal, ..reply }
     }
 
@@ -85,7 +85,7 @@ impl Reply {
         extra.into_iter().fold(reply, |reply, (name, value)| reply.with(name, value))
     }
 
-    /// Keeps its room until the last byte is sent.
+    /// Attaches a lane's lease to the body, so that its memory stays reserved until the last byte is sent.
     pub fn holding(mut self, lease: Option<Lease>) -> Self {
         if let Some(mut lease) = lease {
             lease.shrink_to(self.body.len());
@@ -105,7 +105,7 @@ impl Reply {
         self.public_as(web, &body)
     }
 
-    /// The same for a body that is yet to come, and that changes only when `version` does.
+    /// Like [`Self::public`], for a body that is yet to come, and that changes only when `version` does.
     pub fn public_as(self, web: &Web, version: &[u8]) -> Self {
         let etag = format!("\"{}\"", URL_SAFE_NO_PAD.encode(&Sha256::digest(version)[..15]));
         let policy = match web.app.config.cdn_max_age {
@@ -115,7 +115,7 @@ impl Reply {
         self.with(header::ETAG, etag).with(header::CACHE_CONTROL, policy).with(header::VARY, "Authorization, Accept")
     }
 
-    /// Takes [`Self::public`] back.
+    /// Removes the headers that [`Self::public`] added.
     pub fn private(mut self) -> Self {
         if self.headers.iter().any(|(name, _)| name == header::ETAG) {
             self.headers.retain(|(name, _)| ![header::ETAG, header::CACHE_CONTROL, header::VARY].contains(name));
@@ -123,7 +123,7 @@ impl Reply {
         self
     }
 
-    /// 304 where the client has this reply already.
+    /// Turns the reply into a 304 if the client has it already.
     pub fn unless_known(self, request: &HeaderMap) -> Self {
         let etag = self.headers.iter().find(|(name, _)| name == header::ETAG).and_then(|(_, etag)| etag.to_str().ok());
         let is_known = etag.is_some_and(|etag| is_known(etag, request));
@@ -163,7 +163,7 @@ impl AsRef<[u8]> for Leased {
 
 impl Weigh for Reply {
     fn bytes(&self) -> usize {
-        // With room for its compressed form.
+        // The extra half allows for the body's compressed form.
         self.body.len() * 3 / 2 + self.headers.iter().map(|(_, value)| value.len() + 128).sum::<usize>()
     }
 }

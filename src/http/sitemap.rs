@@ -27,7 +27,7 @@ const XML: &str = "application/xml; charset=utf-8";
 const NAMESPACE: (&str, &str) = ("xmlns", "http://www.sitemaps.org/schemas/sitemap/0.9");
 const XHTML: (&str, &str) = ("xmlns:xhtml", "http://www.w3.org/1999/xhtml");
 const IMAGES: (&str, &str) = ("xmlns:image", "http://www.google.com/schemas/sitemap-image/1.1");
-/// Ends a part whose range was made up, since no real one is longer.
+/// Cuts off a part whose range a client made up. No real part is longer.
 const MAX_PART_BYTES: usize = 45_000_000;
 const ELEMENTS_SENT_TOGETHER: usize = 20;
 
@@ -53,7 +53,7 @@ pub async fn get(
     if response.status() == StatusCode::OK { response.map(|_| urls(web.app.clone(), part, visit)) } else { response }
 }
 
-/// No content, where one sitemap holds it all.
+/// The index of the sitemap's parts, or 204 No Content if one sitemap holds everything.
 async fn index(web: &Web) -> Result<Reply> {
     let parts = sitemap::parts(&web.app).await?;
     if parts.len() == 1 {

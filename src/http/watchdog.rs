@@ -26,7 +26,7 @@ pub enum Phase {
     /// Nothing has arrived yet.
     New,
     ReadingHeaders,
-    /// The request has its own limits.
+    /// A handler is running. The request has its own time limits.
     Answering,
     Sending,
     Idle,
@@ -61,7 +61,7 @@ impl Watchdog {
     }
 
     fn note_write(&self, outcome: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
-        // The next part of a reply that is streamed.
+        // A write while idle is the next part of a streamed reply.
         if self.state().0 == Phase::Idle {
             self.enter(Phase::Sending);
         }

@@ -15,7 +15,7 @@ pub trait Weigh {
 }
 
 pub struct Cache<V> {
-    /// Its eviction (S3-FIFO) keeps a flood of keys that are asked for once from pushing out hot ones.
+    /// The eviction policy (S3-FIFO) keeps a flood of keys that are asked for once from pushing out hot ones.
     entries: Option<sync::Cache<Key, Arc<Entry<V>>, ByBytes>>,
 }
 
@@ -39,13 +39,13 @@ impl<V: Weigh> Weighter<Key, Arc<Entry<V>>> for ByBytes {
 
 /// A freshly computed value, and who else may have it.
 pub enum Fresh<V> {
-    /// Until anything changes.
+    /// Cached until anything changes.
     Keep(V),
-    /// Until one of these changes; with none, like `Keep`.
+    /// Cached until one of these subjects changes. With no subjects, it is like `Keep`.
     KeepFor(V, Vec<Subject>),
-    /// Only for callers that are already waiting: failures, and answers not worth the room.
+    /// Shared only with callers that are already waiting: for failures, and answers not worth the room.
     Once(V),
-    /// For nobody else.
+    /// Neither cached nor shared with waiting callers.
     Private(V),
 }
 
@@ -71,7 +71,7 @@ impl<V: Clone> Fresh<V> {
 }
 
 impl<V: Clone + Weigh> Cache<V> {
-    /// With no room, nothing is cached.
+    /// Makes a cache of `bytes`. With 0, nothing is cached.
     pub fn new(bytes: usize) -> Self {
         Self { entries: (bytes > 0).then(|| sync::Cache::with_weighter(bytes / 2048, bytes as u64, ByBytes)) }
     }
@@ -82,7 +82,7 @@ impl<V: Clone + Weigh> Cache<V> {
     where
         F: Future<Output = Fresh<V>>,
     {
-        // Boxed, so that a hit does not pay for the size of the work it skips.
+        // The future is boxed, so that a hit does not pay for the size of the work it skips.
         let compute = || Box::pin(compute());
         let (Some(entries), Some(stamp)) = (&self.entries, stamp) else { return compute().await.into_value() };
         let key = key.concat().into_boxed_slice();
@@ -103,7 +103,7 @@ impl<V: Clone + Weigh> Cache<V> {
         fresh.into_value()
     }
 
-    /// With [`Self::put`], for callers that must not wait for each other.
+    /// Reads an entry without waiting. Callers that must not wait for each other use this and [`Self::put`].
     pub fn peek(&self, stamp: Option<Stamp>, key: &[&[u8]]) -> Option<V> {
         let (stamp, entry) = (stamp?, self.entries.as_ref()?.get(&*key.concat())?);
         stamp.accepts(entry.generation, &entry.subjects).then(|| entry.value.clone())

@@ -21,7 +21,7 @@ use sea_orm::{
 use super::{readers::TRUSTED_IDLE, sqlite_tuning};
 use crate::domain::DAY;
 
-/// Shorter than a statement's patience, so that the driver's own error is the one that is logged.
+/// The wait for a connection or lock. It is under a statement's time limit, so that the driver's own error is logged.
 const WAIT: Duration = Duration::from_millis(3500);
 const MAX_SQLITE_READERS: usize = 8;
 const POSTGRES_READERS: u32 = 8;
@@ -31,7 +31,7 @@ pub struct Pools {
     pub readers: DatabaseConnection,
     pub watcher: DatabaseConnection,
     pub writers: DatabaseConnection,
-    /// For changes to the tables themselves, which wait for each other however long that takes.
+    /// The pool for changes to the tables themselves, which wait for each other however long that takes.
     pub maintainer: DatabaseConnection,
 }
 
@@ -43,13 +43,13 @@ pub async fn pools(url: &str) -> anyhow::Result<Pools> {
     }
 }
 
-/// `None` for PostgreSQL.
+/// The path of the SQLite file that `url` names, or `None` for PostgreSQL.
 pub fn sqlite_file(url: &str) -> Option<PathBuf> {
     url.strip_prefix("sqlite:")?;
     Some(url.parse::<SqliteConnectOptions>().ok()?.get_filename().into())
 }
 
-/// SQLite would let everyone read a new file, and gives its log the same mode. It also reports any failure here better.
+/// Creates the file first, as SQLite would let everyone read it and its log. Failures are left for SQLite to report.
 fn create_private(file: &Path) {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
@@ -75,7 +75,7 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
         .foreign_keys(true)
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full);
-    // Turning WAL on does not wait for a process that is doing the same.
+    // Opening is retried, since turning WAL on does not wait for a process that is doing the same.
     let mut tries_left = 20;
     let writers = loop {
         match pool(1).connect_with(writing.clone()).await {
@@ -87,9 +87,9 @@ async fn sqlite(url: &str) -> anyhow::Result<Pools> {
     let writers = writers.with_context(|| {
         format!("{} (DATABASE_URL) cannot be opened; check that its folder exists and is writable", file.display())
     })?;
-    // In KiB, and half the default. The inner pages of the indexes fit, and the system caches the rest for all readers.
+    // The cache is in KiB, half the default. Indexes' inner pages fit, and the system caches the rest for all readers.
     let reading = options.pragma("query_only", "ON").pragma("cache_size", "-1000");
-    // Each is a thread with its own page cache. One more than the cores keeps them busy while one waits for the disk.
+    // Each reader is a thread with its own page cache. One more than the cores keeps them busy during a disk wait.
     let readers = available_parallelism().map_or(2, |cores| (cores.get() + 1).min(MAX_SQLITE_READERS)) as u32;
     Ok(Pools {
         readers: pool(readers).connect_lazy_with(reading.clone()).into(),
@@ -106,7 +106,7 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
     // A stock PgBouncer refuses `extra_float_digits`, and no column holds a float.
     let options = options.application_name("perene").extra_float_digits(None).disable_statement_logging();
     let options = verifying_as_libpq(options);
-    // A pool would retry, and then report a time-out in place of the cause.
+    // One connection is tried directly, since a pool would retry, and then report a time-out in place of the cause.
     let unreachable = "PostgreSQL cannot be reached; check DATABASE_URL and that the server is running";
     match tokio::time::timeout(WAIT * 3, options.connect()).await.context(unreachable)? {
         Ok(mut probe) => {
@@ -121,7 +121,7 @@ async fn postgres(url: &str) -> anyhow::Result<Pools> {
     Ok(Pools { readers: lazy(POSTGRES_READERS), watcher: lazy(1), maintainer: writers.clone(), writers })
 }
 
-/// The driver would read `sslrootcert` and then accept any certificate, and would take `system` for a file.
+/// Treats `sslrootcert` as libpq does. The driver would accept any certificate, and would take `system` for a file.
 fn verifying_as_libpq(options: PgConnectOptions) -> PgConnectOptions {
     let url = options.to_url_lossy();
     match (url.query_pairs().find(|(name, _)| name == "sslrootcert"), options.get_ssl_mode()) {
@@ -135,7 +135,7 @@ fn verifying_as_libpq(options: PgConnectOptions) -> PgConnectOptions {
     }
 }
 
-/// SQL_ASCII stores bytes as they come, which serves as well.
+/// Refuses a database that is not in UTF-8. SQL_ASCII passes too, since it stores bytes as they come.
 async fn ensure_unicode(connection: &mut PgConnection) -> anyhow::Result<()> {
     let encoding: String =
         sqlx::raw_sql("SHOW server_encoding").fetch_one(connection).await?.try_get("server_encoding")?;

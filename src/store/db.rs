@@ -14,7 +14,7 @@ use crate::domain::Result;
 /// A database that hangs must fail a request as quickly as one that is down.
 pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
-/// These two are well under either engine's limit on bound values.
+/// This limit and the next keep a statement well under either engine's limit on bound values.
 pub const VALUES_IN_STATEMENT: usize = 5000;
 const ROWS_IN_STATEMENT: usize = 1000;
 
@@ -61,12 +61,12 @@ impl Db {
         Ok(self.column(select.limit(1), column).await?.pop())
     }
 
-    /// For a statement that no one entity's `Select` can say.
+    /// Runs a statement that no single entity's `Select` can express.
     pub async fn all<T: FromQueryResult>(&self, select: &SelectStatement) -> Result<Vec<T>> {
         Ok(T::find_by_statement(self.get_database_backend().build(select)).all(self).await?)
     }
 
-    /// In as few statements as the engines take.
+    /// Inserts rows in as few statements as the engines allow.
     pub async fn insert_all<A: ActiveModelTrait + Send>(&self, rows: impl IntoIterator<Item = A>) -> Result<()>
     where
         <A::Entity as EntityTrait>::Model: IntoActiveModel<A>,
@@ -77,7 +77,7 @@ impl Db {
         Ok(())
     }
 
-    /// The same, with the id that each row got.
+    /// Like [`Self::insert_all`], and returns the id that each row got.
     pub async fn insert_numbered<A: ActiveModelTrait + Send>(
         &self,
         rows: impl IntoIterator<Item = A>,
@@ -90,7 +90,7 @@ impl Db {
         for rows in in_statements(rows) {
             ids.extend(A::Entity::insert_many(rows).exec_with_returning_keys(self).await?);
         }
-        // They rise from row to row, but neither engine promises the order in which they come back.
+        // Ids rise from row to row, but neither engine promises the order in which they come back.
         ids.sort_unstable();
         Ok(ids)
     }

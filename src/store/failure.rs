@@ -1,4 +1,4 @@
-//! Tells a database that is away from a bug of ours.
+//! Tells an outage of the database from a bug in this program.
 
 use sea_orm::{DbErr, RuntimeErr, sqlx};
 
@@ -53,7 +53,7 @@ fn is_outage(error: &sqlx::Error) -> bool {
     }
 }
 
-/// The primary code, which is the low byte of the extended one.
+/// SQLite's primary result code, which is the low byte of the extended one.
 fn sqlite_code(error: &sqlx::Error) -> Option<i32> {
     let error = error.as_database_error()?;
     error.try_downcast_ref::<sqlx::sqlite::SqliteError>()?;

@@ -14,15 +14,15 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, FromQueryResult, Que
 use super::{Db, log};
 use crate::domain::{Cached, ChangeType, EventType, Outdated, Result, Subject};
 
-/// How long a poll vouches for the caches. It keeps other servers' writes under a second away.
+/// How long caches are trusted after a poll. Other servers' writes thus show within a second.
 const TRUST: Duration = Duration::from_millis(900);
 /// Past this many events, dropping everything is quicker than reading them.
 const MOST_EVENTS_READ: i64 = 2000;
-/// Subjects that share a slot only end each other's replies early.
+/// Subjects are hashed into this many slots. Two that share one only end each other's cached replies early.
 const SLOTS: usize = 1 << 14;
 
 pub struct Freshness {
-    /// By [`Cached`]. They are local, so that they rise even where a restored database counts from lower down.
+    /// One generation for each [`Cached`]. They are local, so they rise even where a restored database counts lower.
     generations: [AtomicU64; 3],
     /// The generation of content in which each subject last changed.
     changed_in: Box<[AtomicU64]>,
@@ -67,7 +67,7 @@ impl Stamp<'_> {
 }
 
 impl Freshness {
-    /// `None` while this server cannot tell what has changed.
+    /// The stamp of the present moment, or `None` while this server cannot tell what has changed.
     pub fn stamp(&self, cached: Cached) -> Option<Stamp<'_>> {
         let is_trusted = self.elapsed_ms() < self.trusted_until_ms.load(SeqCst);
         let changed_in = if cached == Cached::Content { &*self.changed_in } else { &[] };
@@ -89,7 +89,7 @@ impl Freshness {
         Ok(())
     }
 
-    /// Afterwards, no cache gives what an event up to `head` has changed.
+    /// Reads the log up to `head`, so that no cache gives what those events have changed.
     pub async fn catch_up(&self, db: &Db, head: i64) -> Result<()> {
         if head <= self.known.load(SeqCst) {
             return Ok(());
@@ -124,7 +124,7 @@ impl Freshness {
         self.raise(0..SLOTS, true);
     }
 
-    /// The slots come first, so that whoever sees the new generation sees them too.
+    /// Starts a new generation. The slots are written first, so that whoever sees the generation sees them too.
     fn raise(&self, slots: impl Iterator<Item = usize>, links: bool) {
         let _noting = self.noting.lock().unwrap_or_else(PoisonError::into_inner);
         let content = &self.generations[Cached::Content as usize];

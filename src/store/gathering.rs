@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use crate::domain::Result;
 
-/// Only look-ups of the same `Shape` go together.
+/// The look-ups that wait for a statement. Only those of the same `Shape` share one.
 pub struct Gathering<Shape, Row> {
     waiting: Mutex<Vec<Asker<Shape, Row>>>,
     tickets: AtomicU64,
@@ -31,7 +31,7 @@ impl<Shape: Clone + PartialEq, Row: Clone> Gathering<Shape, Row> {
         Self { waiting: Mutex::default(), tickets: AtomicU64::new(0) }
     }
 
-    /// The row that has `key`. `read` gives those of some keys, at most [`Self::MOST`].
+    /// Finds the row that has `key`. `read` fetches the rows of several keys, at most [`Self::MOST`].
     /// Others may wait for this request, so it must have nothing else to do meanwhile.
     pub async fn find<F>(
         &self,
@@ -46,20 +46,20 @@ impl<Shape: Clone + PartialEq, Row: Clone> Gathering<Shape, Row> {
         loop {
             let (ticket, (answer, answered)) = (self.tickets.fetch_add(1, Relaxed), oneshot::channel());
             self.waiting().push(Asker { ticket, shape: shape.clone(), key: key.into(), answer });
-            // No timer: the runtime comes back as soon as the requests that have arrived have had their turn.
+            // A yield is enough: the runtime comes back as soon as the requests that have arrived have had their turn.
             tokio::task::yield_now().await;
             if let Some(askers) = self.take(ticket) {
                 let rows = Box::pin(read(askers.iter().map(|asker| asker.key.clone()).collect())).await;
                 hand_out(askers, rows, key_of);
             }
-            // Without an answer, the request that took this one along has gone.
+            // No answer means that the request which was reading for this one has gone, so the loop asks again.
             if let Ok(row) = answered.await {
                 return row;
             }
         }
     }
 
-    /// This asker and those who can go along, unless another has taken it.
+    /// Takes this asker and others of its shape off the queue. `None` where another request has taken it already.
     fn take(&self, ticket: u64) -> Option<Vec<Asker<Shape, Row>>> {
         let mut waiting = self.waiting();
         waiting.retain(|asker| !asker.answer.is_closed());

@@ -19,7 +19,7 @@ pub(super) struct Entry {
     pub key_name: Option<String>,
 }
 
-/// Returns what the caches must drop.
+/// Stores the events and queues their webhook deliveries. Returns what the caches must drop.
 pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<Outdated>> {
     db.insert_all(Vec::from_iter(entries.iter().map(|entry| row(entry, now)))).await?;
     queue_deliveries(db, entries, now).await?;

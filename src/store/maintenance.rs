@@ -9,16 +9,16 @@ use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, EntityTrait, raw_s
 use super::{Db, Store, write};
 use crate::domain::DAY;
 
-/// "perene" in ASCII.
+/// The lock's number is "perene" in ASCII.
 const ADVISORY_LOCK: &str = "SELECT pg_advisory_xact_lock(123581013716581)";
 
-/// No client waits for it, so its statements may take any time. Dropping it rolls it back.
+/// A maintenance transaction. No client waits for it, so its statements may take any time. Dropping it rolls it back.
 pub struct Maintenance {
     db: Db,
 }
 
 impl Store {
-    /// Staff's writes wait until it ends.
+    /// Begins a maintenance transaction. Staff's writes wait until it ends.
     pub async fn maintenance(&self) -> anyhow::Result<Maintenance> {
         let maintenance = Maintenance::begin(&self.maintainer).await?;
         if maintenance.db.is_postgres() {
@@ -44,12 +44,12 @@ impl Store {
     }
 }
 
-/// `None` for a database without tables.
+/// The name of the last migration applied, or `None` for a database without tables.
 pub async fn last_migration(db: &Db) -> anyhow::Result<Option<String>> {
     Ok(migration_names().into_iter().take(applied(db).await?).next_back())
 }
 
-/// Oldest first.
+/// The names of this release's migrations, oldest first.
 pub fn migration_names() -> Vec<String> {
     Migrator::migrations().iter().map(|migration| migration.name().into()).collect()
 }
@@ -75,7 +75,7 @@ impl Maintenance {
         let steps = wanted.saturating_sub(applied(&self.db).await?);
         if steps > 0 {
             if self.db.is_postgres() {
-                // PostgreSQL alters no table that has a check still to come.
+                // Deferred checks run first, since PostgreSQL alters no table that has one pending.
                 self.db.execute_unprepared("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED").await?;
             }
             Migrator::up(self.db.transaction().context("maintenance is a transaction")?, Some(steps as u32)).await?;
@@ -83,7 +83,7 @@ impl Maintenance {
         Ok(steps > 0)
     }
 
-    /// For a database that is up to date, and empty.
+    /// Drops every table. The database must be up to date, and empty.
     pub async fn drop_tables(&self) -> anyhow::Result<()> {
         fn name(entity: impl EntityTrait) -> &'static str {
             entity.table_name()

@@ -44,7 +44,7 @@ use crate::domain::{Clock, DAY, Result};
 
 pub struct Store {
     readers: Db,
-    /// For background polls, so that they neither wait behind requests nor count as their statements.
+    /// A connection for background polls, so that they neither wait behind requests nor count as their statements.
     watcher: Db,
     writers: DatabaseConnection,
     maintainer: DatabaseConnection,
@@ -56,7 +56,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Leaves the tables as they are.
+    /// Connects without migrating the tables.
     pub async fn connect(url: &str, clock: Clock) -> anyhow::Result<Self> {
         let pools = connect::pools(url).await?;
         Ok(Self {
@@ -86,7 +86,7 @@ impl Store {
         Ok(db)
     }
 
-    /// After many new rows. PostgreSQL would plan for the old tables until its own round comes.
+    /// Updates PostgreSQL's statistics after many new rows, or it would plan on the old ones until its own next round.
     pub async fn analyse(&self) -> Result<()> {
         if self.readers.is_postgres() {
             self.maintainer.execute_unprepared("ANALYZE").await?;

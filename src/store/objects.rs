@@ -23,7 +23,7 @@ use pictures::Bytes;
 use super::connect::sqlite_file;
 use crate::domain::{Error, Result, media::is_key};
 
-/// S3's least.
+/// The smallest part that S3 accepts in a multipart upload.
 const PART_BYTES: usize = 5 << 20;
 /// The object that names the database which may erase from the store.
 const OWNER: &str = "owner";
@@ -46,14 +46,14 @@ struct Download {
     store: Arc<dyn ObjectStore>,
     path: Path,
     e_tag: Option<String>,
-    /// Where the present request began.
+    /// The offset at which the current request began.
     requested_from: u64,
     rest: Range<u64>,
     parts: BoxStream<'static, object_store::Result<Bytes>>,
 }
 
 impl Objects {
-    /// `None` on PostgreSQL without a setting. A folder is made when it is first written to.
+    /// Opens the store; `None` on PostgreSQL without a setting. A folder is made when it is first written to.
     pub fn open(setting: Option<&str>, database_url: &str) -> anyhow::Result<Option<Self>> {
         let folder = match (setting.filter(|setting| !setting.is_empty()), sqlite_file(database_url)) {
             (Some(address), _) if address.starts_with("s3://") => return Self::bucket(address).map(Some),
@@ -64,7 +64,7 @@ impl Objects {
             (None, Some(file)) => file.with_file_name("media"),
             (None, None) => return Ok(None),
         };
-        // Through a URL, which resolves `..` in a path that is not there yet.
+        // The path goes through a URL, which resolves `..` even in a path that does not exist yet.
         let url = url::Url::from_file_path(std::path::absolute(&folder)?).ok().context("it is no path")?;
         let url = url::Url::parse(url.as_str())?;
         let store = PrefixStore::new(LocalFileSystem::new().with_fsync(true), Path::from_url_path(url.path())?);
@@ -90,7 +90,7 @@ impl Objects {
         Writer(BufWriter::with_capacity(self.store.clone(), path(key, name), PART_BYTES).with_max_concurrency(2))
     }
 
-    /// `None` where it is absent.
+    /// An object's length in bytes, or `None` where it is absent.
     pub async fn size(&self, key: &str, name: &str) -> Result<Option<u64>> {
         Ok(unless_absent(self.store.head(&path(key, name)).await)?.map(|found| found.size))
     }
@@ -99,7 +99,7 @@ impl Objects {
         self.store.get(&path(key, name)).await.map_err(failure)?.bytes().await.map_err(failure)
     }
 
-    /// The parts keep coming for as long as they are read.
+    /// Streams an object, or a range of it. The parts keep coming however slowly they are read.
     pub async fn read(&self, key: &str, name: &str, range: Option<Range<u64>>) -> Result<Parts> {
         let download = Download::begin(self.store.clone(), path(key, name), range, None).await?;
         Ok(stream::try_unfold(download, Download::next_part).boxed())
@@ -107,7 +107,7 @@ impl Objects {
 
     /// Removes what lies under `key`. S3 is told the `names`, so that it needs no right to list.
     pub async fn remove(&self, key: &str, names: impl Iterator<Item = String>) -> Result<()> {
-        // The whole folder, since a killed process can leave a file half written.
+        // On disk the key's whole folder is removed, since a killed process can leave a file half written.
         if let Some(folder) = &self.folder {
             return match tokio::fs::remove_dir_all(folder.join(key)).await {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(error)),
@@ -130,7 +130,7 @@ impl Objects {
         self.store.put(&OWNER.into(), owner.into()).await.map(drop).map_err(failure)
     }
 
-    /// Whether the store is known to hold no file. One that may not be listed is not.
+    /// Whether the store is known to hold no file. A store that may not be listed does not count as empty.
     pub async fn is_empty(&self) -> bool {
         let is_a_files = |found: &object_store::ObjectMeta| found.location.parts().any(|part| is_key(part.as_ref()));
         let mut files = self.store.list(None).try_filter(|found| std::future::ready(is_a_files(found)));
@@ -198,7 +198,7 @@ fn path(key: &str, name: &str) -> Path {
     Path::from_iter([key, name])
 }
 
-/// To whoever may not list a bucket, S3 answers 403 for an object that is absent.
+/// Takes a 403 for absence too, since that is how S3 answers a caller who may not list the bucket.
 fn unless_absent<T>(outcome: object_store::Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(object_store::Error::PermissionDenied { .. }) => Ok(None),

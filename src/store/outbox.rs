@@ -47,7 +47,7 @@ pub fn retry_at(now: Time, earlier_attempts: i32) -> Time {
     now + FIRST_RETRY * 2_u32.pow(earlier_attempts.clamp(0, MAX_DOUBLINGS) as u32)
 }
 
-/// Without a time, the item is never due again.
+/// Sets when an item is next due. Without a time, it is never due again.
 pub async fn set_next_attempt<E: Outbox>(write: &Write, id: i64, at: Option<Time>) -> Result<()> {
     let update = E::update_many().col_expr(E::NEXT_ATTEMPT_AT, at.into()).filter(E::ID.eq(id));
     Ok(update.exec(write.db()).await.map(drop)?)

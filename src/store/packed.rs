@@ -1,5 +1,5 @@
 //! Wide rows, read by position. Finding each column by its name is a tenth of a list's time, and SQLite's driver
-//! takes a fifth more to copy each cell, so there a row travels as one cell.
+//! takes a fifth more to copy each cell, so on SQLite a row travels as one cell.
 
 use sea_orm::{
     DbErr, FromQueryResult, QueryResult,
@@ -41,7 +41,7 @@ impl<Row: DeserializeOwned> FromQueryResult for Packed<Row> {
     }
 }
 
-/// One of PostgreSQL's, which is text unless its field asks for a number.
+/// A cell of a PostgreSQL row, which is read as text unless its field asks for a number.
 struct Cell<'a>(PgValueRef<'a>);
 
 impl<'a> Cell<'a> {
@@ -91,7 +91,7 @@ impl<'a> IntoDeserializer<'a> for Cell<'a> {
     }
 }
 
-/// For a boolean, which is a number in SQLite.
+/// Deserialises a packed boolean, which is a number in SQLite.
 pub fn packed_flag<'de, D: Deserializer<'de>>(cell: D) -> Result<Option<bool>, D::Error> {
     Ok(Option::<u8>::deserialize(cell)?.map(|number| number != 0))
 }

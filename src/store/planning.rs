@@ -5,18 +5,18 @@ use sea_orm::{
     sea_query::{Expr, Query},
 };
 
-/// One of our own words or numbers in the text itself, which lets the planner use its statistics.
+/// Puts one of our own words or numbers into the SQL text itself, which lets the planner use its statistics.
 pub fn constant(value: impl Into<Value>) -> Expr {
     Expr::Constant(value.into())
 }
 
-/// A value that the planner cannot weigh. Where it could, PostgreSQL may plan the statement anew each time.
+/// Hides a value from the planner in a subquery. If it saw the value, PostgreSQL might plan anew each time.
 pub fn unweighed(value: impl Into<Value>) -> Expr {
     Query::select().expr(Expr::val(value)).take().into()
 }
 
-/// sea-query binds every `LIMIT`, and both engines plan a statement with a bound one anew each time. Limits and offsets
-/// are the only unsigned values, and each takes the place of its parameter.
+/// Writes limits and offsets, the only unsigned values, into the SQL text. sea-query binds every `LIMIT`, and both
+/// engines plan a statement with a bound one anew each time.
 pub(super) fn with_plain_limits(mut statement: Statement) -> Statement {
     let Statement { sql, values: Some(values), db_backend } = &mut statement else { return statement };
     for at in (0..values.0.len()).rev() {

@@ -9,7 +9,7 @@ use sea_orm::{
 use super::Write;
 use crate::domain::{Channel, Error, HOUR, Quota, Result, Time, message};
 
-/// Spends one of `limit` an hour, under the state lock. A limit of 0 is none, and commands have none.
+/// Counts one act against an hourly `limit`, under the state lock. A limit of 0 is no limit, and commands are exempt.
 pub async fn spend(write: &Write, quota: Quota, limit: u32) -> Result<()> {
     if limit == 0 || write.actor().channel() != Channel::Request {
         return Ok(());

@@ -19,7 +19,7 @@ pub(super) const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
 pub(super) struct Readers {
     pool: DatabaseConnection,
-    /// As many as the pool has connections, so that nobody waits for one that is held here.
+    /// One permit for each of the pool's connections, so that nobody waits in the pool for one that is held here.
     turns: Semaphore,
     held: Mutex<Vec<(Instant, Connection)>>,
 }
@@ -42,13 +42,13 @@ impl Readers {
         self.pool.get_database_backend()
     }
 
-    /// With all its connections.
+    /// The pool, after every connection that is held here has been given back to it.
     pub fn pool(&self) -> &DatabaseConnection {
         self.held().clear();
         &self.pool
     }
 
-    /// After a failure, or for a caller who has gone, the connection goes back to the pool, which tests it.
+    /// Runs a query. After a failure, or if the caller has gone, the connection goes back to the pool, which tests it.
     pub async fn query(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
         let _turn =
             self.turns.acquire().await.map_err(|_| DbErr::ConnectionAcquire(ConnAcquireErr::ConnectionClosed))?;
@@ -64,7 +64,7 @@ impl Readers {
         match rows {
             Ok(_) if !self.turns.is_closed() => self.held().push((Instant::now(), connection)),
             Ok(_) => {}
-            // What ended this one may have ended them all.
+            // What broke this connection may have broken all that are held.
             Err(_) => self.held().clear(),
         }
         rows.map_err(|error| DbErr::Query(RuntimeErr::SqlxError(error.into())))
@@ -81,7 +81,7 @@ impl Readers {
             held.retain(|(since, _)| since.elapsed() < TRUSTED_IDLE);
             held.pop()
         };
-        // Boxed, so that a statement on a connection that is held does not pay for the size of making one.
+        // Acquiring is boxed, so that a statement on a held connection does not pay for the size of that future.
         match (last, self.backend()) {
             (Some((_, connection)), _) => Ok(connection),
             (None, DbBackend::Postgres) => {

@@ -9,7 +9,7 @@ use sea_orm::{EntityTrait, IntoActiveModel};
 use super::{Lock, Store};
 use crate::domain::{Error, Result};
 
-/// More than SQLite's page cache holds, so that it reaches the disk before any commit.
+/// The size of the trial write: more than SQLite's page cache holds, so that it reaches the disk before any commit.
 const PROBE_BYTES: usize = 4 << 20;
 
 impl Store {
@@ -26,11 +26,11 @@ impl Store {
     }
 
     /// A server that is not ready gets no requests, so it must find out by itself that there is room again.
-    /// The write is rolled back.
+    /// It does so with a trial write, which is rolled back.
     pub async fn look_for_room(&self) -> Result<()> {
         let is_disk_full = &self.readers.vitals.is_disk_full;
         if is_disk_full.load(Relaxed) {
-            // Random, so that PostgreSQL cannot compress it.
+            // The filler is random, so that PostgreSQL cannot compress it.
             let filler = Alphanumeric.sample_string(&mut rand::rng(), 1 << 16).repeat(PROBE_BYTES >> 16);
             let write = self.write(Lock::State).await?;
             let row = disk_probe::Model { id: 0, filler }.into_active_model();

@@ -1,4 +1,4 @@
-//! For the few hot reads, where building a statement from entities takes as long as running it.
+//! Caches built statements for the few hot reads, where building one from entities takes as long as running it.
 
 use std::{
     collections::HashMap,
@@ -61,7 +61,7 @@ impl<Shape: Eq + Hash> Reused<Shape> {
     }
 }
 
-/// The last of a few values stands in for those that are missing, so that one statement serves any count of them.
+/// Pads `values` to `N` by repeating the last, so that one statement serves any count of them.
 pub fn padded<const N: usize, T: Copy>(values: &[T]) -> Option<[T; N]> {
     let last = values.last().filter(|_| values.len() <= N)?;
     Some(std::array::from_fn(|at| *values.get(at).unwrap_or(last)))

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-/// However many fields a request has, others then queue behind only this many.
+/// How many things one request may do at once. However many fields it has, others queue behind only this many.
 const AT_ONCE: usize = 2;
 
 tokio::task_local! {
     static SHARE: Arc<Semaphore>;
 }
 
-/// For a request that may ask for many things at the same time.
+/// Gives a request its share. It is for requests that may ask for many things at the same time.
 pub fn of_request<F: Future>(request: F) -> impl Future<Output = F::Output> {
     SHARE.scope(Arc::new(Semaphore::new(AT_ONCE)), request)
 }

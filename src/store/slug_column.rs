@@ -1,4 +1,4 @@
-//! Lets a query bind and read a slug. Its rules are too many to live beside the other types of columns.
+//! Lets a query bind and read a slug. Slugs have too many rules to be defined beside the other column types.
 
 use sea_orm::{ColIdx, QueryResult, TryGetError, TryGetable, Value};
 

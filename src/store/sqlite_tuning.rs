@@ -6,7 +6,7 @@ use std::{ffi::c_int, ptr, sync::Once};
 use libsqlite3_sys::{SQLITE_CONFIG_MEMSTATUS, SQLITE_DBCONFIG_ENABLE_QPSG, sqlite3_config, sqlite3_db_config};
 use sea_orm::sqlx::{self, SqliteConnection};
 
-/// SQLite's count of its memory takes one mutex for every allocation on every connection.
+/// Turns off SQLite's count of its memory, which takes one mutex for every allocation on every connection.
 pub fn stop_counting_memory() {
     static ONCE: Once = Once::new();
     // SAFETY: the option takes one int. Every connection is opened after this, and `Once` makes other threads wait.
@@ -14,7 +14,7 @@ pub fn stop_counting_memory() {
     ONCE.call_once(|| _ = unsafe { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0 as c_int) });
 }
 
-/// The bundled SQLite otherwise parses and plans a prepared statement again whenever it gets new values.
+/// Keeps query plans, since the bundled SQLite otherwise parses and plans a statement again for each new value.
 pub async fn keep_plans(connection: &mut SqliteConnection) -> sqlx::Result<()> {
     let mut handle = connection.lock_handle().await?;
     let database = handle.as_raw_handle().as_ptr();

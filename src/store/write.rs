@@ -1,4 +1,4 @@
-//! The write transaction, which takes one lock, first.
+//! The write transaction, which takes a single lock before it does anything else.
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,18 +19,18 @@ use crate::domain::{Actor, Error, Event, Result, Time};
 /// Finer locks deadlock on crossed slugs and on pins against edits, and let two admins demote each other.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lock {
-    /// Everything that staff change. Whatever emits an event holds it, so that ids of events commit in order.
+    /// Locks all that staff change. Whatever emits an event holds it, so that ids of events commit in order.
     State,
-    /// What belongs to one account: its pins and tokens.
+    /// Locks what belongs to one account: its pins and tokens.
     Account(i64),
-    /// For writes that rest on nothing they have read.
+    /// Locks nothing, for writes that depend on nothing they have read.
     Nothing,
 }
 
 /// An open transaction. Dropping it rolls it back.
 pub struct Write {
     db: Db,
-    /// Read after the lock was taken, so that times follow the order of commits.
+    /// The write's time, read after the lock was taken, so that times follow the order of commits.
     pub now: Time,
     lock: Lock,
     actor: Actor,
@@ -39,17 +39,17 @@ pub struct Write {
     freshness: Arc<Freshness>,
 }
 
-/// Longer than the 100 ms that SQLite sleeps between tries for a lock.
+/// How long a series of writes pauses: longer than the 100 ms that SQLite sleeps between tries for a lock.
 const PAUSE: Duration = Duration::from_millis(110);
 const BETWEEN_PAUSES: Duration = Duration::from_millis(700);
 
 impl Store {
-    /// For one of an import's many writes in a row.
+    /// Opens one of an import's many writes in a row, with pauses that let other processes write.
     pub async fn bulk_write(&self) -> Result<Write> {
         self.pause_now_and_then().await;
         let write = self.write(Lock::State).await?;
         if !write.db.is_postgres() {
-            // In KiB. A batch that outgrows the cache writes the same pages again and again.
+            // The cache is raised (in KiB), since a batch that outgrows it writes the same pages again and again.
             write.db.execute_unprepared("PRAGMA cache_size = -12000").await?;
         }
         Ok(write)
@@ -113,7 +113,7 @@ impl Write {
         self.lock == Lock::State
     }
 
-    /// Says what happened. It is all that a write does about its consequences.
+    /// Records an event. The commit does all that follows from it, so a write need do nothing more.
     pub fn emit(&mut self, event: Event) {
         assert!(self.may_emit(), "{} is emitted without the state lock", event.kind);
         self.emitted.push(Entry { event, actor: self.actor, key_name: self.key_name.clone() });
@@ -134,7 +134,7 @@ impl Write {
     }
 }
 
-/// A deferred SQLite transaction fails, without waiting, when it first writes after another has.
+/// Begins at once as a writer: a deferred SQLite transaction fails, without waiting, when it writes after another has.
 pub(super) async fn begin(writers: &DatabaseConnection) -> Result<DatabaseTransaction, DbErr> {
     let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
     // Each statement must see what committed while it waited for the lock, whatever the database's default is.

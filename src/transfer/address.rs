@@ -1,6 +1,6 @@
 //! Addresses as files and people write them.
 
-/// Past the longest address that a redirect can have.
+/// The limit on a page's own address is above the longest that a redirect can have.
 const MAX_OWN_BYTES: usize = 32 << 10;
 const MAX_DERIVED_BYTES: usize = 1 << 20;
 
@@ -9,7 +9,7 @@ pub fn is_address(text: &str) -> bool {
     ["/", "^/", "http://", "https://"].into_iter().any(starts_with)
 }
 
-/// People leave out the first slash of a path, and the scheme before `www.`.
+/// Adds what people leave out: the first slash of a path, or the scheme before `www.`.
 pub fn with_slash(address: &str) -> String {
     match address {
         _ if is_address(address) || address.split(['/', '?']).next().is_some_and(|first| first.contains(':')) => {
@@ -20,7 +20,7 @@ pub fn with_slash(address: &str) -> String {
     }
 }
 
-/// For a redirect, where `old.example.org/sale` names a host, and `index.php/sale` a path.
+/// Completes an address in a redirect, where `old.example.org/sale` names a host, and `index.php/sale` a path.
 pub fn with_scheme_or_slash(address: &str) -> String {
     const FILE_ENDINGS: &str = "asp aspx cfm cgi css csv do doc docx gif htm html jpeg jpg js json jsp md mp3 mp4 pdf php png \
                                 rss shtml svg txt webp xls xlsx xml zip";

@@ -17,14 +17,14 @@ pub enum DateOrder {
 #[derive(Clone, Copy)]
 pub struct Dates {
     pub order: Option<DateOrder>,
-    /// Of times that name none. UTC without it.
+    /// The zone of times that name none. The default is UTC.
     pub zone: Option<Tz>,
 }
 
-/// With the offset that it was written in, by which addresses get their day.
+/// A time with the offset that it was written in, which decides the day in an address.
 pub type Dated = DateTime<FixedOffset>;
 
-/// The names that RFC 2822 and Ruby know. Others stand for several zones.
+/// The zone names that RFC 2822 and Ruby know. Other names are ambiguous.
 const ZONES: &[(&str, &str)] = &[
     ("EST", "-05"),
     ("EDT", "-04"),
@@ -48,7 +48,7 @@ pub fn instant(date: Dated) -> Time {
 }
 
 impl Dates {
-    /// `--zone` wins over a site's own.
+    /// Uses the site's own time zone, unless `--zone` was given.
     pub fn or_in(self, zone: Option<&str>) -> anyhow::Result<Self> {
         let own = zone.filter(|_| self.zone.is_none()).map(|name| {
             name.parse()
@@ -61,7 +61,7 @@ impl Dates {
         self.read(text).map(instant)
     }
 
-    /// An hour that the clocks skip is read as the next.
+    /// Places a local time in the zone. An hour that the clocks skip is read as the next.
     pub fn local(self, time: NaiveDateTime) -> Dated {
         let zone = self.zone.unwrap_or(Tz::UTC);
         let found =
@@ -100,7 +100,7 @@ impl Dates {
     }
 
     fn read_as(self, text: &str, day_format: &str) -> Option<Dated> {
-        // A year of two digits would be taken at its word.
+        // A year must have four digits, or `24` would be read as the year 24.
         let (day, rest) = NaiveDate::parse_and_remainder(text, day_format)
             .ok()
             .filter(|(day, _)| (1000..=9999).contains(&day.year()))?;

@@ -1,4 +1,4 @@
-//! HTML as Markdown and as plain text, with work in proportion to it.
+//! Converts HTML to Markdown and to plain text, in time proportional to its length.
 
 use std::{borrow::Cow, collections::HashMap, iter::successors, sync::LazyLock};
 
@@ -12,9 +12,9 @@ use regex::Captures;
 
 use crate::domain::markdown::{MAX_SWELLING, parses_within};
 
-/// A parser compares each attribute of a tag with all before it.
+/// Attributes are limited because a parser compares each one of a tag with all before it.
 const MAX_ATTRIBUTES: usize = 1000;
-/// Markdown marks each line once for every one of these around it.
+/// Markdown prefixes each line once for every one of these tags around it.
 const INDENTING: [&str; 3] = ["blockquote", "ol", "ul"];
 const MAX_INDENTS: usize = 12;
 
@@ -27,7 +27,7 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         .build()
 });
 
-/// What Markdown cannot say stays HTML.
+/// Converts HTML to Markdown. Whatever Markdown cannot express stays HTML.
 pub fn to_markdown(html: &str) -> Result<String, String> {
     CONVERTER.convert(&*affordable(html)?).map_err(|cause| format!("Its HTML cannot be converted: {cause}."))
 }
@@ -36,7 +36,7 @@ pub fn to_text(html: &str) -> Result<String, String> {
     Ok(strip_tags(&affordable(html)?))
 }
 
-/// For names, in which a `<` is meant as one.
+/// Decodes the entities in a name, where `<` is literal text.
 pub fn decode_entities(text: &str) -> String {
     if text.contains('&') { strip_tags(&text.replace('<', "&lt;")) } else { text.into() }
 }
@@ -47,7 +47,7 @@ fn strip_tags(html: &str) -> String {
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", "\u{a0}").replace("&amp;", "&")
 }
 
-/// The HTML, if a parser can take it in linear time and its tree is shallow.
+/// Returns the HTML if a parser can read it in linear time and its tree is shallow.
 fn affordable(html: &str) -> Result<Cow<'_, str>, String> {
     if has_crowded_tag(html) {
         return Err(format!("Its HTML has a tag with more than {MAX_ATTRIBUTES} attributes, or one that never ends."));
@@ -64,13 +64,13 @@ fn has_crowded_tag(html: &str) -> bool {
     let count = |tag| attribute.find_iter(tag).skip(1).count();
     let mut merged = 0;
     pattern!(r#"</?[a-zA-Z](?:=\s*"[^"]*"|=\s*'[^']*'|[^>])*"#).find_iter(html).map(|tag| tag.as_str()).any(|tag| {
-        // A parser gives the attributes of every such tag to the first.
+        // A parser merges the attributes of every `html` or `body` tag into the first one.
         merged += if pattern!(r"(?i)^<(?:html|body)").is_match(tag) { count(tag) } else { 0 };
         merged > MAX_ATTRIBUTES || tag.len() > MAX_ATTRIBUTES && count(tag) > MAX_ATTRIBUTES
     })
 }
 
-/// People type `<b>` for `</b>`, which nests each line deeper than the last and shows no differently.
+/// Drops repeated emphasis tags. People type `<b>` for `</b>`, which nests each line deeper but looks the same.
 fn without_repeated_emphasis(html: &str) -> Cow<'_, str> {
     let mut depths = HashMap::<_, usize>::new();
     pattern!(r"(?i)<(/?)(b|strong|i|em|u|s)\s*>").replace_all(html, |found: &Captures| {
@@ -80,7 +80,7 @@ fn without_repeated_emphasis(html: &str) -> Cow<'_, str> {
     })
 }
 
-/// The converter may read an emphasis twice, which doubles with each one inside it. One inside its like adds nothing.
+/// Unwraps an emphasis inside one of its kind. The converter may read each twice, so nesting doubles the work.
 fn emphasis(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     if element.node.attrs().is_empty() && count_above(element, &[element.tag]) > 0 {
         return Some(handlers.walk_children_content(element.node, element.context).into());
@@ -95,7 +95,7 @@ fn indenting(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
     handlers.fallback(element)
 }
 
-/// The converter pads every cell to the widest of its column.
+/// Tables need care because the converter pads every cell to the widest of its column.
 fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     if element.context.is_inline() {
         return handlers.fallback(element);
@@ -122,7 +122,7 @@ fn count_above(element: &Element, tags: &[&str]) -> usize {
     above.filter(|node| node.tag_name().is_some_and(|tag| tags.contains(&tag))).count()
 }
 
-/// On one line, since an empty one would end the block.
+/// Keeps an element as HTML on one line, since an empty line would end the HTML block.
 fn as_html(element: &Element) -> HandlerResult {
     let content = format!("\n\n{}\n\n", element.node.html().replace('\n', "&#10;"));
     HandlerResult { content, markdown_translated: false }

@@ -3,15 +3,15 @@
 use csv::StringRecord;
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-/// Far past the longest link or redirect that can be stored.
+/// The limit on a line is far above the longest link or redirect that can be stored.
 const MAX_LINE_BYTES: usize = 256 << 10;
 pub const ROWS_BEFORE_HEADER: usize = 1000;
 
 pub struct Row {
     pub line: u64,
-    /// How much of the text is read after it.
+    /// The offset in the text at which the row ends.
     pub end: usize,
-    /// Trimmed.
+    /// The row's trimmed cells, or why they cannot be read.
     pub cells: Result<StringRecord, String>,
 }
 
@@ -22,7 +22,7 @@ pub fn check_length(line: &[u8]) -> Result<(), String> {
     }
 }
 
-/// Those that are not blank. The reader of `csv` would hold all of a row, with eight bytes for each separator.
+/// Yields the rows that are not blank. The reader of `csv` would buffer a whole row, at eight bytes per separator.
 pub fn rows(text: &[u8], delimiter: u8) -> impl Iterator<Item = Row> {
     let (mut reader, room) = (ReaderBuilder::new().delimiter(delimiter).build(), text.len().min(MAX_LINE_BYTES) + 1);
     let (mut bytes, mut ends) = (vec![0; room], vec![0; room]);
@@ -78,7 +78,7 @@ impl ColumnNames {
     }
 }
 
-/// Refuses a row that a stray separator or quote has bent. `is_a_record` tells a line that a cell has swallowed.
+/// Refuses a row broken by a stray separator or quote. `is_a_record` recognises a line that a cell has swallowed.
 pub fn check_shape(row: &StringRecord, columns: usize, is_a_record: fn(&str) -> bool) -> Result<(), String> {
     if row.iter().skip(columns).any(|cell| !cell.is_empty()) {
         return Err(

@@ -1,4 +1,4 @@
-//! Formats for moving in and out. Each parses, then calls a feature.
+//! Import and export formats. Each importer parses its input, then calls a feature.
 
 #[macro_use]
 mod pattern;
@@ -32,17 +32,17 @@ use crate::{
 const EMPTY_BODY: &str = "<!-- empty -->\n";
 
 const MAX_WHOLE_FILE_BYTES: u64 = 256 << 20;
-/// For front matter and markup, on top of the longest body.
+/// The bytes allowed for front matter and markup, on top of the longest body.
 const SPARE_BYTES: usize = 1 << 20;
 
 /// One run of an importer.
 pub struct Import<'a> {
     pub app: &'a App,
     pub author: ImportAuthor,
-    /// A command in the author's name, or in nobody's where a dry run finds no account.
+    /// The actor of a command in the author's name, or in nobody's if a dry run finds no account.
     pub actor: Actor,
     pub dry_run: bool,
-    /// For what does not say its own language.
+    /// The locale of content that does not name its own.
     pub locale: Option<Locale>,
     pub dates: Dates,
     pub report: Report,
@@ -54,7 +54,7 @@ impl Import<'_> {
         self.locale.clone().or(own).unwrap_or_else(|| Locale::from_stored("en".into()))
     }
 
-    /// A page with more than this is refused before it is converted.
+    /// A page with more bytes than this is refused before it is converted.
     fn max_page_bytes(&self) -> usize {
         self.app.config.max_body_chars as usize * 4 + SPARE_BYTES
     }
@@ -64,15 +64,15 @@ fn open(path: &Path) -> anyhow::Result<File> {
     File::open(path).with_context(|| format!("{} cannot be read", path.display()))
 }
 
-/// UTF-8, or what a byte-order mark says.
+/// Decodes bytes as UTF-8, or as the encoding that a byte-order mark names.
 fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
-/// All of a file, decoded.
+/// Reads and decodes a whole file.
 fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     let (mut file, name, mut bytes) = (open(path)?.take(MAX_WHOLE_FILE_BYTES + 1), path.display(), Vec::new());
-    // A pipe tells its length only as it is read.
+    // A pipe's length is known only once it is read, so the size is checked again afterwards.
     let is_small = file.get_ref().metadata()?.len() <= MAX_WHOLE_FILE_BYTES;
     if is_small {
         decoded(&mut file).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
@@ -81,7 +81,7 @@ fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// All of a file, with plain line ends. Bytes that are no UTF-8 become U+FFFD, so that only their own line is lost.
+/// Reads a whole file with LF line ends. Invalid UTF-8 becomes U+FFFD, so that only the line that holds it is lost.
 fn read_text(path: &Path) -> anyhow::Result<String> {
     let (bytes, name) = (read_bytes(path)?, path.display());
     ensure!(!bytes.contains(&0), "{name} is no text. Unpack it, or save it as UTF-8");

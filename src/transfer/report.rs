@@ -10,14 +10,14 @@ use crate::{
 };
 
 pub struct Report {
-    /// Drawn only on a terminal.
+    /// The progress bar, which is drawn only on a terminal.
     pub progress: ProgressBar,
     created: u64,
     updated: u64,
     unchanged: u64,
     skipped: u64,
     pub failed: u64,
-    /// For a whole site.
+    /// Further counts, present only when a whole site is imported.
     pub site: Option<SiteCounts>,
 }
 
@@ -61,7 +61,7 @@ impl Report {
         self.say(place, "skipped", why);
     }
 
-    /// For what nobody expects to be imported, such as a menu item.
+    /// Counts a skipped record without a message, for what nobody expects to be imported, such as a menu item.
     pub fn skip_silently(&mut self) {
         self.skipped += 1;
     }
@@ -84,7 +84,7 @@ impl Report {
         self.say(place, "note", what);
     }
 
-    /// A line of a dry run's plan.
+    /// Prints a line of a dry run's plan.
     pub fn plan(&self, cells: &[&str]) {
         let cells: Vec<_> = cells.iter().map(|cell| cell.replace(char::is_control, " ")).collect();
         self.progress.suspend(|| writeln!(std::io::stdout(), "{}", cells.join("\t")).ok());

@@ -19,7 +19,7 @@ pub fn read(file: &Path) -> anyhow::Result<Vec<String>> {
     Ok(urls)
 }
 
-/// Each `loc` of a `url`, and not those of its images.
+/// Returns the `loc` of each `url` in a sitemap, but not those of its images.
 fn of_sitemap(xml: &str) -> anyhow::Result<Vec<String>> {
     let (mut reader, mut urls, mut depth, mut start) = (Reader::from_str(xml), Vec::new(), 0, 0);
     reader.config_mut().allow_dangling_amp = true;

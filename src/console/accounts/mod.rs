@@ -42,7 +42,7 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
     };
     let translates = form.locales("translates")?;
-    // The box is shown ticked, and counts only beside languages.
+    // The `translatesOnly` box is shown ticked, so it counts only when languages are given too.
     let is_unticked = form.changed("translatesOnly").is_some_and(|ticked| ticked.is_empty());
     let grants = Grants {
         may_publish: Some(form.given("proposes").is_none()),

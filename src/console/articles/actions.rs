@@ -165,7 +165,7 @@ pub async fn restore(ui: Ui, Path(id): Path<String>, form: Form) -> Result<Respo
     conclude(&ui, form, Ok(done), |_| list::show(ui.clone())).await
 }
 
-/// The body as readers would get it.
+/// Renders the form's unsaved body as readers would get it.
 pub async fn preview(ui: Ui, form: Form) -> Result<Html<String>> {
     articles::render_unsaved(&ui.app, ui.actor, form.text("body")).await.map(Html)
 }

@@ -13,14 +13,14 @@ use crate::{
 
 const FIELDS: [&str; 5] = ["title", "slug", "summary", "body", "metadata"];
 
-/// One of the two texts, as a form shows it.
+/// One of the two texts that are compared, with its fields as a form shows them.
 pub struct Side([String; 5]);
 
 #[derive(Template)]
 #[template(path = "console/articles/diff.html")]
 pub struct Diff {
     language: &'static Language,
-    /// Only those that differ, each with its label.
+    /// The fields that differ, each with its label.
     fields: Vec<(String, Vec<Stretch>)>,
 }
 

@@ -37,30 +37,30 @@ struct Editor<'a> {
     ui: &'a Ui,
     form: &'a Form,
     texts: &'a Texts,
-    /// In its default locale.
+    /// The article in its default locale.
     article: &'a Article,
     locale: &'a Locale,
-    /// This locale, and the whole article, for the policy.
+    /// The policy's targets: `place` is this locale, and `whole` is the whole article.
     place: EditTarget,
     whole: EditTarget,
-    /// Absent for a language that is being added.
+    /// The live translation; absent for a language that is being added.
     live: Option<&'a Translation>,
-    /// Absent also where the live text is asked for.
+    /// The staged text; absent if there is none, or if the live text was asked for.
     staged: Option<&'a Staged>,
     tabs: Vec<Tab>,
-    /// The default text, beside a translation.
+    /// The default locale's text, which is shown beside a translation.
     source: Option<Text>,
-    /// In that, since the text in the form was made from it.
+    /// What changed in `source` since the text in the form was translated from it.
     source_changes: Option<Diff>,
     review: Review,
     /// The last version of this language, where it was deleted.
     deleted_version: Option<i32>,
     has_collided: bool,
-    /// To the text in the form, from the one that it collided with, or else from the live one where it is staged.
+    /// How the form's text differs from the one that it collided with or, if it is staged, from the live one.
     changes: Option<Diff>,
     old_slugs: Vec<OldSlug>,
     cover: Option<Media>,
-    /// For those who may edit the article.
+    /// The article's history, shown only to those who may edit the whole article.
     history: Option<History>,
 }
 
@@ -91,7 +91,7 @@ impl Editor<'_> {
         self.task().is_some_and(|one| one.task.stored.state == TaskState::Submitted)
     }
 
-    /// Whether the form's text goes through staging. A translation that was asked for does, so that its task ends.
+    /// Whether the form's text goes through staging. A requested translation does, so that its task ends.
     fn is_staging(&self) -> bool {
         let is_asked_for = self.task().is_some() && !self.is_default() && self.texts.staged().is_none();
         self.staged.is_some()
@@ -99,7 +99,7 @@ impl Editor<'_> {
             || is_asked_for && self.live.is_none_or(|_| self.place.is_public)
     }
 
-    /// Whether its user has just tried to stage, and so must not be led to publish.
+    /// Whether the user has just tried to stage, in which case the page must not steer them to publish.
     fn meant_to_stage(&self) -> bool {
         matches!(self.form.get("action"), "stage" | "restage" | "submit" | "approve-at")
     }
@@ -109,7 +109,7 @@ impl Editor<'_> {
     }
 }
 
-/// Leads to the language that was typed, or else the first that the viewer may write.
+/// Redirects to the editor for the language that was typed, or else the first that the viewer may write.
 pub async fn open(ui: Ui, Path(id): Path<String>) -> Result<Response> {
     let head = texts::find(&ui, &id).await?.head;
     let typed = ui.given("language").as_deref().map(Locale::parse_leniently).field("language")?;
@@ -175,8 +175,8 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     }))
 }
 
-/// After a collision, returns the text that saving again would replace, and lets it. Fields that were not touched
-/// then hold the other person's values.
+/// Fills the form with the stored text. After a collision, returns the text that saving again would replace, and
+/// lets that save through. Fields that were not touched then hold the other person's values.
 fn offer_text(form: &mut Form, texts: &Texts, staged: Option<&Staged>) -> Option<Side> {
     let version = staged.map_or(texts.live_version(), |staged| staged.base_version);
     let staged_version = staged.map_or(0, |staged| staged.version);

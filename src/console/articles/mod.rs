@@ -19,7 +19,7 @@ pub fn address(article_id: i64, locale: &Locale) -> String {
     format!("/admin/articles/{article_id}/{locale}")
 }
 
-/// A comma within a tag has a backslash before it.
+/// Joins tags with commas for a form field. A comma within a tag is escaped with a backslash.
 fn tags_text(tags: &[ArticleTag]) -> String {
     let escape = |tag: &ArticleTag| {
         COMMAS.iter().fold(tag.name.clone(), |tag, comma| tag.replace(*comma, &format!("\\{comma}")))

@@ -17,15 +17,15 @@ use crate::{
     },
 };
 
-/// A ticked language's field is this and its tag.
+/// The prefix of the checkboxes that request a translation. The language's tag follows it.
 const ASK: &str = "ask_";
 
 pub struct Review {
-    /// The article's, in the locales that the viewer may write.
+    /// The article's tasks, in the locales that the viewer may write.
     pub tasks: Vec<NamedTask>,
-    /// The site's languages in which nothing has been asked for yet.
+    /// The site's languages for which no translation has been requested yet.
     pub to_ask: BTreeSet<Locale>,
-    /// This locale's, each with its editor's name.
+    /// This locale's set-aside texts, each with its editor's name.
     pub set_aside: Vec<(Staged, String)>,
     /// Who staged this locale's text.
     pub staged_by: Option<String>,

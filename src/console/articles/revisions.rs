@@ -31,7 +31,7 @@ struct Revisions<'a> {
     form: &'a Form,
     live: Translation,
     may_restore: bool,
-    /// Each with its editor's name.
+    /// The versions on this page, each with its editor's name.
     versions: Vec<(&'a Version, String)>,
     chosen: &'a Version,
     changes: Diff,

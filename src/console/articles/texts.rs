@@ -10,14 +10,14 @@ use crate::{
     },
 };
 
-/// An article as its editor finds it.
+/// An article and its texts, as the editor page loads them.
 pub struct Texts {
-    /// In its default locale.
+    /// The article in its default locale.
     pub article: Article,
     pub locale: Locale,
     pub translations: Vec<Translation>,
     pub all_staged: Vec<Staged>,
-    /// Empty for a language that is being added.
+    /// The whole live text; empty for a language that is being added.
     live_text: Text,
 }
 
@@ -50,7 +50,7 @@ impl Texts {
         self.live().map_or(0, |live| live.revision.version)
     }
 
-    /// Stands for the texts that the page shows, so that a draft is published as it was read.
+    /// A mark of the revisions that the page shows, so that a draft is published as it was read.
     pub fn versions(&self) -> String {
         articles::mark_of_texts(self.translations.iter().map(|text| text.revision.id).collect())
     }
@@ -70,7 +70,7 @@ impl Texts {
         Side::new(&staged.text, staged.slug.as_ref().or(live_slug).map_or("", |slug| slug.as_str()))
     }
 
-    /// A body that was not touched goes back as it is stored, with the line breaks that a browser would change.
+    /// Reads the form's text. An untouched body is taken as stored, because a browser changes its line breaks.
     pub fn input(&self, form: &Form) -> Result<TextInput> {
         let stored = &self.staged().map_or(&self.live_text, |staged| &staged.text).body;
         let input = text_input(form)?;
@@ -82,12 +82,12 @@ impl Texts {
     }
 }
 
-/// In its default locale.
+/// Finds an article, in its default locale.
 pub async fn find(ui: &Ui, id: &str) -> Result<Article> {
     content::by_id(&ui.app, ui.actor, id, None, false).await?.ok_or(Error::NotFound("article"))
 }
 
-/// The slug goes along only when it was changed, or every save would make it custom. Emptied, it follows the title again.
+/// The slug is sent only if it was changed, or every save would make it custom. An emptied slug follows the title.
 pub fn text_input(form: &Form) -> Result<TextInput> {
     let parse = |json: String| serde_json::from_str(&json).map_err(|_| Problem::invalid(message!("json-malformed")));
     let slug = form.changed("slug");

@@ -80,7 +80,7 @@ fn to_stage(texts: &Texts, form: &Form) -> Result<TextInput> {
     Ok(TextInput { expected_version: input.expected_version.filter(|_| staged_version(form) == Some(0)), ..input })
 }
 
-/// The very version that was shown, which stays in its writer's name unless the reviewer has changed it.
+/// Names the version that the reviewer saw. It stays in its writer's name unless the reviewer has changed it.
 fn reviewed(texts: &Texts, form: &Form) -> Result<Reviewed> {
     let is_reworded = staged_version(form) == Some(0) || Side::is_edited(form);
     let reworded = is_reworded.then(|| to_stage(texts, form)).transpose()?;

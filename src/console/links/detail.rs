@@ -105,7 +105,7 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     Ok(form.show(Detail { ui, form: &form, history, short_url, link, figures }))
 }
 
-/// As a checkbox sends it.
+/// What a browser sends for a checkbox.
 fn tick(is_on: bool) -> &'static str {
     if is_on { "on" } else { "" }
 }

@@ -24,7 +24,7 @@ pub struct Figures {
     pub most: i64,
     pub height: i64,
     pub bars: Vec<Bar>,
-    /// Under their headings.
+    /// The top sources of clicks in each dimension, with the dimension's heading.
     pub sources: Vec<(Cow<'static, str>, Vec<ClickCount>)>,
 }
 

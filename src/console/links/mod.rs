@@ -28,7 +28,7 @@ impl Ui {
         address(&link.stored.domain, &link.stored.code, file)
     }
 
-    /// Whether it is someone else's, who switched it off and could switch it on again.
+    /// Whether the viewer may lock another person's inactive link, which its owner could otherwise switch on again.
     pub fn may_lock(&self, link: &Link) -> bool {
         !link.stored.active
             && !link.stored.locked
@@ -45,7 +45,7 @@ impl Ui {
     }
 }
 
-/// An archive's address can hold another, so it is a question and no error.
+/// Asks for confirmation if a destination holds a second address. It is no error, since an archive's address can.
 fn confirm_one_address(form: &Form, typed: Option<&str>) -> Acted<()> {
     let typed = typed.unwrap_or_default().trim().to_ascii_lowercase();
     let mut starts = ["http://", "https://"].into_iter().flat_map(|scheme| typed.match_indices(scheme));

@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-/// Its body is streamed, and is no [`Form`].
+/// The upload route, whose body is streamed instead of being read as a [`Form`].
 pub const UPLOAD_PATH: &str = "/admin/media/upload";
 
 #[derive(Template)]
@@ -67,7 +67,7 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
     conclude(&ui, form, acted, |form| page(&ui, form)).await
 }
 
-/// The same file again changes nothing, so a second sending is harmless. The editor's script asks for JSON.
+/// Stores uploaded files. The same file again changes nothing, so a repeat is harmless. The editor asks for JSON.
 pub async fn upload(mut ui: Ui, parts: Multipart) -> Result<Response> {
     let stored = store_all(&ui, parts).await;
     if ui.given("json").is_some() {
@@ -98,7 +98,7 @@ async fn store_all(ui: &Ui, mut parts: Multipart) -> Result<Vec<Media>> {
         match media::upload(&ui.app, ui.actor, &name, 0, part).await {
             Ok(file) => stored.push(file),
             Err(error) => {
-                // A browser shows no reply until it has sent everything.
+                // The remaining parts are read, because a browser shows no reply until it has sent everything.
                 while ui.may(Action::WriteArticles) && matches!(parts.next_field().await, Ok(Some(_))) {}
                 let Some(Error::Invalid(fields)) = Some(&error).filter(|_| !stored.is_empty()) else {
                     return Err(error);

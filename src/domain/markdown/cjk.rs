@@ -8,7 +8,7 @@ use icu_properties::{
     props::{EastAsianWidth, GeneralCategory, GeneralCategoryGroup},
 };
 
-/// Unicode keeps this one for a program's own use.
+/// The temporary mark: a noncharacter, which Unicode reserves for a program's own use.
 pub const MARK: char = '\u{fdd0}';
 const MARK_IN_URL: &str = "%EF%B7%90";
 

@@ -11,9 +11,9 @@ use html5ever::{
     tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink},
 };
 
-/// Room for Markdown's own depth, and for some by hand.
+/// The deepest tree allowed: Markdown's own depth, plus some for hand-written HTML.
 const MAX_DEPTH: usize = super::MAX_DEPTH + 50;
-/// What an element counts as, beside its attributes.
+/// The bytes that an element counts as, not including its attributes.
 const ELEMENT_BYTES: usize = 24;
 
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Meter {
         }
     }
 
-    /// For a step that looks for a node among its siblings, of which there may be as many as elements.
+    /// Charges for a search among a node's siblings, of which there may be as many as there are elements.
     fn search_siblings(&self) {
         self.bytes.update(|bytes| bytes + self.elements.get() / 16);
     }

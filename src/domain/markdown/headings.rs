@@ -8,10 +8,10 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use super::pieces::Piece;
 use crate::domain::transliteration::is_word_char;
 
-/// Holds an id that was made from the text, until all that were given are known.
+/// The attribute that holds an id made from a heading's text, until all explicit ids are known.
 const DERIVED: &str = "data-derived-id";
 
-/// The parser's own option for `{#id}` drops any words in braces, as in `## Sets such as {a, b}`.
+/// Gives each heading an id. The parser's own `{#id}` option drops any words in braces, as in `## Sets like {a, b}`.
 pub fn give_ids(events: &mut [Event]) {
     for at in 0..events.len() {
         let Some((Event::Start(Tag::Heading { id, attrs, .. }), rest)) = events[at..].split_first_mut() else {
@@ -35,7 +35,7 @@ pub fn split_id(text: &str) -> Option<(&str, &str)> {
     (!id.trim().is_empty() && !id.trim().contains(char::is_whitespace)).then_some((words, id))
 }
 
-/// An id that was given goes before one that was derived, wherever it stands.
+/// Numbers repeated ids. An explicit id has priority over a derived one, wherever it stands.
 pub fn make_ids_unique(pieces: &mut [Piece]) {
     let (mut taken, mut repeats) = (HashSet::new(), HashMap::<String, usize>::new());
     for attribute in ["id", DERIVED] {
@@ -57,7 +57,7 @@ pub fn make_ids_unique(pieces: &mut [Piece]) {
     }
 }
 
-/// `events` begin just inside a heading.
+/// The text of a heading. `events` must begin just inside it.
 pub fn text(events: &[Event]) -> String {
     let inside = events.iter().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
     inside

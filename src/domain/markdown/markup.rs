@@ -36,7 +36,7 @@ pub fn mend<'a>(pieces: Vec<Piece<'a>>, embed_hosts: &[Host]) -> Vec<Piece<'a>> 
     mended
 }
 
-/// Only the words, in one paragraph.
+/// Reduces HTML to its words, in one paragraph.
 pub fn flatten(pieces: &[Piece]) -> String {
     const WITHIN_WORDS: [&str; 8] = ["a", "b", "code", "del", "em", "i", "span", "strong"];
     let mut html = String::from("<p>");
@@ -50,7 +50,7 @@ pub fn flatten(pieces: &[Piece]) -> String {
     html + "</p>"
 }
 
-/// The place of each closing tag, by the place of its opening one. Only for tags that are not kept.
+/// Maps the index of each opening tag to that of its closing tag, for the tags that the sanitiser does not keep.
 fn ends(pieces: &[Piece]) -> HashMap<usize, usize> {
     let (mut ends, mut open) = (HashMap::new(), HashMap::<&str, Vec<usize>>::new());
     for (at, piece) in pieces.iter().enumerate() {
@@ -66,7 +66,7 @@ fn ends(pieces: &[Piece]) -> HashMap<usize, usize> {
     ends
 }
 
-/// An empty frame where its host is allowed, and otherwise a link. What it held follows as text.
+/// Turns an embed into an empty frame if its host is allowed, and otherwise a link. What it held follows as text.
 fn frame<'a>(tag: Tag<'a>, embed_hosts: &[Host]) -> Vec<Piece<'a>> {
     let address = tag.get("src").or(tag.get("data")).unwrap_or_default().trim().to_owned();
     let end = |name: &str| Piece::Tag(Tag { name: name.into(), closes: true, ..Tag::default() });

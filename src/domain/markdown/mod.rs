@@ -153,7 +153,7 @@ pub fn to_text(markdown: &str) -> String {
     text
 }
 
-/// Where its links lead, each once, but for those within the page.
+/// The distinct addresses that a text links to, except links within the page.
 pub fn links(markdown: &str) -> Vec<String> {
     let mut found = Vec::new();
     for event in bare_links::link(bounded_events(markdown)) {

@@ -34,7 +34,7 @@ pub fn headings(html: &str) -> Vec<Heading> {
     all
 }
 
-/// These are all that the sanitiser writes.
+/// Decodes these five entities, which are the only ones that the sanitiser writes.
 fn unescape(html: &str) -> String {
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&nbsp;", "\u{a0}"), ("&amp;", "&")];
     entities.iter().fold(html.into(), |text: String, (entity, own)| text.replace(entity, own))

@@ -1,15 +1,15 @@
-//! HTML as a flat list of text and tags, each as it was typed. What never ends is text, where a parser would drop
-//! all that follows.
+//! HTML as a flat list of text and tags, each as it was typed. A tag or comment that never ends is kept as text,
+//! whereas a parser would drop all that follows it.
 
 use std::borrow::Cow;
 
-/// A parser compares each attribute of a tag with all before it.
+/// A tag's attributes are limited, because a parser compares each with all before it.
 const MAX_ATTRIBUTES: usize = 32;
 /// Each search for an end that is not there reads all the rest, so only a few are made.
 const MAX_FAILED_SEARCHES: usize = 8;
 
 pub enum Piece<'a> {
-    /// With its entities.
+    /// Text whose entities are not decoded.
     Text(Cow<'a, str>),
     Tag(Tag<'a>),
 }
@@ -17,14 +17,14 @@ pub enum Piece<'a> {
 #[derive(Default)]
 pub struct Tag<'a> {
     pub typed: &'a str,
-    /// In lower case.
+    /// The tag's name in lower case.
     pub name: String,
     pub closes: bool,
-    /// The values have their entities.
+    /// Names and values. Entities in the values are not decoded.
     pub attributes: Vec<(&'a str, Cow<'a, str>)>,
 }
 
-/// Leaves out comments, and scripts and styles that end.
+/// Splits HTML into pieces. Comments are left out, and so are scripts and styles that have a closing tag.
 pub fn scan(html: &str) -> Vec<Piece<'_>> {
     let (mut pieces, mut text_start, mut at, mut failures) = (Vec::new(), 0, 0, 0);
     while let Some(offset) = html[at..].find('<').filter(|_| failures < MAX_FAILED_SEARCHES) {
@@ -57,7 +57,7 @@ pub fn scan(html: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// For HTML that is sanitised already.
+/// Applies `change` to each tag of HTML that is already sanitised.
 pub fn change_tags(html: &str, mut change: impl FnMut(&mut Tag)) -> String {
     let mut pieces = scan(html);
     for piece in &mut pieces {
@@ -68,7 +68,7 @@ pub fn change_tags(html: &str, mut change: impl FnMut(&mut Tag)) -> String {
     write(&pieces)
 }
 
-/// Spelled so that a parser finds the same pieces.
+/// Writes pieces as HTML, spelled so that a parser finds the same pieces.
 pub fn write(pieces: &[Piece]) -> String {
     let mut html = String::new();
     for piece in pieces {
@@ -109,7 +109,7 @@ impl<'a> Tag<'a> {
     }
 }
 
-/// By the rules of HTML's tokeniser. `None` where it does not end.
+/// Reads one tag by the rules of HTML's tokeniser. `None` if the tag does not end.
 fn read_tag(html: &str) -> Option<Tag<'_>> {
     let is_space = |c: char| c.is_ascii_whitespace();
     let ends_name = |c: char| is_space(c) || c == '/' || c == '>';
@@ -138,7 +138,7 @@ fn read_tag(html: &str) -> Option<Tag<'_>> {
     }
 }
 
-/// Through its closing tag. A `<` in code begins no tag.
+/// The length of a script or style, through its closing tag. A `<` in such code begins no tag.
 fn code_length(html: &str, name: &str) -> Option<usize> {
     let is_end = |&at: &usize| html.get(at + 2..at + 2 + name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));
     let start = html.match_indices("</").map(|(at, _)| at).find(is_end)?;

@@ -6,7 +6,7 @@ use url::{ParseError, Url};
 
 use crate::domain::Host;
 
-/// A player needs its scripts and its own origin. It can neither move the page, nor send a form, nor download.
+/// A frame's sandbox. A player needs its scripts and its origin, but cannot navigate the page, send forms or download.
 const SANDBOX: &str = "allow-scripts allow-same-origin allow-popups allow-presentation";
 
 static TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| new(Vec::new()).clone_tags());
@@ -19,7 +19,7 @@ pub fn new(embed_hosts: Vec<Host>) -> ammonia::Builder<'static> {
     rules
         .add_generic_attributes(["dir"])
         .add_tags(["audio", "iframe", "input", "picture", "source", "track", "video"])
-        // Those that are set are allowed too, so that they keep their places. Added ones come in random order.
+        // Forced attributes are also allowed, so that they keep their places. Added ones come in random order.
         .add_tag_attributes("input", ["checked", "disabled", "type"])
         .set_tag_attribute_value("input", "type", "checkbox")
         .set_tag_attribute_value("input", "disabled", "")
@@ -55,7 +55,7 @@ pub fn keeps(tag: &str) -> bool {
     TAGS.contains(tag)
 }
 
-/// `http`, `https`, or relative to the page.
+/// Whether an address is `http`, `https`, or relative to the page.
 pub fn is_web_address(address: &str) -> bool {
     match Url::parse(address.split_whitespace().next().unwrap_or_default()) {
         Ok(url) => matches!(url.scheme(), "http" | "https"),

@@ -1,7 +1,7 @@
 //! The particles that Korean writes onto the end of a word.
 
-/// Korean is found by pairs of syllables, so only a query loses its particles. Each comes before those that end it, with
-/// the syllables that must be left: 사과 is an apple, and not 사 with 과.
+/// Particles, each with the syllables that must be left: 사과 is an apple, and not 사 with 과. A particle is listed
+/// before any that ends it. Korean is found by pairs of syllables, so only a query loses its particles.
 const KOREAN_PARTICLES: &[(&str, usize)] = &[
     ("에게서", 1),
     ("에서", 1),
@@ -32,7 +32,7 @@ const KOREAN_PARTICLES: &[(&str, usize)] = &[
     ("들", 2),
 ];
 
-/// Of two at most. `follows_a_word` where it may be nothing else, as after a word in Latin letters.
+/// Strips up to two particles. With `follows_a_word`, as after Latin letters, `word` may be only a particle.
 pub fn without_particles(word: &str, follows_a_word: bool) -> &str {
     (0..2).fold(word, |word, round| {
         let is_enough =

@@ -1,4 +1,4 @@
-//! Each language's habits, and the forms under which they make a word found.
+//! Each language's search rules, and the forms under which a word is indexed and looked up.
 
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -6,12 +6,12 @@ use super::words::{JOINT, fold};
 use crate::domain::Locale;
 
 const MAX_WORD_BYTES: usize = 100;
-/// What is left of a word without what was attached to it must be this long, or it is likely another word.
+/// A word stripped of an attached prefix must keep this many characters, or it is likely another word.
 const MIN_BARE_CHARS: usize = 2;
 
 #[derive(Debug)]
 pub struct LanguageRules {
-    /// Part of each term, so that a word is only ever compared within its own language.
+    /// The language's code. It is part of each term, so that a word is only compared within its own language.
     pub language: &'static str,
     script: &'static str,
     stemmer: Option<Algorithm>,
@@ -27,15 +27,15 @@ pub struct LanguageRules {
 #[derive(Clone, Copy, Debug)]
 enum Apostrophe {
     Longer,
-    /// `İstanbul'un`
+    /// The part before the apostrophe, as in `İstanbul'un`.
     Before,
-    /// `l'école`
+    /// The part after the apostrophe, as in `l'école`.
     After,
     /// `сім'я` is one word.
     Neither,
 }
 
-/// For all languages that have no row.
+/// The rules for all languages that have no row in `LANGUAGES`.
 static PLAIN: LanguageRules = row("xx", "", None);
 
 static LANGUAGES: &[LanguageRules] = &[
@@ -96,7 +96,7 @@ static LANGUAGES: &[LanguageRules] = &[
     LanguageRules { apostrophe: Apostrophe::Neither, ..row("uk", "Cyrl", None) },
 ];
 
-/// As they are spelled on a keyboard that lacks them. Names such as Köln take this into every language.
+/// How these letters are typed on a keyboard that lacks them. Names such as Köln bring them into every language.
 const SPELLED_OUT: &[(char, &str)] = &[('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ø', "oe"), ('å', "aa")];
 
 const fn row(language: &'static str, script: &'static str, stemmer: Option<Algorithm>) -> LanguageRules {
@@ -123,12 +123,12 @@ impl LanguageRules {
         self.script.is_empty().then(|| format!("w{language}{script}"))
     }
 
-    /// Otherwise no form of a word without a joint begins with another letter than it does.
+    /// Whether prefixes are stripped. If not, every form of a word without a joint keeps the word's first letter.
     pub fn changes_beginnings(&self) -> bool {
         !self.attached.is_empty()
     }
 
-    /// A text's word is found by any of its parts.
+    /// The forms of a word in a text, including those of its parts, so that any part finds it.
     pub fn forms_in_text(&self, word: &str) -> Vec<String> {
         self.forms(word, word.split(JOINT).filter(|&part| part != word))
     }
@@ -144,7 +144,7 @@ impl LanguageRules {
         distinct(folded.filter(|start| start.chars().nth(1).is_some()).collect())
     }
 
-    /// Folded, and stemmed both before and after, since the stemmers need the accents that people leave out.
+    /// A word's forms: folded, and stemmed before and after folding, since stemmers need accents that people omit.
     fn forms<'a>(&self, word: &'a str, parts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let mut forms = Vec::new();
         for spelling in self.spellings(word, parts) {
@@ -175,7 +175,7 @@ impl LanguageRules {
                     SPELLED_OUT.iter().fold(word.clone(), |word, (letter, spelled)| word.replace(*letter, spelled)),
                 );
                 let plain = if self.attached.is_empty() { "".into() } else { fold(&word) };
-                // A single letter is as often part of the word, unless it is the Hebrew article.
+                // A one-letter prefix is often part of the word, so more must be left, except after Hebrew's article.
                 let least =
                     |attached: &str| MIN_BARE_CHARS + usize::from(attached.chars().count() == 1 && attached != "ה");
                 let bare = self.attached.iter().filter_map(|attached| {

@@ -15,10 +15,10 @@ pub use snippet::snippet_html;
 pub use terms::{BodyWords, Indexed, Part, tag_terms};
 pub use words::{fold_text, reading_minutes};
 
-/// Raise it with any change to the terms that a text gets. The index is then rebuilt on the next start.
+/// Raise this version with any change to the terms that a text gets. The index is then rebuilt on the next start.
 pub const TERMS_VERSION: i32 = 4;
 
-/// What is stored beside a text for filters to look in. The engines can fold ASCII by themselves.
+/// The folded copy that is stored beside a text for filters. `None` for ASCII, which the engines fold by themselves.
 pub fn folded_copy(text: &str) -> Option<String> {
     (!text.is_ascii()).then(|| fold_text(text))
 }

@@ -34,7 +34,7 @@ pub fn count_in(filter: &str, pairs: &[u64]) -> usize {
         .count()
 }
 
-/// Each as a byte's index and a bit of it.
+/// The bits that a pair sets in the filter, each as a byte's index and a mask.
 fn probes(pair: u64, bytes: usize) -> impl Iterator<Item = (usize, u8)> + use<> {
     let place =
         move |probe: u64| (pair.wrapping_add(probe.wrapping_mul(pair.rotate_left(32))) % (bytes as u64 * 8)) as usize;

@@ -14,15 +14,15 @@ const MAX_QUERY_CHARS: usize = 200;
 
 #[derive(Debug)]
 pub struct Query {
-    /// One for each language that is searched.
+    /// One reading of the query for each language that is searched.
     readings: Vec<QueryInLanguage>,
     /// For each word, the ids of the tags that have it.
     tags: Vec<Vec<i64>>,
-    /// Of the words that were typed side by side.
+    /// The hashes of the pairs of words that were typed side by side.
     pub(super) pairs: Vec<u64>,
 }
 
-/// The query by one language's habits.
+/// The query as read by one language's rules.
 #[derive(Clone, Debug)]
 pub(super) struct QueryInLanguage {
     pub rules: &'static LanguageRules,
@@ -37,7 +37,7 @@ pub struct Term {
     pub is_prefix: bool,
 }
 
-/// Any one of these will do.
+/// Alternative terms, of which a text needs any one.
 pub type Choice = Vec<Term>;
 
 impl Term {
@@ -99,7 +99,7 @@ impl Query {
         self.readings.iter().flat_map(|reading| reading.words.iter().flatten()).collect()
     }
 
-    /// `found` are the forms that tags have, each with a tag's id.
+    /// Adds the tags that match each word. `found` are the forms that tags have, each with a tag's id.
     pub fn with_tags(&self, found: &[(String, i64)]) -> Self {
         let of_word = |at: usize| {
             let forms: BTreeSet<_> = self.readings.iter().flat_map(|reading| &reading.words[at]).collect();
@@ -113,13 +113,13 @@ impl Query {
         }
     }
 
-    /// A text matches if it has something of every choice of any one group.
+    /// The query as groups of choices. A text matches if, for any one group, it has a term of every choice.
     pub fn groups(&self, part: Part) -> Vec<Vec<Choice>> {
         let group = |reading: &QueryInLanguage| {
             let mut group: Vec<Choice> = (0..self.tags.len())
                 .map(|at| reading.terms(at, part).chain(self.tag_terms(at, part)).collect())
                 .collect();
-            // A tag's term names no language, so one of the text's own must.
+            // A tag's term names no language, so a match by tags alone needs a term for the text's language.
             let language = reading.marker.clone().or_else(|| {
                 (part != Part::Title && self.tags.iter().all(|ids| !ids.is_empty()))
                     .then(|| language_term(reading.rules))

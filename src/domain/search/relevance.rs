@@ -5,10 +5,10 @@ use super::{Part, Query, Term, phrases};
 /// BM25's usual constants: how soon a word's count stops mattering, and how much the length does.
 const SATURATION: f64 = 1.2;
 const LENGTH: f64 = 0.75;
-/// On top of what a body can give a word, which is under 1.
+/// The bonuses for a word in the title or a tag. They add to the body's score for a word, which is under 1.
 const IN_TITLE: f64 = 1.0;
 const IN_TAG: f64 = 0.3;
-/// For each two words that the body has side by side, as they were typed.
+/// The bonus for each two words that the body has side by side, as they were typed.
 const IN_PHRASE: f64 = 0.8;
 
 /// A score for each text's weights.

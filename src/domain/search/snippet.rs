@@ -11,7 +11,7 @@ use crate::domain::{Locale, markdown, text::Escaped};
 const CHARS_BEFORE: usize = 60;
 const CHARS_IN_ALL: usize = 200;
 
-/// From the body, or else the summary, or else the title: whichever matches first.
+/// The snippet as HTML. It comes from the body, or else the summary, or else the title: whichever matches first.
 pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option<&str>, body: &str) -> String {
     let reading = query.reading(locale);
     let is_match = |word: &words::Word| {
@@ -40,7 +40,7 @@ pub fn snippet_html(query: &Query, locale: &Locale, title: &str, summary: Option
     found.unwrap_or_else(|| mark(&body, passage(&body, 0), [].into_iter()))
 }
 
-/// It begins and ends at a space, where one is near.
+/// The range of text around the first match. It begins and ends at a space, where one is near.
 fn passage(text: &str, first_match: usize) -> Range<usize> {
     let start = match text[..first_match].char_indices().nth_back(CHARS_BEFORE) {
         Some((at, _)) => text[at..first_match].find(' ').map_or(at, |space| at + space),

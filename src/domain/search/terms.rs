@@ -7,17 +7,17 @@ use crate::domain::{Locale, markdown};
 
 /// PostgreSQL holds at most a megabyte of terms for one text, with 4 bytes on top of each.
 const MAX_INDEXED_BYTES: usize = 900_000;
-/// A word in the summary counts as so many in the body.
+/// A word in the summary counts as this many occurrences in the body.
 const SUMMARY_WEIGHT: u32 = 3;
-/// A word occurs often from this count on, unless the text has more than so many words for each time.
+/// A word is frequent if it occurs at least `.0` times, and at least once for every `.1` words of the text.
 const OFTEN: (u32, u32) = (3, 250);
 
 /// How often a body has each word. Finding them is the slow part of indexing, and needs no locale.
 #[derive(Debug, Default)]
 pub struct BodyWords {
-    /// With each word's hash.
+    /// Each word's count and hash.
     counts: HashMap<String, (u32, u64)>,
-    /// In words, compounds aside.
+    /// The number of words, not counting compounds.
     length: u32,
     phrases: String,
 }
@@ -32,9 +32,9 @@ pub enum Part {
 }
 
 pub struct Indexed {
-    /// Separated by spaces.
+    /// The terms, separated by spaces.
     pub terms: String,
-    /// The number of words, the language, the phrases after a comma, and then `term=count` for all but the words that the body has once.
+    /// The word count, the language, a comma and the phrases, then `term=count` for all but the body's one-off words.
     pub weights: String,
 }
 
@@ -103,7 +103,7 @@ impl Indexed {
             weights.extend((count > 1).then(|| (Part::Anywhere.term(rules, &form), count)));
             terms.insert(Part::Anywhere.term(rules, &form));
         }
-        // In reverse, so that a text past the limit keeps its marker, its title and its tags.
+        // Terms are taken in reverse order, so that a text past the limit keeps its marker, its title and its tags.
         let mut bytes = 0;
         let fitting = terms.iter().rev().take_while(|term| {
             bytes += term.len() + 4;

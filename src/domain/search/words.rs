@@ -21,12 +21,12 @@ const CHARACTERS_A_MINUTE: usize = 500;
 
 pub struct Word<'a> {
     pub range: Range<usize>,
-    /// In lower case, with its accents and its joints.
+    /// The word in lower case, with its accents and its joints.
     pub lower: Cow<'a, str>,
 }
 
 impl Word<'_> {
-    /// And so not a word of its own.
+    /// Whether this is one or two characters of Chinese, Japanese or Korean, and so not a word of its own.
     pub fn is_characters(&self) -> bool {
         self.lower.chars().next().and_then(writing) == Some(Writing::Pairs)
     }
@@ -39,11 +39,11 @@ enum Writing {
     /// Chinese, Japanese and Korean. A dictionary splits a query and a text differently, so pairs of characters
     /// stand for words.
     Pairs,
-    /// Thai and its neighbours, whose pairs of letters say too little.
+    /// Thai and its neighbours are split by a dictionary, because their pairs of letters say too little.
     Dictionary,
 }
 
-/// With single characters beside the pairs, so that a query of one character finds them.
+/// The words of a text, with single characters beside the pairs, so that a query of one character finds them.
 pub fn in_text(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text, true)
 }
@@ -64,7 +64,7 @@ pub fn compounds(text: &str) -> impl Iterator<Item = Word<'_>> {
     ranges.map(|range| Word { lower: lower(&text[range.clone()]).replace(['.', '-'], "").into(), range })
 }
 
-/// Digits on both sides make a number or a range, and `1.5` is not 15.
+/// Whether a dot or hyphen joins two runs. Between digits it makes a number or a range instead: `1.5` is not 15.
 fn is_joined(text: &str, left: &Range<usize>, right: &Range<usize>) -> bool {
     matches!(&text[left.end..right.start], "." | "-" | "\u{2010}" | "\u{2011}")
         && !(text[left.clone()].ends_with(char::is_numeric) && text[right.clone()].starts_with(char::is_numeric))
@@ -79,8 +79,8 @@ pub fn in_query(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text, false)
 }
 
-/// A dictionary cuts an unfinished word to pieces, so it may begin at any of the last few. Takes those from `words`,
-/// and returns each such beginning.
+/// A dictionary cuts an unfinished word to pieces, so the word may begin at any of the last few. Removes those pieces
+/// from `words`, and returns each possible beginning.
 pub fn take_unfinished(text: &str, words: &mut Vec<Word>) -> Vec<String> {
     const MOST_PIECES: usize = 4;
     let (mut beginnings, end) = (Vec::new(), words.last().map_or(0, |last| last.range.end));
@@ -100,7 +100,7 @@ pub fn take_unfinished(text: &str, words: &mut Vec<Word>) -> Vec<String> {
     beginnings
 }
 
-/// With its punctuation and spaces.
+/// Folds each word of a text, and keeps its punctuation and spaces.
 pub fn fold_text(text: &str) -> String {
     let (mut folded, mut at) = (String::with_capacity(text.len()), 0);
     for (_, run) in runs(text) {
@@ -111,7 +111,7 @@ pub fn fold_text(text: &str) -> String {
     (folded + &text[at..]).replace('’', "'")
 }
 
-/// Rounded up, and at least 1.
+/// The minutes that a text takes to read, rounded up, and at least 1.
 pub fn reading_minutes(text: &str) -> usize {
     let is_character = |c| writing(c) == Some(Writing::Pairs) && script(c) != Script::Hangul;
     let count = |chunk: &str| match chunk.chars().filter_map(writing).find(|&kind| kind == Writing::Dictionary) {
@@ -147,7 +147,7 @@ fn runs(text: &str) -> impl Iterator<Item = (Writing, Range<usize>)> {
             let next = || text[at + c.len_utf8()..].chars().next().filter(|&next| writing(next) == Some(kind));
             match c {
                 ' ' => false,
-                // Korean has spaces, so a line break in it is one.
+                // Korean has spaces, so a line break in it counts as a space.
                 '\n' => kind == Writing::Pairs && next().is_some_and(|next| script(next) != Script::Hangul),
                 _ if is_apostrophe(c) => kind == Writing::Spaced && next().is_some(),
                 _ => writing(c) == Some(kind) || !c.is_ascii() && (is_mark(c) || is_unseen(c)),
@@ -162,7 +162,7 @@ fn is_apostrophe(c: char) -> bool {
     matches!(c, '\'' | '’' | '‘' | 'ʼ' | 'ʻ' | '´' | '`' | '׳' | '״' | 'ʹ')
 }
 
-/// Soft hyphens, joiners and marks of direction. A space without width is still a space.
+/// Whether `c` is a soft hyphen, a joiner, a mark of direction or the like. A zero-width space is still a space.
 fn is_unseen(c: char) -> bool {
     c != '\u{200b}' && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
@@ -217,7 +217,7 @@ fn split(run: &str, writing: Writing, with_singles: bool) -> Vec<Range<usize>> {
     }
 }
 
-/// Without case, accents and joints, and with one form of each letter and digit.
+/// Removes a word's case, accents and joints, and gives each letter and digit one form.
 pub fn fold(word: &str) -> Cow<'_, str> {
     if word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
         return word.into();
@@ -235,7 +235,7 @@ pub fn fold(word: &str) -> Cow<'_, str> {
         match base {
             // The vowel points of Arabic and Hebrew are as optional as accents.
             Script::Latin | Script::Greek | Script::Arabic | Script::Hebrew if is_mark(c) => {}
-            // Marks of stress, and the dots of ё. Others make letters of their own.
+            // Cyrillic loses only stress marks and the dots of ё. Its other marks make letters of their own.
             Script::Cyrillic if matches!(c, '\u{300}' | '\u{301}') || c == '\u{308}' && folded.ends_with('е') => {}
 
             Script::Latin => {
@@ -252,14 +252,14 @@ pub fn fold(word: &str) -> Cow<'_, str> {
     ComposingNormalizerBorrowed::new_nfc().normalize(&folded).into_owned().into()
 }
 
-/// Unicode keeps each script's digits in a row of ten.
+/// Converts a digit of any script to ASCII. Unicode keeps each script's digits in a row of ten.
 fn digit(c: char) -> Option<char> {
     let is_digit =
         |&code: &u32| CodePointMapData::<GeneralCategory>::new().get32(code) == GeneralCategory::DecimalNumber;
     char::from_digit((0..u32::from(c)).rev().take_while(is_digit).count() as u32 % 10, 10)
 }
 
-/// Arabic and Persian keyboards differ in some letters, and writers in others. The first only stretches a word.
+/// Unifies letters in which Arabic and Persian keyboards, or writers, differ. The tatweel only stretches a word.
 fn usual_form(c: char) -> Option<char> {
     Some(match c {
         'ـ' => return None,

@@ -1,4 +1,4 @@
-//! What one address may ask of the password hasher, which all sign-ins queue for.
+//! Per-address limits on password checks, sign-ups and mails, since all sign-ins queue for one hasher.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -56,7 +56,7 @@ pub fn spend_mail(app: &App, actor: Actor, client: Client) -> Result<()> {
     if is_exempt(app, actor) { Ok(()) } else { app.accounts.address_limits.mails.spend(client, app.clock.now()) }
 }
 
-/// A front end's server signs all its visitors in from one address, with a key.
+/// Staff keys are exempt, since a front end's server signs all its visitors in from one address, with a key.
 fn is_exempt(app: &App, actor: Actor) -> bool {
     app.config.rate_limit == 0 || actor.is_staff_key()
 }

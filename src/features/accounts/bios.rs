@@ -1,4 +1,4 @@
-//! What a by-line says of its author.
+//! Authors' bios, one for each locale, as a by-line shows them.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,7 @@ const MAX_LANGUAGES: usize = 100;
 
 pub type Bio = bio::Model;
 
-/// By account, in the order in which they were first written.
+/// Each account's bios, in the order in which they were first written.
 pub async fn of_accounts(app: &App, ids: &[i64]) -> Result<HashMap<i64, Vec<Bio>>> {
     let select =
         bio::Entity::find().filter(bio::Column::AccountId.is_in(ids.iter().copied())).order_by_asc(bio::Column::Id);
@@ -40,7 +40,7 @@ pub fn choose<'a>(bios: &'a [Bio], wanted: &Preference) -> Option<&'a Bio> {
     wanted.choose(bios, |bio| &bio.locale, &bios.first()?.locale)
 }
 
-/// Those who write and whose bio `actor` may set, and `actor`, by name.
+/// The writers whose bio `actor` may set, and `actor` too, sorted by name.
 pub async fn people(app: &App, actor: Actor) -> Result<Vec<Author>> {
     let id = actor.signed_in()?.id;
     let writers = account::Column::Role.ne(Role::Reader).into_condition();
@@ -55,7 +55,7 @@ pub async fn people(app: &App, actor: Actor) -> Result<Vec<Author>> {
         .await?)
 }
 
-/// Without a `text`, it removes that language's.
+/// Sets an account's bio in one locale, or removes it where there is no `text`.
 pub async fn set(app: &App, actor: Actor, account_id: &str, locale: &str, text: Option<&str>) -> Result<Author> {
     actor.signed_in()?;
     parse_all! {

@@ -33,7 +33,7 @@ pub struct NewAccount {
 
 pub struct FirstAdmin {
     pub email: String,
-    /// Present where we made it up, and so must show it.
+    /// The password, if it was generated here and so must be shown.
     pub generated_password: Option<String>,
 }
 
@@ -77,7 +77,7 @@ pub async fn sign_up(app: &App, actor: Actor, client: Client, new: NewAccount) -
     sessions::begin(write, account, None).await
 }
 
-/// Does nothing once any account exists.
+/// Creates an admin from the settings, unless any account exists.
 pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>> {
     if super::any(app).await? {
         return Ok(None);

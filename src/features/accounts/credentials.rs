@@ -1,4 +1,4 @@
-//! Writes to sessions, keys and passwords. Staff's are events. Readers' are not, and so hold up no one else.
+//! Writes to sessions, keys and passwords. Only staff's emit events, so readers' writes hold up no one else.
 
 use crate::{
     domain::{Actor, Event, Result},

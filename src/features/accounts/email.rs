@@ -12,7 +12,7 @@ const MAX_CHARS: usize = 254;
 
 pub struct Email {
     pub spelled: String,
-    /// Without case.
+    /// The address in lower case, for comparing.
     pub key: String,
 }
 
@@ -36,7 +36,7 @@ impl Email {
         db.value(self.holder(), account::Column::Id).await
     }
 
-    /// `own_id` is the account that may have it already.
+    /// Fails if an account other than `own_id` has this address.
     pub async fn ensure_free(&self, db: &Db, own_id: Option<i64>) -> Result<()> {
         match self.holder_id(db).await? {
             Some(id) if Some(id) != own_id => Err(Error::Conflict { field: "email", message: message!("email-taken") }),

@@ -1,4 +1,4 @@
-//! The grants that refine a role: whether an account may publish, the locales that it translates, and whether that is all.
+//! The grants that refine a role: whether an account may publish, what it translates, and whether it only translates.
 
 use entity::translator;
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
@@ -10,7 +10,7 @@ use crate::{
 
 const MAX_LOCALES: usize = 100;
 
-/// As they are given. What is omitted is kept.
+/// Grants as a caller gives them. One that is omitted keeps its value.
 #[derive(Default)]
 pub struct Grants {
     pub may_publish: Option<bool>,
@@ -32,7 +32,7 @@ impl Grants {
     }
 }
 
-/// An admin could give the grant back to themselves.
+/// Refuses an admin who may not publish, since an admin could give the grant back to themselves.
 pub(super) fn ensure_fits(role: Role, may_publish: bool) -> Result<()> {
     if role == Role::Admin && !may_publish {
         return Err(Problem::not_allowed(message!("admin-publishes")).at("mayPublish"));

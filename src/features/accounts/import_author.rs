@@ -1,4 +1,4 @@
-//! Whose imported records are.
+//! The account that owns imported records.
 
 use super::{
     MAX_NAME_CHARS,
@@ -10,7 +10,7 @@ use crate::{
     store::Write,
 };
 
-/// An account by its address. Where there is none, an author without a password is made.
+/// An account, named by its e-mail address. Where there is none, an author without a password is made.
 #[derive(Clone)]
 pub struct ImportAuthor {
     pub email: String,
@@ -18,8 +18,8 @@ pub struct ImportAuthor {
 }
 
 impl ImportAuthor {
-    /// Makes `write` a command's in this account's name, and returns its id.
-    /// It is the record's own transaction, so a failed record or a dry run leaves no account behind.
+    /// Makes `write` act as a command run in this account's name, and returns the account's id.
+    /// `write` is the record's own transaction, so a failed record or a dry run leaves no account behind.
     pub(in crate::features) async fn act_in(&self, write: &mut Write) -> Result<i64> {
         write.act_as(Actor::OPERATOR, None);
         let id = self.find_or_create(write).await?;

@@ -25,7 +25,7 @@ pub struct ApiKey {
     pub account_id: i64,
     pub name: String,
     pub role: Role,
-    /// Only if its account may too.
+    /// True only if both the key and its account may publish.
     #[sea_orm(from_expr = "conditions::key_may_publish()")]
     pub may_publish: bool,
     pub created_at: Time,
@@ -73,7 +73,7 @@ pub async fn create(app: &App, actor: Actor, name: &str, role: Role, may_publish
     Ok((key, token))
 }
 
-/// The preview tokens that the key made end with it.
+/// Revokes a key, and with it the preview tokens that it made.
 pub async fn revoke(app: &App, actor: Actor, id: &str) -> Result<i64> {
     let caller = actor.require(Action::ManageCredentials)?;
     let id = parse_id(id).field("id")?;

@@ -1,4 +1,4 @@
-//! Invitations and links for a forgotten password: queued with their write, and sent and retried apart from it.
+//! Mails with invitations and password resets. Each is queued in a write, then sent and retried in the background.
 
 use anyhow::{Context, anyhow};
 use entity::{account, identity, mail, token};
@@ -42,7 +42,7 @@ impl Mailer {
         }
         let Some((url, from)) = config.smtp_url.as_ref().zip(config.mail_from.as_ref()) else { return Ok(None) };
         outbound::choose_tls();
-        // The crate's error may quote the address, with its password.
+        // lettre's error is dropped, since it may quote the URL with its password.
         let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(url.expose()).map_err(|_| {
             anyhow!("PERENE_SMTP_URL must be smtps://user:password@host, smtp://host?tls=required or smtp://host")
         })?;
@@ -72,7 +72,7 @@ impl Mailer {
     }
 }
 
-/// Queues a link for a forgotten password, with the same work for every address. Whether a mail goes out is decided later.
+/// Queues a reset link, with the same work for known and unknown addresses. Whether to send it is decided later.
 pub async fn request_reset(
     app: &App,
     actor: Actor,
@@ -109,7 +109,7 @@ pub(super) async fn queue(
     Ok(mail::Entity::insert(row).exec_without_returning(write.db()).await.map(drop)?)
 }
 
-/// Any number of servers may run it at once.
+/// Sends the mails that are due. Any number of servers may run this at once.
 pub async fn send_due(app: &App) -> Result<()> {
     let Some(mailer) = &app.accounts.mailer else { return Ok(()) };
     let due =
@@ -139,7 +139,7 @@ pub async fn forget_old(write: &Write) -> Result<u64> {
         .rows_affected)
 }
 
-/// `None` where another server has it, or it is not to be sent.
+/// Claims a mail and issues its link. `None` where another server has the mail, or it is not to be sent.
 async fn lease(app: &App, mail: &mail::Model) -> Result<Option<(account::Model, PasswordLink)>> {
     let write = app.store.write(mail.account_id.map_or(Lock::Nothing, Lock::Account)).await?;
     let to = recipient(&write, mail).await?;
@@ -162,7 +162,7 @@ async fn recipient(write: &Write, mail: &mail::Model) -> Result<Option<account::
     let earlier =
         resets.filter(mail::Column::Attempts.gt(0)).filter(mail::Column::CreatedAt.gt(mail.created_at - HOUR));
     let is_too_many = !mail.is_invitation && mail.attempts == 0 && earlier.count(write.db()).await? >= RESETS_AN_HOUR;
-    // A password would be a way around the provider, and would outlast a dismissal there.
+    // A provider-only account gets no link: a password would bypass the provider, and outlast a dismissal there.
     let has_identity = identity::Entity::find().filter(identity::Column::AccountId.eq(id)).exists(write.db()).await?;
     let account = account::Entity::find_by_id(id).one(write.db()).await?;
     Ok(account

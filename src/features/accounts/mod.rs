@@ -43,7 +43,7 @@ pub(super) struct Shared {
     /// Keys that were used today, and whose rows do not say so yet.
     used_keys: std::sync::Mutex<std::collections::HashSet<i64>>,
     address_limits: address_limits::AddressLimits,
-    /// By folded e-mail address and any password hash, so that an unknown one is answered like a known one.
+    /// Wrong passwords, by client, folded e-mail and any password hash. An unknown e-mail is limited like a known one.
     failures: Attempts<(String, Client)>,
 }
 

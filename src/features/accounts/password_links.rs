@@ -53,7 +53,7 @@ pub(super) async fn issue(app: &App, write: &Write, account_id: i64, life: Durat
     Ok(PasswordLink { token_id, url: template.replace("{token}", &token), expires_at })
 }
 
-/// Spends nothing, since mail scanners open links.
+/// Checks a link's token without spending it, since mail scanners open links.
 pub async fn check(app: &App, token: &str) -> Result<Holder> {
     passwords::ensure_on(app)?;
     tokens::holder(app, token, &[TokenKind::Password]).await?.ok_or(SPENT)
@@ -63,13 +63,13 @@ pub async fn reset(app: &App, token: &str, password: &str) -> Result<Session> {
     let Holder { id: token_id, account_id: id, .. } = check(app, token).await?;
     let hash = app.accounts.hasher.hash(Password::parse(password).field("password")?).await?;
     let mut write = app.store.write(Lock::State).await?;
-    // First, since it waits for whatever a reader does under their own lock.
+    // The account's row is updated first, since that waits for whatever a reader does under their own lock.
     account::ActiveModel { id: Set(id), password_hash: Set(Some(hash)), ..Default::default() }
         .update(write.db())
         .await?;
     Holder::by_id(&write, token_id).await?.ok_or(SPENT)?;
     let account = find(write.db(), id).await?;
-    // Staff's keys run their sites.
+    // Staff keep their API keys, since their sites run on them.
     if account.role == Role::Reader {
         tokens::end_all(&write, id).await?
     } else {

@@ -1,4 +1,4 @@
-//! Argon2id, off the async threads and a few at a time.
+//! Hashes passwords with Argon2id, off the async threads and a few at a time.
 
 use std::{sync::Arc, thread::available_parallelism, time::Duration};
 
@@ -66,7 +66,7 @@ impl HashPermit {
     }
 
     async fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        // The permit moves along, because the work goes on when a client hangs up.
+        // The permit moves into the task, because the work goes on when a client hangs up.
         let finished = tokio::task::spawn_blocking(move || (work(), self.0).0);
         finished.await.map_err(Error::internal)
     }

@@ -22,11 +22,11 @@ use crate::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
-/// Strangers can send tokens with unknown keys, and must not have the provider asked for each.
+/// The least time between fetches of the provider's keys, since strangers can send tokens with unknown keys.
 const BETWEEN_FETCHES: Duration = Duration::from_secs(10);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 const MAX_TOKEN_BYTES: usize = 32 << 10;
-/// Never `none`, nor one with a shared secret.
+/// The accepted signature algorithms: never `none`, nor one with a shared secret.
 const ALGORITHMS: [Algorithm; 9] = [
     Algorithm::RsaSsaPkcs1V15Sha256,
     Algorithm::RsaSsaPkcs1V15Sha384,
@@ -49,11 +49,11 @@ pub struct Provider {
     secret: Option<ClientSecret>,
     audiences: Vec<String>,
     http: reqwest::Client,
-    /// When it was last asked, and what it said.
+    /// When the provider's metadata was last fetched, and the result.
     known: Mutex<Option<(Instant, Result<Arc<CoreProviderMetadata>>)>>,
 }
 
-/// What a browser holds between leaving for the provider and coming back, to any server.
+/// What a browser holds while it is at the provider, so that any server can finish the sign-in.
 #[derive(Serialize, Deserialize)]
 pub struct Flow {
     state: String,
@@ -65,7 +65,7 @@ pub struct Person {
     pub subject: String,
     pub verified_email: Option<String>,
     pub name: Option<String>,
-    /// Whether the token was made for another program.
+    /// Whether the ID token was issued to another client of the provider.
     pub is_guest: bool,
 }
 
@@ -85,7 +85,7 @@ impl Provider {
         }))
     }
 
-    /// Returns where to send the browser.
+    /// Starts the code flow. Returns where to send the browser, and what it must keep meanwhile.
     pub async fn begin(&self, callback: String) -> Result<(String, Flow)> {
         let (client, (challenge, verifier)) = (self.client(callback).await?, PkceCodeChallenge::new_random_sha256());
         let request =
@@ -148,7 +148,7 @@ impl Provider {
 
     fn person(&self, claims: &CoreIdTokenClaims) -> Option<Person> {
         let is_for = |id: &str| claims.audiences().iter().any(|audience| audience.as_str() == id);
-        // Of several audiences, `azp` names the one that it was issued to.
+        // Where a token has several audiences, `azp` names the client that it was issued to.
         let is_ours = is_for(&self.id)
             && claims.authorized_party().map_or(claims.audiences().len() == 1, |party| *party == self.id);
         let subject = Some(claims.subject().to_string())
@@ -170,7 +170,7 @@ impl Provider {
         Ok(client.set_redirect_uri(RedirectUrl::new(callback).map_err(Error::internal)?))
     }
 
-    /// Asked for anew where it is older than `max_age`. While the provider is down, what it said last still holds.
+    /// The provider's metadata, fetched anew once older than `max_age`. While the provider is down, the old copy holds.
     async fn metadata(&self, max_age: Duration) -> Result<Arc<CoreProviderMetadata>> {
         let mut known = self.known.lock().await;
         let is_recent = |(at, said): &&(Instant, Result<_>)| {

@@ -25,7 +25,7 @@ pub struct Account {
     pub disabled: bool,
     pub may_publish: bool,
     pub translates_only: bool,
-    /// Separated by spaces.
+    /// The locales that the account translates, separated by spaces.
     #[sea_orm(from_expr = "locales()")]
     locales: Option<String>,
     #[sea_orm(from_expr = "account::Column::PasswordHash.is_not_null()")]
@@ -83,7 +83,7 @@ pub async fn translated_locales(app: &App) -> Result<Vec<Locale>> {
     app.store.read().column(translator::Entity::find().distinct(), translator::Column::Locale).await
 }
 
-/// A database without an account holds nothing else either.
+/// Whether any account exists. A database without one holds nothing else either.
 pub async fn any(app: &App) -> Result<bool> {
     any_in(app.store.read()).await
 }

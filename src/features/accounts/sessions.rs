@@ -71,12 +71,12 @@ pub async fn change_password(app: &App, actor: Actor, client: Client, current: S
     begin(write, account, None).await
 }
 
-/// The lock under which this account gets a session.
+/// Opens a write with the lock that this account needs to get a session.
 pub(super) async fn lock_for(app: &App, id: i64, role: Role) -> Result<Write> {
     app.store.write(credentials::lock(in_session(id, role, 0))?).await
 }
 
-/// Issues a session and commits. With a `role`, it is a guest's.
+/// Issues a session and commits. With a `role`, the session is a guest's, limited to that role.
 pub(super) async fn begin(mut write: Write, account: Account, role: Option<Role>) -> Result<Session> {
     let expires_at = write.now + DAY * LIFETIME_DAYS;
     let (id, token) = tokens::issue(
@@ -102,10 +102,10 @@ async fn prove(app: &App, client: Client, email: &str, password: String) -> Resu
     let holder = account::Entity::find().filter(account::Column::EmailKey.eq(&key)).one(app.store.read()).await?;
     let holder = holder.filter(|account| !account.disabled);
     let stored = holder.as_ref().and_then(|account| account.password_hash.clone());
-    // Counted before the check, so that simultaneous guesses cannot overrun the limit,
+    // The attempt is counted before the check, so that simultaneous guesses cannot overrun the limit,
     // and after the queue, so that simultaneous right passwords do not fill it.
     let permit = app.accounts.hasher.permit().await?;
-    // With the hash, so that a new password lifts the lock on every server.
+    // The key includes the hash, so that a new password lifts the lock-out on every server.
     let attempt = (key + stored.as_deref().unwrap_or(""), client);
     app.accounts.failures.spend(attempt.clone(), app.clock.now())?;
     let is_right = permit.verify(password, stored).await?;

@@ -1,4 +1,4 @@
-//! Single sign-on: which account a person of the provider is.
+//! Single sign-on: finds or makes the account of a person whom the provider vouches for.
 
 use entity::{account, identity};
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, SelectExt};
@@ -93,7 +93,7 @@ async fn join(
         }
         None => return Err(NO_ACCOUNT),
     };
-    // Whoever signed up never proved the address, and may be waiting for its owner.
+    // Whoever signed up never proved the address and may be lying in wait for its owner, so their access ends.
     if was_a_strangers {
         account::ActiveModel { id: Set(id), password_hash: Set(None), signed_up: Set(false), ..Default::default() }
             .update(write.db())

@@ -20,7 +20,7 @@ use crate::{
 /// 40 letters and digits are 238 bits, so a plain hash is enough to store.
 const RANDOM_CHARS: usize = 40;
 
-/// A token says what it is, which also lets secret scanners find a leaked one.
+/// A token's prefix names its kind, which also lets secret scanners find a leaked one.
 pub fn is_of_kind(token: &str, kind: TokenKind) -> bool {
     let random = token.strip_prefix("perene_").and_then(|rest| rest.strip_prefix(<&str>::from(kind)));
     random.is_some_and(|random| random.len() == 1 + RANDOM_CHARS)
@@ -29,7 +29,7 @@ pub fn is_of_kind(token: &str, kind: TokenKind) -> bool {
 pub async fn authenticate(app: &App, token: &str) -> Result<Actor> {
     let holder = holder(app, token, &[TokenKind::Session, TokenKind::Key]).await?;
     let holder = holder.ok_or(INVALID_TOKEN)?;
-    // So that a caller who is answered from a cache is never behind any server's write.
+    // The caches catch up first, so that a caller who is answered from them is never behind any server's write.
     if holder.actor().edit_scope() == EditScope::None && app.config.cache_mb > 0 {
         app.store.freshness().catch_up(app.store.read(), holder.last_event).await?;
     }
@@ -66,7 +66,7 @@ pub async fn issue(
     Ok((token::Entity::insert(row).exec(write.db()).await?.last_insert_id, token))
 }
 
-/// For a new password, and for an account that is disabled.
+/// Ends an account's tokens except its API keys, when it gets a new password or is disabled.
 pub(in crate::features) async fn end_all_but_keys(write: &Write, account_id: i64) -> Result<()> {
     let tokens = token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id));
     tokens.filter(token::Column::Kind.ne(TokenKind::Key)).exec(write.db()).await?;
@@ -82,7 +82,7 @@ pub(in crate::features) async fn end_all(write: &Write, account_id: i64) -> Resu
     Ok(token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id)).exec(write.db()).await.map(drop)?)
 }
 
-/// Apart from the requests, so that a read never waits for a writer.
+/// Stores the day on which keys were used. It runs apart from requests, so that a read never waits for a writer.
 pub async fn note_used_keys(app: &App) -> Result<()> {
     let used = std::mem::take(&mut *app.accounts.used_keys.lock().unwrap_or_else(PoisonError::into_inner));
     for id in used {

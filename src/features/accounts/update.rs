@@ -66,7 +66,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         email.ensure_free(write.db(), Some(id)).await?;
     }
     if email.as_ref().is_some_and(|email| email.spelled != before.email) {
-        // They went to the earlier address.
+        // Password links end, since they were sent to the earlier address.
         tokens::end_kinds(&write, id, &[TokenKind::Password]).await?;
     }
     let has_new_password = password_hash.is_some();
@@ -107,7 +107,7 @@ pub async fn rename(app: &App, actor: Actor, name: &str) -> Result<Account> {
     write.commit().await.map(|()| account)
 }
 
-/// For its mail.
+/// Stores the language in which the account's mail is written.
 pub async fn remember_language(app: &App, id: i64, language: &Language) -> Result<()> {
     let write = app.store.write(Lock::Account(id)).await?;
     account::ActiveModel { id: Unchanged(id), language: Set(Some(language.tag.into())), ..Default::default() }

@@ -1,5 +1,5 @@
-//! One statement for all that most old addresses need: their rules, the articles that those lead to, and the article
-//! whose slug the address ends in, which a prefix hands on.
+//! Reads in one statement what most old addresses need: their redirect rules, the articles that those lead to, and
+//! the article whose slug ends the address, since a prefix redirect passes that slug on.
 
 use entity::{redirect, slug};
 use sea_orm::{
@@ -13,7 +13,7 @@ use crate::{
     store::{Db, Reused, constant},
 };
 
-/// As many as most requests have.
+/// The number of redirect keys that the statement takes, which is enough for most requests.
 pub const KEYS: usize = 8;
 
 #[derive(FromQueryResult)]
@@ -28,7 +28,7 @@ struct Row {
     target: Option<String>,
 }
 
-/// For the public. Of each rule, only what resolving takes is read.
+/// Reads the rules and articles as the public sees them. Each rule has only the columns that resolving needs.
 pub async fn read(
     db: &Db,
     keys: [i64; KEYS],

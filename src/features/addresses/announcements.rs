@@ -48,7 +48,7 @@ pub async fn public_urls(app: &App, db: &Db, article_ids: &[i64]) -> Result<Hash
     Ok(urls.collect())
 }
 
-/// Those of the articles' slugs that are `chosen`, for each locale that has or had them.
+/// Reads the articles' slugs that match `chosen`, once for each locale that has or had them.
 pub async fn addresses(db: &Db, article_ids: &[i64], chosen: Condition) -> Result<Vec<Address>> {
     fn select<E: EntityTrait + Related<slug::Entity>>(
         columns: [E::Column; 2],

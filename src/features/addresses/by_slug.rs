@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub enum Lookup {
     Current(Article),
-    /// Not `permanent` where the redirect rests on fallback, and so ends when the translation arrives.
+    /// The redirect is not `permanent` if it rests on fallback, since it ends when the translation arrives.
     Moved {
         article: Article,
         permanent: bool,
@@ -21,7 +21,7 @@ pub enum Lookup {
 }
 
 impl Lookup {
-    /// All that it rests on; nothing where any change may alter it.
+    /// The subjects that this result depends on. The list is empty if any change may alter it.
     pub fn subjects(&self) -> Vec<Subject> {
         match self {
             Self::Current(article) | Self::Moved { article, .. } => vec![Subject::Article(article.head.id)],
@@ -30,7 +30,7 @@ impl Lookup {
     }
 }
 
-/// One statement answers for a current slug, `with_body` where that is wanted.
+/// Finds an article by a present or old slug. A present slug takes one statement, which can read the body too.
 pub async fn by_slug(
     app: &App,
     actor: Actor,

@@ -41,7 +41,7 @@ pub async fn redirected(app: &App, db: &Db, own_id: Option<i64>, wanted: &[SlugA
     Ok(claimed.map(|(slug, _)| slug.clone()).collect())
 }
 
-/// Makes the redirects that lead to these addresses follow their articles from now on. Each comes with its article's id.
+/// Points stored redirects to these addresses at the articles themselves. Each address is paired with an article id.
 pub async fn adopt_redirects(app: &App, db: &Db, published: &[(i64, SlugAt<'_>)]) -> Result<()> {
     use redirect::Column::{ArticleId, Locale, Target, TargetKey};
     let keyed =
@@ -58,7 +58,7 @@ pub async fn adopt_redirects(app: &App, db: &Db, published: &[(i64, SlugAt<'_>)]
     Ok(())
 }
 
-/// So that a static host is told of the addresses that readers knew under the other template.
+/// Marks the article's public slugs after a change of kind, so that a static host is told of the earlier addresses.
 pub async fn note_both_kinds(db: &Db, article_id: i64) -> Result<()> {
     let own = slug::Entity::update_many().col_expr(slug::Column::HadBothKinds, true.into());
     Ok(own

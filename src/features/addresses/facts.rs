@@ -1,7 +1,7 @@
-//! What has been read so far about some addresses.
+//! What has been read from the database so far about some addresses.
 //!
-//! The rules are plain functions of this, which say what they still [`Need`]. All that many addresses need is read
-//! together, so statements grow with the length of a chain, and not with the number of addresses.
+//! Resolving is done by plain functions of these facts, which return what they still [`Need`]. The needs of many
+//! addresses are read together, so statements grow with the length of a chain, not with the number of addresses.
 
 use std::collections::{HashMap, HashSet};
 
@@ -22,7 +22,7 @@ use crate::{
 pub type Step<T> = Result<T, Need>;
 
 pub enum Need {
-    /// With the locale that is likely to be served.
+    /// A slug, with the locale that is likely to be served.
     Slug(Slug, Option<Locale>),
     Article(i64, Option<Locale>),
     AllTexts(i64),
@@ -40,9 +40,9 @@ pub struct AddressFacts<'a> {
     pub with_body: bool,
     slugs: HashMap<Slug, Option<OwnedSlug>>,
     articles: HashMap<i64, Option<LoadedArticle>>,
-    /// By their keys. What a write has put here is not read again.
+    /// The redirect rules by source key. A rule that a write has put here is not read again.
     pub rules: HashMap<i64, Option<Rule>>,
-    /// Whether a longer source begins with each.
+    /// For each stem key, whether a longer redirect source begins with that stem.
     stems: HashMap<i64, bool>,
     /// The locales that gave up each slug, the last one first.
     history: HashMap<Slug, Vec<Locale>>,
@@ -67,7 +67,7 @@ impl<'a> AddressFacts<'a> {
         }
     }
 
-    /// Before anything else is read, for one address that fits no template.
+    /// Prefetches the rules and articles for one address that fits no template. Call it before any other read.
     pub async fn read_ahead(&mut self, url: &SiteUrl, locale: Option<&Locale>) -> Result<()> {
         let Ok(keys) = self.keys_for(url) else { return Ok(()) };
         if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.edit_scope() == EditScope::None) {
@@ -90,7 +90,7 @@ impl<'a> AddressFacts<'a> {
         }
     }
 
-    /// An outcome for each item, in their order.
+    /// Runs `work` on each item, reading what they need together, and returns the outcomes in the items' order.
     pub async fn settle_all<I, T>(&mut self, items: &[I], work: impl Fn(&Self, &I) -> Step<T>) -> Result<Vec<T>> {
         let mut outcomes: Vec<Option<T>> = items.iter().map(|_| None).collect();
         loop {
@@ -113,7 +113,7 @@ impl<'a> AddressFacts<'a> {
         self.articles.get(&id).map(Option::as_ref).ok_or_else(|| Need::Article(id, likely.cloned()))
     }
 
-    /// The most particular first: by their parameters, and then the prefixes by their length.
+    /// The rules that match `url`, most specific first: exact ones by their parameters, then prefixes by length.
     pub fn rules_for(&self, url: &SiteUrl) -> Step<Vec<&Rule>> {
         let stored = all_of(&self.rules, &self.keys_for(url)?).map_err(Need::Rules)?;
         let mut rules: Vec<_> = stored.into_iter().flatten().filter(|rule| url.matches(&rule.source)).collect();
@@ -128,7 +128,7 @@ impl<'a> AddressFacts<'a> {
         self.rules.get(&source.key()).map(Option::as_ref).ok_or_else(|| Need::Rules(vec![source.key()]))
     }
 
-    /// Acts as if `source` had this rule, or none, and returns the one that it had. [`Self::rule`] must have answered for it.
+    /// Sets or clears the rule of `source` in memory, and returns the earlier one. [`Self::rule`] must have read it.
     pub fn put(&mut self, source: &SiteUrl, rule: Option<Rule>) -> Option<Rule> {
         self.stems.extend(source.stem_keys().into_iter().map(|key| (key, true)));
         self.rules.insert(source.key(), rule).flatten()

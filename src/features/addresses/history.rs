@@ -31,7 +31,7 @@ pub struct OldSlug {
     pub created_at: Time,
 }
 
-/// Newest first. Working titles and tombstones are only for those who may edit the article.
+/// Each article's old slugs, newest first. Only those who may edit it see working titles and tombstones.
 pub async fn history_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<OldSlug>>> {
     let select = entries()
         .filter(article::Column::Id.is_in(article_ids.iter().copied()))

@@ -23,7 +23,7 @@ use crate::{
 
 pub struct LoadedArticle {
     pub head: Head,
-    /// Its texts must not be shown otherwise.
+    /// Whether the caller may see the article. If not, its texts must not be shown.
     pub is_visible: bool,
     /// The default translation first, then the oldest.
     pub texts: Vec<Translation>,
@@ -43,9 +43,9 @@ pub struct LoadedArticles {
     pub articles: HashMap<i64, LoadedArticle>,
 }
 
-/// For one request: only the likeliest translation, in one statement that is built once.
+/// Asks for only the translation that one request is likeliest to serve, in a statement that is built once.
 pub struct Likeliest<'a> {
-    /// Without it, the one that has the slug, or else the default one.
+    /// The locale to read. `None` means the locale that has the slug, or else the default one.
     pub locale: Option<&'a Locale>,
     pub with_body: bool,
 }
@@ -61,7 +61,7 @@ pub struct LoadedRow {
 }
 
 impl LoadedArticle {
-    /// `None` where that takes translations that were not read.
+    /// Serves the article in the best language, or returns `None` if choosing needs translations that were not read.
     pub fn serve(&self, wanted: &Preference) -> Option<Article> {
         let default = &self.head.default_locale;
         let likeliest = self.texts.iter().find(|text| text.locale == *wanted.first().unwrap_or(default));
@@ -113,8 +113,8 @@ impl LoadedArticles {
         ))
     }
 
-    /// Joins the likeliest translation to each row of `ways`, which has an `article_id` and a `named_locale` that may be null,
-    /// and a slug that is `asked` and `tombstoned`. For the public.
+    /// Joins the likeliest translation to each row of `ways`, with the public's visibility. `ways` must have the
+    /// columns `article_id`, `named_locale` (nullable), `asked` (a slug) and `tombstoned`.
     pub fn select_along(ways: SelectStatement, likeliest: &Likeliest, locale: &str) -> SelectStatement {
         let (mut select, [locale, body]) = (article::Entity::find().select_only(), likeliest.columns(locale));
         QuerySelect::query(&mut select)
@@ -159,7 +159,7 @@ impl Likeliest<'_> {
         [self.locale.is_some(), self.with_body]
     }
 
-    /// The locale to join, and the body.
+    /// The SQL expressions for the locale to join and for the body.
     fn columns(&self, locale: &str) -> [Expr; 2] {
         [
             self.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale)),

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// Only prefixes, temporary redirects and targets with a query or a fragment make a chain that is not flattened.
+/// The longest chain followed. Only prefixes, temporary redirects and targets with a query or fragment leave chains.
 pub const MAX_HOPS: usize = 50;
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub enum Answer {
         url: String,
         article: Article,
     },
-    /// Not `permanent` where it rests on fallback, or on a temporary redirect.
+    /// The redirect is not `permanent` if it rests on fallback or on a temporary redirect.
     Moved {
         url: String,
         permanent: bool,
@@ -33,8 +33,8 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// All that this answer for `asked` rests on; nothing where any change may alter it. A redirect with parameters can come
-    /// to lead elsewhere from a present address, when its own article is published.
+    /// The subjects that this answer for `asked` depends on, or none if any change may alter it. That holds for a URL
+    /// with parameters: a redirect that has them can take over a present address once its own article is published.
     pub fn subjects(&self, asked: &str) -> Vec<Subject> {
         match self {
             Self::Current { article, .. } if !asked.contains('?') => {
@@ -49,9 +49,9 @@ impl Answer {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     Present,
-    /// By its source.
+    /// A stored redirect, named by its source.
     Redirect(String),
-    /// The redirect before it is not permanent.
+    /// The redirect in the preceding step is not permanent.
     Temporary,
     /// The chain goes on past [`MAX_HOPS`], so the answer is the address that was reached.
     TooLong,
@@ -65,26 +65,26 @@ pub enum Reason {
 
 pub(super) enum Found {
     Article(Box<Reached>),
-    /// Outside the site, or on it where Perene knows nothing.
+    /// An address outside the site, or one on it that Perene knows nothing about.
     Address {
         url: SiteUrl,
         permanent: bool,
     },
     Gone,
-    /// Back at this hop of the way.
+    /// The chain has looped back to the hop with this index.
     Loop(usize),
 }
 
 pub(super) struct Reached {
     pub article: Article,
-    /// The one that its address or its redirect names.
+    /// The locale that the address or the redirect names.
     pub locale: Option<Locale>,
     pub extras: Extras,
     is_current: bool,
     pub permanent: bool,
 }
 
-/// The way of one request.
+/// The state of one request as it follows redirects.
 pub(super) struct Walk<'a> {
     facts: &'a AddressFacts<'a>,
     wanted: &'a Preference,
@@ -110,7 +110,7 @@ pub async fn resolve(
     facts.settle(|facts| Walk::new(facts, &wanted).answer(&url)).await
 }
 
-/// What a reader gets for each.
+/// Resolves each of `urls` as a reader would see it.
 pub async fn resolve_all(app: &App, urls: &[&str]) -> Result<Vec<Option<Answer>>> {
     let urls: Vec<_> = urls.iter().map(|url| SiteUrl::parse(url).map(SiteUrl::without_fragment)).collect();
     let wanted = Preference::default();
@@ -120,7 +120,7 @@ pub async fn resolve_all(app: &App, urls: &[&str]) -> Result<Vec<Option<Answer>>
     AddressFacts::new(app, app.store.read(), Actor::Anyone).settle_all(&urls, answer).await
 }
 
-/// What a reader gets, and why, for an editor.
+/// Tells an editor what a reader gets for `url`, and why.
 pub async fn explain(app: &App, actor: Actor, url: &SiteUrl) -> Result<(Option<Answer>, Vec<Reason>)> {
     actor.require(Action::SetRedirects)?;
     let (url, wanted) = (url.clone().without_fragment(), Preference::default());
@@ -165,7 +165,7 @@ impl<'a> Walk<'a> {
 
     /// Where `rule` sends `url`, to the end of the chain. A rule that leads back to itself gives a loop.
     pub fn apply(&mut self, rule: &Rule, url: &SiteUrl) -> Step<Option<Found>> {
-        // A prefix may meet its own result, if that is shorter or if the next one will be the same.
+        // A prefix rule may match its own result without looping, if the path has shrunk or the target is fixed.
         let hands_on_rest = matches!(&rule.target, Target::Address(to) if to.is_prefix());
         let is_again = |(key, path): &(i64, String)| {
             *key == rule.key && if hands_on_rest { path.len() <= url.folded.len() } else { *path == url.folded }
@@ -234,7 +234,7 @@ impl<'a> Walk<'a> {
         Ok(false)
     }
 
-    /// A rule that would loop finds nothing.
+    /// Returns what the first rule that finds anything leads to. A rule that would loop is skipped.
     fn first_of(&mut self, rules: &[&Rule], url: &SiteUrl) -> Step<Option<Found>> {
         for rule in rules {
             match self.apply(rule, url)? {
@@ -348,7 +348,7 @@ impl Found {
     }
 }
 
-/// `None` where a strict preference fits none of the article's languages.
+/// Serves `article`, or returns `None` if a strict preference fits none of its languages.
 fn serve(article: &LoadedArticle, wanted: &Preference) -> Step<Option<Article>> {
     match article.serve(wanted) {
         None if !article.has_all_texts => Err(Need::AllTexts(article.head.id)),

@@ -70,7 +70,7 @@ impl Target {
         if let Self::Address(url) = self { Some(url.to_string()) } else { None }
     }
 
-    /// Of the source that could take its place whole. Other chains are followed when they are asked for.
+    /// The key of the source whose rule could replace this target whole. Other chains are followed on request.
     pub(super) fn key(&self) -> Option<i64> {
         match self {
             Self::Address(url) if url.origin.is_none() && !url.is_prefix() && url.extras.fragment.is_none() => {

@@ -54,7 +54,7 @@ pub async fn owners(db: &Db, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
 pub struct ArticleSlugs<'a> {
     pub app: &'a App,
     pub write: &'a Write,
-    /// 0 for an article that is not stored yet.
+    /// The id is 0 for an article that is not stored yet.
     pub article_id: i64,
     pub kind: Kind,
 }
@@ -84,7 +84,7 @@ impl ArticleSlugs<'_> {
         Ok(())
     }
 
-    /// `derived` where that is available, and else [`Self::with_suffix`].
+    /// Returns `derived` if it is available, or else the result of [`Self::with_suffix`].
     pub async fn first_available(self, derived: Slug, locale: &Locale) -> Result<Slug> {
         if self.is_available(&derived, locale).await? {
             Ok(derived)
@@ -130,7 +130,7 @@ impl ArticleSlugs<'_> {
         Ok(insert.exec_without_returning(self.write.db()).await.map(drop)?)
     }
 
-    /// Records that `locale` had `slug`, unless that has gone to another article. Returns whether that is news.
+    /// Records that `locale` had `slug`, unless another article owns the slug. Returns whether the entry is new.
     pub async fn retire(self, slug: &Slug, locale: &Locale) -> Result<bool> {
         if find(self.write.db(), slug).await?.is_none_or(|row| row.article_id != self.article_id) {
             return Ok(false);
@@ -141,7 +141,7 @@ impl ArticleSlugs<'_> {
         Ok(insert.exec_without_returning(self.write.db()).await? > 0)
     }
 
-    /// The default locale comes last, so that it counts as the last to have had a slug that several shared.
+    /// The present slugs. The default locale's comes last, so that it counts as the last holder of a shared slug.
     pub async fn present(self) -> Result<Vec<Present>> {
         let own = with_articles().filter(article::Column::Id.eq(self.article_id));
         let ordered = own.order_by_asc(conditions::is_default_translation()).order_by_asc(translation::Column::Locale);

@@ -1,4 +1,4 @@
-//! Keeps the table by which sources with several parameters are found.
+//! Maintains the table of stems, by which redirect sources with several parameters are found.
 
 use std::collections::BTreeSet;
 

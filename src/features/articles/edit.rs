@@ -1,4 +1,4 @@
-//! One write to one article: who may make it, and what it says of itself.
+//! One write to one article: who may make it, and which events it emits.
 
 use std::mem;
 
@@ -31,23 +31,23 @@ use crate::{
 pub struct Edit<'a> {
     pub app: &'a App,
     pub write: Write,
-    /// The article as it will be stored. What is changed here becomes an event by itself.
+    /// The head as it will be stored. Changes to it become events automatically.
     pub head: Head,
-    /// What changed beside the head, for the same event.
+    /// Changes outside the head, which are reported in the head's event.
     pub details: Details,
     stored: Head,
-    /// What it was opened for.
+    /// The article or locale that the edit was opened for, against which permissions are checked.
     target: EditTarget,
     events: Vec<Event>,
 }
 
 impl<'a> Edit<'a> {
-    /// Takes the lock, and the article if `actor` may change all of it.
+    /// Takes the lock and reads the article, if `actor` may change all of it.
     pub async fn open(app: &'a App, actor: Actor, id: i64) -> Result<Self> {
         Self::open_for(app, actor, id, None, Action::Save).await
     }
 
-    /// The same for another `action`, or for one `locale` alone.
+    /// Like [`Self::open`], but for another `action` or for one `locale` alone.
     pub async fn open_for(
         app: &'a App,
         actor: Actor,
@@ -67,7 +67,7 @@ impl<'a> Edit<'a> {
         edit.require(action).map(|()| edit)
     }
 
-    /// `chosen` gives a condition on articles that includes a visibility rule, and names a `what`.
+    /// Opens the article that `chosen` selects, which must include a visibility rule. `what` names it in `NotFound`.
     pub async fn open_where(
         app: &'a App,
         actor: Actor,
@@ -79,7 +79,7 @@ impl<'a> Edit<'a> {
         Ok(Self::of(app, write, head))
     }
 
-    /// For an article that was read under the lock that `write` holds.
+    /// Begins an edit of an article that was read under the lock that `write` holds.
     pub fn of(app: &'a App, write: Write, head: Head) -> Self {
         Self {
             app,
@@ -104,12 +104,12 @@ impl<'a> Edit<'a> {
         self.write.actor().require(action(self.target)).map(drop)
     }
 
-    /// With the columns that the head lacks.
+    /// Reads the article's whole row, including the columns that the head lacks.
     pub async fn row(&self) -> Result<article::Model> {
         article::Entity::find_by_id(self.head.id).one(self.db()).await?.ok_or(Error::NotFound("article"))
     }
 
-    /// Says what happened to a translation or a slug. Without an event or a changed head, the commit leaves no trace.
+    /// Records an event about a translation or a slug. Without an event or a changed head, the commit leaves no trace.
     pub fn emit(&mut self, kind: EventType, locale: Option<&Locale>, details: Details) {
         self.events.push(Event { locale: locale.cloned(), details, ..Event::article(kind, self.head.id) });
     }
@@ -132,12 +132,12 @@ impl<'a> Edit<'a> {
         article.ok_or(Error::NotFound("article"))
     }
 
-    /// Stores the head, brings what copies it in line, and emits the events. The write can go on to another article.
+    /// Stores the head, updates the rows that copy from it, and emits the events. Returns the write for further use.
     pub async fn finish(mut self) -> Result<Write> {
         if !self.has_changes() {
             return Ok(self.write);
         }
-        // Each write asks first. This holds for one that forgets.
+        // Each write checks permission first. This check is a safeguard against one that forgets.
         self.require(if self.head.edit_target(None, &[]).is_public { Action::Release } else { Action::Save })?;
         self.head.updated_at = self.write.now;
         let mut head = article::ActiveModel { id: Set(self.head.id), ..self.head.row() };
@@ -164,7 +164,7 @@ impl<'a> Edit<'a> {
         Ok(self.write)
     }
 
-    /// The present slugs of the `chosen` translations. Returns whether any was not public yet.
+    /// Makes the present slugs of the `chosen` translations public. Returns whether any was not public yet.
     pub async fn make_slugs_public(&self, chosen: impl IntoCondition) -> Result<bool> {
         let present = self.translations().filter(chosen).select_only().column(translation::Column::Slug);
         let update = slug::Entity::update_many()
@@ -185,7 +185,7 @@ impl<'a> Edit<'a> {
     /// Makes `slug` the present one of `locale`.
     pub async fn take_slug(&mut self, slug: &Slug, locale: &Locale) -> Result<()> {
         if let Some(tombstone) = self.slugs().take(slug, locale).await?.filter(|row| row.tombstoned) {
-            // Its address stops saying that it is gone, even for a draft.
+            // Reviving a public slug stops its address from answering "gone", even for a draft, so it is a release.
             if tombstone.public {
                 self.require(Action::Release)?;
             }
@@ -242,7 +242,7 @@ impl<'a> Edit<'a> {
         Ok(urls.map(|urls| PublicChange { kind, urls }))
     }
 
-    /// An old slug that was only given to a draft does not count.
+    /// Whether the article was ever public. An old slug that was only given to a draft does not count.
     async fn was_ever_public(&self) -> Result<bool> {
         let known = self.translations().inner_join(slug::Entity).filter(slug::Column::Public.eq(true));
         Ok(self.head.published_at.is_some()

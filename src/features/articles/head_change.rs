@@ -6,10 +6,10 @@ use crate::{
 };
 
 pub struct HeadChange<'a> {
-    /// For a new article, the draft that it began as.
+    /// The head before the write. For a new article, this is the draft that it began as.
     pub before: &'a Head,
     pub after: &'a Head,
-    /// What changed beside the head, for the same event.
+    /// Changes outside the head, which are reported in the head's event.
     pub details: &'a Details,
     pub is_new: bool,
 }
@@ -19,7 +19,7 @@ impl HeadChange<'_> {
         self.attributes().is_empty() && self.timing().is_empty()
     }
 
-    /// Around those of its `parts`, its texts and slugs. The last carries what the public can notice.
+    /// Puts the head's events around `parts`, the events of texts and slugs. The last one carries the public change.
     pub fn events(&self, parts: Vec<Event>, public: Option<PublicChange>) -> Vec<Event> {
         let (attributes, timing) = (self.attributes(), self.timing());
         let event = |kind, details| Event::article(kind, self.after.id).with(details);

@@ -1,4 +1,4 @@
-//! Bodies as readers get them. The HTML of each revision is kept.
+//! Renders bodies as HTML for readers. The HTML of each revision is cached.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::{
     store::Fresh,
 };
 
-/// `revision_ids` come from reads that applied the visibility rule.
+/// The HTML of each revision. `revision_ids` must come from reads that applied the visibility rule.
 pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String>> {
     let stamp = app.store.freshness().stamp(Cached::Revisions);
     let kept = |id: i64| app.rendered.peek(stamp, &[&id.to_le_bytes()]);
@@ -49,7 +49,7 @@ pub async fn reading_minutes(app: &App, body: String) -> Result<usize> {
     app.compute_on(body.len(), move || search::reading_minutes(&markdown::to_text(&body))).await
 }
 
-/// For a body that is still being written.
+/// Renders a body that is still being written.
 pub async fn render_unsaved(app: &App, actor: Actor, body: String) -> Result<String> {
     actor.require(Action::WriteArticles)?;
     check_body_length(app, &body).field("body")?;

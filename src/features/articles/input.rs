@@ -13,7 +13,7 @@ use crate::{
 const MAX_TITLE_CHARS: usize = 500;
 pub const MAX_SUMMARY_CHARS: usize = 1000;
 
-/// What is omitted is kept.
+/// A text as the caller gives it. An omitted field keeps its present value.
 #[derive(Clone, Debug, Default)]
 pub struct TextInput {
     pub title: Option<String>,
@@ -22,20 +22,20 @@ pub struct TextInput {
     pub reset_slug: bool,
     pub summary: Patch<String>,
     pub metadata: Patch<Value>,
-    /// 0: the translation must not exist yet.
+    /// The version that the translation must have. 0 means that it must not exist yet.
     pub expected_version: Option<i32>,
-    /// Of the default locale.
+    /// The version of the default locale that this text was made from.
     pub source_version: Option<i32>,
 }
 
 #[derive(Default)]
 pub struct TextChange {
     pub source: Source,
-    /// Who wrote it, if not the caller.
+    /// The account that wrote the text, if that is not the caller.
     pub editor_id: Option<i64>,
     pub title: Option<String>,
     pub body: Option<String>,
-    /// Found while parsing, and so before the lock is taken.
+    /// The body's search words, which are found while parsing so that the lock is not held meanwhile.
     pub body_words: Option<BodyWords>,
     pub slug: SlugChange,
     pub keeps_outdated: bool,
@@ -49,9 +49,9 @@ pub enum SlugChange {
     /// A slug that is not custom follows the title.
     #[default]
     Follow,
-    /// Not yet derived, since that takes the locale.
+    /// A slug as given. It is derived later, since that needs the locale.
     Given(String),
-    /// Derived already, and custom or not as it was where it came from.
+    /// A slug that is derived already, and stays custom or not as it was at its origin.
     Imported {
         slug: Slug,
         is_custom: bool,
@@ -65,14 +65,14 @@ pub enum Source {
     #[default]
     Present,
     Version(i32),
-    /// By its id, from a staged or an earlier text.
+    /// A revision id that is carried over from a staged or an earlier text.
     Carried(Option<i64>),
-    /// The last one before the revision with this id.
+    /// The last revision before the one with this id.
     Before(i64),
 }
 
 impl TextInput {
-    /// For a text that may be new, and so needs a title and a body.
+    /// Makes the title and the body required, for a text that may be new.
     pub(super) fn whole(self) -> Self {
         Self { title: Some(self.title.unwrap_or_default()), body: Some(self.body.unwrap_or_default()), ..self }
     }
@@ -81,7 +81,7 @@ impl TextInput {
         self.check(app)?.with_body_words(app).await
     }
 
-    /// Without finding the body's words.
+    /// Checks the input like `parse`, but does not find the body's words.
     pub(super) fn check(self, app: &App) -> Result<TextChange> {
         let slug = match (self.slug, self.reset_slug) {
             (Some(_), true) => Err(Problem::invalid(message!("slug-and-reset"))),
@@ -142,7 +142,7 @@ impl From<Text> for TextChange {
     }
 }
 
-/// The locales that a filter names, forgiven like any that are only asked for. `None` is no filter.
+/// Parses a filter's locales as leniently as any that are only asked for. `None` means no filter.
 pub fn exact_locales(text: Option<&str>) -> Result<Option<Vec<Locale>>, Problem> {
     Ok(Some(Preference::parse(text)?.wanted().to_vec()).filter(|locales| !locales.is_empty()))
 }

@@ -1,7 +1,7 @@
 //! Writing, reviewing, listing and searching articles.
 //!
-//! Imports run down this list: `writing`, `review`, `reading`, `search` and `tags`, and then the files
-//! beside this one, which hold what they share.
+//! A module imports only from those after it in this list: `writing`, `review`, `reading`, `search` and `tags`, and
+//! then the files beside this one, which hold what they share.
 
 mod edit;
 mod head_change;

@@ -6,15 +6,15 @@ use crate::{
     features::{App, content::text::Saved},
 };
 
-/// Before any other article's slugs are looked at.
+/// The slug that a text should get, before other articles' slugs are checked.
 pub enum SlugPlan {
     Keep {
         slug: Slug,
         is_custom: bool,
     },
-    /// A conflict where it is taken.
+    /// A slug that the caller chose. If it is taken, that is a conflict.
     Custom(Slug),
-    /// Gets a suffix where it is taken.
+    /// A slug derived from the title. If it is taken, it gets a suffix.
     Derived(Slug),
 }
 
@@ -35,7 +35,7 @@ pub fn plan_slug(
     let style = app.config.slug_style;
     let derive = |title| Slug::from_title(title, locale, style);
     Ok(match (change, saved) {
-        // Not derived again, so that it survives a change of the slug style.
+        // An unchanged slug is not derived again, so that it survives a change of the slug style.
         (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => {
             SlugPlan::Keep { slug: saved.slug(), is_custom: true }
         }

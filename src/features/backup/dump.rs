@@ -19,7 +19,7 @@ use crate::{
 
 const BATCH: u64 = 200;
 
-/// The database may be an earlier release's, which can then restore the backup.
+/// Writes a backup to `file`. The database may be an earlier release's, and that release can then restore it.
 pub async fn dump(app: &App, file: &File, with_media: bool) -> anyhow::Result<Contents> {
     let snapshot = app.store.snapshot().await?;
     let migration = store::last_migration(&snapshot).await?.unwrap_or_default();

@@ -22,7 +22,7 @@ use crate::{
 
 const PART_BYTES: usize = 192 << 10;
 
-/// Only columns that every release with files has.
+/// A file's row, with only the columns that exist in every release that has files.
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "media::Entity")]
 struct Original {
@@ -36,7 +36,7 @@ struct Original {
 /// Puts files into the store, and can take them out again.
 #[derive(Default)]
 pub struct Restorer {
-    /// Absent also for a file that the store has already, which may be another server's too.
+    /// `None` also while skipping a file that the store has already, since another server may be using it.
     writer: Option<Writer>,
     added: Vec<String>,
 }
@@ -76,7 +76,7 @@ async fn dump_file(app: &App, file: Original, output: &mut Output<'_>, contents:
     }
 }
 
-/// Returns what is wrong with the original, if anything. An error is the output's.
+/// Copies an original into the backup, and returns what is wrong with it, if anything. `Err` means the output failed.
 async fn copy(objects: &Objects, file: &Original, output: &mut Output<'_>) -> anyhow::Result<Option<String>> {
     let unreadable =
         |error: Error| Some(format!("cannot be read from the store ({})", error.cause().unwrap_or_default()));

@@ -1,4 +1,4 @@
-//! Loads a backup into an empty database, in one transaction: at the migration that it was written under, and then up to date.
+//! Loads a backup into an empty database in one transaction: at the backup's own migration, and then migrated onward.
 
 use std::io::{BufRead, Read};
 
@@ -19,7 +19,7 @@ use crate::{
 
 const BATCH_ROWS: usize = 500;
 const BATCH_BYTES: usize = 2 << 20;
-/// Past the longest row that a server can write.
+/// The limit on a line, which is more than the longest row that a server can write.
 const MAX_LINE_BYTES: u64 = 64 << 20;
 const CUT_OFF: &str = "The backup is cut off or damaged";
 
@@ -69,7 +69,7 @@ async fn load_with(app: &App, mut file: impl BufRead, as_copy: bool, files: &mut
                 contents.rows += 1;
             }
             (Line::Heading { table, columns, last_id }, _) => {
-                // SQLite says 0 of a table that was rebuilt while empty, which PostgreSQL refuses.
+                // SQLite gives a last id of 0 for a table that was rebuilt while empty, and PostgreSQL refuses 0.
                 if let Some(id) = last_id.filter(|&id| id > 0) {
                     tables::set_last_id(db, &table, id).await.with_context(|| format!("{CUT_OFF} at line {number}"))?;
                 }

@@ -20,7 +20,7 @@ const VERSION: u32 = 2;
 struct Header {
     format: String,
     version: u32,
-    /// The last migration of the release that wrote it.
+    /// The last migration that the backed-up database had.
     migration: String,
 }
 
@@ -34,11 +34,11 @@ enum Line {
         columns: Vec<String>,
         last_id: Option<i64>,
     },
-    /// Its key.
+    /// Starts an original, and gives its key.
     File {
         file: String,
     },
-    /// In base64.
+    /// A piece of the current original, in base64.
     Part {
         part: String,
     },
@@ -50,7 +50,7 @@ enum Line {
     Lost {
         lost: String,
     },
-    /// Of all bytes before this line, in base64.
+    /// The last line, with the checksum of all bytes before it, in base64.
     End {
         sha256: String,
     },

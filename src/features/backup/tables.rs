@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{domain::Result, store::Db};
 
-/// They are made anew, like the search index, or matter only to a server that is running.
+/// Tables that no backup holds: they are made anew, like the search index, or matter only to a running server.
 const LEFT_OUT: &[&str] = &[
     "state",
     "derived_versions",
@@ -26,12 +26,12 @@ const LEFT_OUT: &[&str] = &[
     "tag_terms",
 ];
 
-/// Each comes after those that it refers to.
+/// The tables that a backup holds, each after those that it refers to.
 pub fn all() -> impl Iterator<Item = Table> {
     entity::each!(Table::of).into_iter().filter(|table| !LEFT_OUT.contains(&table.name))
 }
 
-/// The tables of [`all`] that this database has. Their columns are the database's own, since it may be an earlier release's.
+/// The tables of [`all`] that this database has, with the columns it has, since it may be an earlier release's.
 pub async fn as_stored(db: &Db) -> Result<Vec<(Table, Vec<Column>)>> {
     let select = match db.is_postgres() {
         true => raw_sql!(
@@ -110,7 +110,7 @@ impl Column {
     }
 }
 
-/// By its own type, since an earlier release's column may be one that no entity describes today.
+/// Binds a value by its JSON type, since an earlier release may have a column that no entity describes.
 pub fn bind(value: Value) -> Expr {
     match value {
         Value::Bool(flag) => flag.into(),

@@ -33,7 +33,7 @@ pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, stri
     Ok(by_ids(app, actor, &[id], &wanted).await?.remove(&id))
 }
 
-/// Those of `ids` that `actor` can see.
+/// Serves the articles among `ids` that `actor` can see.
 pub async fn by_ids(app: &App, actor: Actor, ids: &[i64], wanted: &Preference) -> Result<HashMap<i64, Article>> {
     by_ids_in(app.store.read(), actor, ids, wanted).await
 }
@@ -48,7 +48,7 @@ pub async fn by_ids_in(db: &Db, actor: Actor, ids: &[i64], wanted: &Preference) 
     serve::serve(db, actor, serve::candidates(db, chosen, wanted).await?, wanted).await
 }
 
-/// For a loader whose fields each want another language.
+/// Reads published articles in every language, for a loader whose fields may each want a different one.
 pub async fn published_by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, InEveryLanguage>> {
     static OF_A_FEW: Reused<()> = Reused::new();
     let select = |ids: &[i64]| {

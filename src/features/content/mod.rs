@@ -1,4 +1,4 @@
-//! Articles and their texts as they are read. Every room that shows an article gets it from here.
+//! Articles and their texts as they are read. Every feature that shows an article gets it from here.
 
 mod lookup;
 mod rows;

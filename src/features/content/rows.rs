@@ -15,7 +15,7 @@ use crate::{
 pub struct Article {
     pub head: Head,
     pub text: Translation,
-    /// The languages that were asked for, if any. Its neighbours are served in those too.
+    /// The languages that were asked for, if any. The article's neighbours are served in those too.
     pub wanted: Option<Arc<Preference>>,
 }
 
@@ -53,13 +53,13 @@ pub struct Author {
     pub name: String,
 }
 
-/// Its query joins the article and the present revision.
+/// An article's text in one language. Its query must join the article and the present revision.
 #[derive(Clone, Debug, DerivePartialModel)]
 #[sea_orm(entity = "translation::Entity")]
 pub struct Translation {
     pub id: i64,
     pub article_id: i64,
-    /// Its article's, on which its address depends.
+    /// The article's kind, on which the translation's address depends.
     #[sea_orm(from_expr = "article::Column::Kind")]
     pub kind: Kind,
     pub locale: Locale,
@@ -83,13 +83,13 @@ pub struct Revision {
     pub summary: Option<String>,
     pub body_size: i32,
     pub metadata_size: i32,
-    /// Present where the read was told that it is wanted.
+    /// The body, which is present only if the read asked for it.
     #[sea_orm(skip)]
     pub body: Option<String>,
 }
 
 impl ArticleRow {
-    /// A row for each translation.
+    /// Selects articles with a row for each translation.
     pub(in crate::features) fn in_every_language() -> Select<article::Entity> {
         let translations = article::Entity::find().inner_join(account::Entity).inner_join(translation::Entity);
         translations.join(JoinType::InnerJoin, translation::Relation::Revision.def())
@@ -101,7 +101,7 @@ impl Article {
         Self { head, text, wanted: wanted.first().map(|_| wanted.clone().into()) }
     }
 
-    /// For one that was found by an address, which has a language of its own.
+    /// Makes the served language the wanted one if none was asked for, since an address has a language of its own.
     pub(in crate::features) fn at_its_address(self) -> Self {
         Self { wanted: self.wanted.or_else(|| Some(Preference::of(self.text.locale.clone()).into())), ..self }
     }
@@ -110,7 +110,7 @@ impl Article {
         self.wanted.as_deref().cloned().unwrap_or_default().strict(false)
     }
 
-    /// `12` in the default locale and `12:ja` in another, because client caches merge objects by id.
+    /// The id is `12` in the default locale and `12:ja` in another, because client caches merge objects by id.
     pub fn served_id(&self) -> String {
         let Self { head, text, .. } = self;
         if text.locale == head.default_locale { head.id.to_string() } else { format!("{}:{}", head.id, text.locale) }
@@ -124,7 +124,7 @@ impl Translation {
 }
 
 impl Head {
-    /// Its id comes when it is stored.
+    /// The head of a new draft. Its id is 0 until it is stored.
     pub(in crate::features) fn draft(author: Author, kind: Kind, default_locale: Locale, now: Time) -> Self {
         let (status, cover_id, published_at, expires_at) = (Status::Draft, None, None, None);
         Self {
@@ -141,7 +141,7 @@ impl Head {
         }
     }
 
-    /// Without its id.
+    /// The article's row, without its id.
     pub(in crate::features) fn row(&self) -> article::ActiveModel {
         article::ActiveModel {
             author_id: Set(self.author.id),
@@ -158,7 +158,7 @@ impl Head {
         }
     }
 
-    /// The whole article, or one `locale` of it, for someone who `translates` those.
+    /// What permissions are checked against: the article, or one `locale` for a translator of `translates`.
     pub fn edit_target(&self, locale: Option<&Locale>, translates: &[Locale]) -> EditTarget {
         EditTarget {
             owner: self.author.id,
@@ -167,12 +167,12 @@ impl Head {
         }
     }
 
-    /// Its date while it is published.
+    /// The publication date, while the article is published.
     pub fn live_at(&self) -> Option<Time> {
         self.published_at.filter(|_| self.status == Status::Published)
     }
 
-    /// Its date while it is a published post.
+    /// The publication date, while the article is a published post.
     pub fn listed_at(&self) -> Option<Time> {
         self.live_at().filter(|_| self.kind == Kind::Post)
     }

@@ -26,7 +26,7 @@ pub struct Candidate {
     pub text: Option<Translation>,
 }
 
-/// Flat, because nested models spell each column's name anew for each row, which is a third of a list's time.
+/// The row is flat, since nested models rebuild each column's name for each row, which takes a third of a list's time.
 #[derive(Clone, DerivePartialModel, Deserialize)]
 #[sea_orm(entity = "article::Entity")]
 pub struct CandidateRow {
@@ -125,7 +125,7 @@ pub async fn candidates(db: &Db, articles: Select<article::Entity>, wanted: &Pre
     Ok(rows.into_iter().map(|Packed(row)| row.into()).collect())
 }
 
-/// Its rows are [`Packed`].
+/// Builds the statement that reads candidates. Its rows are [`Packed`].
 pub fn select_candidates(db: &Db, articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
     let locale = locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
     pack(db, CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query())
@@ -162,7 +162,7 @@ pub async fn serve(
     let served = candidates.into_iter().filter_map(|Candidate { head, text }| {
         let text = text.or_else(|| {
             let fallbacks = fallbacks.get(&head.id)?;
-            // The first is the default one as it is now, should that have moved since the first statement.
+            // The first fallback is the present default translation, which may have changed since the first statement.
             wanted.choose(fallbacks, |text| &text.locale, &fallbacks.first()?.locale).cloned()
         })?;
         Some((head.id, Article { head, text, wanted: asked.clone() }))

@@ -52,7 +52,7 @@ macro_rules! stored_in {
 stored_in!(revision, staged_translation, set_aside_translation);
 
 impl Text {
-    /// Exports hold this hash, so its recipe stays.
+    /// A hash of the text. Exports hold it, so the way it is computed must not change.
     pub fn hash(&self) -> String {
         STANDARD.encode(&Sha256::digest(json!([self.title, self.summary, self.body, self.metadata]).to_string())[..15])
     }
@@ -62,7 +62,7 @@ impl Text {
         (&self.title, self.summary.as_deref(), &self.body)
     }
 
-    /// What an event says of the change from `before`, which a new translation does not have.
+    /// The event details for the change from `before`, which is `None` for a new translation.
     pub fn difference_from(&self, before: Option<&Self>) -> Details {
         let blank = Self::default();
         let Self { summary, body, metadata, .. } = before.unwrap_or(&blank);
@@ -73,7 +73,7 @@ impl Text {
             .withheld("metadata", *metadata != self.metadata)
     }
 
-    /// A revision that holds the text, with the columns that say nothing of it still unset.
+    /// A revision that holds the text and its sizes. The other columns are left unset.
     pub fn into_revision(self) -> revision::ActiveModel {
         let [body_size, metadata_size] = [self.body.len(), self.metadata.as_ref().map_or(0, String::len)];
         revision::ActiveModel {

@@ -1,4 +1,4 @@
-//! The batched reads of what hangs on articles: all their translations, and the long parts of a text.
+//! Batched reads of what belongs to articles: all their translations, and the long parts of a text.
 
 use std::collections::HashMap;
 
@@ -30,7 +30,7 @@ pub async fn translations_where(
     article_ids: &[i64],
     chosen: Condition,
 ) -> Result<HashMap<i64, Vec<Translation>>> {
-    // The rule is applied again, because an article may have been unpublished and edited since it was read.
+    // Visibility is checked again, because an article may have been unpublished and edited since it was read.
     let select = translation::Entity::find()
         .inner_join(article::Entity)
         .inner_join(revision::Entity)

@@ -13,7 +13,7 @@ use crate::{
 };
 
 const SIZE: (u32, u32) = (1200, 630);
-/// A name, the colours of the sky and the nearest hill, and what it shows in English and Portuguese.
+/// A cover's name, the colours of its sky and nearest hill, and its alt text in English and Portuguese.
 type Scene = (&'static str, [[f32; 3]; 2], [&'static str; 2]);
 const SCENES: [Scene; 5] = [
     ("morning", [[214., 236., 222.], [27., 101., 69.]], ["Green hills in the morning", "Colinas verdes de manhã"]),

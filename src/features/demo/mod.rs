@@ -105,7 +105,7 @@ async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result
             .map(|path| NewRedirect { article_id: Some(article_id.into()), ..from(path) }),
     );
     all.push(NewRedirect { article_id: Some(article_id.into()), is_temporary: true, ..from("/featured") });
-    // A template that does not end in its slug gives no prefix.
+    // An article URL template that does not end in its slug gives no prefix to redirect to.
     let posts = app
         .addresses
         .article(Kind::Post, &Locale::from_stored("en".into()), &Slug::from_stored("SLUG".into()))

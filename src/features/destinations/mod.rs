@@ -10,13 +10,13 @@ use crate::{
     features::App,
 };
 
-/// It may call an outside service, so no transaction may be open.
+/// Checks a destination in full. It may call an outside service, so no transaction may be open.
 pub async fn check(app: &App, text: &str) -> Result<Destination> {
     let destination = check_here(app, text).await?;
     check_reputation(app, &destination).await.map(|()| destination)
 }
 
-/// All that this server can tell by itself.
+/// Runs the checks that need no outside service.
 pub async fn check_here(app: &App, text: &str) -> Result<Destination> {
     let refuse = |message| Err(Problem::not_allowed(message).at("destination"));
     let destination = Destination::parse(text).field("destination")?;

@@ -49,7 +49,7 @@ impl WebRisk {
     }
 }
 
-/// Google's rules: the verdict is qualified, says where to learn more, and names its source.
+/// Google requires that a warning qualifies the verdict, says where to learn more, and names its source.
 fn warning(threat: &Value) -> Message {
     match threat["threatTypes"][0].as_str() {
         Some("SOCIAL_ENGINEERING") => message!("destination-deceptive"),

@@ -21,7 +21,7 @@ const MOST_LISTED: u64 = 100;
 
 #[derive(Clone)]
 pub struct Campaign {
-    /// As its first link spells it.
+    /// The name as the campaign's first link spells it.
     pub name: String,
     links: Select<link::Entity>,
 }
@@ -33,7 +33,7 @@ pub async fn find(app: &App, actor: Actor, name: &str) -> Result<Option<Campaign
     Ok(app.store.read().value(first, link::Column::Campaign).await?.map(|name| Campaign { name, links }))
 }
 
-/// The names of those that were begun last.
+/// The names of the campaigns that were begun most recently.
 pub async fn newest(app: &App, actor: Actor) -> Result<Vec<String>> {
     let named = visible(actor).filter(link::Column::CampaignKey.is_not_null());
     let firsts = named.select_only().expr(link::Column::Id.min()).group_by(link::Column::CampaignKey);
@@ -41,7 +41,7 @@ pub async fn newest(app: &App, actor: Actor) -> Result<Vec<String>> {
     app.store.read().column(select.order_by_desc(link::Column::Id).limit(MOST_LISTED), link::Column::Campaign).await
 }
 
-/// One link like `model` for each channel, with its `utm_` parameters.
+/// Creates one link like `model` for each channel, with that channel's `utm_` parameters.
 pub async fn create_for_channels(app: &App, actor: Actor, model: NewLink, channels: &[&str]) -> Result<Vec<Link>> {
     actor.require(Action::MakeLinks)?;
     let name =
@@ -60,13 +60,13 @@ pub async fn create_for_channels(app: &App, actor: Actor, model: NewLink, channe
             ..model.clone()
         }
     };
-    // What is wrong with all of them is said once, without a link's number.
+    // The first link is checked alone, so that a fault that all share is reported once, without a link's number.
     create::check(app, link(&channels[0])).await?;
     create_all(app, actor, channels.iter().map(link).collect()).await
 }
 
 impl Campaign {
-    /// For a link that the caller was allowed to read.
+    /// Treats one link as a campaign, for its click counts. The caller must have been allowed to read the link.
     pub fn of_one(link: &Link) -> Self {
         Self { name: link.stored.code.clone(), links: link::Entity::find_by_id(link.stored.id) }
     }

@@ -103,7 +103,7 @@ async fn write_next_batch(app: &App) -> Result<()> {
         .to_owned();
     if click_writer::Entity::insert(row).on_conflict(unless_written).exec_without_returning(write.db()).await? > 0 {
         for rows in batch.rows.chunks(5000) {
-            // The days come first, since their locks keep two servers from each taking the last place for a source.
+            // Days are written first, since their row locks keep two servers from both taking a source's last place.
             add(&write, rows).await?;
             sources::add(&write, rows).await?;
         }

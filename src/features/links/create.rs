@@ -20,11 +20,11 @@ use crate::{
 const MAX_DRAWS: usize = 5;
 const MAX_AT_ONCE: usize = 100;
 
-/// It has a `destination` or an `article_id`.
+/// The input for a link, which has either a `destination` or an `article_id`.
 #[derive(Clone, Default)]
 pub struct NewLink {
     pub article_id: Option<String>,
-    /// Joined to the article's address.
+    /// A query string to append to the article's address.
     pub query: Option<String>,
     pub destination: Option<String>,
     pub domain: Option<String>,
@@ -45,7 +45,7 @@ pub async fn create(app: &App, actor: Actor, new: NewLink) -> Result<Link> {
     create_all(app, actor, vec![new]).await?.pop().ok_or(Error::NotFound("short link"))
 }
 
-/// All or none, in their order.
+/// Creates all the links or none, and returns them in the order given.
 pub async fn create_all(app: &App, actor: Actor, all: Vec<NewLink>) -> Result<Vec<Link>> {
     let action = if all.iter().any(|new| new.code.is_some()) { Action::ChooseCode } else { Action::MakeLinks };
     let (caller, count) = (actor.require(action)?, all.len());
@@ -110,7 +110,7 @@ async fn store(write: &mut Write, Checked { custom, row }: Checked, creator: i64
     insert(write, &code, creator, now, row).await
 }
 
-/// Adds the columns that every new link starts with.
+/// Inserts a link, with the columns that every new one starts with, and emits its event.
 pub(super) async fn insert(
     write: &mut Write,
     code: &ShortCode,
@@ -165,7 +165,7 @@ async fn draw_code(write: &Write, domain: &str) -> Result<ShortCode> {
     Err(Error::internal("every random code that was drawn is taken"))
 }
 
-/// Says which link of several it is about.
+/// Adds the link's number to an error, to say which of several links it is about.
 fn with_number(error: Error, number: usize) -> Error {
     let numbered = |said: Message| message!("of-one-link", number = number, said = said);
     match error {

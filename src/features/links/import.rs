@@ -15,7 +15,7 @@ use crate::{
     store::Write,
 };
 
-/// The link that has an incoming one's code.
+/// The stored link that has the same code as an incoming one.
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "link::Entity")]
 struct Present {
@@ -29,7 +29,7 @@ struct Present {
     clicks: i64,
 }
 
-/// One outcome for each link. They share a transaction, in which each is one row. A dry run rolls it back.
+/// Imports links in one transaction, and returns an outcome for each. Each is one row. A dry run rolls all back.
 pub async fn import(
     app: &App,
     owner: &ImportAuthor,
@@ -66,7 +66,7 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
         && !dry_run
         && !link::Entity::find().filter(same(&link.domain, &code)).exists(app.store.read()).await?
     {
-        // An outage fails this row, and a later run takes it.
+        // An outage of the service fails only this link, and a later run imports it.
         destinations::check_reputation(app, &destination).await.map_err(Error::refused_with)?;
     }
     Ok((
@@ -76,7 +76,7 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
     ))
 }
 
-/// Imported codes that differ by case are two links.
+/// The condition for the link that has `code`. Imported codes that differ by case are two links.
 fn same(domain: &str, code: &ShortCode) -> Expr {
     let has_code =
         sea_orm::ExprTrait::or(link::Column::Code.eq(code.as_str()), link::Column::FoldedCode.eq(code.folded()));

@@ -4,7 +4,7 @@ use crate::domain::Time;
 
 #[derive(Clone)]
 pub struct IncomingLink {
-    /// As links store it.
+    /// The domain, in the form that the links table stores.
     pub domain: String,
     pub code: String,
     pub campaign: String,

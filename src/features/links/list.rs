@@ -31,7 +31,7 @@ pub struct Filter {
 pub struct Listing {
     actor: Actor,
     chosen: Condition,
-    /// The code that the text spells. Links that have it, in any case, come first.
+    /// The code that the filter's text spells. Links that have it, in any case, come first.
     code: Option<ShortCode>,
     window: Window,
 }
@@ -48,7 +48,7 @@ impl Listing {
         let (typed_domain, path) = typed.and_then(|typed| app.addresses.split_short_link(typed)).unzip();
         let code = path.or(typed).and_then(|text| code_in(text.trim_start_matches('/')));
         let matches = path.or(typed).map(|text| {
-            // The code may be only the start of one.
+            // The typed code may be only the start of a link's code.
             let spelled = code.as_ref().filter(|code| code.as_str() != text);
             let as_code =
                 spelled.map(|code| conditions::has_words(&[link::Column::LowerCode.into_expr()], code.as_str()));

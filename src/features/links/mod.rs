@@ -39,7 +39,7 @@ use crate::{
 pub(super) struct Shared {
     clicks: tally::Tally,
     routes: Cache<visit::CachedRoute>,
-    /// Kept apart from the routes, because they change with content and not with links.
+    /// Articles' slugs are cached apart from the routes, because they change with content and not with links.
     article_slugs: Cache<visit::CachedSlugs>,
     reporters: Attempts<Client>,
 }

@@ -8,7 +8,7 @@ use crate::{
     features::App,
 };
 
-/// In modules, on each side.
+/// The blank margin on each side, in modules.
 const QUIET_ZONE: usize = 4;
 const SVG_PIXELS_A_MODULE: usize = 8;
 const PNG_PIXELS_A_MODULE: usize = 32;

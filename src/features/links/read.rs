@@ -20,9 +20,9 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Link {
     pub stored: Stored,
-    /// For a link to an article: its address in the default locale, or the short one while it is hidden.
+    /// Where the link leads. For an article, that is its address in the default locale, or the short URL while hidden.
     pub destination: String,
-    /// Where the link is to an article that the caller can see.
+    /// The article that the link leads to, if there is one and the caller can see it.
     pub article: Option<Article>,
     pub status: LinkStatus,
 }
@@ -35,13 +35,13 @@ pub struct Stored {
     pub(super) destination: Option<String>,
     pub(super) article_id: Option<i64>,
     pub query: Option<String>,
-    /// Empty for the public URL's.
+    /// The link's domain, which is empty for that of the public URL.
     pub domain: String,
     pub campaign: Option<String>,
     pub forward_utm: bool,
     #[sea_orm(from_expr = "article::Column::Status")]
     article_status: Option<Status>,
-    /// The link's article, or that one's heir.
+    /// The id of the link's article, or of that article's heir.
     #[sea_orm(from_expr = "conditions::self_or_heir()")]
     pub target_id: Option<i64>,
     pub label: Option<String>,
@@ -63,7 +63,7 @@ pub enum LinkStatus {
     Waiting,
 }
 
-/// A link as a caller names it. Without a domain, it is on the public URL's.
+/// A link as a caller names it. Without a `domain`, the link is on the public URL's domain.
 #[derive(Clone, Copy)]
 pub struct Named<'a> {
     pub code: &'a str,
@@ -136,7 +136,7 @@ pub(super) fn has_expired(expires_at: Option<Time>, now: Time) -> bool {
     expires_at.is_some_and(|expiry| expiry <= now)
 }
 
-/// The link with exactly this code, else with this custom code in another case, else the only imported one in any case.
+/// Matches the link with exactly this code, else a custom code in any case, else the only imported one in any case.
 pub(super) fn matching(domain: &str, code: &ShortCode) -> Expr {
     let on_domain = || link::Entity::find().filter(link::Column::Domain.eq(domain));
     let id_where = |chosen: Expr| -> Expr {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub const MAX_REASON_CHARS: usize = 1000;
-/// Of all the groups of a page.
+/// The most reasons that are read for all the groups of one page together.
 const MOST_REASONS_READ: u64 = 2000;
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Report {
     pub id: i64,
     pub link: Link,
     pub reason: String,
-    /// Where the link led when it was reported. A release before this column did not keep it.
+    /// Where the link led when it was reported. `None` for reports from a release without this column.
     pub destination: Option<String>,
     pub created_at: Time,
     pub resolved_at: Option<Time>,

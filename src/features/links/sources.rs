@@ -27,12 +27,12 @@ const MAX_VALUES_A_DAY: usize = 50;
 #[derive(Clone, Debug, FromQueryResult)]
 pub struct ClickCount {
     link_id: i64,
-    /// `None` for the clicks of which it is not known.
+    /// The dimension's value, or `None` for the clicks where it is unknown.
     pub value: Option<String>,
     pub clicks: i64,
 }
 
-/// By link, for links that the caller was allowed to read.
+/// Each link's clicks by `dimension`, for links that the caller was allowed to read.
 pub async fn of_links(
     app: &App,
     ids: &[i64],
@@ -43,7 +43,7 @@ pub async fn of_links(
     Ok(group(rows, |row| row.link_id).into_iter().map(|(id, rows)| (id, ranked(rows))).collect())
 }
 
-/// Added up over the links whose ids are `chosen`.
+/// The clicks by `dimension`, added up over the links whose ids are `chosen`.
 pub(super) async fn of_all(
     app: &App,
     chosen: impl Fn(Expr) -> Expr,
@@ -53,7 +53,7 @@ pub(super) async fn of_all(
     read(app, chosen, false, dimension, days).await.map(ranked)
 }
 
-/// The rows without a value have all the clicks. It is one statement, so that no batch is written between the two.
+/// Reads the clicks by value, and the totals as rows without a value. One statement, so that no batch lands between.
 async fn read(
     app: &App,
     chosen: impl Fn(Expr) -> Expr,
@@ -92,7 +92,7 @@ fn ranked(rows: Vec<ClickCount>) -> Vec<ClickCount> {
     counts
 }
 
-/// A link keeps the values that came first on each day.
+/// Adds a batch's clicks by source. On each day, a link keeps only the values that came first.
 pub(super) async fn add(write: &Write, batch: &[((i64, i64), Counts)]) -> Result<()> {
     let mut rows = Vec::new();
     for dimension in ClickDimension::ALL {
@@ -127,13 +127,13 @@ pub(super) async fn add(write: &Write, batch: &[((i64, i64), Counts)]) -> Result
     Ok(write.db().execute_raw(add).await.map(drop)?)
 }
 
-/// The values that are stored, by link and day, wherever those of the batch might not all fit beside them.
+/// The stored values by link and day, for the links where the batch's values might not all fit beside them.
 async fn stored_where_crowded(
     write: &Write,
     batch: &[((i64, i64), Counts)],
     dimension: ClickDimension,
 ) -> Result<HashMap<(i64, i64), HashSet<String>>> {
-    // There are only three kinds of device.
+    // Devices are skipped, since their three kinds always fit.
     let concerned =
         || batch.iter().filter(|(_, counts)| dimension != ClickDimension::Device && !counts.by(dimension).is_empty());
     let mut stored = HashMap::<_, HashSet<_>>::new();

@@ -40,7 +40,7 @@ pub async fn deactivate_all_of(app: &App, actor: Actor, account_id: &str, since:
     write.commit().await.map(|()| count)
 }
 
-/// Returns the write of its last batch, still open, and how many links were on.
+/// Switches off an account's links in batches. Returns the last batch's write, still open, and how many were on.
 pub async fn switch_off_all_of(
     app: &App,
     mut write: Write,
@@ -64,7 +64,7 @@ pub async fn switch_off_all_of(
     Ok((write, count))
 }
 
-/// Returns how many of these links were the other way.
+/// Switches these links on or off, and returns how many of them changed between the two.
 async fn switch(write: &mut Write, ids: &[i64], active: bool) -> Result<usize> {
     let caller = write.actor().signed_in()?;
     let select =

@@ -7,7 +7,7 @@ use std::{
 
 use crate::domain::ClickDimension;
 
-/// Of one link, day and dimension. It is above what is stored, so that made-up values rarely crowd out a stored one.
+/// The most values held for a link, day and dimension. More than are stored, so made-up ones rarely crowd those out.
 const MAX_VALUES: usize = 100;
 
 /// What is known of a click, in the order of [`ClickDimension::ALL`].
@@ -21,22 +21,22 @@ pub struct Tally {
 
 #[derive(Default)]
 struct Unwritten {
-    /// By link id and UTC day.
+    /// The counts that are in no batch yet, by link id and UTC day.
     counts: HashMap<(i64, i64), Counts>,
-    /// Tried again as it is, because a commit whose answer was lost may have gone through.
+    /// The batch being written. It is retried unchanged, because a commit whose answer was lost may have gone through.
     batch: Option<Arc<Batch>>,
 }
 
 #[derive(Default)]
 pub struct Counts {
     pub clicks: i64,
-    /// For each dimension, in the order in which they came.
+    /// Each dimension's values with their clicks, in the order in which the values first came.
     values: [Vec<(Box<str>, i64)>; 4],
 }
 
 pub struct Batch {
     pub id: i64,
-    /// In the order in which every server locks their rows.
+    /// The counts, sorted by link and day so that every server locks their rows in the same order.
     pub rows: Vec<((i64, i64), Counts)>,
 }
 

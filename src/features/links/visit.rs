@@ -48,7 +48,7 @@ enum Target {
 }
 
 pub(super) type CachedRoute = Result<Option<Arc<Route>>>;
-/// The default translation's first. Empty while the article is not published.
+/// An article's slugs, the default translation's first. Empty while the article is not published.
 pub(super) type CachedSlugs = Result<Arc<[Present]>>;
 
 /// `None` for a code that is unknown, or whose link is not active. `wanted` is asked only for a link to an article.
@@ -61,7 +61,7 @@ pub async fn follow(
     let stamp = app.store.freshness().stamp(Cached::Links);
     let read = || async {
         let route = read_route(app, domain, code).await;
-        // Unknown codes are endless, and are not kept.
+        // Unknown codes are not cached, since there is no end to them.
         if matches!(route, Ok(Some(_))) { Fresh::Keep(route) } else { Fresh::Once(route) }
     };
     let route = app.links.routes.get(stamp, &[domain.as_bytes(), b" ", code.as_str().as_bytes()], read).await?;

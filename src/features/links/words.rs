@@ -1,4 +1,4 @@
-//! What a link is found by.
+//! The texts by which a search finds a link.
 
 use entity::link::{ActiveModel, Column};
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
@@ -23,7 +23,7 @@ pub fn has_words(text: &str) -> Condition {
     conditions::has_words(&texts.map(|column| column.into_expr()), text)
 }
 
-/// For a row whose texts are all known.
+/// Sets the folded copy of a link's words. The code, label, campaign and destination must all be set in `row`.
 pub fn fold(row: &mut ActiveModel) {
     let shown = row.destination.as_ref().as_deref().map(Destination::readable);
     let is_encoded = shown != *row.destination.as_ref();

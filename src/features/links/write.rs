@@ -26,7 +26,7 @@ const MAX_QUERY_CHARS: usize = 500;
 #[derive(Default)]
 pub struct LinkChanges {
     pub article_id: Option<String>,
-    /// Only for a link that follows an article.
+    /// The query string, which only a link to an article may have.
     pub query: Patch<String>,
     pub destination: Option<String>,
     pub label: Patch<String>,
@@ -37,7 +37,7 @@ pub struct LinkChanges {
 
 pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChanges) -> Result<Link> {
     let caller = actor.signed_in()?;
-    // Before the check, so that only those who may re-point a link can have an outside service called.
+    // The link is found first, so that only those who may re-point it can have an outside service called.
     find(app, app.store.read(), actor, named).await?;
     actor.require(Action::MakeLinks)?;
     parse_all! {
@@ -88,7 +88,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
         ..Default::default()
     };
     if is_repointed {
-        // An editor must be able to mend a bad link at any time.
+        // Editors skip the lock and the quota, since they must be able to mend a bad link at any time.
         if !write.actor().allows(Action::Moderate) {
             if link.locked {
                 return Err(Error::Forbidden(message!("link-locked")));
@@ -133,7 +133,7 @@ pub(super) async fn open(app: &App, actor: Actor, named: Named<'_>) -> Result<(W
     Ok((write, link))
 }
 
-/// Returns the link as this write leaves it.
+/// Commits, and returns the link as this write leaves it.
 pub(super) async fn commit(app: &App, write: Write, id: i64) -> Result<Link> {
     let link =
         read::by_ids(app, write.db(), write.actor(), vec![id]).await?.pop().ok_or(Error::NotFound("short link"))?;

@@ -1,4 +1,4 @@
-//! What webhooks say, for a job that polls. Ids of events commit in order, so a cursor misses nothing.
+//! The changes that webhooks announce, for a job that polls. Event ids commit in order, so a cursor misses nothing.
 
 use entity::{event, state};
 use sea_orm::{
@@ -22,7 +22,7 @@ pub struct Change {
     pub created_at: Time,
 }
 
-/// Oldest first: from the page's cursor, else from `since`, else from the beginning.
+/// Lists changes, oldest first: from the page's cursor, else from `since`, else from the beginning.
 pub async fn list(app: &App, since: Option<&str>, page: PageRequest) -> Result<Page<Change>> {
     parse_all! { since = since.map(Time::parse).field("since"), window = page.parse("changes") }
     let (db, mut window) = (app.store.read(), window);
@@ -42,7 +42,7 @@ fn all() -> Select<event::Entity> {
     event::Entity::find().filter(event::Column::Change.is_not_null())
 }
 
-/// One statement, so that no change can commit between looking for the first one and falling back to the end.
+/// The id before the first change from `since` on, else the last id. One statement, so no change commits in between.
 async fn last_id_before(db: &Db, since: Time) -> Result<i64> {
     let later = all().filter(event::Column::CreatedAt.gte(since));
     let before_first = later.select_only().expr(event::Column::Id.min().sub(1_i64)).into_query();

@@ -38,11 +38,11 @@ pub struct Filter {
     pub link_id: Option<String>,
     pub account_id: Option<String>,
     pub actor_id: Option<String>,
-    /// Inclusive.
+    /// The earliest time of an event, inclusive.
     pub since: Option<String>,
 }
 
-/// Newest first.
+/// Lists the events that `actor` may read, newest first.
 pub async fn events(app: &App, actor: Actor, filter: Filter, page: PageRequest) -> Result<Page<LoggedEvent>> {
     actor.require(Action::ReadEvents)?;
     parse_all! { chosen = filter.condition(), window = page.parse("events") }
@@ -66,7 +66,7 @@ pub async fn events(app: &App, actor: Actor, filter: Filter, page: PageRequest) 
 fn readable(actor: Actor) -> Condition {
     let of_type = Condition::all()
         .add(event::Column::Kind.is_in(EventType::iter().filter(|&kind| actor.may_read(kind))))
-        // Spelled as the index is that passes over these.
+        // This condition is spelled like that of the index which leaves these events out, so that the index is used.
         .add(sea_orm::ExprTrait::ne(event::Column::Kind.into_expr(), constant(EventType::ArticleAffected)));
     if actor.edit_scope() == EditScope::All {
         return of_type;

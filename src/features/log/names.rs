@@ -16,7 +16,7 @@ pub struct Names {
     pub accounts: HashMap<i64, String>,
     /// Titles in the default locale, of those articles that the reader may see.
     pub articles: HashMap<i64, String>,
-    /// Domains and codes.
+    /// Each link's domain and code.
     pub links: HashMap<i64, (String, String)>,
 }
 

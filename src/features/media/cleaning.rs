@@ -26,7 +26,7 @@ pub(super) struct Cleaner {
     last_id: Mutex<i64>,
 }
 
-/// The file as it may be served. `None` where it is deleted.
+/// Cleans a file if need be, and returns it as it may be served. `None` where it is deleted.
 pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<Media>> {
     if row.is_cleaned || row.digest.is_none() {
         return Ok(Media::read(row));
@@ -67,7 +67,7 @@ pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<
     record(app, &file, Some(&cleaned).filter(|_| is_news)).await
 }
 
-/// Cleans a few files. Only the store's owner does, and it tries each file once after a start.
+/// Cleans a few files. Only the database that owns the store does so, and it tries each file once after a start.
 pub async fn clean_some(app: &App) -> Result<()> {
     let mut last_id = app.media.cleaner.last_id.lock().await;
     if *last_id == i64::MAX || !app.has_media_store() {
@@ -94,7 +94,7 @@ pub async fn clean_some(app: &App) -> Result<()> {
     Ok(())
 }
 
-/// Notes that the store's original of `file` is clean, with its `changed` bytes where those are news.
+/// Notes that the stored original of `file` is clean. `changed` gives its new digest and length, where they differ.
 pub(super) async fn record(app: &App, file: &Media, changed: Option<&Received>) -> Result<Option<Media>> {
     let mut write = app.write_as(Actor::CLOCK, Lock::State).await?;
     let mut row = media::ActiveModel { is_cleaned: Set(true), ..Default::default() };
@@ -109,7 +109,7 @@ pub(super) async fn record(app: &App, file: &Media, changed: Option<&Received>) 
     write.commit().await?;
     let present = Media::read(stored(app, file.id).await?);
     if present.is_none() {
-        // It was deleted while its cleaned bytes were written.
+        // The file was deleted while its cleaned bytes were being written, so they are erased too.
         ownership::erase(app, &file.key).await?;
     }
     Ok(present)

@@ -1,4 +1,4 @@
-//! Gives the library's pictures in rendered HTML their dimensions and sizes, and all its files today's host.
+//! In rendered HTML, gives the library's pictures their dimensions and sizes, and points its files at the current host.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::{
     features::App,
 };
 
-/// With one statement at most, and none for texts without files.
+/// Completes the tags of files in `texts`. It runs one statement at most, and none for texts without files.
 pub async fn add_sizes(app: &App, texts: Vec<&mut String>) -> Result<()> {
     let files = by_keys(app, &texts.iter().map(|html| html.as_str()).collect::<Vec<_>>()).await?;
     for html in texts.into_iter().filter(|html| !files.is_empty() && mentions(html).next().is_some()) {
@@ -28,7 +28,7 @@ fn complete(tag: &mut HtmlTag, files: &HashMap<String, Media>, addresses: &Addre
         let Some(value) = tag.get(name) else { continue };
         let rebased = with_addresses(value, |one| {
             let address = || Escaped(&addresses.media.join(&media::path(one.key, one.name))).to_string();
-            // One that is a parameter of another address is that address's business.
+            // A file's address that is a parameter of another address is left as it is.
             (files.contains_key(one.key) && !value[..one.range.start].ends_with('=')).then(address)
         });
         tag.set(name, rebased);

@@ -16,18 +16,18 @@ pub type Description = media_description::Model;
 
 const MAX_WORDS: usize = 10;
 
-/// `None` below an author.
+/// Finds a file by id. Roles below author get `None`.
 pub async fn by_id(app: &App, actor: Actor, id: &str) -> Result<Option<Media>> {
     let id = parse_id(id).field("id")?;
     if actor.allows(Action::WriteArticles) { find(app.store.read(), actor, id).await } else { Ok(None) }
 }
 
-/// For someone who has the library.
+/// Finds a file that the library shows `actor`, who must already be known to have access to the library.
 pub(super) async fn find(db: &Db, actor: Actor, id: i64) -> Result<Option<Media>> {
     Ok(media::Entity::find_by_id(id).filter(uses::listed_for(actor)).one(db).await?.and_then(Media::read))
 }
 
-/// `ids` come from what the caller may see.
+/// Reads files with no check of rights, so `ids` must come from what the caller may see.
 pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Media>> {
     if ids.is_empty() {
         return Ok(HashMap::new());
@@ -41,7 +41,7 @@ pub async fn by_keys(app: &App, texts: &[&str]) -> Result<HashMap<String, Media>
     uses::mentioned(app.store.read(), texts).await
 }
 
-/// Newest first. Each word of `text` is part of a name, a type or a description.
+/// Lists files, newest first. Each word of `text` must be part of a file's name, type or description.
 pub async fn library(
     app: &App,
     actor: Actor,
@@ -66,7 +66,7 @@ pub async fn library(
     Ok(window.page(rows, |row| Cursor::by_id(row.id)).filter_map(Media::read))
 }
 
-/// By file, in the order in which they were first written.
+/// Each file's descriptions, in the order in which they were first written.
 pub async fn descriptions(app: &App, ids: &[i64]) -> Result<HashMap<i64, Vec<Description>>> {
     let select =
         media_description::Entity::find().filter(media_description::Column::MediaId.is_in(ids.iter().copied()));

@@ -23,7 +23,7 @@ use crate::{
 const MAX_ALT_CHARS: usize = 1000;
 const MAX_LANGUAGES: usize = 100;
 
-/// Without an `alt`, it removes that language's.
+/// Sets a file's description in one locale, or removes it where there is no `alt`.
 pub async fn describe(app: &App, actor: Actor, id: &str, locale: &str, alt: Option<&str>) -> Result<Media> {
     actor.require(Action::WriteArticles)?;
     parse_all! {
@@ -68,7 +68,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str) -> Result<i64> {
         return Err(Error::Conflict { field: "id", message: message!("file-in-use") });
     }
     forget(write.db(), id).await?;
-    // The sweep also takes a size that is being made just now.
+    // The key is noted for the sweep, which also removes a size that is being made at this moment.
     strays::note(&write, &file.key).await?;
     write.emit(
         Event::new(EventType::MediaDeleted).with(Details::new().removed("mediaId", id).removed("file", &file.name)),
@@ -114,7 +114,7 @@ pub async fn set_avatar(app: &App, actor: Actor, account_id: &str, media_id: Opt
     write.commit().await.map(|()| author)
 }
 
-/// For a cover or an avatar. Naming an id shows the file, and so is for those who see the library.
+/// Checks a picture for a cover or an avatar. Naming an id reveals the file, so it takes access to the library.
 pub async fn picture(write: &Write, id: i64, field: &'static str) -> Result<()> {
     write.actor().require(Action::WriteArticles)?;
     if find(write, id).await?.kind.is_image() {

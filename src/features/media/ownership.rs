@@ -15,7 +15,7 @@ use crate::{
 
 pub const NOT_THE_OWNER: &str = "This database does not own its media store, so it reads and adds files, and erases none. \
                                  Once no other database uses that store, run `perene take-over`.";
-/// A store that is away holds up a start no longer than this. It is claimed at the first deletion then.
+/// The longest that an unreachable store holds up a start. It is then claimed at the first deletion.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub async fn claim_at_start(app: &App) {
@@ -29,7 +29,7 @@ pub async fn claim_at_start(app: &App) {
     }
 }
 
-/// Claims a store that has no owner, unless it holds files and this database was restored.
+/// Whether this database owns the store. It claims an unowned one, unless that holds files and this is a restore.
 /// The store is asked each time, since another database may have taken over.
 pub(super) async fn is_owner(app: &App) -> Result<bool> {
     let objects = app.objects()?;
@@ -52,7 +52,7 @@ pub async fn take_over(app: &App) -> Result<()> {
     objects.set_owner(identity(app, objects).await?.0).await
 }
 
-/// Removes a file's original and its sizes. Returns whether this database may.
+/// Removes a file's original and its sizes, if this database owns the store. Returns whether it does.
 pub(super) async fn erase(app: &App, key: &str) -> Result<bool> {
     let is_owner = is_owner(app).await?;
     if is_owner {
@@ -69,7 +69,7 @@ async fn identity(app: &App, objects: &Objects) -> Result<(String, bool)> {
     let place = match sqlite_file(app.config.database_url.expose()) {
         Some(file) => {
             let file = file.canonicalize().map_err(Error::internal)?;
-            // A database and the store beside it move together.
+            // The path is relative for a database beside its store, so that the two can move together.
             let beside = objects.folder().and_then(|folder| folder.parent()?.canonicalize().ok());
             beside.and_then(|folder| file.strip_prefix(folder).ok()).unwrap_or(&file).display().to_string()
         }

@@ -24,7 +24,7 @@ use crate::{
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
-/// It waits in a file without a name, so that a slow store holds no memory and a crash leaves nothing.
+/// A received file. It waits in an unnamed temporary file, so a slow store holds no memory and a crash leaves nothing.
 pub struct Received {
     pub kind: Kind,
     pub(super) file: File,
@@ -36,14 +36,14 @@ pub struct Received {
     pub(super) is_resizable: bool,
 }
 
-/// What is stored has an address already, so it is cleaned where an upload would be refused.
+/// Where a file comes from. A stored one has an address already, so it is cleaned where an upload would be refused.
 #[derive(Clone, Copy, PartialEq)]
 enum Arrival {
     Upload,
     Store,
 }
 
-/// `claimed` is a length that was given beforehand.
+/// Receives, checks and cleans an upload. `claimed` is the length that its sender gave beforehand.
 pub async fn receive(
     app: &App,
     name: &str,
@@ -153,7 +153,7 @@ impl Received {
         Ok(())
     }
 
-    /// For blocking work on the file that takes `bytes` of memory.
+    /// Runs blocking `work` on the file, with `bytes` of the memory budget.
     async fn with_file<T: Send + 'static>(
         &self,
         app: &App,
@@ -165,13 +165,13 @@ impl Received {
     }
 
     pub(super) async fn rewind(&mut self) -> Result<()> {
-        // A write's error shows only at the next call.
+        // Flush first, since a write's error shows only at the next call.
         self.file.flush().await.map_err(failure)?;
         self.file.rewind().await.map(drop).map_err(failure)
     }
 }
 
-/// It refuses a picture of which any size could not be made.
+/// The memory needed to check a picture. It refuses a picture of which any size could not be made.
 fn memory_to_check(kind: Kind, picture: &pictures::Cleaned) -> Result<u64, Fault> {
     let Some(dimensions) = picture.dimensions.filter(|_| kind != Kind::Svg) else { return Ok(0) };
     pictures::ensure_short_sides(dimensions)?;

@@ -1,4 +1,4 @@
-//! What a file's address gives. Knowing the key is all the permission there is.
+//! Serves a file at its address. Anyone who knows the key may read the file.
 
 use std::{ops::Range, sync::Arc};
 
@@ -30,7 +30,7 @@ pub struct File {
     pub kind: Kind,
     pub bytes: u64,
     key: String,
-    /// In the store.
+    /// The object's name in the store.
     name: String,
     held: Option<Bytes>,
 }
@@ -72,7 +72,7 @@ async fn find(app: &App, key: &str, asked: &str) -> Result<Served> {
 }
 
 impl File {
-    /// A size that was lost and made again by another release may differ, and then so does its length.
+    /// The ETag includes the length, since a size that was lost and made again by another release may differ.
     pub fn etag(&self) -> String {
         format!("\"{}-{}-{}\"", self.key, self.name, self.bytes)
     }

@@ -46,7 +46,7 @@ pub struct Media {
     pub name: String,
     pub kind: Kind,
     pub bytes: u64,
-    /// As displayed.
+    /// The width and height as the picture is displayed.
     pub dimensions: Option<(u32, u32)>,
     pub(super) is_resizable: bool,
     pub uploader_id: i64,

@@ -13,7 +13,7 @@ use crate::{
 
 const KEYS_IN_ROUND: u64 = 200;
 
-/// Before an upload is written to the store.
+/// Notes a key before its upload is written to the store, so that the sweep removes it if no row follows.
 pub(super) async fn expect(app: &App, key: &str) -> Result<()> {
     let write = app.store.write(Lock::Nothing).await?;
     note(&write, key).await?;
@@ -25,7 +25,7 @@ pub(super) async fn note(write: &Write, key: &str) -> Result<()> {
     Ok(media_stray::Entity::insert(row.into_active_model()).exec_without_returning(write.db()).await.map(drop)?)
 }
 
-/// Fails well before a sweep could have taken its bytes.
+/// Drops the note of a key that is getting its row. It fails well before a sweep could have removed the bytes.
 pub(super) async fn adopt(write: &Write, key: &str) -> Result<()> {
     let own = media_stray::Entity::delete_by_id(key).filter(media_stray::Column::NotedAt.gt(write.now - HOUR / 2));
     match own.exec(write.db()).await?.rows_affected {
@@ -34,7 +34,7 @@ pub(super) async fn adopt(write: &Write, key: &str) -> Result<()> {
     }
 }
 
-/// A database that does not own the store keeps its notes, for the day that it takes over.
+/// Erases the bytes of old notes. A database that does not own the store keeps its notes until it takes over.
 pub async fn sweep(app: &App) -> Result<()> {
     let old = media_stray::Entity::find().filter(media_stray::Column::NotedAt.lte(app.clock.now() - HOUR));
     for stray in old.limit(KEYS_IN_ROUND).all(app.store.watch()).await? {

@@ -40,7 +40,7 @@ pub async fn upload(
     keep(app, actor, name, receive(app, name, claimed, parts).await?).await
 }
 
-/// Without an `actor` it is only checked, and found if it is here already.
+/// Imports a file. Without an `actor`, the file is only checked, and returned if it is stored already.
 pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::File) -> Result<Option<Media>> {
     let received = receive(
         app,
@@ -55,7 +55,7 @@ pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::
     }
 }
 
-/// The same bytes again give the same file, and put them back where the store has lost or damaged them.
+/// Stores a file. Known bytes give the known file, and are put back where the store has lost or damaged them.
 async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
     for (known, digest) in received.known(app.store.read()).await? {
         if !is_intact(app, &known.key, &digest).await {
@@ -107,12 +107,12 @@ pub(super) async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
 }
 
 impl Received {
-    /// The stored files that are this one, oldest first, each with its digest. One may not have been cleaned yet.
+    /// The stored files with these bytes, cleaned or not, oldest first, each with its digest.
     async fn known(&self, db: &Db) -> Result<Vec<(Media, String)>> {
         let same = media::Entity::find().filter(media::Column::Digest.is_in([&self.digest, &self.digest_before]));
         let rows = same.order_by_asc(media::Column::Id).all(db).await?.into_iter();
         let files = rows.filter_map(|row| Some((Media::read(row.clone())?, row.digest?)));
-        // A text is what its name says, whatever else the same bytes could be.
+        // A text file's kind comes from its name, so the same bytes as another kind are another file.
         Ok(files.filter(|(file, _)| file.kind == self.kind || !file.kind.is_text() && !self.kind.is_text()).collect())
     }
 

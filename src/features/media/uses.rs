@@ -26,7 +26,7 @@ struct Use {
     media_id: i64,
 }
 
-/// For a text that has none noted.
+/// Notes the files that a text mentions. The text must have no uses noted yet.
 pub async fn note_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool, text: &Text) -> Result<()> {
     let row = |media_id| media_use::Model { article_id, locale: locale.clone(), staged, media_id }.into_active_model();
     let rows: Vec<_> = mentioned(db, &text.parts()).await?.into_values().map(|file| row(file.id)).collect();
@@ -43,7 +43,7 @@ pub async fn forget_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool
         .map(drop)?)
 }
 
-/// By file, a page of the articles that `actor` may see, newest first.
+/// For each file, a page of the articles that use it and that `actor` may see, newest first.
 pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64, Vec<Article>>> {
     let texts = in_visible_texts(actor).filter(media_use::Column::MediaId.is_in(ids.iter().copied())).select_only();
     let covers = article::Entity::find().filter(article::Column::CoverId.is_in(ids.iter().copied()));

@@ -89,8 +89,8 @@ impl Workshop {
 }
 
 impl Bench {
-    /// For work that takes `bytes` of memory; more than the budget has it all to itself.
-    /// A panic in it fails this request alone.
+    /// Runs `work` with `bytes` of the memory budget. Work that needs more than the budget gets all of it.
+    /// A panic in `work` fails this request alone.
     pub async fn run<T: Send + 'static>(
         &self,
         bytes: u64,

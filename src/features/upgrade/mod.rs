@@ -18,7 +18,7 @@ use crate::{
     store::{Db, Store},
 };
 
-/// The names are stored. Each comes after those that it is made from.
+/// The kinds of derived data, each after those that it is made from. Their names are stored in the database.
 #[derive(Clone, Copy, Display, EnumIter)]
 enum Derived {
     #[strum(serialize = "import fingerprints")]

@@ -19,7 +19,7 @@ struct Unknown {
     default_locale: Locale,
 }
 
-/// Of tags that want one slug, the oldest gets it.
+/// Gives a slug to each tag that has none. Where several tags want one slug, the oldest gets it.
 pub async fn make_missing(db: &Db, style: SlugStyle) -> Result<()> {
     let unknown = || tag::Entity::find().filter(tag::Column::KnownId.is_null()).select_only();
     let firsts =

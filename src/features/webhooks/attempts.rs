@@ -1,4 +1,4 @@
-//! What came of each try, and what that does to its webhook.
+//! Records each attempt at a delivery, and pauses, resumes or delays its webhook accordingly.
 
 use std::collections::HashMap;
 
@@ -21,13 +21,13 @@ pub const TEST: &str = "webhook.test";
 
 pub type Attempt = webhook_attempt::Model;
 
-/// By webhook, newest first.
+/// Each webhook's attempts, newest first.
 pub async fn all(db: &Db) -> Result<HashMap<i64, Vec<Attempt>>> {
     let newest_first = webhook_attempt::Entity::find().order_by_desc(webhook_attempt::Column::Id);
     Ok(group(newest_first.all(db).await?, |attempt| attempt.webhook_id))
 }
 
-/// `write` holds the state lock where the verdict is final, or a test's.
+/// Records an attempt. `write` must hold the state lock for a 410 or a test, since those can emit an event.
 pub async fn record(write: &mut Write, webhook_id: i64, kind: &str, verdict: &Verdict) -> Result<()> {
     // The webhook's row is locked first, as in its deletion.
     let note = webhook::Entity::update_many().col_expr(webhook::Column::LastError, verdict.error.clone().into());
@@ -53,7 +53,7 @@ pub async fn record(write: &mut Write, webhook_id: i64, kind: &str, verdict: &Ve
     Ok(())
 }
 
-/// All that the log keeps of an address, since the path of a build hook is a secret.
+/// The host is all that the log keeps of a webhook's address, since the path of a build hook is a secret.
 pub fn host(url: &str) -> Option<String> {
     Host::of_stored(url).map(|host| host.to_string())
 }

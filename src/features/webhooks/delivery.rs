@@ -55,7 +55,7 @@ pub async fn deliver_next(app: &App, webhook_id: i64, interrupt: impl Future<Out
     write.commit().await.map(|()| true)
 }
 
-/// The event as it was before this attempt was counted.
+/// Claims the next due event, and returns its row as it was before this attempt was counted.
 async fn lease(app: &App, webhook_id: i64) -> Result<Option<(delivery::Model, webhook::Model)>> {
     let write = app.store.write(Lock::Nothing).await?;
     let next = delivery::Entity::find()

@@ -32,7 +32,7 @@ pub struct Webhook {
     pub pending: i64,
     pub last_error: Option<String>,
     pub paused: bool,
-    /// Newest first.
+    /// The latest attempts at delivery, newest first.
     #[sea_orm(skip)]
     pub attempts: Vec<Attempt>,
     pub created_at: Time,
@@ -64,7 +64,7 @@ pub async fn create(app: &App, actor: Actor, url: &str) -> Result<(Webhook, Stri
     Ok((webhook, secret))
 }
 
-/// Its pending events go with it.
+/// Deletes a webhook, with its pending events.
 pub async fn delete(app: &App, actor: Actor, id: &str) -> Result<i64> {
     actor.require(Action::ManageWebhooks)?;
     let id = parse_id(id).field("id")?;

@@ -33,12 +33,12 @@ pub struct Sender(OnceLock<Result<reqwest::Client, String>>);
 pub struct Verdict {
     pub outcome: AttemptOutcome,
     pub status: Option<StatusCode>,
-    /// For an admin to read.
+    /// What went wrong, worded for an admin.
     pub error: Option<String>,
     pub retry_after: Option<Duration>,
 }
 
-/// Judges the very addresses that are then connected to, so a name cannot change its answer in between.
+/// A resolver that refuses non-public addresses. It checks those that are connected to, so DNS cannot change between.
 struct PublicOnly;
 
 pub fn new_secret() -> String {
@@ -56,7 +56,7 @@ pub fn check_address(app: &App, text: &str) -> Result<String, Problem> {
 }
 
 pub(super) async fn send(app: &App, webhook: &webhook::Model, message_id: &str, body: &str) -> Verdict {
-    // Checked again, because the setting may have changed, and no resolver sees a literal address.
+    // The address is checked again, because the setting may have changed, and no resolver sees a literal IP address.
     let url = match check_address(app, &webhook.url) {
         Ok(url) => url,
         Err(problem) => return Verdict::unanswered(AttemptOutcome::NotPublic, problem),
@@ -114,7 +114,7 @@ impl Verdict {
     }
 }
 
-/// Seconds, or a date.
+/// Reads `Retry-After`, which is seconds or a date, as a wait of an hour at most.
 fn read_retry_after(text: &str, now: Time) -> Option<Duration> {
     let until_date = || Some(now.seconds_until(Time(DateTime::parse_from_rfc2822(text).ok()?.timestamp_millis())));
     text.parse().ok().or_else(until_date).map(|seconds| Duration::from_secs(seconds).min(HOUR))

@@ -14,7 +14,7 @@ use crate::domain::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Result};
 const MAX_DAYS: usize = 366;
 const LONG_TEXTS: [&str; 5] = ["body", "headings", "html", "metadata", "readingMinutes"];
 const MAX_COST: usize = 250_000;
-/// Charged for each value in an argument, on top of its text.
+/// The bytes charged for each value in an argument, on top of its text.
 const VALUE_BYTES: usize = 32;
 
 struct Walk<'a> {
@@ -103,7 +103,7 @@ impl Walk<'_> {
     fn length(&self, field: &Field, page: usize, assumed: usize) -> usize {
         match field.name.node.as_str() {
             "nodes" | "edges" => page,
-            // A variable's default is not seen here, so one that was not given counts as the most.
+            // A variable's default is not seen here, so an omitted variable counts as the largest page.
             _ if assumed > 1 && field.get_argument("first").is_some() => {
                 self.number(field, "first").map_or(MAX_PAGE_SIZE, |first| first.clamp(1, MAX_PAGE_SIZE))
             }
@@ -113,7 +113,7 @@ impl Walk<'_> {
 
     fn page_size(&self, field: &Field) -> usize {
         let asked = self.number(field, "first").or_else(|| self.number(field, "last"));
-        // At least 1, so that nothing below an empty page is free.
+        // A page counts as at least 1 item, so that the fields below an empty page are not free.
         asked.unwrap_or(DEFAULT_PAGE_SIZE).clamp(1, MAX_PAGE_SIZE)
     }
 

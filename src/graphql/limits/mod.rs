@@ -15,7 +15,7 @@ pub use weight::{Estimate, Weight};
 
 use crate::domain::{Error, Result, message};
 
-/// Of brackets in the text, and of selections with their fragments expanded.
+/// The limit on nesting, both of brackets in the text and of selections with their fragments expanded.
 pub const MAX_NESTING: usize = 48;
 
 /// `what` completes "The query has more than {max} …".

@@ -1,4 +1,4 @@
-//! What each field costs. It is said on the field, with one of two directives, and gathered here from the schema.
+//! What each field costs. A field declares it with one of two directives, which are gathered here from the schema.
 
 use std::collections::HashMap;
 
@@ -15,11 +15,11 @@ pub fn cost(points: i32) {}
 #[TypeDirective(name = "listSize", location = "FieldDefinition")]
 pub fn list_size(assumed: i32) {}
 
-/// The lists of introspection, which async-graphql defines.
+/// The assumed lengths of the introspection lists, which async-graphql defines.
 const INTROSPECTION: &[(&str, usize)] =
     &[("types", 50), ("fields", 5), ("inputFields", 5), ("args", 5), ("enumValues", 5), ("directives", 5)];
 
-/// By the name of a type, and then of a field.
+/// The price of each field, by type name and then by field name.
 #[derive(Default)]
 pub struct Prices(HashMap<String, HashMap<String, Price>>);
 
@@ -27,7 +27,7 @@ pub struct Prices(HashMap<String, HashMap<String, Price>>);
 pub struct Price {
     pub points: usize,
     pub items: usize,
-    /// Of the field's value, without its wrappers.
+    /// The type of the field's value, without list and non-null wrappers.
     pub type_name: String,
 }
 
@@ -46,7 +46,7 @@ impl Prices {
         Self(types.collect())
     }
 
-    /// Its points, its items and its type. What the schema lacks is introspection, or is left for validation to refuse.
+    /// Returns a field's points, items and type. An unknown field is introspection, or validation will refuse it.
     pub fn get(&self, type_name: &str, field: &str) -> (usize, usize, &str) {
         match self.0.get(type_name).and_then(|fields| fields.get(field)) {
             Some(price) => (price.points, price.items, &price.type_name),

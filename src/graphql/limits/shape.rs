@@ -9,9 +9,9 @@ use crate::domain::{Error, Result, message};
 
 const MAX_SELECTIONS: usize = 2000;
 const MAX_TOP_LEVEL_FIELDS: usize = 100;
-/// Introspection needs 15.
+/// The introspection query needs a depth of 15.
 const MAX_DEPTH: usize = 20;
-/// Validation compares repeated fields argument by argument.
+/// Arguments are limited because validation compares repeated fields argument by argument.
 const MAX_ARGUMENTS: usize = 16;
 
 struct Walk<'a> {
@@ -32,7 +32,7 @@ pub fn check_shape(document: &ExecutableDocument) -> Result<()> {
             return Err(Error::Refused(message!("api-mutation-twice")));
         }
     }
-    // Validation would refuse it too, but only after walking what was not bounded above.
+    // Validation would refuse an unused fragment too, but only after walking it, and it was not bounded above.
     match document.fragments.keys().find(|name| !walk.used_fragments.contains(name.as_str())) {
         Some(name) => Err(Error::Refused(message!("api-fragment-unused", name = name))),
         None => Ok(()),

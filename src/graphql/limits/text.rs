@@ -4,7 +4,7 @@ use super::{MAX_NESTING, at_most};
 use crate::domain::{Error, Result, message};
 
 const MAX_TOKENS: usize = 15_000;
-/// An alias is copied into the reply once for each object.
+/// Names are limited because an alias is copied into the reply once for each object.
 const MAX_NAME_BYTES: usize = 128;
 
 pub fn check_text(query: &str) -> Result<()> {
@@ -43,7 +43,7 @@ fn run_length(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     text.iter().take_while(|&&byte| belongs(byte)).count()
 }
 
-/// With its quotes. An open string must be refused here: the parser would read on in another way than we do.
+/// Measures a string with its quotes. An unclosed one must be refused here: the parser would read on differently.
 pub fn string_length(text: &[u8]) -> Option<usize> {
     let is_block = text.starts_with(br#"""""#);
     let quotes = if is_block { 3 } else { 1 };

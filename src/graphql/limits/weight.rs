@@ -4,9 +4,9 @@ use crate::domain::MAX_REPLY_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
-    /// A few milliseconds at most.
+    /// The request takes a few milliseconds at most.
     Light,
-    /// A page of 100 articles with their texts.
+    /// The request is about as heavy as a page of 100 articles with their texts.
     Medium,
     Large,
 }
@@ -23,7 +23,7 @@ pub struct Estimate {
 }
 
 impl Weight {
-    /// Of the text in a reply. A query that has more begins again in the next weight.
+    /// The limit on the text in a reply. A query that exceeds it is run again at the next weight.
     pub fn max_bytes(self) -> usize {
         match self {
             Self::Light => 1 << 20,
@@ -40,7 +40,7 @@ impl Weight {
 impl Estimate {
     pub fn weight(self, is_mutation: bool) -> Weight {
         match self {
-            // A mutation cannot begin again, so one that may have much text is taken to have it.
+            // A mutation cannot be run again, so one that may return much text is assumed to.
             Self { long_texts: 21.., .. } if is_mutation => Weight::Large,
             Self { cost: ..=30_000, values: ..=3000, selections: ..=500, .. } => Weight::Light,
             Self { cost: ..=60_000, values: ..=15_000, .. } => Weight::Medium,

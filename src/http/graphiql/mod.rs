@@ -71,7 +71,7 @@ pub fn page(web: &Web) -> Response {
     ([(header::CONTENT_SECURITY_POLICY, policy)], Html(page.to_string())).into_response()
 }
 
-/// Our own two files, and exactly the four above from `PERENE_GRAPHIQL_ASSETS`.
+/// Serves our own two files, and only the four `ASSETS` from `PERENE_GRAPHIQL_ASSETS`.
 pub async fn asset(State(web): State<Arc<Web>>, Path(path): Path<String>) -> Response {
     let is_listed = ASSETS.iter().any(|asset| path == format!("{}/{}", asset.package, asset.file));
     let content = match (path.as_str(), &web.app.config.graphiql_assets) {

@@ -14,7 +14,7 @@ pub enum Media {
 }
 
 impl Media {
-    /// The best of ours in `Accept`; plain JSON where there is none or a wildcard.
+    /// The best of our media types in `Accept`; plain JSON if the header is absent or a wildcard.
     pub fn accepted(headers: &HeaderMap) -> Result<Self, Refusal> {
         let Some(accept) = text(headers, header::ACCEPT) else { return Ok(Self::Json) };
         let offers = accept.split(',').filter_map(|entry| {

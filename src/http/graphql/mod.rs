@@ -38,9 +38,9 @@ use crate::{
 /// Longer requests are rarely repeated, and would crowd the cache.
 const MAX_CACHED_REQUEST_BYTES: usize = 16 * 1024;
 
-/// A cached reply that is left unread holds its memory outside the lanes' room.
+/// Larger replies are not cached, since a cached reply that is left unread holds memory that no lane accounts for.
 const MAX_CACHED_REPLY_BYTES: usize = 6 << 20;
-/// A caller whose body took longer is looked up again, so that holding it back keeps no rights alive.
+/// If a body takes longer, its caller is authenticated again, so that holding it back keeps no lost rights alive.
 const PROMPT_BODY: Duration = Duration::from_millis(50);
 
 pub async fn get(State(web): State<Arc<Web>>, requester: Requester, request: Request) -> Response {
@@ -88,7 +88,7 @@ pub async fn answer_post(web: &Arc<Web>, visit: Visit, request: Request) -> Repl
 async fn answer(web: &Arc<Web>, requester: Requester, media: Media, carrier: Carrier<'_>) -> Reply {
     let is_short = carrier.bytes().len() <= MAX_CACHED_REQUEST_BYTES;
     let key = [&[b'g', media as u8, carrier.is_get().into()], carrier.bytes()];
-    // Beside the reply, so that the cache's copy holds no room.
+    // The lease is kept apart from the reply, so that the cache's copy does not hold it.
     let mut lease = None;
     let room = &mut lease;
     let compute = move || async move { run(web, requester, media, carrier, room).await.unwrap_or_else(Fresh::Private) };
@@ -180,7 +180,7 @@ fn failure(error: Error, requester: Requester, media: Media) -> Reply {
     }
 }
 
-/// In a task of its own, so that a client that hangs up cannot stop a mutation halfway through its fields.
+/// Runs `work` in a task of its own, so that a client that hangs up cannot stop a mutation halfway through its fields.
 async fn to_its_end<T: Send + 'static>(web: &Web, work: impl Future<Output = T> + Send + 'static) -> Result<T, Error> {
     let task = web.tasks.spawn(tokio::time::timeout(REQUEST_TIME - Duration::from_secs(1), Box::pin(work)));
     task.await.map_err(Error::internal)?.map_err(|_| out_of_time(REQUEST_TIME))

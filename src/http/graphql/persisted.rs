@@ -21,7 +21,7 @@ pub struct Persisted(Cache<String, Arc<str>, ByLength>);
 
 #[derive(PartialEq)]
 pub enum Found {
-    /// The request has its query, from itself or from here.
+    /// The request has its query, either sent with it or found by its hash.
     Query,
     Registered,
     Unknown,

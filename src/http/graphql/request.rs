@@ -37,12 +37,12 @@ impl<'a> Carrier<'a> {
         parameters.find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.into())
     }
 
-    /// serde_json refuses nesting past 128 levels, and says so.
+    /// Parses the request. serde_json itself refuses nesting past 128 levels, with an error that says so.
     pub async fn parse(self, app: &App) -> Result<Request, Refusal> {
         let unreadable = |cause: String| Refusal::bad(message!("api-not-a-request", cause = cause));
         match self {
             Self::Address(uri) => {
-                // The crate takes an empty `variables=` for bad JSON.
+                // async-graphql takes an empty `variables=` for bad JSON.
                 let given = uri
                     .query()
                     .unwrap_or_default()
@@ -52,7 +52,7 @@ impl<'a> Carrier<'a> {
                 let request = request.body(Body::empty()).map_err(|cause| unreadable(cause.to_string()))?;
                 let parsed = GraphQLRequest::<GraphQLRejection>::from_request(request, &()).await;
                 let mut request = parsed.map_err(|rejection| unreadable(rejection.0.to_string()))?.into_inner();
-                // The crate looks for `operation_name`, which no client sends.
+                // async-graphql looks for `operation_name`, which no client sends.
                 request.operation_name = self.parameter("operationName");
                 Ok(request)
             }

@@ -48,7 +48,7 @@ pub async fn answer(web: &Web, visit: Visit, request: &Parts) -> Response {
     }
 }
 
-/// The preview's form for reporting abuse.
+/// Handles the preview page's form for reporting abuse.
 pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit>, request: Request) -> Response {
     let (request, form) = request.into_parts();
     let (code, is_preview) = read_path(&request);

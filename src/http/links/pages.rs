@@ -66,7 +66,7 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Opt
     page(status, preview.to_string())
 }
 
-/// The same for every link that does not work, whatever the reason.
+/// The 404 page, which is the same for every link that does not work, whatever the reason.
 pub fn not_found(wanted: &Preference) -> Response {
     let language = best_language(wanted);
     let notice =
@@ -74,7 +74,7 @@ pub fn not_found(wanted: &Preference) -> Response {
     page(StatusCode::NOT_FOUND, notice.to_string())
 }
 
-/// A page for a browser, and JSON for anyone else.
+/// An error as a page for a browser, and as JSON for anyone else.
 pub fn failure(request: &HeaderMap, error: Error, id: RequestId) -> Response {
     let is_limited = matches!(error, Error::RateLimited { .. });
     let mut response = Reply::failure(error, id).into_response();

@@ -84,7 +84,7 @@ pub fn count_if_person(app: &App, link_id: i64, request: &Parts) {
     clicks::count(app, link_id, origin);
 }
 
-/// A numeric host may be the visitor's own, and is not kept.
+/// The referrer's host name. A numeric host may be the visitor's own, and is not kept.
 fn referrer(address: &str) -> Option<String> {
     let host = Url::parse(address).ok()?.domain()?.trim_end_matches('.').to_ascii_lowercase();
     let is_name = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
@@ -102,7 +102,7 @@ fn device(agent: &str) -> Option<&'static str> {
 }
 
 fn first_language(header: &str) -> Option<Locale> {
-    // An entry without a weight has the highest, and spares reading the others.
+    // A first entry without a weight has the highest weight, so the others need not be read.
     let enough = header.split(',').next().filter(|first| !first.contains(';')).unwrap_or(header);
     Preference::parse(Some(enough)).ok()?.first().cloned()
 }

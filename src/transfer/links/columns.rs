@@ -11,10 +11,10 @@ use crate::{
     },
 };
 
-/// A spreadsheet runs a cell that starts with one of these. An apostrophe before it makes it text.
+/// A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes first.
 pub const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 const YES: &[&str] = &["true", "t", "yes", "1"];
-/// Each becomes a link with a copy of the row.
+/// Custom codes are limited because each becomes a link with a copy of the row.
 const MAX_CUSTOM_CODES: usize = 100;
 
 pub struct Columns {
@@ -22,9 +22,9 @@ pub struct Columns {
     code: usize,
     /// Whether the code's cells are whole addresses, which may lack their scheme.
     has_hosts: bool,
-    /// Bitly's own address for a link, beside its random one.
+    /// The column of Bitly's custom addresses for a link, which it has beside its random one.
     custom: Option<usize>,
-    /// Those that can name the link's domain, best first.
+    /// The columns that can name the link's domain, best first.
     domain: Vec<usize>,
     campaign: Option<usize>,
     forward_utm: Option<usize>,
@@ -38,9 +38,9 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// `None` for a row that is not the header. Names are Shlink's, YOURLS's, Dub's, Bitly's, Short.io's and Kutt's, best first.
+    /// Reads a row as a header, if it is one. Names from Shlink, YOURLS, Dub, Bitly, Short.io and Kutt, best first.
     pub fn find(header: &StringRecord) -> Option<Self> {
-        // A link whose code is `code` and whose title is `URL` is no header.
+        // A row with an address is data, even if its code is `code` and its title is `URL`.
         if header.iter().any(|cell| cell.contains("://")) {
             return None;
         }
@@ -70,7 +70,7 @@ impl Columns {
         })
     }
 
-    /// Returns a link for each of its codes, with its domain as the row has it.
+    /// Returns a link for each of the row's codes, with its domain as the row has it.
     pub fn read(&self, row: &StringRecord, dates: Dates) -> Result<Vec<IncomingLink>, String> {
         check_shape(row, self.count, |line| line.contains("://"))?;
         let cell = |index: Option<usize>| {
@@ -102,7 +102,7 @@ impl Columns {
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };
-        // The clicks are the row's, and count once.
+        // The clicks belong to the whole row, so the custom links do not count them again.
         let custom = cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own));
         if custom.clone().count() > MAX_CUSTOM_CODES {
             return Err(format!("This row has more than {MAX_CUSTOM_CODES} custom links."));
@@ -119,7 +119,7 @@ impl Columns {
     }
 }
 
-/// The whole path of an address.
+/// Returns a link's code, which is the whole path if the cell is an address.
 fn code(cell: &str, has_host: bool) -> String {
     let address = cell.split(['?', '#']).next().unwrap_or_default();
     let (has_scheme, rest) = address.split_once("://").map_or((false, address), |(_, rest)| (true, rest));
@@ -143,7 +143,7 @@ fn is_absent(cell: &str) -> bool {
     is_one_of(cell, &["", "-", "null", "n/a", "na"]) || cell.starts_with("0000-00-00")
 }
 
-/// A count is whole, so a separator before three digits groups thousands.
+/// Parses a count. It is a whole number, so a separator before three digits groups thousands.
 fn count(cell: &str) -> Result<i64, String> {
     if is_absent(cell) {
         return Ok(0);

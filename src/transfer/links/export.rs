@@ -28,7 +28,7 @@ const HEADER: [&str; 10] = [
     "campaign",
     "forwardUtm",
 ];
-/// Every release has written these columns.
+/// The number of leading columns that every release has written.
 const FIRST_COLUMNS: usize = 8;
 
 pub fn is_export(first_line: &str) -> bool {
@@ -76,9 +76,9 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     }
 }
 
-/// A small table for a spreadsheet, in which no cell is a formula.
+/// Writes a small CSV table for a spreadsheet, in which no cell is a formula.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> anyhow::Result<Vec<u8>> {
-    // The mark tells Excel that it is UTF-8.
+    // The byte-order mark tells Excel that the file is UTF-8.
     let mut csv = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::from("\u{feff}"));
     rows.into_iter().try_for_each(|row| csv.write_record(row.map(as_text)))?;
     Ok(csv.into_inner()?)

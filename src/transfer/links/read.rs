@@ -11,12 +11,12 @@ use crate::{
 
 pub struct Record {
     pub line: u64,
-    /// How much of the text is read after it.
+    /// The offset in the text at which the record ends.
     pub end: usize,
     pub links: Result<Vec<IncomingLink>, String>,
 }
 
-/// `None` where there is no header. The delimiter is the one under which some row names the columns.
+/// Returns `None` if there is no header. The delimiter is the one under which some row names the columns.
 pub fn records(text: &[u8], dates: Dates) -> Option<impl Iterator<Item = Record>> {
     let (columns, rows) = find_header(text, b",;\t", Columns::find)?;
     Some(rows.map(move |Row { line, end, cells }| Record {

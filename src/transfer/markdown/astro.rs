@@ -57,7 +57,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-/// The folder of the dynamic route that shows a collection. Without any routes, it is the collection's name.
+/// Finds the folder of the dynamic route that shows a collection. A site without routes uses the collection's name.
 fn route_of(tree: &Tree, routes: &[String], collection: &str) -> Option<String> {
     let names_it = |route: &&String| {
         let text = tree.text(Path::new("src/pages").join(route));
@@ -76,7 +76,7 @@ fn route_of(tree: &Tree, routes: &[String], collection: &str) -> Option<String> 
     found.map(folder).or(routes.is_empty().then(|| collection.into()))
 }
 
-/// `within` are the last of `folders`: those under its collection.
+/// `within` is the tail of `folders` that lies under the file's collection.
 fn facts(sheet: &Sheet, folders: &[&str], within: &[&str], stem: &str, kind: Kind, [base, route]: [&str; 2]) -> Facts {
     let is_entry = folders.first() != Some(&"pages");
     let id = |part: &&str| {
@@ -100,7 +100,7 @@ fn facts(sheet: &Sheet, folders: &[&str], within: &[&str], stem: &str, kind: Kin
     Facts { locale, ..Facts::new(group, name, kind, vec![own]) }
 }
 
-/// Only as a whole segment: `english-tips` does not begin with `en`.
+/// Strips a leading language from a path, but only as a whole segment: `english-tips` does not begin with `en`.
 fn without_language<'a>(path: &'a str, language: &str) -> &'a str {
     path.strip_prefix(language).filter(|rest| rest.is_empty() || rest.starts_with('/')).unwrap_or(path)
 }

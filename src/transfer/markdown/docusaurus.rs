@@ -30,7 +30,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     let docs = docs.unwrap_or("docs".into());
     let versions = if tree.holds("versions.json") { texts(&tree.data("versions.json".as_ref())?) } else { Vec::new() };
     let current = if versions.is_empty() { docs.clone() } else { format!("{docs}/next") };
-    // Each part's folder, that of its translations, and its route.
+    // Each section has its folder, the folder of its translations, its route and its reader.
     let mut sections: Vec<(String, String, String, Reader)> = vec![
         ("docs".into(), "docs/current".into(), current, doc),
         ("blog".into(), "blog".into(), "blog".into(), post),
@@ -84,7 +84,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
 }
 
 fn doc(sheet: &Sheet, path: &str, _: Dates) -> (String, Facts) {
-    // A date or a version is no number for sorting.
+    // A leading number only sorts the files and is dropped, unless it is a date or a version.
     let unnumbered = |part: &str| match pattern!(r"^\d+[-_.]\d+").is_match(part) {
         true => part.to_owned(),
         false => pattern!(r"^\d+\s*[-_.]+\s*([^-_.\s])").replace(part, "$1").into(),

@@ -72,7 +72,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-/// From its own data file and those of its folders. Returns whether one that is code speaks of what is built.
+/// Applies the data files of a page and its folders. Returns whether a script among them sets a permalink or a draft.
 fn inherit(tree: &Tree, input: &Path, path: &str, sheet: &mut Sheet) -> anyhow::Result<bool> {
     let folders = Path::new(path).ancestors().skip(1).filter_map(|folder| Some(folder.join(folder.file_name()?)));
     let mut is_code_said = false;
@@ -113,7 +113,7 @@ fn facts(tree: &Tree, path: &str, sheet: &mut Sheet) -> Facts {
         pattern!(r"\{\{(.*?)\}\}").replacen(&permalink, MAX_PLACEHOLDERS, &mut fill).into()
     });
     let addresses = (is_known && !own.contains("{%")).then(|| address(&[&own])).into_iter().collect();
-    // These name a time that only the file system or git knows.
+    // Dates such as `Last Modified` name a time that only the file system or git knows.
     if sheet.front.peek("date").is_some_and(|date| date.ends_with("Modified") || date.ends_with("Created")) {
         sheet.front.take("date");
     }

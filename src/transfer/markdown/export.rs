@@ -57,7 +57,7 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
     let is_safe = slug.len() <= MAX_NAME_BYTES
         && slug != "index"
         && !slug.contains(|c: char| c.is_ascii() && c != '-' && !c.is_alphanumeric());
-    // No present slug has an underscore, so this name is no other article's.
+    // No current slug has an underscore, so the fallback name cannot clash with another article's.
     let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
     for text in content::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
         let (body, mut metadata) = content::long_parts(app, &text.revision).await?;

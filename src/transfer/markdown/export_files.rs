@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// Under the export's root.
+/// Writes media files under the export's root folder, which it holds.
 pub struct Files<'a>(pub &'a Path);
 
 impl Files<'_> {
@@ -30,7 +30,7 @@ impl Files<'_> {
         Ok(with_addresses(text, |one| files.get(one.key).map(relative)))
     }
 
-    /// As front matter.
+    /// Writes the article's cover file, and returns the front matter for it.
     pub async fn cover(&self, app: &App, head: &Head, locale: &Locale) -> anyhow::Result<Map<String, Value>> {
         let mut front = Map::new();
         for (id, file) in media::by_ids(app, head.cover_id.as_slice()).await? {

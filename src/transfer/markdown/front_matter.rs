@@ -7,25 +7,25 @@ use serde_json::{Map, Value};
 use serde_saphyr::budget::BudgetBreach;
 use toml::de::{DeTable, DeValue};
 
-/// Past what metadata may have, and well within what JSON can be read back at.
+/// The nesting limit is above what metadata may have, and well within what the JSON parser can read back.
 const MAX_DEPTH: usize = 64;
-/// How many times its own bytes YAML's aliases may make of a text, which counts as at least `MIN_YAML_BYTES`.
+/// Aliases may expand YAML to this many times its size. A shorter text counts as `MIN_YAML_BYTES` long.
 const MAX_ALIAS_SWELLING: usize = 16;
 const MIN_YAML_BYTES: usize = 1024;
 const MAX_YAML_VALUES: usize = 250_000;
-/// What a value counts as.
+/// The bytes that each YAML value counts as.
 const VALUE_BYTES: usize = 8;
 
 /// What is wrong with a file, and on which line.
 pub struct Fault(pub u64, pub String);
 
 pub struct FrontMatter {
-    /// What no call has taken yet.
+    /// The entries that no call has taken yet.
     pub rest: Map<String, Value>,
     source: String,
 }
 
-/// The front matter is empty where there is none.
+/// Splits a file into front matter and body. The front matter is empty if the file has none.
 pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
     if let Some(front) = leading_json(text)? {
         let body = &text[front.source.len()..];
@@ -51,7 +51,7 @@ pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
     Ok((FrontMatter { rest, source: text[..end].into() }, &text[body..]))
 }
 
-/// Hugo also takes a JSON object.
+/// Reads a leading JSON object, which Hugo also accepts as front matter.
 fn leading_json(text: &str) -> Result<Option<FrontMatter>, Fault> {
     let mut json = serde_json::Deserializer::from_str(text).into_iter::<Map<_, _>>();
     match text.starts_with('{').then(|| json.next()).flatten() {
@@ -59,7 +59,7 @@ fn leading_json(text: &str) -> Result<Option<FrontMatter>, Fault> {
             Ok(Some(FrontMatter { rest: entries, source: text[..json.byte_offset()].into() }))
         }
         Some(Ok(_)) => Err(unreadable(0, too_deep())),
-        // Taken for a body, it would publish a draft.
+        // Treating JSON that is too deep as the body could publish a draft.
         Some(Err(cause)) if cause.to_string().starts_with("recursion limit") => Err(unreadable(0, too_deep())),
         _ => Ok(None),
     }
@@ -90,7 +90,7 @@ impl FrontMatter {
         self.rest.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map_or(&Value::Null, |(_, value)| value)
     }
 
-    /// Without taking it.
+    /// Returns a key's text without removing the key.
     pub fn peek(&self, key: &str) -> Option<String> {
         scalar(self.get(key)).filter(|text| !text.is_empty())
     }
@@ -99,7 +99,7 @@ impl FrontMatter {
         switch(&self.peek(key)?)
     }
 
-    /// Gives it the values that it does not set itself.
+    /// Adds those of `values` that the front matter does not set itself.
     pub fn inherit(&mut self, values: &Value) {
         let Some(values) = values.as_object() else { return };
         let set = self.rest.iter().filter(|(_, value)| !value.is_null());
@@ -108,20 +108,20 @@ impl FrontMatter {
         self.rest.extend(new.map(|(key, value)| (key.clone(), value.clone())));
     }
 
-    /// Hugo ignores the case of keys. Null and blank count as absent.
+    /// Removes and returns a key's value, ignoring the key's case as Hugo does. Null and blank count as absent.
     pub fn take(&mut self, key: &str) -> Option<Value> {
         let spelled = self.rest.keys().find(|own| own.eq_ignore_ascii_case(key))?.clone();
         self.rest.shift_remove(&spelled).filter(|value| !value.is_null() && *value != "")
     }
 
-    /// The first of `keys` that is there, and the line that it is on.
+    /// Takes the text of the first of `keys` that is present, with its line number.
     pub fn text(&mut self, keys: &[&str]) -> Result<Option<(String, u64)>, Fault> {
         let Some((key, value)) = keys.iter().find_map(|key| Some((key, self.take(key)?))) else { return Ok(None) };
         let line = self.line_of(key);
         Ok(Some((scalar(&value).ok_or_else(|| Fault(line, format!("`{key}` must be text. Put it in quotes.")))?, line)))
     }
 
-    /// A list, or one text that `split` cuts into its items.
+    /// Takes a key's list of texts. A single text is cut into items by `split`.
     pub fn list(&mut self, key: &str, split: fn(&str) -> Vec<&str>) -> Result<Vec<String>, Fault> {
         let items = match self.take(key) {
             None => Some(Vec::new()),
@@ -150,7 +150,7 @@ pub fn scalar(value: &Value) -> Option<String> {
 pub fn yaml(text: &str) -> Result<Value, Fault> {
     let allowance = text.len().max(MIN_YAML_BYTES) * MAX_ALIAS_SWELLING;
     let options = serde_saphyr::options! {
-        // Strict, or `lang: no` would be false and not Norwegian.
+        // Booleans are strict, or `lang: no` would be false and not Norwegian.
         strict_booleans: true,
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
         with_snippet: false,
@@ -198,7 +198,7 @@ fn is_toml_within(value: &DeValue, depth: usize) -> bool {
     }
 }
 
-/// Dates become their text.
+/// Converts TOML to JSON. Dates become text.
 fn json(value: toml::Value) -> Value {
     match value {
         toml::Value::Datetime(time) => time.to_string().into(),

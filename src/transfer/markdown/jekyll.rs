@@ -51,15 +51,15 @@ const ALWAYS_EXCLUDED: &[&str] =
 struct Jekyll {
     config: Value,
     base: String,
-    /// The pattern for posts.
+    /// The permalink pattern for posts.
     permalink: String,
-    /// Each set of `defaults` with its path, the one that wins first.
+    /// Each set of `defaults` with the paths that it applies to, highest priority first.
     defaults: Vec<(GlobSet, Value)>,
 }
 
 /// What a file is to Jekyll.
 struct Entry<'a> {
-    /// Under the site's source, and without the folder of collections.
+    /// The file's path under the site's source, without the folder of collections.
     path: &'a str,
     /// `posts`, `drafts`, `pages` or a collection's name.
     kind: &'a str,
@@ -119,7 +119,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-/// The longest path wins, then one with a type, then the later one.
+/// Sorts the sets of `defaults` by priority: the longest path wins, then a set with a type, then the later set.
 fn defaults(config: &Value) -> Vec<(GlobSet, Value)> {
     fn path(set: &Value) -> &str {
         set["scope"]["path"].as_str().unwrap_or_default().trim_matches('/').trim_start_matches('.')
@@ -129,7 +129,7 @@ fn defaults(config: &Value) -> Vec<(GlobSet, Value)> {
     sets.into_iter().rev().filter_map(|set| Some((glob(path(set), true)?, set.clone()))).collect()
 }
 
-/// As `exclude` and `include` are read: a pattern, or the start of a path.
+/// Matches paths as Jekyll's `exclude` and `include` do: each entry is a pattern, or the start of a path.
 fn matcher(patterns: &[String]) -> impl Fn(&str) -> bool {
     let starts: Vec<_> = patterns
         .iter()
@@ -164,7 +164,7 @@ impl Jekyll {
         let had_front_matter = sheet.front.is_present();
         let says_published = !sheet.front.get("published").is_null();
         self.give_defaults(entry, sheet);
-        // Jekyll builds a page whatever its defaults say of this.
+        // Jekyll builds a page whatever its defaults say about `published`.
         if entry.kind == "pages" && !says_published {
             sheet.front.take("published");
         }
@@ -176,7 +176,7 @@ impl Jekyll {
         let named_date = dated.map(|(day, _)| dates.local(day.and_time(NaiveTime::MIN)));
         let above = entry.folders.iter().filter(|_| is_post).map(|&folder| folder.into());
         let categories: Vec<String> = above.chain(sheet.terms("categories", "category")?).collect();
-        // YAML takes a whole time without quotes or zone as UTC, so that its address can have another day.
+        // YAML reads a full time without quotes or zone as UTC, which can put another day in the address.
         let mut addresses = Vec::new();
         for dates_read in [dates, Dates { zone: None, ..dates }] {
             let has_seconds = sheet.front.peek("date").is_some_and(|text| text.matches(':').count() > 1);

@@ -20,7 +20,7 @@ pub use import::import;
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
 
-/// What common front matter cannot say, under the key `perene`.
+/// Exported fields that common front matter cannot express. They go under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Own {
@@ -31,13 +31,13 @@ pub(super) struct Own {
     /// For an article that is not published: whether readers know this slug from before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_public: bool,
-    /// Of all locales, oldest first. Only the default translation's file has them.
+    /// The old slugs of all locales, oldest first. Only the default translation's file has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub old_slugs: Vec<OwnSlug>,
-    /// Where its keys would be taken for ours at the top.
+    /// The metadata goes here if, at the top level, its keys would be mistaken for Perene's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<serde_json::Value>,
-    /// These two let a later import tell what was edited where.
+    /// `origin` and `base` let a later import tell what was edited where.
     pub origin: Option<crate::features::articles::incoming::ExportedFrom>,
     pub base: Option<String>,
 }

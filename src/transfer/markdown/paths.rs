@@ -7,7 +7,7 @@ use chrono::{Datelike, NaiveDate};
 use crate::domain::Locale;
 
 const MARKDOWN: &[&str] = &["md", "markdown", "mdown", "mdwn", "mkd", "mkdn", "mdx", "mdoc"];
-/// What else these generators take as a post.
+/// The extensions besides Markdown's that site generators accept for a post.
 const OTHER_MARKUP: &[&str] = &["html", "htm", "textile", "adoc", "asciidoc", "org", "rst"];
 
 pub struct PathFacts {
@@ -54,7 +54,7 @@ pub fn facts(relative: &Path) -> PathFacts {
         };
     let mut parts: Vec<String> =
         relative.parent().into_iter().flatten().map(|part| part.to_string_lossy().into()).collect();
-    // Where a whole site is given, its content starts further down.
+    // If the folder is a whole site, its content starts further down.
     let top = match parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["src", "content", ..] => 3,
         ["src", "pages", ..] => 2,
@@ -93,7 +93,7 @@ pub fn facts(relative: &Path) -> PathFacts {
     }
 }
 
-/// Jekyll also takes a month or a day of one digit.
+/// Splits a leading date from a name. As in Jekyll, the month and the day may have one digit.
 pub fn without_date(name: &str) -> Option<(NaiveDate, &str)> {
     let (day, rest) = NaiveDate::parse_and_remainder(name, "%Y-%m-%d").ok().filter(|(day, _)| day.year() >= 1000)?;
 

@@ -54,7 +54,7 @@ fn facts(tree: &Tree, path: &str, sheet: &Sheet) -> Facts {
         known.is_draft || sheet.front.says("headless") == Some(true) || sheet.front.says("unlisted") == Some(true),
         State::Draft,
     );
-    // An export says all in its front matter, and its file's name is only a slug.
+    // An exported file has everything in its front matter, and its name is only a slug.
     if sheet.own.is_none() {
         facts.date = known.date.map(|day| tree.dates.local(day.and_time(NaiveTime::MIN)));
         let own = ["permalink", "url"]
@@ -75,7 +75,7 @@ fn facts(tree: &Tree, path: &str, sheet: &Sheet) -> Facts {
     facts
 }
 
-/// Where files of one name would give an article a language twice, their paths tell them apart.
+/// Separates files of one name by their paths, where they would give an article the same language twice.
 fn tell_namesakes_apart(tree: &mut Tree) {
     let (mut seen, mut is_ambiguous) = (HashSet::new(), HashMap::new());
     for page in &tree.site.pages {

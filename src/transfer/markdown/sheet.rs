@@ -76,7 +76,7 @@ const PROJECT_FILES: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING", "CODE_OF
 
 pub struct Sheet {
     pub file: PathBuf,
-    /// Within the site.
+    /// The file's path within the site.
     pub path: PathBuf,
     pub front: FrontMatter,
     pub body: String,
@@ -88,20 +88,20 @@ pub struct Sheet {
 
 /// What a generator's own rules say of a file.
 pub struct Facts {
-    /// The same for its translations.
+    /// A key that the page shares with its translations.
     pub group: String,
-    /// Absent where its front matter decides.
+    /// The page's locale, or `None` if its front matter decides.
     pub locale: Option<Locale>,
     pub kind: Kind,
-    /// For its slug, unless its front matter gives one.
+    /// The name that the slug is made from, unless the front matter gives a slug.
     pub name: String,
     pub state: State,
-    /// Unless its front matter gives one.
+    /// The date to use unless the front matter gives one.
     pub date: Option<Dated>,
-    /// Its own first.
+    /// The page's addresses on the old site, the main one first.
     pub addresses: Vec<String>,
     pub tags: Vec<String>,
-    /// Whether it is no page without a text, as a list or a home page is.
+    /// Whether the file is skipped if it has no text, as a list or a home page is.
     pub needs_text: bool,
 }
 
@@ -122,7 +122,7 @@ impl Facts {
         }
     }
 
-    /// The first reason counts.
+    /// Hides a public page with `state`. A page that is already hidden keeps its first reason.
     pub fn hide_if(&mut self, is_hidden: bool, state: State) {
         if is_hidden && self.state == State::Public {
             self.state = state;
@@ -142,7 +142,7 @@ impl Sheet {
             .collect();
         let own = front.take("perene").map(serde_json::from_value::<Own>).transpose();
         let own = own.map_err(|cause| Fault(front.line_of("perene"), format!("`perene` cannot be read: {cause}.")))?;
-        // An export is taken to the byte. Elsewhere, line ends are the editor's doing.
+        // An exported body is kept byte for byte. In other files, CRLF comes from the editor and is dropped.
         let body = if own.is_some() { body.to_owned() } else { body.replace("\r\n", "\n") };
         Ok(Self { file: file.into(), path: path.into(), front, body, left: Vec::new(), own, lines })
     }
@@ -152,7 +152,7 @@ impl Sheet {
             && self.path.file_stem().is_some_and(|stem| PROJECT_FILES.iter().any(|name| stem == *name))
     }
 
-    /// The first of `keys` that is there and is no switch.
+    /// Reads the date from the first of `keys` that is present and is not a boolean.
     pub fn date(&self, dates: Dates, keys: &[&str]) -> Result<Option<Dated>, Fault> {
         let found =
             keys.iter().find_map(|key| Some((key, self.front.peek(key).filter(|text| switch(text).is_none())?)));
@@ -167,7 +167,7 @@ impl Sheet {
         Ok([self.front.list(plural, several)?, self.front.list(singular, one)?].concat())
     }
 
-    /// The addresses that its front matter says it had, as they are written.
+    /// The page's earlier addresses, as its front matter writes them.
     pub fn aliases(&self) -> Vec<String> {
         ["aliases", "redirect_from"]
             .iter()
@@ -176,7 +176,7 @@ impl Sheet {
             .collect()
     }
 
-    /// `None` for a file that has nothing to say.
+    /// Returns `None` for a file without text that either needs one or has no title.
     pub fn into_page(mut self, tree: &Tree, mut facts: Facts) -> Result<Option<(Page, Content)>, Fault> {
         let (earlier, has_text) = (paths::facts(&self.path), !self.body.trim().is_empty());
         if !has_text && (facts.needs_text || self.front.peek("title").is_none()) {
@@ -253,7 +253,7 @@ impl Sheet {
         Ok(Some((page, content)))
     }
 
-    /// Jekyll's `published` is a switch, and Hugo's is a date.
+    /// Settles the page's state and date. Jekyll's `published` is a boolean, and Hugo's is a date.
     fn publication(&mut self, tree: &Tree, facts: &mut Facts) -> Result<Option<Dated>, Fault> {
         if self.front.peek("draft").is_some() && self.front.says("draft").is_none() {
             return Err(Fault(self.front.line_of("draft"), "`draft` must be true or false.".into()));
@@ -262,7 +262,7 @@ impl Sheet {
             self.front.says("draft") == Some(true) || self.front.says("published") == Some(false),
             State::Draft,
         );
-        // It stays in the metadata, since nothing here expires.
+        // The expiry date stays in the metadata, since articles in Perene do not expire.
         if let Some(expiry) = self.date(tree.dates, &["expiryDate", "unpublishDate"])? {
             facts.hide_if(instant(expiry) <= tree.run.app.clock.now(), State::Draft);
             if facts.state == State::Public {
@@ -279,7 +279,7 @@ impl Sheet {
         Ok(date.or(facts.date))
     }
 
-    /// For front ends that look up only slugs, the last part of each old address is one too.
+    /// The last part of each old address becomes an old slug, for front ends that look up only slugs.
     fn old_slugs(&mut self) -> Vec<String> {
         let own = ["permalink", "url"]
             .iter()
@@ -297,7 +297,7 @@ impl Sheet {
         slugs
     }
 
-    /// The first heading, which leaves the body if nothing stands before it.
+    /// Returns the first heading, and removes it from the body if nothing precedes it and the file is not an export.
     fn take_heading(&mut self) -> Option<String> {
         let title = markdown::first_heading(&self.body)?;
         let first = Parser::new(&self.body).into_offset_iter().next();
@@ -323,7 +323,7 @@ impl Sheet {
 }
 
 impl Tree<'_, '_> {
-    /// `None` for a file that was reported.
+    /// Reads a file as a sheet. Returns `None` after reporting a file that cannot be used.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Option<Sheet> {
         let (path, file) = (path.as_ref(), self.root.join(&path));
         if !self.holds(path) {

@@ -1,4 +1,4 @@
-//! Hugo's shortcodes, Liquid's tags and MDX, as Markdown. What has no equal stays as text, and is named.
+//! Converts Hugo's shortcodes, Liquid's tags and MDX to Markdown. Markup with no equivalent stays, and is reported.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::{
     transfer::site::markup::{Arguments, Rest, fenced, frame, link_to_page, outside_code, replace_each},
 };
 
-/// For a file of no known generator, where braces in code are only an example.
+/// Converts the templates found in a file of no known generator. Braces in code count as examples.
 pub fn convert_what_it_has(body: &str, path: &Path, left: &mut Vec<String>) -> String {
     let has = |pattern| outside_code(body, pattern, |_, _| Some(String::new())).len() < body.len();
     match (has(pattern!(r"\{\{[<%]")), has(pattern!(r"\{%-? *\w"))) {
@@ -19,7 +19,7 @@ pub fn convert_what_it_has(body: &str, path: &Path, left: &mut Vec<String>) -> S
     }
 }
 
-/// Hugo runs them within code too, unless they are written as comments.
+/// Converts Hugo's shortcodes. Hugo runs them within code too, unless they are written as comments.
 pub fn shortcodes(body: &str, left: &mut Vec<String>) -> String {
     let highlighted = pattern!(r"(?s)\{\{[<%]\s*highlight\s+(.*?)[>%]\}\}(.*?)\{\{[<%]\s*/\s*highlight\s*[>%]\}\}");
     let body = highlighted.replace_all(body, |found: &Captures| {
@@ -106,7 +106,7 @@ fn value(expression: &str, base: &str) -> Option<String> {
     }
 }
 
-/// CommonMark reads Markdown within a block of HTML only after an empty line.
+/// Converts kramdown's extensions. CommonMark reads Markdown within a block of HTML only after an empty line.
 fn kramdown(body: &str, left: &mut Vec<String>) -> String {
     let opened = outside_code(
         body,
@@ -121,7 +121,7 @@ fn kramdown(body: &str, left: &mut Vec<String>) -> String {
     })
 }
 
-/// Asides become quotations. In MDX, imports, exports and comments go.
+/// Turns asides into quotations. In an MDX file, also removes imports, exports and comments.
 pub fn mdx(body: &str, path: &Path, left: &mut Vec<String>) -> String {
     if path.extension().is_none_or(|own| own != "mdx") {
         return asides(body);

@@ -1,4 +1,4 @@
-//! The folder of a site, and what each generator's module reads it with.
+//! The folder of a site, with the helpers that each generator's module uses to read it.
 
 use std::{
     fs,
@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::front_matter::{self, Fault};
 use crate::transfer::{Dates, Import, decoded, report::Place, site::Site};
 
-/// Of a configuration or a data file.
+/// The size limit of a configuration or data file.
 const MAX_DATA_BYTES: u64 = 16 << 20;
 
 pub struct Tree<'a, 'b> {
@@ -34,7 +34,7 @@ impl Tree<'_, '_> {
         all.find(|path| self.holds(path))
     }
 
-    /// False for what a link leads to outside the site.
+    /// Whether `path` exists inside the site. A symbolic link that leads outside does not count.
     pub fn holds(&self, path: impl AsRef<Path>) -> bool {
         self.root
             .join(path)
@@ -42,7 +42,7 @@ impl Tree<'_, '_> {
             .is_ok_and(|real| self.site.folder.as_ref().is_some_and(|folder| real.starts_with(folder)))
     }
 
-    /// Empty where it cannot be read.
+    /// Returns a file's text, or an empty string if it cannot be read.
     pub fn text(&self, path: impl AsRef<Path>) -> String {
         let mut text = String::new();
         if let Some(file) = self.holds(&path).then(|| fs::File::open(self.root.join(path)).ok()).flatten() {
@@ -51,7 +51,7 @@ impl Tree<'_, '_> {
         text
     }
 
-    /// A file of YAML, TOML or JSON. What is public depends on it, so a fault ends the run.
+    /// Parses a YAML, TOML or JSON file. Such files decide what is public, so a fault ends the run.
     pub fn data(&self, path: &Path) -> anyhow::Result<Value> {
         let file = self.root.join(path);
         ensure!(
@@ -93,7 +93,7 @@ impl Tree<'_, '_> {
         self.run.report.note(Place { file: &self.root.join(path), line: 1 }, what);
     }
 
-    /// Files under `folder` were served at `prefix`.
+    /// Records that the files under `folder` were served at `prefix`.
     pub fn mount(&mut self, prefix: &str, folder: impl AsRef<Path>) {
         self.site.mounts.push((prefix.into(), self.root.join(folder)));
     }
@@ -105,7 +105,7 @@ impl Tree<'_, '_> {
         if path.is_empty() { String::new() } else { format!("/{path}") }
     }
 
-    /// A plain text that a configuration in JavaScript gives `name`.
+    /// Finds the string literal that a JavaScript configuration assigns to `name`.
     pub fn setting(&self, file: &Path, name: &str) -> Option<String> {
         let text = self.text(file);
         let mut all = pattern!(r#"(?m)(?:^\s*|[{,]\s*)["']?(\w+)["']?\s*:\s*["']([^"'\n]*)["']"#).captures_iter(&text);
@@ -116,13 +116,13 @@ impl Tree<'_, '_> {
 pub const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts"];
 /// How many of a permalink's placeholders are filled in. Each may stand for a long title.
 pub const MAX_PLACEHOLDERS: usize = 32;
-/// A longer one can take seconds to compile, for each page.
+/// A longer glob can take seconds to compile, for each page.
 const MAX_GLOB_BYTES: usize = 1000;
 
-/// With `within_folder`, a single star stops at a slash.
+/// Compiles a glob. With `within_folder`, a single star stops at a slash.
 pub fn glob(pattern: &str, within_folder: bool) -> Option<GlobSet> {
     let pattern = Some(pattern).filter(|pattern| pattern.len() <= MAX_GLOB_BYTES)?;
-    // A single matcher panics where its pattern cannot be compiled.
+    // A set is used because a single matcher panics if its pattern cannot be compiled.
     GlobSet::new([GlobBuilder::new(pattern).literal_separator(within_folder).case_insensitive(true).build().ok()?]).ok()
 }
 
@@ -133,7 +133,7 @@ pub fn parts(path: &str) -> (Vec<&str>, &str) {
     (folders, name.rsplit_once('.').map_or(name, |(stem, _)| stem))
 }
 
-/// From pieces that may be empty, or have slashes of their own. A last slash stays.
+/// Joins an address from pieces that may be empty, or have slashes of their own. A trailing slash stays.
 pub fn address(pieces: &[&str]) -> String {
     let joined =
         pattern!("/+").replace_all(&format!("/{}", pieces.join("/")), "/").replace('?', "%3F").replace('#', "%23");

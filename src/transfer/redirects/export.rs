@@ -73,7 +73,7 @@ pub async fn export(app: &App, path: &Path, format: Format) -> anyhow::Result<us
     Ok(total - left_out.into_inner().len())
 }
 
-/// The most particular first, since hosts take the first that matches.
+/// Lists the redirects, the most specific first, since hosts take the first that matches.
 async fn all(app: &App) -> anyhow::Result<Vec<Exported>> {
     let (mut rules, mut seen, mut after) = (Vec::new(), HashSet::new(), None);
     loop {

@@ -4,7 +4,7 @@ use crate::domain::SiteUrl;
 
 pub struct Exported {
     pub from: SiteUrl,
-    /// With its host.
+    /// The target, including its host.
     pub to: Option<SiteUrl>,
     pub status: u16,
 }

@@ -19,11 +19,11 @@ const BATCH: usize = 500;
 struct Rule {
     line: u64,
     new: NewRedirect,
-    /// Of its target, where that could be another rule's source.
+    /// The key of the rule's target, if that could be another rule's source.
     next: Option<i64>,
 }
 
-/// `old_hosts` are those that the site had before, whose addresses count as its own.
+/// `old_hosts` are the site's earlier hosts, whose addresses count as its own.
 pub async fn import(run: &mut Import<'_>, file: &Path, old_hosts: &[Host]) -> anyhow::Result<()> {
     let (text, name) = (read_text(file)?, file.display());
     let mut lines = formats::read(&text).map_err(|cause| anyhow!("{name} {cause}"))?.peekable();
@@ -65,7 +65,7 @@ pub async fn import(run: &mut Import<'_>, file: &Path, old_hosts: &[Host]) -> an
     Ok(())
 }
 
-/// With its source's key. `None` for a rule that was skipped.
+/// Returns the rule with the key of its source, or `None` if the rule is skipped.
 fn understand(
     run: &mut Import,
     old_hosts: &[Host],
@@ -122,7 +122,7 @@ fn understand(
     Ok(Some((source.key(), Rule { line: place.line, next, new })))
 }
 
-/// Such as `/:year`, `?id=:id`, `$1`, or a `*` before the end of the path.
+/// Whether an address has a placeholder such as `/:year`, `?id=:id`, `$1`, or a `*` before the end of the path.
 fn has_placeholder(address: &str) -> bool {
     pattern!(r"[/=]:[A-Za-z]|:splat|[$\\]\{?[0-9]|^[^?#]*\*[^?#]").is_match(address)
 }
@@ -134,7 +134,7 @@ fn without_old_host(address: String, old_hosts: &[Host]) -> String {
     }
 }
 
-/// The indexes of the rules, each after the one that it leads to. Then no chain is stored and mended, however long.
+/// Orders the rules' indexes so that each follows the rule it leads to. No chain then has to be stored and mended.
 fn ends_first(rules: &[Rule], by_source: &HashMap<i64, usize>) -> Vec<usize> {
     let (mut order, mut is_placed) = (Vec::new(), vec![false; rules.len()]);
     for first in 0..rules.len() {
@@ -143,7 +143,7 @@ fn ends_first(rules: &[Rule], by_source: &HashMap<i64, usize>) -> Vec<usize> {
             chain.push(at);
             next = rules[at].next.and_then(|key| by_source.get(&key).copied());
         }
-        // Of a loop, the line that closes it is refused.
+        // A loop is stored in the file's order, so that the line that closes it is the one refused.
         if next.is_some_and(|at| chain.contains(&at)) {
             chain.sort_unstable()
         } else {

@@ -29,7 +29,7 @@ fn path(url: &SiteUrl, star: &str) -> String {
         .map_or_else(|| as_text(&url.path), |folder| as_text(folder) + star)
 }
 
-/// To Netlify, these two begin a placeholder and a wildcard.
+/// Encodes `:` and `*`, which Netlify reads as a placeholder and a wildcard.
 fn as_text(encoded: &str) -> String {
     encoded.replace(':', "%3A").replace('*', "%2A")
 }

@@ -12,7 +12,7 @@ use crate::domain::SiteUrl;
 
 /// Longer keys do not fit a bucket, and become regular expressions.
 const MAX_KEY_BYTES: usize = 230;
-/// nginx reads no longer word.
+/// nginx cannot read a word longer than this in its configuration.
 const MAX_WORD_BYTES: usize = 4000;
 
 const OPENING: &str = r#"
@@ -23,7 +23,7 @@ map $perene_answer $perene_302 { "~^302 (?<perene_a>.*)" $perene_a; }
 map $perene_answer $perene_410 { 410 1; }
 "#;
 
-/// `rules` come most particular first. `leave_out` is told of each that nginx cannot hold.
+/// `rules` come most specific first. `leave_out` is called for each rule that nginx cannot express.
 pub fn maps(rules: &[Exported], leave_out: impl Fn(&Exported, &str)) -> String {
     let (mut exact, mut prefixes) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for rule in rules {
@@ -109,7 +109,7 @@ fn answer(Exported { to, status, .. }: &Exported, number: usize) -> String {
     ))
 }
 
-/// As it is spelled and in lower case, since nginx folds only ASCII; and with either spelling of a space.
+/// Returns a source's keys: as spelled and in lower case (nginx folds only ASCII), with either spelling of a space.
 fn keys(from: &SiteUrl) -> Vec<String> {
     let mut parameters = from.extras.parameters.clone();
     parameters.sort_by(|a, b| a.name.cmp(&b.name));

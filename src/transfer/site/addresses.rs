@@ -28,14 +28,14 @@ pub struct OldAddress {
     pub file: Arc<Path>,
     pub line: u64,
     pub redirect: NewRedirect,
-    /// False where it is the new address too.
+    /// Whether a redirect is needed. None is if the old address is also the new one.
     pub is_needed: bool,
-    /// False for a scheduled article's.
+    /// Whether the address should resolve already, which a scheduled article's should not.
     pub is_public: bool,
 }
 
 impl OldAddresses {
-    /// Of two claims to one address the first wins. Returns whether this is the first.
+    /// Queues an address, unless it was claimed before. Returns whether this is the first claim.
     pub fn add(&mut self, address: OldAddress) -> bool {
         let is_first = SiteUrl::parse(&address.redirect.from).is_none_or(|url| self.seen.insert(url.key()));
         self.waiting.extend(is_first.then_some(address));

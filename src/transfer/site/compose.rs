@@ -52,7 +52,7 @@ impl Writer<'_> {
                 incoming.author =
                     content.author.take().map_or(incoming.author, |(email, name)| ImportAuthor { email, name });
             } else if !content.tags.is_empty() && content.tags != incoming.tags && content.own.is_none() {
-                // Tags belong to the article, so a translation's own are kept beside it.
+                // Tags belong to the article, so a translation's own tags are kept in its metadata.
                 keep_in_metadata(&mut content.metadata, "tags", json!(content.tags));
             }
             if let Some(long) = content.summary.take_if(|summary| summary.chars().count() > MAX_SUMMARY_CHARS) {
@@ -98,7 +98,7 @@ impl Writer<'_> {
         Ok(incoming)
     }
 
-    /// Its name, where that gives the planned slug, so that the name becomes an old slug. It loses those that are another's.
+    /// Returns the name if it yields the planned slug, so that it becomes an old slug. Drops old slugs that others own.
     fn slug(&self, run: &Import, at: usize, original: usize, content: &mut Content) -> String {
         let (page, planned) = (&self.site.pages[at], &self.plan.slugs[at]);
         let is_free = |old: &String| {
@@ -117,7 +117,7 @@ impl Writer<'_> {
     async fn localise(&mut self, run: &Import<'_>, page: &Page, content: &mut Content) -> Result<Option<i64>> {
         let mut hrefs = BTreeSet::new();
         let metadata = content.metadata.as_ref().filter(|_| content.own.is_some()).map(Value::to_string);
-        // An export is taken to the byte, but for the paths to its files.
+        // An exported text is kept byte for byte, except for the paths to its files.
         if content.own.is_some() {
             for text in [Some(&content.body), metadata.as_ref()].into_iter().flatten() {
                 hrefs.extend(
@@ -171,7 +171,7 @@ impl Writer<'_> {
         target: Option<Target>,
     ) -> Result<Option<Carried>> {
         let Some(Target::File(mut places, address)) = target else { return Ok(None) };
-        // WordPress names its smaller copies so. The library makes its own.
+        // WordPress names resized copies like `a-300x200.jpg`. The original is tried first: the library makes its own.
         let originals = places
             .iter()
             .filter_map(|path| Some(pattern!(r"-\d+x\d+(\.\w+)$").replace(path.to_str()?, "$1").as_ref().into()));
@@ -215,7 +215,7 @@ fn state(original: &Page, staged: Option<Option<Time>>, now: Time) -> &'static s
     }
 }
 
-/// What is past a limit that no setting raises goes to the metadata, so that the page and its text are kept.
+/// Returns the tags that fit the fixed limits. The rest go to the metadata, so that the page is still imported.
 fn fitting_tags(run: &Import, page: &Page, content: &mut Content) -> Vec<String> {
     let (mut tags, mut distinct, mut spare) = (Vec::new(), Vec::new(), Vec::new());
     for name in std::mem::take(&mut content.tags) {

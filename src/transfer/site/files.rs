@@ -10,16 +10,16 @@ use crate::{
 };
 
 pub struct Files {
-    /// Absent in a dry run.
+    /// The actor that uploads the files, or `None` in a dry run.
     actor: Option<Actor>,
-    /// By real path; absent where it was refused.
+    /// The files seen so far, by canonical path. A refused file has `None`.
     carried: HashMap<PathBuf, Option<Carried>>,
     pub left: u64,
 }
 
 #[derive(Clone)]
 pub struct Carried {
-    /// Absent in a dry run, for a file that is not here yet.
+    /// The file's id, or `None` in a dry run if the library does not have the file yet.
     pub id: Option<i64>,
     pub url: String,
     pub is_image: bool,
@@ -34,7 +34,7 @@ impl Files {
         self.carried.values().flatten().count() as u64
     }
 
-    /// The first of `places` that is there. Whatever is not carried is named.
+    /// Imports the first of `places` that exists. A file that is not imported is reported.
     pub async fn carry(
         &mut self,
         run: &Import<'_>,
@@ -63,7 +63,7 @@ impl Files {
         Ok(None)
     }
 
-    /// Only where it has none in that language.
+    /// Sets a file's description, unless it already has one in that language.
     pub async fn describe(&self, run: &Import<'_>, id: i64, locale: &Locale, alt: &str) -> Result<()> {
         let known = media::descriptions(run.app, &[id]).await?.into_values().flatten().any(|one| one.locale == *locale);
         let Some(actor) = self.actor.filter(|_| !known) else { return Ok(()) };
@@ -73,7 +73,7 @@ impl Files {
         }
     }
 
-    /// The outer error ends the run.
+    /// The outer error ends the run. The inner one says why this file was refused.
     async fn store(&self, run: &Import<'_>, path: &PathBuf) -> Result<Result<Carried, String>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let file = match File::open(path) {

@@ -16,7 +16,7 @@ pub struct Links<'a> {
     site: &'a Site,
     plan: &'a Plan,
     addresses: &'a Addresses,
-    /// The page whose address stands for each page, and its article's original.
+    /// For each page: the page whose address links to it should use, and its article's original.
     targets: Vec<Option<(u32, u32)>>,
     by_address: HashMap<i64, u32>,
     names: Names<'a>,
@@ -25,7 +25,7 @@ pub struct Links<'a> {
 
 pub enum Target {
     Page(String),
-    /// The places where it may be, the likeliest first, and its address on the old site.
+    /// The paths where the file may be, the likeliest first, and its address on the old site.
     File(Vec<PathBuf>, Option<String>),
 }
 
@@ -57,7 +57,7 @@ impl<'a> Links<'a> {
         ))
     }
 
-    /// The page whose file `name` stands for.
+    /// Returns the new address of the page whose file `name` stands for.
     pub fn page_named(&self, from: &Page, name: &str) -> Option<String> {
         let (name, fragment) = name.split_at(name.find('#').unwrap_or(name.len()));
         if name.is_empty() {
@@ -66,7 +66,7 @@ impl<'a> Links<'a> {
         Some(self.address_of(self.names.find(from, name)?)? + fragment)
     }
 
-    /// `None` for what lies outside the site, or is neither a page nor a file.
+    /// Resolves a link. Returns `None` if it leads outside the site, or to neither a page nor a file.
     pub fn target(&self, from: &Page, href: &str) -> Option<Target> {
         let own = self.site.url.clone().or_else(|| Url::parse("http://old.invalid").ok())?;
         let url = own.join(from.addresses.first().map_or("/", String::as_str)).ok()?.join(href).ok()?;

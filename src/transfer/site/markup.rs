@@ -7,10 +7,10 @@ use regex::{Captures, Regex};
 
 use crate::domain::text::Escaped;
 
-/// Around the name of a page's file, until the plan gives its address. Unicode keeps them for such use.
+/// These noncharacters enclose the name of a page's file until the plan gives its address.
 const OPENS: char = '\u{fdd0}';
 const CLOSES: char = '\u{fdd1}';
-/// The search for each may read all the rest, where a quote is not closed.
+/// Arguments are limited because, after an unclosed quote, the search for each may read all the remaining text.
 const MAX_ARGUMENTS: usize = 64;
 
 pub fn link_to_page(name: &str) -> String {
@@ -25,7 +25,7 @@ pub fn with_page_links(text: &str, mut address: impl FnMut(&str) -> String) -> S
 pub struct Rest<'a> {
     text: &'a str,
     at: usize,
-    /// The closers that it is known not to hold.
+    /// The closers that the remaining text is known not to hold.
     missing: Vec<&'static str>,
 }
 
@@ -43,9 +43,9 @@ impl<'a> Rest<'a> {
     }
 }
 
-/// Each match, replaced by what `change` gives for it, if anything.
+/// Replaces each match with what `change` returns for it, if anything.
 ///
-/// Among several alternatives, one that looked for its own closer would read all the rest for each unclosed opener.
+/// A pattern that looked for its own closer, among several alternatives, would scan the rest for each unclosed opener.
 /// So `openers` match only starts, and `change` takes the end from the [`Rest`].
 pub fn replace_each<'a>(
     text: &'a str,
@@ -82,7 +82,7 @@ pub fn outside_code(
     })
 }
 
-/// Every address that a link, a picture or a tag has.
+/// Lets `change` replace the address of each link, picture and HTML tag outside code.
 pub fn with_destinations(text: &str, mut change: impl FnMut(&str) -> Option<String>) -> String {
     let pattern = pattern!(
         r#"(?m)\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^ {0,3}\[[^\[\]^](?:[^\[\]]|\\\[)*\]:[ \t]*<?([^\s<>]+)|\s(?:href|src|poster)=(?:"([^"]+)"|'([^']+)')"#
@@ -100,7 +100,7 @@ pub fn fenced(language: &str, code: &str) -> String {
     format!("\n{fence}{}\n{}\n{fence}\n", language.replace('`', ""), code.trim_end().trim_start_matches('\n'))
 }
 
-/// For the address of a video on YouTube or Vimeo.
+/// Returns the embedding HTML for the address of a video on YouTube or Vimeo.
 pub fn frame(address: &str) -> Option<String> {
     let youtube = pattern!(
         r"^https?://(?:(?:www\.|m\.)?youtube\.com/(?:watch\?(?:\S*&(?:amp;)?)?v=|shorts/|embed/)|youtu\.be/)([\w-]+)"
@@ -127,7 +127,7 @@ impl Arguments {
         Self(each.take(MAX_ARGUMENTS).map(pair).collect())
     }
 
-    /// The empty name gives the first without one.
+    /// Returns the value of the first of `names` that is present. An empty name means the first unnamed argument.
     pub fn get(&self, names: &[&str]) -> Option<&str> {
         names.iter().find_map(|name| self.0.iter().find(|(own, _)| own == name)).map(|(_, value)| value.as_str())
     }

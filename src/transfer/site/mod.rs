@@ -24,14 +24,14 @@ use super::{Import, markdown::Own, report::Place};
 use crate::domain::{Kind, Locale, Time};
 
 pub struct Site {
-    /// With a page's key, it names an article across runs.
+    /// This prefix and a page's key together identify an article across runs.
     pub prefix: String,
     pub default_locale: Locale,
-    /// Whether an article that is here already makes a page take another slug. Otherwise it may be that very page.
+    /// Whether a page takes another slug if an existing article has it. Otherwise that article may be the same page.
     pub gives_way: bool,
     /// Whether an earlier run's article that is not among the pages has left the site.
     pub is_whole: bool,
-    /// Where it was, for links that name its host.
+    /// The old site's address, for recognising links that name its host.
     pub url: Option<url::Url>,
     /// Nothing outside this folder is read.
     pub folder: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Site {
     pub pages: Vec<Page>,
     /// Public files that no text need refer to, with their addresses.
     pub files: Vec<(PathBuf, String)>,
-    /// The texts wait here, so that memory does not hold the whole site.
+    /// A temporary file for the texts, so that memory does not hold the whole site.
     spool: File,
     spooled: u64,
 }
@@ -49,33 +49,33 @@ pub struct Site {
 pub struct Page {
     pub file: Arc<Path>,
     pub line: u64,
-    /// Pages with the same one are translations.
+    /// Pages with the same group are translations of one another.
     pub group: Box<str>,
-    /// Its key in this run, and then those that an earlier release gave it.
+    /// The page's key in this run, and then the keys that earlier releases gave it.
     pub keys: Vec<Box<str>>,
     pub locale: Locale,
     pub kind: Kind,
-    /// What its slug is derived from.
+    /// The name that the page's slug is derived from.
     pub name: String,
     pub state: State,
     pub date: Option<Time>,
-    /// Paths on the old site, its own first.
+    /// The page's paths on the old site, the main one first.
     pub addresses: Vec<String>,
     pub has_text: bool,
-    /// Whether its source says that the others were made from it.
+    /// Whether the source marks this page as the one that its translations were made from.
     pub is_original: bool,
-    /// Where its [`Content`] is in the spool, which [`Site::add`] sets.
+    /// The offset and length of the page's [`Content`] in the spool, which [`Site::add`] sets.
     pub content: (u64, usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
-    /// From its date.
+    /// The page is public from its date on.
     Public,
     Draft,
-    /// A draft, because the source does not say enough; with why.
+    /// The page becomes a draft because the source does not say enough. Holds the reason.
     Unsure(&'static str),
-    /// No page of the site; with why.
+    /// The old site did not build this page. Holds the reason.
     Unbuilt(&'static str),
 }
 
@@ -88,16 +88,16 @@ pub struct Content {
     pub metadata: Option<Value>,
     pub tags: Vec<String>,
     pub old_slugs: Vec<String>,
-    /// Its address and its description.
+    /// The cover's address and description.
     pub cover: Option<(String, Option<String>)>,
     pub updated_at: Option<i64>,
-    /// An e-mail address and a name.
+    /// The author's e-mail address and name.
     pub author: Option<(String, String)>,
     /// The names of markup that was not converted.
     pub left: Vec<String>,
-    /// Where a refused field is, by its name.
+    /// The line of each field by its name, for reporting a field that is refused.
     pub lines: Vec<(String, u64)>,
-    /// For a file that Perene exported.
+    /// Perene's own fields, if Perene exported the file.
     pub own: Option<Own>,
 }
 

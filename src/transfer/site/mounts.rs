@@ -7,7 +7,7 @@ use std::{
 
 pub struct Mounts<'a> {
     all: &'a [(String, PathBuf)],
-    /// Their places in `all`, by the length of their prefix and then by the prefix.
+    /// Indexes into `all`, by the length of the mount's prefix and then by the prefix.
     by_prefix: BTreeMap<usize, HashMap<&'a str, Vec<usize>>>,
     first_of_each_folder: BTreeSet<usize>,
 }
@@ -21,7 +21,7 @@ impl<'a> Mounts<'a> {
         Self { all, by_prefix, first_of_each_folder: (0..all.len()).filter(|&at| seen.insert(&all[at].1)).collect() }
     }
 
-    /// In their order: those whose prefix `address` begins with, and one of each folder, for a relative link.
+    /// Returns, in order, the mounts whose prefix starts `address`, and one mount of each folder for relative links.
     pub fn worth_trying(&self, address: &str) -> impl Iterator<Item = &'a (String, PathBuf)> {
         let (all, mut places) = (self.all, self.first_of_each_folder.clone());
         places.extend(self.by_prefix.iter().filter_map(|(&length, known)| known.get(address.get(..length)?)).flatten());

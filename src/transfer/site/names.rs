@@ -11,7 +11,7 @@ use crate::domain::Locale;
 
 pub struct Names<'a> {
     pages: &'a [Page],
-    /// Each path backwards, so that those with one ending lie together, and its page.
+    /// Each page's path, reversed so that paths with the same ending sort together, and the page's index.
     by_ending: BTreeSet<(String, usize)>,
     /// The page that an ending was found to stand for, in each language.
     nearest: RefCell<HashMap<(String, Locale), Option<usize>>>,
@@ -24,7 +24,7 @@ impl<'a> Names<'a> {
         Self { pages, by_ending, nearest: RefCell::default() }
     }
 
-    /// The page beside `from`, or else the nearest to the top whose path ends so. One in its language comes first.
+    /// Finds the page beside `from`, or else the shallowest whose path ends in `name`. The language of `from` wins.
     pub fn find(&self, from: &Page, name: &str) -> Option<usize> {
         let rank =
             |(path, at): &&(String, usize)| (self.pages[*at].locale != from.locale, path.matches('/').count(), *at);
@@ -40,12 +40,12 @@ impl<'a> Names<'a> {
     }
 }
 
-/// The parts of its plain path from the last to the first, each with a slash after it.
+/// The parts of the file's plain path from the last to the first, each with a slash after it.
 fn backwards(file: &Path, locale: &Locale) -> String {
     plain_path(file, locale).iter().rev().map(|part| part.to_string_lossy().into_owned() + "/").collect()
 }
 
-/// Without `.` and `..`.
+/// Resolves `.` and `..` in a path.
 fn tidy(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut tidy, part| {
         match part {
@@ -57,7 +57,7 @@ fn tidy(path: &Path) -> PathBuf {
     })
 }
 
-/// In lower case, and without an extension, a language, or a last `index`.
+/// Returns the path in lower case, and without an extension, a language, or a last `index`.
 fn plain_path(file: &Path, locale: &Locale) -> PathBuf {
     let path = tidy(file).to_string_lossy().to_lowercase();
     let path = path

@@ -13,19 +13,19 @@ use crate::{
 };
 
 pub struct Plan {
-    /// Those with the first claim to a slug come first.
+    /// The articles, ordered so that the strongest claim to a slug comes first.
     pub articles: Vec<Article>,
-    /// By page.
+    /// The slug of each page, by the page's index.
     pub slugs: Vec<Slug>,
 }
 
 pub struct Article {
     pub key: Box<str>,
-    /// The original first.
+    /// The indexes of the article's pages, the original first.
     pub pages: Vec<usize>,
-    /// Pages without a text, which give it only their addresses.
+    /// Pages without a text, which give the article only their addresses.
     pub stubs: Vec<usize>,
-    /// What an earlier run made of it.
+    /// The id of the article, if an earlier run imported it.
     pub earlier: Option<i64>,
 }
 
@@ -113,7 +113,7 @@ fn group(run: &mut Import, site: &Site, earlier: &HashMap<Box<str>, i64>) -> Vec
     articles
 }
 
-/// The lowest keeps a slug that several want.
+/// Ranks a page's claim to a slug. If several pages want one slug, the lowest rank keeps it.
 fn claim(page: &Page) -> impl Ord {
     let depth = segments(page).len();
     (
@@ -127,7 +127,7 @@ fn claim(page: &Page) -> impl Ord {
     )
 }
 
-/// Of its old address, or else of its file, without its language.
+/// The segments of the page's old address, or else of its file's path, without the language.
 fn segments(page: &Page) -> Vec<String> {
     let path = page
         .addresses
@@ -147,7 +147,7 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
         .zip(&plan.articles)
         .flat_map(|(number, article)| article.pages.iter().map(move |&at| (number, at)))
         .collect();
-    // `my-post` is that page's address, and only the nearest to `my_post`.
+    // Exact names go first: `my-post` has a better claim to that slug than `my_post`.
     claims.sort_by_cached_key(|&(_, at)| {
         (!site.pages[at].is_public(), fold(&site.pages[at].name) != plan.slugs[at].as_str())
     });
@@ -188,10 +188,10 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
     Ok(())
 }
 
-/// For a translation that must not be live with its article: when it may be, if that is known.
+/// Returns `Some` if a translation must not go live with its article, with the time when it may, if that is known.
 pub fn staged(original: &Page, page: &Page, now: Time) -> Option<Option<Time>> {
     let is_later = page.date > original.date.max(Some(now));
-    // A text without words is here only because an earlier run took it.
+    // A page without text is in the plan only because an earlier run imported it.
     let is_hidden = !page.is_public() || original.has_text && !page.has_text;
     (original.is_public() && (is_hidden || is_later)).then(|| page.date.filter(|_| !is_hidden))
 }

@@ -24,7 +24,7 @@ use crate::{
     },
 };
 
-/// A transaction must not hold up a server's writes for long.
+/// Batches are small, so that a transaction does not hold up a server's writes for long.
 const TEXTS_IN_BATCH: usize = 200;
 const TAGS_IN_BATCH: usize = 600;
 const BYTES_IN_BATCH: usize = 1 << 20;
@@ -36,7 +36,7 @@ pub struct Writer<'a> {
     pub files: Files,
     addresses: OldAddresses,
     pub counts: SiteCounts,
-    /// The page that has each slug, which no other page's old slug may take.
+    /// The original page of the article that has each slug. No other article's old slug may take it.
     pub owners: HashMap<&'a Slug, usize>,
 }
 
@@ -106,7 +106,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Leaves out each translation that is refused, and the whole article where that is its original.
+    /// Stores a batch. A refused translation is left out, and so is the whole article if its original is refused.
     async fn store(&mut self, run: &mut Import<'_>, batch: &[Article], mut all: Vec<Incoming>) -> anyhow::Result<()> {
         let mut pages: Vec<_> = batch.iter().map(|article| article.pages.clone()).collect();
         let (mut next, mut end) = (0, all.len());
@@ -119,7 +119,7 @@ impl Writer<'_> {
                         next += 1;
                     }
                 }
-                // Those before it go in first.
+                // The articles before the refused one are stored first.
                 Err(Refusal { article: refused @ 1.., .. }) => end = next + refused,
                 Err(Refusal { text, error, .. }) => {
                     let page = &self.site.pages[pages[next].remove(text)];

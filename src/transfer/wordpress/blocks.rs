@@ -54,7 +54,7 @@ impl<'a> Filler<'a> {
         if self.open.len() == MAX_DEPTH {
             return Err(format!("Its reusable blocks are nested more than {MAX_DEPTH} deep."));
         }
-        // What is read counts, and not what is written, since blocks that show nothing take time too.
+        // The bytes read are counted, and not those written, since blocks that show nothing take time too.
         self.filled_bytes += pattern.len();
         if self.filled_bytes > self.max_bytes {
             return Err(format!("Its reusable blocks come to more than {} bytes.", self.max_bytes));

@@ -23,10 +23,10 @@ use crate::domain::{Locale, Problem, SiteUrl};
 /// What the posts of a file have in common.
 #[derive(Default)]
 struct Blog {
-    /// Without its scheme.
+    /// The blog's address, without its scheme.
     address: String,
     locale: Option<Locale>,
-    /// An e-mail address and a name, by login.
+    /// Each author's e-mail address and name, by login.
     authors: HashMap<String, (String, String)>,
     /// Reusable blocks, which posts hold only by id.
     patterns: HashMap<String, String>,
@@ -90,7 +90,7 @@ fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -
             }
             continue;
         }
-        // Old blogs hold U+FFFD of their own, too.
+        // Old blogs contain real U+FFFD characters too, so the file's bytes are checked.
         if item.holds('\u{fffd}')
             && let Some(&line) =
                 bad_lines.get_or_insert_with(|| lines_not_in_utf8(&file)).range(item.line..=wxr.line).next()
@@ -145,7 +145,7 @@ fn survey(file: &Path, needs_locale: bool) -> anyhow::Result<Blog> {
 }
 
 impl Blog {
-    /// What its addresses begin with.
+    /// The path that the blog's addresses begin with.
     fn path(&self) -> &str {
         self.address.find('/').map_or("", |at| &self.address[at..])
     }
@@ -176,12 +176,12 @@ fn author(element: &Element) -> (String, String) {
     (email.map_or_else(|| placeholder_email(login), String::from), html::decode_entities(name))
 }
 
-/// An address that can be nobody's, for an author whose own is not in the file.
+/// Makes an e-mail address that can be nobody's, for an author who has none in the file.
 fn placeholder_email(login: &str) -> String {
     format!("{}@wordpress.invalid", last_segment(login).replace(|c: char| c == '@' || c.is_whitespace(), "."))
 }
 
-/// A bad byte becomes U+FFFD, so that only its own post is lost.
+/// A bad byte becomes U+FFFD, so that only the post that holds it is lost.
 fn reader(bytes: impl Read) -> Wxr<impl BufRead> {
     let text = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))

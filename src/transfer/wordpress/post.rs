@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-/// Attachments, menu items, revisions and the bin are not.
+/// Whether an item is a post or a page. Attachments, menu items, revisions and items in the bin are not articles.
 pub fn is_article(item: &Element) -> bool {
     matches!(item.get("wp:post_type"), "post" | "page")
         && !matches!(item.get("wp:status"), "trash" | "auto-draft" | "inherit")
@@ -45,7 +45,7 @@ pub fn read(
     let mut old_slugs: Vec<_> =
         item.meta("_wp_old_slug").map(|old| last_segment(old).to_lowercase()).filter(|old| !old.is_empty()).collect();
     let addresses = addresses(blog, item, &slug, &old_slugs)?;
-    // A slug without letters, such as an emoji, can only be an old one.
+    // A slug without letters, such as an emoji, can only be kept as an old slug.
     let is_usable = Slug::check_given(&slug).is_ok();
     old_slugs.extend((!is_usable && !slug.is_empty() && is_public(item)).then(|| slug.clone()));
     let id = [item.get("wp:post_id"), item.get("guid"), item.get("wp:post_name")].into_iter().find(|id| !id.is_empty());
@@ -93,7 +93,7 @@ pub fn read(
     Ok((page, content))
 }
 
-/// Its link, that link under each slug and date that it had, and its id.
+/// Returns a post's old addresses: its link, that link under each slug and date that it had, and its link by id.
 fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> Result<Vec<String>, String> {
     let mut all = Vec::new();
     if let Some(link) = SiteUrl::parse(item.get("link")) {
@@ -108,7 +108,7 @@ fn addresses(blog: &Blog, item: &Element, slug: &str, old_slugs: &[String]) -> R
             [link.path.clone()].into_iter().chain(dated.map(|(own, old)| link.path.replacen(own, &old, 1))).collect();
         for path in paths.iter().filter(|_| link.extras.parameters.is_empty()) {
             let decoded = crate::domain::site_url::decode(path).to_lowercase();
-            // A slug such as `html` is not the ending of `/html.html`.
+            // The extension is not searched, so that a slug such as `html` does not match the end of `/html.html`.
             let stem = pattern!(r"\.(html?|php)/?$").find(&decoded).map_or(decoded.len(), |ending| ending.start());
             let around = decoded[..stem].rfind(slug).filter(|_| !slug.is_empty());
             let around = around.map(|at| (&decoded[..at], &decoded[at + slug.len()..]));

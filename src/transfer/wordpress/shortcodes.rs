@@ -16,7 +16,7 @@ use crate::{
 /// Stands for the brackets of a footnote, which the conversion to Markdown would escape.
 const FOOTNOTE: char = '\u{fdd2}';
 
-/// What has no equal stays as text, and is named in `left`.
+/// Converts shortcodes and embeds to HTML. Those with no equivalent stay as text, and are named in `left`.
 pub fn convert(html: &str, left: &mut Vec<String>) -> String {
     let openers = pattern!(concat!(
         r"<(?<verbatim>pre|code)(?-u:\b)",
@@ -35,7 +35,7 @@ pub fn convert(html: &str, left: &mut Vec<String>) -> String {
         } else if part("code").is_some()
             && let Some((code, _)) = rest.through(pattern!(r"\[/(?:source)?code\](?:</p>)?"))
         {
-            // The visual editor has escaped it already, and the text editor has not.
+            // The visual editor has escaped the code already, and the text editor has not.
             let code = if code.contains('<') { code.into() } else { html::decode_entities(code) };
             let class = arguments("language")
                 .get(&["language", "lang"])
@@ -82,7 +82,7 @@ pub fn with_footnotes(
     convert: impl FnOnce(&str) -> Result<String, String>,
 ) -> Result<String, String> {
     let Ok(Value::Array(notes)) = serde_json::from_str(notes) else { return convert(html) };
-    // Backwards, so that the first of two notes with one id counts.
+    // The notes are read backwards, so that the first of two with the same id wins.
     let places: HashMap<_, _> =
         notes.iter().enumerate().rev().filter_map(|(at, note)| Some((note["id"].as_str()?, at))).collect();
     let marked =

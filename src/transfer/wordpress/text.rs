@@ -72,7 +72,7 @@ pub fn read(item: &Element, patterns: &HashMap<String, String>, max_bytes: usize
     Ok(Text { title: title(item.get("title")), summary: html::to_text(excerpt)?, body, left })
 }
 
-/// WordPress lets a title have emphasis. Any other `<` is meant as one.
+/// Strips the emphasis tags that WordPress allows in a title. Any other `<` is literal text.
 fn title(html: &str) -> String {
     html::decode_entities(
         &pattern!(r"(?i)</?(?:em|i|b|strong|span|code|small|sup|sub|u|s|mark|cite|abbr)(?:\s[^<>]*)?>")

@@ -4,11 +4,11 @@ use std::io::BufRead;
 
 use quick_xml::{Reader, escape::resolve_xml_entity, events::Event};
 
-/// Past the longest body that a server can be set to take.
+/// The limit on an element's text is above the longest body that a server can be set to accept.
 const MAX_TEXT_BYTES: usize = 32 << 20;
-/// WordPress nests six deep.
+/// WordPress itself nests elements only six deep.
 const MAX_DEPTH: usize = 100;
-/// Of one item, without its comments.
+/// The limit on the elements of one item, not counting its comments.
 const MAX_ELEMENTS: usize = 500_000;
 
 /// An element with all that it holds. Names keep their prefix, which WordPress never varies.
@@ -21,7 +21,7 @@ pub struct Element {
     pub domain: Option<String>,
     pub nicename: Option<String>,
     pub children: Vec<Element>,
-    /// Why some of what it holds was not kept.
+    /// The reason why some of the element's content was not kept.
     pub fault: Option<String>,
 }
 
@@ -29,9 +29,9 @@ pub struct Wxr<R> {
     reader: Reader<R>,
     buffer: Vec<u8>,
     pub line: u64,
-    /// From the root down to the element that is being read.
+    /// The open elements, from the root down to the one that is being read.
     open: Vec<Element>,
-    /// How many more are open below `MAX_DEPTH`.
+    /// How many more elements are open below `MAX_DEPTH`.
     too_deep: usize,
     /// How many elements the open child of the channel holds.
     kept: usize,
@@ -48,7 +48,7 @@ impl Element {
         self.all("wp:postmeta").filter(move |meta| meta.get("wp:meta_key") == key).map(|meta| meta.get("wp:meta_value"))
     }
 
-    /// The slug of its first term in a taxonomy.
+    /// The slug of the item's first term in a taxonomy.
     pub fn term(&self, domain: &str) -> Option<&str> {
         self.all("category").find(|term| term.domain.as_deref() == Some(domain))?.nicename.as_deref()
     }
@@ -71,7 +71,7 @@ impl<R: BufRead> Wxr<R> {
         Self { reader, buffer: Vec::new(), line: 1, open: Vec::new(), too_deep: 0, kept: 0 }
     }
 
-    /// `None` at the end of the file.
+    /// Reads the next child of the channel. Returns `None` at the end of the file.
     pub fn next(&mut self) -> Result<Option<Element>, String> {
         loop {
             self.buffer.clear();
@@ -114,7 +114,7 @@ impl<R: BufRead> Wxr<R> {
                 Event::GeneralRef(name) => match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
                     (Ok(Some(c)), _) => c.to_string().into(),
                     (_, Some(text)) => text.into(),
-                    // One of HTML's, which is decoded with the HTML.
+                    // Any other entity is taken for HTML's, and is decoded later with the HTML.
                     _ => format!("&{};", &*name).into(),
                 },
                 Event::Eof if self.open.is_empty() => return Ok(None),
@@ -149,7 +149,7 @@ impl<R: BufRead> Wxr<R> {
         None
     }
 
-    /// Marks the open child of the channel. The first cause counts.
+    /// Marks the open child of the channel as faulty. Only the first cause is kept.
     fn refuse(&mut self, cause: impl FnOnce() -> String) {
         if let [_, _, item, ..] = &mut self.open[..] {
             item.fault.get_or_insert_with(cause);

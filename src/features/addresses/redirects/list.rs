@@ -30,7 +30,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Listed {
     pub from: SiteUrl,
-    /// Never `Current`. A prefix's `url` may end in a star.
+    /// The answer is never `Current`. For a prefix, its `url` may end in a star.
     pub answer: Answer,
 }
 
@@ -43,7 +43,7 @@ pub struct SlugRedirect {
     pub url: String,
 }
 
-/// The parts of the list, in their order. A cursor's key is an index.
+/// The parts of the list, in order. A cursor's key is an index into this array.
 const PARTS: [Part; 5] = [
     Part::Stored,
     Part::OldSlugs { other_kind: false },
@@ -55,11 +55,11 @@ const PARTS: [Part; 5] = [
 #[derive(Clone, Copy)]
 enum Part {
     Stored,
-    /// With `other_kind`, under the template that the article had before.
+    /// Old slugs. With `other_kind`, their addresses use the template of the article's earlier kind.
     OldSlugs {
         other_kind: bool,
     },
-    /// Without `other_kind`, of deleted articles.
+    /// The present slugs of deleted articles, or with `other_kind`, present slugs under the earlier kind's template.
     PresentSlugs {
         other_kind: bool,
     },
@@ -78,12 +78,12 @@ struct SlugRow {
     slug: Slug,
 }
 
-/// Those that `resolveUrl` would answer `actor`, so a page may be short.
+/// Lists only the redirects that `resolveUrl` would answer for `actor`, so a page may be short.
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<Listed>> {
     read(app, actor, actor.edit_scope() == EditScope::All, &page.parse("addresses")?).await
 }
 
-/// What readers are answered, with the slugs that are gone.
+/// Lists the redirects as readers get them, including the slugs that are gone.
 pub async fn list_for_export(app: &App, after: Option<String>) -> Result<Page<Listed>> {
     let mut window = PageRequest::forward(None, after).parse("addresses")?;
     window.size = 1000;
@@ -104,11 +104,11 @@ pub async fn of_old_slugs(app: &App, page: PageRequest) -> Result<Page<SlugRedir
     }))
 }
 
-/// Newest first, as they are stored. Each word of `text` is part of the source or the target.
+/// Lists the redirects as stored, newest first. Each word of `text` must occur in the source or the target.
 pub async fn stored(app: &App, actor: Actor, text: Option<&str>, page: PageRequest) -> Result<Page<Rule>> {
     actor.require(Action::SetRedirects)?;
     let window = page.parse("stored redirects")?;
-    // Spelled as addresses are stored, and without the host of one that was pasted whole.
+    // Each word is encoded as stored addresses are, and a pasted URL loses its host.
     let encode = |word: &str| match SiteUrl::parse(word) {
         Some(url) => Some(format!("{}{}", url.path.trim_end_matches('/'), url.extras).replace('?', " ")),
         None => SiteUrl::parse(&format!("/{word}")).map(|url| url.to_string()[1..].into()),
@@ -167,7 +167,7 @@ async fn read(app: &App, actor: Actor, with_gone: bool, window: &Window) -> Resu
     let entries: Vec<_> = page.items().map(|(_, entry)| entry).collect();
     let (mut listed, mut seen) =
         (AddressFacts::new(app, db, actor).settle_all(&entries, work).await?.into_iter(), HashSet::new());
-    // Where addresses do not name the locale, several languages can have left the same one.
+    // If addresses do not name the locale, several languages can share an old address, so duplicates are dropped.
     Ok(page.filter_map(|_| listed.next()?.filter(|one| seen.insert(one.from.key()))))
 }
 
@@ -222,7 +222,7 @@ fn had_both_kinds(is_needed: bool) -> Condition {
     Condition::all().add_option(is_needed.then(|| slug::Column::HadBothKinds.into_expr()))
 }
 
-/// `select` has joined the slugs, and `columns` are its id, locale and slug.
+/// Selects a page of slug rows. `select` must have joined the slugs, and `columns` are its id, locale and slug.
 fn slugs<E: EntityTrait>(select: Select<E>, columns: [E::Column; 3], window: &Window) -> SelectStatement {
     let select = select.join(JoinType::InnerJoin, slug::Relation::Article.def()).select_only().columns(columns);
     newest_first(select.column(article::Column::Kind), window, columns[0]).into_query()

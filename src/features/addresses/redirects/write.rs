@@ -24,7 +24,7 @@ use crate::{
     store::{VALUES_IN_STATEMENT, Write},
 };
 
-/// With exactly one of `to`, `article_id` and `gone`.
+/// A redirect as given. Exactly one of `to`, `article_id` and `gone` must be set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NewRedirect {
     pub from: String,
@@ -38,9 +38,9 @@ pub struct NewRedirect {
 /// The changes of one transaction, which are made in memory and then stored together.
 struct Batch<'a> {
     facts: AddressFacts<'a>,
-    /// The keys of the rules that have each target's key.
+    /// For each target key, the keys of the rules that point at it.
     pointing: HashMap<i64, Vec<i64>>,
-    /// In the order in which they are stored.
+    /// The keys of the changed rules, in the order in which they are stored.
     changed: Vec<i64>,
     events: Vec<Event>,
 }
@@ -55,12 +55,12 @@ pub async fn set(app: &App, actor: Actor, new: NewRedirect) -> Result<Listed> {
     }
     let work = |facts: &AddressFacts| facts.rule(&source)?.map_or(Ok(None), |rule| list::of_rule(facts, rule));
     let listed = AddressFacts::new(app, write.db(), write.actor()).settle(work).await?;
-    // Its host was blocked while it waited for the lock.
+    // There is no answer if the target's host was blocked while this write waited for the lock.
     let listed = listed.ok_or_else(|| Problem::not_allowed(message!("destination-barred")).at("to"))?;
     write.commit().await.map(|()| listed)
 }
 
-/// Whether a redirect into a new prefix now comes back to itself. An import does not ask, since that reads every row.
+/// Fails if a redirect into the new `prefix` leads back to itself. Imports skip this check, since it reads every row.
 async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Result<()> {
     let into_it =
         conditions::has_words(&[redirect::Column::Target.into_expr()], prefix.path.trim_end_matches(['*', '/']));
@@ -78,7 +78,7 @@ async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Resul
     if any { Err(Problem::invalid(message!("redirect-loops")).at("to")) } else { Ok(()) }
 }
 
-/// Returns its source as it was stored.
+/// Removes a redirect, and returns its source as it was stored.
 pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
     actor.require(Action::SetRedirects)?;
     let source = SiteUrl::parse_source(from).field("from")?;
@@ -92,7 +92,7 @@ pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
     write.commit().await.map(|()| source.to_string())
 }
 
-/// One outcome for each. They share a transaction, which a dry run rolls back.
+/// Imports redirects in one transaction, which a dry run rolls back, and returns an outcome for each.
 pub async fn import(app: &App, actor: Actor, all: Vec<NewRedirect>, dry_run: bool) -> Result<Vec<Result<Imported>>> {
     let mut rules = Vec::new();
     for new in all {
@@ -107,7 +107,7 @@ pub async fn import(app: &App, actor: Actor, all: Vec<NewRedirect>, dry_run: boo
     Ok(outcomes)
 }
 
-/// It may call an outside service, so no transaction may be open.
+/// Checks a new redirect. This may call an outside service, so no transaction may be open.
 async fn parse(app: &App, new: NewRedirect, is_imported: bool) -> Result<Rule> {
     let targets =
         [new.to.is_some(), new.article_id.is_some(), new.gone].into_iter().filter(|&is_given| is_given).count();
@@ -184,7 +184,7 @@ impl<'a> Batch<'a> {
     }
 
     async fn set(&mut self, mut rule: Rule) -> Result<Result<Imported>> {
-        // In place first, so that a way back to it is seen.
+        // The rule is put in place before the check, so that a loop back to it is seen.
         let earlier = self.facts.put(&rule.source, Some(rule.clone()));
         let checked = self.facts.settle(|facts| Ok(ensure_free(facts, &rule)?.and(flattened(facts, &rule)?))).await?;
         self.facts.put(&rule.source, earlier.clone());
@@ -207,7 +207,7 @@ impl<'a> Batch<'a> {
         self.events.push(Event { article_id: rule.target.article_id(), ..event });
         self.facts.put(&rule.source, Some(rule.clone()));
         let mut keys = vec![rule.key];
-        // A temporary redirect will be removed one day, and those that lead to it must then end there again.
+        // Chains are not flattened through a temporary redirect, since they must end at its source once it is removed.
         if rule.target != Target::Gone && rule.permanent {
             keys.extend(self.pointing.remove(&rule.key).unwrap_or_default());
         }
@@ -252,7 +252,7 @@ fn flattened(facts: &AddressFacts, rule: &Rule) -> Step<Result<Target>> {
             Err(Problem::limit(MAX_HOPS, message!("chain-too-long", max = MAX_HOPS)).at("to"))
         }
         (Target::Article { .. }, None | Some(Found::Gone)) => Err(Error::NotFound("article")),
-        // `/*` to `/en/*` leads to articles. Where it finds none, it does not answer.
+        // `/*` to `/en/*` is allowed: it leads to articles, and gives no answer where it finds none.
         (Target::Address(to), Some(Found::Loop(_)))
             if to.is_prefix()
                 && to.is_under(&rule.source)
@@ -269,7 +269,7 @@ fn flattened(facts: &AddressFacts, rule: &Rule) -> Step<Result<Target>> {
             Ok(Target::Article { id: reached.article.head.id, locale: reached.locale, extras: reached.extras })
         }
         (Target::Address(_), Some(Found::Address { url, .. })) => Ok(Target::Address(url)),
-        // An address that is gone may come back.
+        // Any other target is kept as given, since an address that is gone may come back.
         (target, _) => Ok(target.clone()),
     })
 }

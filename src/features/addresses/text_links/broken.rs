@@ -20,17 +20,17 @@ use crate::{
 };
 
 const LINKS_IN_ROUND: usize = 1000;
-/// A page ends early after these, so that a large site without a broken link cannot make it time out.
+/// A page ends early after this many rounds, so that a large site without broken links cannot make it time out.
 const MAX_ROUNDS: usize = 20;
 
 #[derive(Clone, Debug)]
 pub struct BrokenLink {
-    /// In the locale that holds the link.
+    /// The article, in the locale that holds the link.
     pub article: Article,
     pub href: String,
 }
 
-/// In the articles that `actor` may edit, the most recently saved first.
+/// Lists the broken links in the articles that `actor` may edit, the most recently saved first.
 pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BrokenLink>> {
     actor.require(Action::WriteArticles)?;
     let (db, window) = (app.store.read(), page.parse("broken links")?);
@@ -59,7 +59,7 @@ async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> 
     let (db, wanted) = (app.store.read(), Preference::default());
     let verdicts = AddressFacts::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
     let links: Vec<_> = links.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict != Some(false)).collect();
-    // A draft can be in a language that the site does not have yet.
+    // Undecided links are resolved again with drafts visible, since a draft can be in a language that the site lacks.
     let is_a_drafts = |facts: &AddressFacts, (link, verdict): &(TextLink, Option<bool>)| match link
         .url(app)
         .filter(|_| verdict.is_none())
@@ -71,7 +71,7 @@ async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> 
     Ok(links.into_iter().zip(verdicts).filter_map(|((link, _), is_broken)| is_broken.then_some(link)).collect())
 }
 
-/// `None` where it fits a template but for its language.
+/// Whether the link is broken, or `None` if it fits a template only in a language that the site lacks.
 fn is_broken(facts: &AddressFacts, link: &TextLink) -> Step<Option<bool>> {
     let (Some(url), wanted) = (link.url(facts.app), Preference::default()) else { return Ok(Some(false)) };
     let mut walk = Walk::new(facts, &wanted);

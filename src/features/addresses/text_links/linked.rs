@@ -1,4 +1,4 @@
-//! The articles that link to an article. Links that could do so are read newest first and resolved, until the page is full.
+//! Finds the articles that link to an article. Candidate links are resolved newest first until the page is full.
 
 use std::{
     cmp::Reverse,
@@ -29,7 +29,7 @@ use crate::{
     store::{Db, VALUES_IN_STATEMENT, constant},
 };
 
-/// Under SQLite's limit on the parts of a union.
+/// The most trails read in one statement, to stay under SQLite's limit on the parts of a union.
 const TRAILS_IN_STATEMENT: usize = 400;
 
 /// What all links to an address have in common.
@@ -73,7 +73,7 @@ struct Leading {
 /// For one article, the best link of each article that links to it, newest first.
 type Linking = BTreeMap<Reverse<(Time, i64)>, TextLink>;
 
-/// For each article, the newest `size` others that `actor` can see, each in a language that holds the link.
+/// For each article, the newest `size` articles that link to it and that `actor` can see, in a language with the link.
 pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> Result<HashMap<i64, Vec<Article>>> {
     let (db, mut facts) = (app.store.read(), AddressFacts::new(app, app.store.read(), actor));
     let (mut pages, mut progress) = (HashMap::<i64, Linking>::new(), BTreeMap::new());
@@ -86,7 +86,7 @@ pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> R
                 note(pages.entry(target).or_default(), link, size);
             }
         }
-        // Each trail of an address holds all links to it, so the shortest decides.
+        // Each trail of an address holds all links to it, so the address is done as soon as one of its trails is.
         open.retain(|(id, trails)| !trails.iter().any(|trail| has_no_more_for(pages.get(id), size, progress[trail])));
         batch = (4 * batch).min(VALUES_IN_STATEMENT / open.len().max(1)).max(2 * size + 2);
     }
@@ -102,7 +102,7 @@ pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> R
     Ok(pages.into_iter().map(|(id, page)| (id, page.into_values().filter_map(serve).collect())).collect())
 }
 
-/// Of one article's links, that of its default translation is kept, or else the first.
+/// Adds `link` to `page`, which keeps one link per article: the default translation's, or else the first.
 fn note(page: &mut Linking, link: TextLink, size: usize) {
     let (place, rank) = (Reverse((link.sort_at, link.article_id)), |link: &TextLink| (link.is_default, -link.id));
     if page.get(&place).is_none_or(|earlier| rank(earlier) < rank(&link)) {
@@ -158,7 +158,7 @@ impl Trail {
     }
 }
 
-/// Those of the links that `actor` can see and that lead to another article, each with that article's id.
+/// Resolves the links that `actor` can see, and returns those that lead to another article, with that article's id.
 async fn resolve(facts: &mut AddressFacts<'_>, actor: Actor, link_ids: &[i64]) -> Result<Vec<(i64, TextLink)>> {
     let (app, wanted, mut resolved) = (facts.app, Preference::default(), Vec::new());
     let target = |facts: &AddressFacts, link: &TextLink| {
@@ -188,7 +188,7 @@ async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64,
     let (mut all, mut holders) = (Vec::new(), HashMap::new());
     for address in announcements::addresses(db, ids, Condition::all()).await? {
         let (id, slug) = (address.article_id, &address.slug);
-        // A prefix hands on the bare slug.
+        // A prefix redirect passes on the bare slug, so any link that ends in the slug is a candidate.
         all.extend(SiteUrl::parse(&format!("/{}", slug.encoded())).map(|url| (id, vec![Clue::Key(url.segment_key())])));
         let urls =
             Kind::ALL.iter().filter_map(|&kind| SiteUrl::parse(&app.addresses.article(kind, &address.locale, slug)));

@@ -25,7 +25,7 @@ use crate::{
 
 const TEXTS_IN_ROUND: u64 = 500;
 const BYTES_IN_ROUND: i32 = 4 << 20;
-/// Stands for the page that holds a link, whose address depends on the settings.
+/// A placeholder for the URL of the page that holds a link, since the real one depends on the settings.
 const ANY_PAGE: &str = "https://page.invalid/";
 
 #[derive(DerivePartialModel)]
@@ -54,13 +54,13 @@ pub async fn find(app: &App, body: &str) -> Result<Vec<String>> {
     app.compute_on(body.len(), move || markdown::links(&body)).await
 }
 
-/// For a translation that had a body before.
+/// Removes a translation's stored links and its queue entry. Only one that already had a body needs this.
 pub async fn forget(db: &Db, translation_id: i64) -> Result<()> {
     text_link::Entity::delete_many().filter(text_link::Column::TranslationId.eq(translation_id)).exec(db).await?;
     Ok(unread_text::Entity::delete_by_id(translation_id).exec(db).await.map(drop)?)
 }
 
-/// Each translation's id, with its links.
+/// Stores the links of `texts`, which pairs each translation's id with its links.
 pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
     let mut hrefs: HashMap<_, _> = texts.into_iter().filter(|(_, hrefs)| !hrefs.is_empty()).collect();
     if hrefs.is_empty() {
@@ -96,7 +96,7 @@ impl LinkingText {
     }
 }
 
-/// Only notes what there is to read, so that an upgrade holds up no start.
+/// Queues every text to have its links read later, so that an upgrade does not delay the start.
 pub async fn queue_all(db: &Db) -> Result<()> {
     text_link::Entity::delete_many().exec(db).await?;
     unread_text::Entity::delete_many().exec(db).await?;
@@ -110,7 +110,7 @@ pub async fn queue_all(db: &Db) -> Result<()> {
     Ok(db.execute(&insert).await.map(drop)?)
 }
 
-/// Reads a few of the texts that wait. Any number of servers may run it at once.
+/// Reads the links of a few queued texts. Any number of servers may run it at once.
 pub async fn read_some(app: &App) -> Result<()> {
     let (db, id) = (app.store.watch(), unread_text::Column::TranslationId);
     let next = unread_text::Entity::find()
@@ -130,7 +130,7 @@ pub async fn read_some(app: &App) -> Result<()> {
         let find_all = move || Vec::from_iter(texts.iter().map(|(id, body)| (*id, markdown::links(body))));
         let mut found = app.compute(find_all).await?;
         let write = app.store.write(Lock::State).await?;
-        // What has left the queue since was saved anew, or read by another server.
+        // A text that has left the queue meanwhile was saved again or read by another server, so it is skipped.
         let chosen = id.is_in(next.iter().map(|text| text.translation_id));
         let still: Vec<i64> = write.db().column(unread_text::Entity::find().filter(chosen.clone()), id).await?;
         found.retain(|(id, _)| still.contains(id));

@@ -1,4 +1,4 @@
-//! Narrows a list to the articles that rows of another table name, by whichever way is short.
+//! Narrows a list to the articles that rows of another table name, using whichever form of query is faster.
 
 use entity::article;
 use sea_orm::{
@@ -11,7 +11,7 @@ use crate::{
     store::{Db, constant},
 };
 
-/// Up to this many are quicker to sort than to meet while walking the list.
+/// Below this many ids, sorting them is quicker than testing each article while walking the list.
 const FEW: u64 = 400;
 
 pub struct IdFilter {
@@ -24,12 +24,12 @@ impl IdFilter {
         Self { ids: rows.select_only().column(article_id).into_query(), article_id: article_id.into_expr() }
     }
 
-    /// Reads them all, and so suits a count.
+    /// A condition that reads all the ids, and so suits a count.
     pub fn by_ids(&self) -> Expr {
         article::Column::Id.in_subquery(self.ids.clone())
     }
 
-    /// SQLite would read all of a long list of ids before the first row of a page.
+    /// A condition for one page. SQLite would read a long list of ids whole before the first row, so it gets `EXISTS`.
     pub async fn for_page(&self, db: &Db) -> Result<Expr> {
         #[derive(FromQueryResult)]
         struct Found {

@@ -27,20 +27,20 @@ use crate::{
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
-    /// Empty means published.
+    /// An empty list means published articles only.
     pub status: Vec<Status>,
     pub kind: Option<Kind>,
     pub author_id: Option<String>,
     pub published_after: Option<String>,
     pub published_before: Option<String>,
-    /// Only articles with a translation in one of exactly these.
+    /// Only articles with a translation in one of these exact locales.
     pub locales: Option<Vec<Locale>>,
     pub missing_locale: Option<String>,
     pub outdated_locale: Option<String>,
     pub tag: Option<String>,
     /// Only articles with a staged text that the actor may read.
     pub has_staged: bool,
-    /// Words that are all in the title in any language.
+    /// Only articles that have all these words in the title of some translation.
     pub title: Option<String>,
 }
 
@@ -60,7 +60,7 @@ pub struct Listing {
     source: Select<article::Entity>,
     id_filters: Vec<IdFilter>,
     sorted_by: (Expr, Expr),
-    /// All published articles, whoever asks.
+    /// Whether this is the unfiltered list of published articles, which is the same for every caller.
     is_plain: bool,
 }
 
@@ -166,7 +166,7 @@ impl Listing {
     ) -> SelectStatement {
         let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
         let (key, id) = self.sorted_by.clone();
-        // The page is cut before anything is joined to it, and stands in for the table.
+        // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
         let (page, mut chosen) = (keyset(source, window, Some(key), id, direction), article::Entity::find());
         QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
         serve::select_candidates(db, chosen, locale)
@@ -258,7 +258,7 @@ pub async fn newest_in(app: &App, locale: &Locale, count: i32) -> Result<Page<Ar
     .await
 }
 
-/// The locales of published articles. It steps from each to the next in their index, where counting would read it all.
+/// The locales of published articles. Stepping from one to the next in the index avoids reading all of it.
 pub async fn live_locales(app: &App) -> Result<Vec<Locale>> {
     let (column, mut all) = (translation::Column::Locale, Vec::<Locale>::new());
     let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null()).order_by_asc(column);

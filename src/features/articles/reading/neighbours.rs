@@ -15,7 +15,7 @@ use crate::{
     store::{Reused, constant},
 };
 
-/// Before the year 1, so that dividing by a day always rounds down.
+/// An offset that reaches back before the year 1, so that dividing a time by a day always rounds down.
 const DAYS_BEFORE_1970: i64 = 720_000;
 
 #[derive(Clone, Copy, FromQueryResult)]
@@ -38,7 +38,7 @@ struct Day {
     count: i64,
 }
 
-/// By translation. With `strict`, only posts that have its locale count.
+/// The neighbouring posts, by translation id. With `strict`, only posts in the translation's locale count.
 pub async fn neighbours(app: &App, translation_ids: &[i64], strict: bool) -> Result<HashMap<i64, Neighbours>> {
     static OF_ONE: Reused<bool> = Reused::new();
     let db = app.store.read();
@@ -82,7 +82,7 @@ fn select(translation_ids: &[i64], strict: bool) -> SelectStatement {
     select.expr_as(nearest(Order::Desc), "previous").expr_as(nearest(Order::Asc), "next").take()
 }
 
-/// Published posts by UTC month, newest first. The engines share no function for months, so they count days.
+/// Counts published posts by UTC month, newest first. The SQL counts days, as the engines share no month function.
 pub async fn archive(app: &App, locale: Option<&str>) -> Result<Vec<Month>> {
     let (locales, millis) = (exact_locales(locale).field("locale")?, DAY.as_millis() as i64);
     let day = article::Column::SortAt.into_expr().add(constant(DAYS_BEFORE_1970 * millis)).div(constant(millis));

@@ -1,5 +1,5 @@
-//! The published posts that share most tags with an article, then the newest.
-//! Hand-written SQL: building so nested a statement would take longer than running it. So would sorting in it.
+//! Finds the published posts that share most tags with an article, the newest first among equals.
+//! The SQL is hand-written, since building it would take longer than running it. Sorting is done in Rust, for speed.
 
 use std::{cmp::Reverse, collections::HashMap};
 
@@ -50,20 +50,20 @@ struct Row {
 struct Post {
     date: i64,
     id: i64,
-    /// 1, or 0 in the list of the large tag.
+    /// What this entry adds to the count of shared small tags: 1, or 0 in the large tag's list.
     small_tags: u32,
     /// 1 where the post has the large tag.
     large_tags: u32,
 }
 
-/// The ids of the posts, by translation. With `strict`, only of those that have its locale.
+/// The ids of the related posts, by translation id. With `strict`, only posts in the translation's locale count.
 pub async fn related(app: &App, translation_ids: &[i64], strict: bool) -> Result<HashMap<i64, Vec<i64>>> {
     let db = app.store.read();
     let (sql, values) =
         (sql(translation_ids.len(), strict, db.is_postgres()), translation_ids.iter().map(|&id| id.into()));
     let rows =
         Row::find_by_statement(Statement::from_sql_and_values(db.get_database_backend(), sql, values)).all(db).await?;
-    // A number is far less work than a byte of a body.
+    // The size is scaled down, since a list of numbers is far less work than a body of the same length.
     let bytes = rows.iter().map(|row| row.posts.len()).sum::<usize>() / 20;
     app.compute_on(bytes, move || rows.iter().map(|row| Ok((row.id, best(&row.posts)?))).collect()).await?
 }
@@ -71,7 +71,7 @@ pub async fn related(app: &App, translation_ids: &[i64], strict: bool) -> Result
 fn sql(ids: usize, strict: bool, is_postgres: bool) -> String {
     let [array, list, json] =
         if is_postgres { ["json_build_array", "json_agg", ""] } else { ["json_array", "json_group_array", "json"] };
-    // Not EXISTS, for which PostgreSQL would read all that tag's posts into a hash table.
+    // This avoids EXISTS, for which PostgreSQL would read all of the tag's posts into a hash table.
     let has = |tag| {
         format!(
             "(SELECT 1 FROM tags x WHERE x.known_id = {tag} AND x.live_at = c.live_at AND x.article_id = c.article_id LIMIT 1)"

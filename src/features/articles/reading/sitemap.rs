@@ -11,7 +11,7 @@ use crate::{
     features::{App, conditions},
 };
 
-/// Under the protocol's 50,000 and 50 MB, with room for what is published between reading an index and a part.
+/// A part stays under the protocol's 50,000 URLs and 50 MB, with room for what is published after the index is read.
 const PART_URLS: i64 = 40_000;
 const PART_BYTES: i64 = 40_000_000;
 /// The markup around one address.
@@ -45,7 +45,7 @@ pub struct Part {
 }
 
 impl Entry {
-    /// A scheduled text was written before its address had anything to show.
+    /// The later of the last edit and the publication, since a scheduled text is written before it appears.
     pub fn last_modified(&self) -> Time {
         self.live_at.map_or(self.updated_at, |live_at| Ord::max(live_at, self.updated_at))
     }
@@ -68,7 +68,7 @@ fn slug_bytes() -> Expr {
     Func::cust("octet_length").arg(translation::Column::Slug.into_expr()).into()
 }
 
-/// At least one, also for a site without articles.
+/// Splits the sitemap into parts. There is at least one, even for a site without articles.
 pub async fn parts(app: &App) -> Result<Vec<Part>> {
     let line = MARKUP_BYTES + app.addresses.longest_template() as i64;
     let (mut parts, mut after, mut last_id, mut urls, mut bytes) = (Vec::new(), 0, 0_i64, 0, 0);
@@ -115,7 +115,7 @@ pub async fn entries(app: &App, after_id: i64, through_id: i64) -> Result<Vec<En
     Ok(select.into_partial_model().all(app.store.read()).await?)
 }
 
-/// Changes whenever a sitemap could, and is the same on every server.
+/// A version string that changes whenever a sitemap could, and is the same on every server.
 pub async fn version(app: &App) -> Result<String> {
     let (db, published) = (app.store.read(), article::Entity::find().filter(conditions::published()));
     let last_event = db.value::<i64>(state::Entity::find(), state::Column::Content).await?;

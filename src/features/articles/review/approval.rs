@@ -1,4 +1,4 @@
-//! Approving a staged text for a time. An approval is of that one text, over the live one that the approver saw.
+//! Approving a staged text to go live at a set time. An approval covers that text and the live one the approver saw.
 
 use entity::staged_translation;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
@@ -46,7 +46,7 @@ impl Reviewed {
     }
 }
 
-/// Without `at`, it cancels the schedule.
+/// Approves a staged text to go live at `at`. Without `at`, it cancels the schedule.
 pub async fn schedule(
     app: &App,
     actor: Actor,
@@ -83,7 +83,7 @@ pub fn explain(cause: ReturnCause) -> Message {
     }
 }
 
-/// Cancels the time of each approved text of the article, or of the one in `locale`.
+/// Cancels the schedule of each approved text of the article, or only of the one in `locale`.
 pub(in crate::features::articles) async fn cancel(edit: &mut Edit<'_>, locale: Option<&Locale>) -> Result<()> {
     for mut staged in approved(edit, locale).await? {
         set_schedule(edit, &mut staged, None, Details::new()).await?;
@@ -91,7 +91,7 @@ pub(in crate::features::articles) async fn cancel(edit: &mut Edit<'_>, locale: O
     Ok(())
 }
 
-/// For a live text that has just changed or gone, so that the approver hears of it now, and not at their time.
+/// Returns an approved text whose live text has changed or gone, so that the approver hears before it is due.
 pub(in crate::features::articles) async fn note_live_change(edit: &mut Edit<'_>, locale: &Locale) -> Result<()> {
     for mut staged in approved(edit, Some(locale)).await? {
         give_back_for(edit, &mut staged, ReturnCause::LiveTextChanged).await?;
@@ -107,7 +107,7 @@ pub(in crate::features::articles) async fn give_back_for(
     give_back(edit, staged, explain(cause).to_string(), Some(cause)).await
 }
 
-/// Cancels the time of an approved text that cannot go live, and returns its task in the approver's name.
+/// Cancels the schedule of an approved text that cannot go live, and returns its task in the approver's name.
 pub(in crate::features::articles) async fn give_back(
     edit: &mut Edit<'_>,
     staged: &mut Staged,

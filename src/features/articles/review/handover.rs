@@ -24,7 +24,7 @@ pub async fn find(edit: &Edit<'_>, locale: &Locale) -> Result<Option<task::Model
     Ok(own.filter(task::Column::Locale.eq(locale)).one(edit.db()).await?)
 }
 
-/// Makes the task where there is none.
+/// Moves the task of `locale` to a new state, and creates it if there is none.
 pub async fn hand_over(edit: &mut Edit<'_>, locale: &Locale, to: Handover) -> Result<task::Model> {
     let (id, now) = (edit.head.id, edit.write.now);
     let earlier = find(edit, locale).await?;
@@ -62,13 +62,13 @@ pub async fn hand_over(edit: &mut Edit<'_>, locale: &Locale, to: Handover) -> Re
     Ok(if earlier.is_some() { row.update(edit.db()).await? } else { row.insert(edit.db()).await? })
 }
 
-/// Returns whether the article had any of the `chosen` tasks.
+/// Deletes the article's `chosen` tasks, and returns whether there were any.
 pub async fn end(edit: &Edit<'_>, chosen: impl IntoCondition) -> Result<bool> {
     let own = task::Entity::delete_many().filter(task::Column::ArticleId.eq(edit.head.id));
     Ok(own.filter(chosen).exec(edit.db()).await?.rows_affected > 0)
 }
 
-/// For a text that is gone, and so cannot be reviewed. A translation that was asked for is still wanted.
+/// Ends the submission of a text that is gone. If the translation was requested, the task becomes a request again.
 pub async fn end_submission(edit: &mut Edit<'_>, locale: &Locale) -> Result<()> {
     let Some(task) = find(edit, locale).await?.filter(|task| task.state == TaskState::Submitted) else { return Ok(()) };
     if let Some(by_id) = task.requested_by {
@@ -79,7 +79,7 @@ pub async fn end_submission(edit: &mut Edit<'_>, locale: &Locale) -> Result<()> 
     end(edit, task::Column::Id.eq(task.id)).await.map(drop)
 }
 
-/// As a draft is published or scheduled, the review of its own texts is over. That of a staged one goes on.
+/// Ends the review of a draft's own texts as it is published or scheduled. The review of a staged text goes on.
 pub async fn end_with_draft(edit: &Edit<'_>) -> Result<()> {
     let own = edit.translations().select_only().column(translation::Column::Locale);
     let staged = staged_translation::Entity::find().filter(staged_translation::Column::ArticleId.eq(edit.head.id));

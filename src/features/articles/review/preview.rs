@@ -1,4 +1,4 @@
-//! Tokens that show one article, staged text over live, to someone without an account.
+//! Tokens that show one article to someone without an account, with staged texts in place of live ones.
 
 use entity::{article, staged_translation, token, translation};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
@@ -29,7 +29,7 @@ pub struct Preview {
     pub locale: Locale,
     /// For staged text: the slug that applying it would try.
     pub slug: Slug,
-    /// All that it has, live or staged.
+    /// All locales of the article, live or staged.
     pub locales: Vec<Locale>,
     pub text: Text,
     pub tags: Vec<tags::ArticleTag>,
@@ -59,7 +59,7 @@ pub async fn create_token(app: &App, actor: Actor, id: &str) -> Result<(String, 
     Ok((token, expires_at, locale))
 }
 
-/// `None` unless the token is valid and its issuer may still edit the article.
+/// Returns the preview, or `None` unless the token is valid and its issuer may still edit the article.
 pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option<Preview>> {
     let wanted = Preference::asked(locale, false)?;
     let holder = tokens::holder(app, token, &[TokenKind::Preview]).await?;

@@ -52,14 +52,14 @@ pub async fn ids_of(app: &App, actor: Actor, translation_ids: &[i64]) -> Result<
     Ok(group_pairs(rows.into_iter().map(|row| (row.translation_id, row.id))))
 }
 
-/// Cut in memory, so that the pages of many translations share their statements.
+/// Cuts a page from `ids` in memory, so that the pages of many translations share their statements.
 pub fn page(ids: &[i64], page: PageRequest) -> Result<Page<i64>> {
     let window = page.parse("revisions")?;
     let rest = ids.iter().copied().filter(|&id| window.after.is_none_or(|cursor| id < cursor.id));
     Ok(window.page(rest.take(window.size + 1).collect(), |&id| Cursor::by_id(id)))
 }
 
-/// `ids` come from [`ids_of`], or are the sources of texts that the caller may write.
+/// Reads versions. `ids` must come from [`ids_of`], or be the sources of texts that the caller may write.
 pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Version>> {
     let select = revision::Entity::find().filter(revision::Column::Id.is_in(ids.iter().copied()));
     let versions = select.into_partial_model::<Version>().all(app.store.read()).await?;

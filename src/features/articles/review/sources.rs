@@ -53,7 +53,7 @@ pub async fn resolve(edit: &Edit<'_>, locale: &Locale, source: Source) -> Result
     }
 }
 
-/// A source can be read, so a translator may name only one that they could have seen.
+/// Whether the caller may name this source. Naming makes it readable, so a translator must have been able to see it.
 async fn may_name(edit: &Edit<'_>, locale: &Locale, revision_id: i64, replaced_at: Option<Time>) -> Result<bool> {
     let Edit { head, write, .. } = edit;
     let Some(replaced_at) = replaced_at.filter(|_| !write.actor().allows(Action::Edit { owner: head.author.id }))
@@ -71,7 +71,7 @@ async fn may_name(edit: &Edit<'_>, locale: &Locale, revision_id: i64, replaced_a
         || edit.db().value(staged, staged_translation::Column::SourceId).await? == Some(Some(revision_id)))
 }
 
-/// Those of `revision_ids` whose title, summary and body are those of their article's default translation now.
+/// Returns the revisions whose title, summary and body equal those of their article's present default translation.
 pub async fn current_among(db: &Db, revision_ids: impl IntoIterator<Item = i64>) -> Result<HashSet<i64>> {
     let present = |column: revision::Column| Expr::col(("present", column));
     let same = |column: revision::Column| column.into_expr().eq(present(column));
@@ -89,12 +89,12 @@ pub async fn current_among(db: &Db, revision_ids: impl IntoIterator<Item = i64>)
     Ok(db.column(select, revision::Column::Id).await?.into_iter().collect())
 }
 
-/// For a loader: an entry for each that is current.
+/// [`current_among`] in the form that a loader needs: a map with an entry for each current revision.
 pub async fn current(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, ()>> {
     Ok(current_among(app.store.read(), revision_ids.iter().copied()).await?.into_iter().map(|id| (id, ())).collect())
 }
 
-/// The id of each translation's source. One that `actor` may not write is left out.
+/// The id of each translation's source revision. A translation that `actor` may not write is left out.
 pub async fn of_translations(app: &App, actor: Actor, translation_ids: &[i64]) -> Result<HashMap<i64, i64>> {
     let select = translation::Entity::find()
         .inner_join(article::Entity)
@@ -110,7 +110,7 @@ pub async fn of_translations(app: &App, actor: Actor, translation_ids: &[i64]) -
         .collect())
 }
 
-/// After the original has changed.
+/// Recomputes which translations are outdated, after the original has changed.
 pub(in crate::features::articles) async fn mark_outdated(edit: &Edit<'_>) -> Result<()> {
     let sources: Vec<Option<i64>> =
         edit.db().column(edit.translations().distinct(), translation::Column::SourceId).await?;
@@ -123,7 +123,7 @@ pub(in crate::features::articles) async fn mark_outdated(edit: &Edit<'_>) -> Res
     Ok(update.exec(edit.db()).await.map(drop)?)
 }
 
-/// Makes an existing translation the original. What was up to date with the old one is so with the new.
+/// Makes an existing translation the original. Texts that were up to date with the old original stay up to date.
 pub(in crate::features::articles) async fn move_default(edit: &mut Edit<'_>, locale: Locale) -> Result<()> {
     let (id, own) = (edit.head.id, edit.translations().filter(translation::Column::Locale.eq(&locale)));
     let Some(original) = edit.db().value::<i64>(own, translation::Column::RevisionId).await? else {

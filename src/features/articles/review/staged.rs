@@ -43,7 +43,7 @@ pub struct Schedule {
     pub by: Signature,
 }
 
-/// By locale, those that `actor` may write.
+/// Each article's staged texts that `actor` may write, ordered by locale.
 pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Staged>>> {
     let select = staged_translation::Entity::find()
         .inner_join(article::Entity)
@@ -53,7 +53,7 @@ pub async fn staged_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<H
     Ok(group(select.all(app.store.read()).await?.into_iter().map(Staged::from).collect(), |staged| staged.article_id))
 }
 
-/// Newest first, those that `actor` may write.
+/// Each article's set-aside texts that `actor` may write, newest first.
 pub async fn set_aside_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<Staged>>> {
     let select = set_aside_translation::Entity::find()
         .inner_join(article::Entity)
@@ -69,7 +69,7 @@ pub async fn forget_old_set_aside(write: &Write) -> Result<u64> {
     Ok(set_aside_translation::Entity::delete_many().filter(is_old).exec(write.db()).await?.rows_affected)
 }
 
-/// `expected` is a version, or 0 for none. Without it, the last write wins.
+/// Fails unless the staged text has the `expected` version, where 0 means no text. With `None`, the last write wins.
 pub fn ensure_staged(staged: Option<&Staged>, expected: Option<i32>) -> Result<()> {
     let present = staged.map_or(0, |staged| staged.version);
     match expected {
@@ -93,7 +93,7 @@ impl Staged {
         Ok(staged_translation::Entity::find_by_id((article_id, locale.clone())).one(db).await?.map(Self::from))
     }
 
-    /// The one that a write is about.
+    /// Reads the staged text that a write is about. Fails if there is none, or if it is not the `expected` version.
     pub(in crate::features::articles) async fn expect(
         edit: &Edit<'_>,
         locale: &Locale,
@@ -112,7 +112,7 @@ impl Staged {
         }
     }
 
-    /// In place of any other of its article and locale.
+    /// Stores the text, replacing any other that is staged for its article and locale.
     pub(in crate::features::articles) async fn store(&self, db: &Db) -> Result<()> {
         let (apply_at, approver) = self.schedule.map(|Schedule { at, by }| (at, by)).unzip();
         let row = staged_translation::ActiveModel {

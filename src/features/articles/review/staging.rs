@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// What is omitted comes from the earlier staged text, or else the live one.
+/// Stages a text. Omitted fields come from the earlier staged text, or else from the live one.
 pub async fn stage(
     app: &App,
     actor: Actor,
@@ -59,7 +59,7 @@ impl Proposal {
     }
 }
 
-/// Stages a text that was set aside, in the name of whoever does so.
+/// Stages a set-aside text again, with the caller as its editor.
 pub async fn bring_back(
     app: &App,
     actor: Actor,
@@ -81,7 +81,7 @@ pub async fn bring_back(
     edit.commit().await.map(|()| staged)
 }
 
-/// The `earlier` text is set aside, unless this is its own writer's next save of it.
+/// Stores `staged` in place of `earlier`, which is set aside unless this is its own writer's next save of it.
 async fn replace(
     edit: &mut Edit<'_>,
     earlier: Option<Staged>,
@@ -93,7 +93,7 @@ async fn replace(
     }
     staged.version = staged::next_version(edit).await?;
     (staged.editor, staged.updated_at) = (edit.write.actor().signed_in()?.signature(), edit.write.now);
-    // Only the approver can say that the new text is approved too.
+    // The schedule survives only if the approver wrote the new text and may still release it.
     let cancelled = staged.schedule.take_if(|own| own.by != staged.editor || edit.require(Action::Release).is_err());
     if let Some(earlier) = earlier.filter(|_| !is_next_save) {
         earlier.set_aside(&edit.write).await?;
@@ -105,7 +105,7 @@ async fn replace(
     Ok(staged)
 }
 
-/// `change` on top of what is there, still with the version, editor and time of that.
+/// Applies `change` to the staged or else the live text. The version, editor and time are not updated yet.
 pub(in crate::features::articles) async fn compose(
     edit: &Edit<'_>,
     locale: &Locale,

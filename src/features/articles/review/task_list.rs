@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Task {
     pub stored: task::Model,
-    /// In its default locale.
+    /// The task's article, in its default locale.
     pub article: Article,
 }
 
@@ -29,7 +29,7 @@ pub struct TaskFilter {
     pub state: Option<TaskState>,
     pub locale: Option<String>,
     pub article_id: Option<i64>,
-    /// Only those that wait for the caller, or only the others.
+    /// `true` keeps only the tasks that wait for the caller, and `false` only the others.
     pub is_mine: Option<bool>,
 }
 
@@ -85,7 +85,7 @@ fn waits_for(actor: Actor, id: i64) -> Condition {
         .add(has_staged(staged_translation::Column::ApplyAt.is_not_null()).not());
     let is_returned = || task::Column::State.eq(TaskState::Returned);
     let is_own_draft = article::Column::AuthorId.eq(id).and(task::Column::SubmittedBy.is_null());
-    // Never null, since the list of other people's tasks negates it.
+    // This condition must never be null, since the list of other people's tasks negates it.
     let is_submitter = task::Column::SubmittedBy.is_not_null().and(task::Column::SubmittedBy.eq(id));
     let is_writer = Condition::any()
         .add(conditions::granted(actor, task::Column::Locale))

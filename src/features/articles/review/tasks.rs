@@ -1,4 +1,4 @@
-//! Whose turn it is, for each article and locale.
+//! Review tasks, which say whose turn it is for each article and locale.
 
 use entity::{task, translation};
 use sea_orm::{ColumnTrait, QueryFilter, SelectExt};
@@ -23,7 +23,7 @@ use crate::{
 
 const MAX_NOTE_CHARS: usize = 2000;
 
-/// A task for each of `locales`, in one write.
+/// Requests a translation into each of `locales`, in one write.
 pub async fn request(app: &App, actor: Actor, id: &str, locales: &[&str], note: Option<&str>) -> Result<Vec<Task>> {
     actor.signed_in()?;
     parse_all! {
@@ -67,7 +67,7 @@ pub(in crate::features::articles) async fn submit_in(
     hand_over_as_caller(edit, locale, TaskState::Submitted, note).await
 }
 
-/// A text that needs changes does not appear at its time either.
+/// Returns a text for changes, and cancels its schedule so that it does not go live meanwhile.
 pub async fn return_for_changes(app: &App, actor: Actor, id: &str, locale: &str, note: &str) -> Result<Task> {
     actor.signed_in()?;
     parse_all! { translation = parse_article_and_locale(id, locale), note = text::required(note, MAX_NOTE_CHARS).field("note") }
@@ -79,7 +79,7 @@ pub async fn return_for_changes(app: &App, actor: Actor, id: &str, locale: &str,
     Ok(Task { stored, article: edit.commit_and_read(None).await? })
 }
 
-/// The text stays staged, without its time.
+/// Cancels a task. Its text stays staged, but loses its schedule.
 pub async fn cancel(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
     actor.signed_in()?;
     let (id, locale) = parse_article_and_locale(id, locale)?;

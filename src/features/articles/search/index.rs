@@ -36,13 +36,13 @@ pub fn key(article_id: i64, slot: i32) -> i64 {
     article_id * KEYS_PER_ARTICLE + i64::from(slot)
 }
 
-/// `body_words` are given where they were found before the lock was taken.
+/// The index terms of a text. Pass `body_words` if they were found before the lock was taken.
 pub fn terms(locale: &Locale, text: &Text, body_words: Option<BodyWords>, tag_ids: &[i64]) -> Indexed {
     let body_words = body_words.unwrap_or_else(|| BodyWords::of(&text.body));
     Indexed::of(locale, &text.title, text.summary.as_deref(), &body_words, tag_ids)
 }
 
-/// By article.
+/// The ids of the known tags, by article id.
 pub async fn tag_ids(db: &Db, article_ids: impl IntoIterator<Item = i64>) -> Result<HashMap<i64, Vec<i64>>> {
     let rows = tag::Entity::find().filter(tag::Column::ArticleId.is_in(article_ids)).all(db).await?;
     Ok(group_pairs(rows.into_iter().filter_map(|row| Some((row.article_id, row.known_id?)))))
@@ -66,7 +66,7 @@ pub async fn remove(db: &Db, key: i64) -> Result<()> {
     Ok(db.execute(Query::delete().from_table(TABLE).and_where(Expr::col(KEY).eq(key))).await.map(drop)?)
 }
 
-/// The rows that have something of every choice of any one group, with no column chosen yet.
+/// Selects the rows that match any one group, by having a term from each of its choices. No column is chosen yet.
 pub fn matching(db: &Db, groups: Vec<Vec<Choice>>) -> SelectStatement {
     let (quote, and, or) = if db.is_postgres() { ('\'', " & ", " | ") } else { ('"', " AND ", " OR ") };
     let star = if db.is_postgres() { ":*" } else { "*" };
@@ -83,8 +83,8 @@ pub fn matching(db: &Db, groups: Vec<Vec<Choice>>) -> SelectStatement {
     Query::select().from(TABLE).and_where(matches).take()
 }
 
-/// SQLite reads all the matches of a prefix before it gives one, but those of whole terms as they are taken.
-/// So there a prefix is replaced by the terms that have it, unless they are too many to gain by it.
+/// SQLite reads all matches of a prefix before it returns one, but reads those of whole terms lazily.
+/// So on SQLite a prefix is replaced by the terms that begin with it, unless there are too many to gain by that.
 pub async fn with_prefixes_completed(db: &Db, groups: Vec<Vec<Choice>>) -> Result<Vec<Vec<Choice>>> {
     const MAX_COMPLETIONS: usize = 100;
     #[derive(FromQueryResult)]
@@ -127,7 +127,7 @@ pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64) -> S
     matching.and_where(key.clone().lt(before)).order_by_expr(key, Order::Desc).take()
 }
 
-/// After its tags have changed.
+/// Indexes an article's texts again, after its tags have changed.
 pub async fn renew_article(app: &App, db: &Db, id: i64) -> Result<()> {
     let texts: Vec<Saved> =
         Saved::all().filter(translation::Column::ArticleId.eq(id)).into_partial_model().all(db).await?;

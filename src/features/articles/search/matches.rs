@@ -1,4 +1,4 @@
-//! Walks the index: the articles that match in one part of a text after another, each part's newest first.
+//! Walks the search index to find matching articles: one part of the text after another, newest first within each.
 
 use entity::article;
 use sea_orm::{
@@ -18,7 +18,7 @@ use crate::{
 
 /// An article that matched, and the index rows that did so with its rank.
 pub struct Match {
-    /// Its key is the rank: 0 for the last part, and more for those before.
+    /// The cursor's key is the rank: 0 for the last part, and higher for earlier parts.
     pub place: Cursor,
     pub keys: Vec<i64>,
 }
@@ -28,7 +28,7 @@ struct Number {
     number: i64,
 }
 
-/// More than `size` matches, where there are as many.
+/// Finds the matches past the cursor `after`. It returns more than `size` if there are that many.
 pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
     let (after, mut found) = (after.unwrap_or(Cursor::by_id(i64::MAX)), Vec::new());
     for (at, &part) in parts.iter().enumerate() {
@@ -37,7 +37,7 @@ pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>
             let earlier = index::matching(db, parts[..at].iter().flat_map(|&part| query.groups(part)).collect())
                 .expr(article_id())
                 .take();
-            // Where all earlier parts were read to their end, it is known whether they had any.
+            // Matches of earlier parts are excluded, unless those parts were read in full and had none.
             let is_new = (at > 0 && (after.key != i64::MAX || !found.is_empty()))
                 .then(|| Expr::col("id").not_in_subquery(earlier));
             let before = Cursor { key: rank, id: if rank == after.key { after.id } else { i64::MAX } };
@@ -54,7 +54,7 @@ pub async fn count(db: &Db, query: &Query) -> Result<u64> {
     Ok(db.all::<Number>(&count).await?.pop().map_or(0, |row| row.number as u64))
 }
 
-/// An article has a key for each translation that matches, so how many fill a page is found by trying.
+/// Adds matches to `found`. An article has a row per matching translation, so the limit grows until the page is full.
 async fn gather(
     db: &Db,
     matching: SelectStatement,
@@ -85,12 +85,12 @@ async fn gather(
     }
 }
 
-/// Of a row of the index.
+/// The article id of an index row, computed from its key.
 fn article_id() -> Expr {
     Expr::col(index::KEY).div(constant(KEYS_PER_ARTICLE))
 }
 
-/// `hits` have the article's id as `id`.
+/// Keeps the hits of published articles. `hits` must have the article's id as `id`.
 fn public_among(hits: SelectStatement) -> SelectStatement {
     let own = article::Entity::find().filter(article::Column::Id.into_expr().equals(("hit", "id")));
     let is_public = own.select_only().expr(conditions::published()).into_query();

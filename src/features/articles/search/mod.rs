@@ -27,7 +27,7 @@ use crate::{
 
 /// How many of the likeliest matches are scored. Scoring all would take time in proportion to the site.
 const SCORED: usize = 200;
-/// Of each article, so that one in many languages does not multiply the work.
+/// How many texts of each article are scored, so that an article in many languages does not multiply the work.
 const TEXTS_SCORED: usize = 5;
 /// The key of a scored match's cursor, whose id is its position. It is above every part's rank.
 const SCORED_RANK: i64 = 100;
@@ -49,7 +49,7 @@ pub struct Search {
 
 #[derive(Clone, Debug)]
 pub struct Hit {
-    /// In the locale that matched.
+    /// The article, in the locale that matched.
     pub article: Article,
     query: Arc<Query>,
 }
@@ -135,7 +135,7 @@ impl Match {
 }
 
 impl Hit {
-    /// `body` is that of the article's served text.
+    /// Makes the hit's snippet. `body` must be that of the article's served text.
     pub fn snippet_html(&self, body: &str) -> String {
         let Translation { locale, revision, .. } = &self.article.text;
         search::snippet_html(&self.query, locale, &revision.title, revision.summary.as_deref(), body)

@@ -18,10 +18,10 @@ use crate::{
     store::Db,
 };
 
-/// Bounds what two letters can add to a query.
+/// The most tag terms added to a query, since a two-letter prefix can match many.
 const MAX_FOUND: u64 = 200;
 
-/// With the tags of published articles that have its words.
+/// Returns `query` extended with the tags that match its words and are on published articles.
 pub async fn add_to(db: &Db, query: &Query) -> Result<Query> {
     let (starts, whole): (Vec<_>, Vec<_>) = query.forms().into_iter().partition(|form| form.is_prefix);
     let term = tag_term::Column::Term;

@@ -32,7 +32,7 @@ struct Meant {
     known_id: i64,
 }
 
-/// `None` keeps them, under the rules of what is the article's default locale now. Returns whether they changed.
+/// Sets an article's tags, and returns whether they changed. `None` keeps them, refolded for the default locale.
 pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<bool> {
     let (id, db) = (edit.head.id, edit.write.db());
     let own = tag::Column::ArticleId.eq(id);
@@ -50,13 +50,13 @@ pub async fn set(edit: &mut Edit<'_>, tags: Option<Vec<Tag>>) -> Result<bool> {
     known::add_uses(db, present.iter().filter_map(|row| row.known_id), -1).await?;
     known::add_uses(db, wanted.known_ids().into_iter(), 1).await?;
     tag::Entity::delete_many().filter(own).exec(db).await?;
-    // With the date as it is stored. The end of the edit brings it in line.
+    // The rows get the article's stored date. `Edit::finish` updates it if it has changed.
     tag::Entity::insert_many(wanted.rows(id, edit.stored_listed_at())).exec_without_returning(db).await?;
     given::forget(db, &[id]).await?;
     search::index::renew_article(edit.app, db, id).await.map(|()| true)
 }
 
-/// A tag that the source still calls by its earlier name stays as it was renamed or merged here.
+/// Sets imported tags. A tag that the source calls by its earlier name stays as it was renamed or merged here.
 pub async fn set_imported(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
     let id = edit.head.id;
     let Some(earlier) = given::of_articles(edit.db(), &[id]).await?.remove(&id) else {
@@ -73,7 +73,7 @@ pub async fn set_imported(edit: &mut Edit<'_>, tags: Vec<Tag>) -> Result<()> {
     Ok(())
 }
 
-/// For articles that have neither tags nor texts yet.
+/// Sets the tags of new articles, which have neither tags nor texts yet.
 pub async fn set_of_new(app: &App, db: &Db, articles: Vec<(&Head, Vec<Tag>)>) -> Result<Vec<Assigned>> {
     let (heads, tags): (Vec<&Head>, Vec<_>) = articles.into_iter().unzip();
     let locales = heads.iter().map(|head| &head.default_locale);
@@ -88,7 +88,7 @@ pub async fn set_of_new(app: &App, db: &Db, articles: Vec<(&Head, Vec<Tag>)>) ->
 }
 
 impl Assigned {
-    /// For each article, given by its tags and its default locale. A name in `kept` means what it did before.
+    /// Resolves each article's tags under its default locale. A name in `kept` keeps the known tag that it had.
     async fn of_all(app: &App, db: &Db, articles: Vec<(Vec<Tag>, &Locale)>, kept: &Meanings) -> Result<Vec<Self>> {
         let kept_id = |tag: &Tag, locale| kept.get(&(tag.name.clone(), tag.folded_in(locale))).copied();
         let all = articles.iter().flat_map(|(tags, locale)| tags.iter().map(move |tag| (tag, *locale)));

@@ -1,5 +1,5 @@
-//! Remembers the names that an article's tags were given, across renames and merges. Those are no edit of the article,
-//! so they neither keep an import away nor are undone by it.
+//! Remembers the names that an article's tags were given, across renames and merges. A rename or merge does not count
+//! as an edit of the article, so it neither blocks a later import nor is undone by one.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ use crate::{
 /// For each tag, the name that it was given and the one that it has now.
 pub type Names = Vec<[String; 2]>;
 
-/// Only articles whose tags were renamed or merged have any.
+/// The names by article id. Only articles whose tags were renamed or merged have an entry.
 pub async fn of_articles(db: &Db, ids: &[i64]) -> Result<HashMap<i64, Names>> {
     let rows =
         given_tags::Entity::find().filter(given_tags::Column::ArticleId.is_in(ids.iter().copied())).all(db).await?;
@@ -25,7 +25,7 @@ pub async fn of_articles(db: &Db, ids: &[i64]) -> Result<HashMap<i64, Names>> {
         .collect()
 }
 
-/// Call it before the known tag with this id is spelled as `to` on these articles.
+/// Records that the tag `known_id` becomes `to` on these articles. Call it before their rows are changed.
 pub(super) async fn note_respelling(db: &Db, ids: &[i64], known_id: i64, to: &str) -> Result<()> {
     let present = tag::Entity::find().filter(tag::Column::ArticleId.is_in(ids.iter().copied()));
     let present = group(present.order_by_asc(tag::Column::Id).all(db).await?, |row| row.article_id);

@@ -1,4 +1,4 @@
-//! Which tag a name means, and the slug that a new one gets for good.
+//! Finds the tag that a name means, and gives a new tag its permanent slug.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,7 @@ use crate::{
     store::Db,
 };
 
-/// `in_language` is the name by the rules of a language that has its own.
+/// Finds the known tag for a name. `in_language` is that name folded by a language with rules of its own.
 pub async fn find(db: &Db, tag: &Tag, in_language: Option<&str>) -> Result<Option<known_tag::Model>> {
     let keys = Vec::from_iter(in_language.into_iter().chain([&*tag.folded]).map(String::from));
     let mut found = with_keys(db, keys.iter()).await?;
@@ -96,7 +96,7 @@ pub async fn add_uses(db: &Db, ids: impl Iterator<Item = i64>, change: i64) -> R
     Ok(())
 }
 
-/// Without `id`, of all.
+/// Recounts the uses of the tag `id`, or of all tags if it is `None`.
 pub async fn recount(db: &Db, id: Option<i64>) -> Result<()> {
     let own = tag::Entity::find().filter(tag::Column::KnownId.into_expr().eq(known_tag::Column::Id.into_expr()));
     let count: Expr = own.select_only().expr(tag::Column::Id.count()).into_query().into();

@@ -22,10 +22,10 @@ use crate::{
     store::{Db, Write},
 };
 
-/// A tag of more articles is respelled in several writes.
+/// The most articles on which a tag is respelled in one write. A larger tag takes several writes.
 const RESPELLED_IN_BATCH: usize = 2000;
 
-/// Without a `label`, it removes that language's.
+/// Sets a tag's label in one language. Without a `label`, it removes that language's label.
 pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Option<&str>) -> Result<ArticleTag> {
     actor.require(Action::ManageTags)?;
     parse_all! {
@@ -49,7 +49,7 @@ pub async fn label(app: &App, actor: Actor, name: &str, locale: &str, label: Opt
     commit(write, known).await
 }
 
-/// Its slug stays. Where another tag has the new name, that one takes its articles, and the labels that it lacks.
+/// Renames a tag and keeps its slug. A tag that has the new name already takes its articles and any labels it lacks.
 pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<ArticleTag> {
     actor.require(Action::ManageTags)?;
     parse_all! { tag = Tag::parse(name).field("name"), to = Tag::parse(to).field("to") }
@@ -90,7 +90,7 @@ pub async fn rename(app: &App, actor: Actor, name: &str, to: &str) -> Result<Art
     commit(write, renamed).await
 }
 
-/// The other tag that has the name `to`. One that no article has keeps its slug, and gives up its name.
+/// Finds the other tag named `to`. If no article has that tag, it is no heir: it keeps its slug and loses its name.
 async fn heir_of(db: &Db, known: &known_tag::Model, to: &Tag) -> Result<Option<known_tag::Model>> {
     let mut heir = named(db, to).await?.filter(|heir| heir.id != known.id);
     if let Some(unused) = heir.take_if(|heir| heir.uses == 0) {
@@ -110,7 +110,7 @@ async fn set_name(db: &Db, known: known_tag::Model, to: &Tag) -> Result<known_ta
     Ok(row.update(db).await?)
 }
 
-/// Returns whether the heir has gained a label.
+/// Merges `known` into `heir`, and returns whether the heir has gained a label.
 async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Result<bool> {
     let labels = tag_label::Entity::find()
         .filter(tag_label::Column::KnownId.eq(heir.id))
@@ -123,7 +123,7 @@ async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Re
         .filter(lacking)
         .exec(db)
         .await?;
-    // Earlier merges move along, so that the way to an heir is always one step.
+    // Tags merged earlier get the new heir too, so that an heir is always one step away.
     known_tag::Entity::update_many()
         .col_expr(known_tag::Column::HeirId, heir.id.into())
         .col_expr(known_tag::Column::Folded, Expr::null())
@@ -135,7 +135,7 @@ async fn merge(db: &Db, known: &known_tag::Model, heir: &known_tag::Model) -> Re
     Ok(moved.rows_affected > 0)
 }
 
-/// Gives articles that have one tag another in its place, unless they have that too. Returns them, and whether more are left.
+/// Replaces tag `id` by `new_id` on a batch of articles, without duplicates. Returns their ids and whether more remain.
 async fn respell_batch(db: &Db, id: i64, new_id: i64, to: &Tag) -> Result<(Vec<i64>, bool)> {
     let differs = tag::Column::KnownId.ne(new_id).or(tag::Column::Name.ne(&to.name));
     let next =

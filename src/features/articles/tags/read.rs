@@ -18,7 +18,7 @@ use crate::{
 
 pub type Label = tag_label::Model;
 
-/// In one article's spelling.
+/// A tag in one article's spelling.
 #[derive(Clone, Debug, DerivePartialModel)]
 #[sea_orm(entity = "tag::Entity")]
 pub struct ArticleTag {
@@ -49,7 +49,7 @@ impl From<known_tag::Model> for TagCount {
     }
 }
 
-/// In the order in which they were given.
+/// Each article's tags, in the order in which they were given.
 pub async fn tags_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<HashMap<i64, Vec<ArticleTag>>> {
     let select = tag::Entity::find()
         .inner_join(article::Entity)
@@ -61,7 +61,7 @@ pub async fn tags_of(app: &App, actor: Actor, article_ids: &[i64]) -> Result<Has
     Ok(group_pairs(rows.into_iter().map(|row| (row.article_id, row.tag))))
 }
 
-/// Over published articles, the most used first, each in its first published spelling.
+/// Counts the tags of published articles, the most used first, each in its first published spelling.
 pub async fn tag_counts(app: &App, locale: Option<&str>) -> Result<Vec<TagCount>> {
     let locales = exact_locales(locale).field("locale")?;
     let used = tag::Entity::find()
@@ -107,7 +107,7 @@ pub async fn labels_of(app: &App, known_ids: &[i64]) -> Result<HashMap<i64, Vec<
     Ok(group(select.order_by_asc(tag_label::Column::Locale).all(app.store.read()).await?, |label| label.known_id))
 }
 
-/// For editors: those that any article has, the newest first. Each word of `text` is part of the name or the slug.
+/// Lists for editors the tags in use, newest first. Each word of `text` must occur in the name or the slug.
 pub async fn managed(app: &App, actor: Actor, text: Option<&str>, page: PageRequest) -> Result<Page<TagCount>> {
     actor.require(Action::ManageTags)?;
     let (window, columns) =
@@ -121,14 +121,14 @@ pub async fn managed(app: &App, actor: Actor, text: Option<&str>, page: PageRequ
     Ok(window.page(rows, |row| Cursor::by_id(row.id)).map(Into::into))
 }
 
-/// For editors, with its uses by any article.
+/// Finds a tag for editors. Its count includes articles of any status.
 pub async fn by_name(app: &App, actor: Actor, name: &str) -> Result<Option<TagCount>> {
     actor.require(Action::ManageTags)?;
     let Ok(tag) = Tag::parse(name) else { return Ok(None) };
     Ok(named(app.store.read(), &tag).await?.map(Into::into))
 }
 
-/// A name without an article has no language, so the plain reading goes first.
+/// Finds a tag by name alone. No article gives the name a language, so plain folding is tried first.
 pub(super) async fn named(db: &Db, tag: &Tag) -> Result<Option<known_tag::Model>> {
     match known::find(db, tag, None).await? {
         None if tag.name.contains('İ') => known::find(db, tag, Some(&Tag::fold_with_dotless_i(&tag.name))).await,

@@ -29,7 +29,7 @@ struct Due {
     locale: Locale,
 }
 
-/// A conflict where the live text has moved on, unless `reviewed` names its present version.
+/// Makes a staged text live. It is a conflict if the live text has changed, unless `reviewed` names its version.
 pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, reviewed: Reviewed) -> Result<Translation> {
     actor.signed_in()?;
     parse_all! {
@@ -52,12 +52,12 @@ async fn apply(edit: &mut Edit<'_>, staged: Staged, expected_version: Option<i32
         expected_version: expected_version.or(Some(staged.base_version)),
         ..staged.text.clone().into()
     };
-    // First, or saving would take its own approval for one that the change has overtaken.
+    // The staged text is removed first, or saving would see its approval as overtaken by this very change.
     staged.remove(edit.db()).await?;
     save(edit, &staged.locale, change).await?;
     handover::end(edit, task::Column::Locale.eq(&staged.locale)).await?;
     if !edit.has_changes() {
-        // It was the live text already, so all that happens is that it goes.
+        // The staged text equals the live one, so the only event is that it is discarded.
         edit.write.emit(Event::translation(EventType::TranslationDiscarded, edit.head.id, &staged.locale));
     }
     Ok(())
@@ -69,7 +69,7 @@ pub async fn apply_due(app: &App) -> Result<()> {
     let all = staged_translation::Entity::find().filter(at.lte(app.clock.now())).order_by_asc(at);
     for due in all.into_partial_model::<Due>().all(app.store.watch()).await? {
         let Some((mut edit, staged)) = due.open(app).await? else { continue };
-        // An imported text that appears at its time is no edit, which would keep later imports away.
+        // An imported text that goes live on schedule must not count as an edit, which would block later imports.
         let sources = match import_texts::is_as_imported(&edit, &staged.locale, &staged.text).await? {
             true => fingerprint::matching_sources(edit.db(), due.article_id).await?,
             false => Vec::new(),
@@ -93,7 +93,7 @@ pub async fn apply_due(app: &App) -> Result<()> {
 }
 
 impl Due {
-    /// `None` where another server, or a person, was quicker.
+    /// Opens the article and its due text. Returns `None` if another server or a person has dealt with the text.
     async fn open<'a>(&self, app: &'a App) -> Result<Option<(Edit<'a>, Staged)>> {
         let chosen = |_| sea_orm::Condition::all().add(article::Column::Id.eq(self.article_id));
         let edit = Edit::open_where(app, Actor::CLOCK, chosen, "article").await?;
@@ -113,7 +113,7 @@ async fn give_back((mut edit, mut staged): (Edit<'_>, Staged), refusal: Error) -
     edit.commit().await
 }
 
-/// Takes a translation away from readers, and keeps it staged unless another text is.
+/// Takes a translation away from readers, and keeps it as the staged text unless there is one already.
 pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &str) -> Result<Article> {
     actor.signed_in()?;
     let (id, locale) = parse_article_and_locale(id, locale)?;
@@ -129,7 +129,7 @@ pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &st
             ..staging::begin(&edit, &locale, Some(&live))
         },
     };
-    // Withdrawing is no edit that applying would overwrite.
+    // The base version is reset, so that applying the text does not see the withdrawal as a conflicting edit.
     if staged.base_version == live.version {
         Staged { base_version: 0, ..staged }.store(edit.db()).await?;
     }

@@ -1,4 +1,4 @@
-//! The one way in which articles come to be. It takes a set, in a statement for each table however many they are.
+//! The only code that creates articles. It takes a set, and uses one statement per table however many there are.
 
 use std::collections::HashMap;
 
@@ -26,7 +26,7 @@ use crate::{
     store::Write,
 };
 
-/// Gives each article its id and the slugs that it could have. Where one is refused, none is stored.
+/// Stores the articles, and sets each one's id and final slugs. If one is refused, none is stored.
 pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
     new_slugs::allot(app, write, articles).await?;
     Ok(store(app, write, articles).await?)

@@ -34,7 +34,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     if heir_id.is_some() || is_known_outside(&edit).await? {
         edit.require(Action::Release)?;
     }
-    // Nothing of a deleted article waits for anyone, or for a time.
+    // A deleted article has no tasks, schedules or expiry.
     approval::cancel(&mut edit, None).await?;
     handover::end(&edit, Condition::all()).await?;
     edit.head.expires_at = None;
@@ -52,7 +52,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     Ok(id)
 }
 
-/// Whether deleting or restoring it changes what some address answers.
+/// Whether deleting or restoring the article changes what some address answers.
 async fn is_known_outside(edit: &Edit<'_>) -> Result<bool> {
     let row = edit.row().await?;
     let public = slug::Entity::find().filter(slug::Column::ArticleId.eq(row.id)).filter(slug::Column::Public.eq(true));
@@ -77,7 +77,7 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     let write = edit.finish().await?;
     let slugs = slug::Entity::update_many().col_expr(slug::Column::ArticleId, heir.id.into());
     slugs.filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Tombstoned.eq(false)).exec(write.db()).await?;
-    // Earlier merges move along, so that the way to an heir is always one step.
+    // Articles merged earlier get the new heir too, so that an heir is always one step away.
     let merged = Condition::any().add(article::Column::Id.eq(id)).add(article::Column::MergedInto.eq(id));
     article::Entity::update_many()
         .col_expr(article::Column::MergedInto, heir.id.into())
@@ -89,7 +89,7 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     Ok(edit)
 }
 
-/// As a draft, with each slug that is still its own or free, and a newly derived one otherwise.
+/// Restores a deleted article as a draft. It keeps each slug that is still its own or free, and derives the others.
 pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     actor.signed_in()?;
     let id = parse_article_id(id).field("id")?;

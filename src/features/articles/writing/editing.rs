@@ -28,7 +28,7 @@ use crate::{
     store::{Write, quota},
 };
 
-/// `text` has a title and a body.
+/// The input for a new article. `text` must have a title and a body.
 pub struct NewArticle {
     pub kind: Kind,
     pub default_locale: String,
@@ -39,7 +39,7 @@ pub struct NewArticle {
 
 #[derive(Default)]
 pub struct ArticleChanges {
-    /// For the translation that the id names, or else the default one: the new one, where `default_locale` is given too.
+    /// Changes the translation that the id names, or else the default one, after any change of `default_locale`.
     pub text: TextInput,
     pub default_locale: Option<String>,
     pub author_id: Option<String>,
@@ -155,7 +155,7 @@ pub async fn delete_translation(app: &App, actor: Actor, id: &str, locale: &str)
     edit.commit_and_read(None).await
 }
 
-/// Returns it as it was.
+/// Removes a translation, and returns it as it was.
 pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kind: EventType) -> Result<Saved> {
     if *locale == edit.head.default_locale {
         return Err(Problem::not_allowed(message!("default-translation-stays")).at("locale"));

@@ -14,8 +14,8 @@ use crate::{
     store::Db,
 };
 
-/// Each fingerprint begins with the version of its recipe. A new one needs a migration that empties the fingerprints
-/// that still match, which [`make_missing`] then makes anew.
+/// The version of the hash recipe, with which each fingerprint begins. A new version needs a migration that empties
+/// the fingerprints that still match, which [`make_missing`] then computes again.
 pub const VERSION: i32 = 3;
 
 /// A fingerprint changes with every edit, but not when a scheduled article goes live or a tag is renamed.
@@ -51,7 +51,7 @@ pub async fn of(db: &Db, id: i64) -> Result<String> {
     of_all(db, &[id]).await?.remove(&id).ok_or(Error::NotFound("article"))
 }
 
-/// Stores that each source left its article, given by its id, as that is now.
+/// Stores the present fingerprint of each article for its source. `sources` pairs each source with an article id.
 pub async fn remember(db: &Db, sources: Vec<(String, i64)>) -> Result<()> {
     let all = of_all(db, &Vec::from_iter(sources.iter().map(|(_, id)| *id))).await?;
     let row =

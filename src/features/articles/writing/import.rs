@@ -28,11 +28,11 @@ use crate::{
     store::Write,
 };
 
-/// Articles that are here already go one by one, and a transaction must not hold up a server's writes for long.
+/// Existing articles are updated one by one, so this limit keeps a transaction from blocking a server's writes long.
 const UPDATES_IN_TRANSACTION: usize = 25;
 
-/// Takes the first of `all`, at least one, in one transaction, and returns a result for each that it took.
-/// A dry run does all the same, and rolls back.
+/// Imports some leading articles of `all`, at least one, in one transaction, and returns a result for each of those.
+/// A dry run does the same work, and rolls back.
 pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
     let mut sources = HashSet::new();
     let distinct = all.iter().take_while(|one| sources.insert(&one.source)).enumerate();
@@ -46,7 +46,7 @@ pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<Im
             new.push(article);
             continue;
         };
-        // In their order, since the first claim to a slug wins.
+        // Pending new articles are created first to keep the order, since the first claim to a slug wins.
         write = create(app, write, mem::take(&mut new), &mut results).await?;
         let result;
         (write, result) = import_again::update(app, write, article, earlier).await.map_err(offset_by(results.len()))?;
@@ -67,7 +67,7 @@ fn offset_by(articles: usize) -> impl Fn(Refusal) -> Refusal {
     move |refusal| Refusal { article: articles + refusal.article, ..refusal }
 }
 
-/// For each, the article here that it is, if any.
+/// Finds the stored article, if any, that each incoming one corresponds to.
 async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Earlier>>> {
     let db = write.db();
     let rows = import::Entity::find().filter(import::Column::Source.is_in(all.iter().map(|one| &one.given.source)));
@@ -95,7 +95,7 @@ async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Ea
     Ok(found)
 }
 
-/// Adds the result of each to `results`.
+/// Creates the `new` articles, and adds the result of each to `results`.
 async fn create(
     app: &App,
     mut write: Write,
@@ -130,7 +130,7 @@ async fn create(
         articles.push(ToCreate { head, texts: live, old_slugs, tags });
     }
     create_all(app, &mut write, &mut articles).await.map_err(|refusal| {
-        // The refusal counts only the live texts.
+        // The refusal's index counts only the live texts, so it is mapped back to the given ones.
         let locale = &articles[refusal.article].texts[refusal.text].locale;
         let text = remainders[refusal.article].0.texts.iter().position(|own| own.locale == *locale).unwrap_or(0);
         Refusal { article: results.len() + refusal.article, text, ..refusal }

@@ -26,11 +26,11 @@ use crate::{
 
 /// How an incoming article was recognised as the one with this id.
 pub enum Earlier {
-    /// An import from the same source left it with this fingerprint.
+    /// An import from the same source left the article with this fingerprint.
     Imported { id: i64, fingerprint: String },
-    /// It was exported from here with this fingerprint, and the export may have been `imported` since.
+    /// The article was exported from here with `fingerprint`. `imported` is from any later import of that export.
     Exported { id: i64, fingerprint: String, imported: Option<String> },
-    /// It has the incoming article's slug, and may have come from a folder that has moved.
+    /// The article has the incoming one's slug, and may have come from a folder that has moved.
     WithSlug { id: i64, slug: Slug },
 }
 
@@ -77,7 +77,7 @@ pub async fn update(
     Ok((write, ImportResult { id, outcome, notes }))
 }
 
-/// Returns the notes on what went in otherwise than it was given.
+/// Applies the incoming article to the stored one, and returns notes on what was not stored as given.
 async fn fill(
     edit: &mut Edit<'_>,
     Parsed { given, texts, old_slugs, tags, mut notes }: Parsed<'_>,
@@ -92,7 +92,7 @@ async fn fill(
     let has_new_kind = edit.set_kind(given.kind).await?;
     let given_slugs = import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
     for present in edit.slugs().present().await? {
-        // An earlier run took this text for another language.
+        // An earlier import stored this text under another language, so that translation is removed.
         if given_slugs.contains(&present.slug) && given.texts.iter().all(|text| text.locale != present.locale) {
             editing::remove_translation(edit, &present.locale, EventType::TranslationDeleted).await?;
         }
@@ -117,7 +117,7 @@ async fn fill(
     Ok(notes)
 }
 
-/// Unlike `addOldSlug`, it takes no address from another article, and returns a note on that.
+/// Adds an old slug. Unlike `addOldSlug`, it leaves another article's slug alone, and returns a note instead.
 async fn add_old_slug(edit: &mut Edit<'_>, old: &NewOldSlug) -> Result<Option<String>> {
     let (NewOldSlug { slug, locale, .. }, stored) = (old, slugs::find(edit.db(), &old.slug).await?);
     if stored.as_ref().is_some_and(|row| row.article_id != edit.head.id) {

@@ -13,7 +13,7 @@ use crate::{
 
 const ROWS_IN_STATEMENT: usize = 2000;
 
-/// The articles whose source begins with `prefix`, by the rest of it.
+/// The ids of the imported articles whose source begins with `prefix`, keyed by the rest of the source.
 pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> {
     let (mut all, mut last) = (HashMap::new(), prefix.to_owned());
     loop {
@@ -27,7 +27,7 @@ pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> 
     }
 }
 
-/// The article that has or had each of these, where one does.
+/// The id of the article that has or had each of `slugs`, where one does.
 pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
     slugs::owners(app.store.read(), slugs).await
 }

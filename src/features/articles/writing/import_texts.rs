@@ -57,7 +57,7 @@ pub(super) async fn store_all(
     Ok(slugs)
 }
 
-/// Withdraws a live text of that language, which the source hides. Returns why it was not staged.
+/// Stages a text that the source hides, and withdraws any live one in its language. Returns a note if it is refused.
 async fn stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Option<Time>) -> Result<Option<String>> {
     let (locale, given) = (text.given.locale.clone(), text.fingerprint());
     if Saved::find(edit.db(), edit.head.id, &locale).await?.is_some() {
@@ -83,7 +83,7 @@ async fn stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Option<Time>) -> R
     remember(edit, &locale, given).await.map(|()| None)
 }
 
-/// What an earlier run staged for that language goes, unless it was edited here.
+/// Saves a text as live. A text that an earlier import staged in its language is removed, unless edited here.
 async fn make_live(edit: &mut Edit<'_>, text: ParsedText<'_>) -> Result<()> {
     let locale = text.given.locale.clone();
     if let Some(earlier) = Staged::find(edit.db(), edit.head.id, &locale).await?
@@ -100,7 +100,7 @@ pub async fn is_as_imported(edit: &Edit<'_>, locale: &Locale, text: &Text) -> Re
     Ok(last_imported(edit, locale).await? == Some(text.hash()))
 }
 
-/// For an article that has changed here since its export: each text that was edited only in the export is saved.
+/// Merges an export into an article that has changed since, saving each text that was edited only in the export.
 pub(super) async fn merge(mut edit: Edit<'_>, texts: Vec<ParsedText<'_>>) -> Result<(Write, ImportResult), Refusal> {
     let mut notes = Vec::new();
     for text in texts.into_iter().filter(|text| text.given.staged.is_none()) {

@@ -16,14 +16,14 @@ pub struct Incoming {
     pub source: String,
     pub author: ImportAuthor,
     pub kind: Kind,
-    /// The default translation first.
+    /// The texts, with the default translation first.
     pub texts: Vec<IncomingText>,
-    /// Oldest first.
+    /// The old slugs, oldest first.
     pub old_slugs: Vec<IncomingSlug>,
     pub tags: Vec<String>,
     pub cover_id: Option<i64>,
     pub is_draft: bool,
-    /// Without it, an article that is no draft is published now.
+    /// The publication date. Without it, an article that is not a draft is published now.
     pub date: Option<Time>,
     /// Whether a slug that is taken gets a suffix, in place of failing the article.
     pub may_suffix: bool,
@@ -45,7 +45,7 @@ pub struct IncomingText {
     pub slug_is_custom: bool,
     /// Whether readers know its slug, even where the article is a draft now.
     pub slug_was_public: bool,
-    /// For a text that must not be live with its article: when it may be, if that is known.
+    /// `Some` for a text that must not go live with its article. The inner value is when it may, if that is known.
     pub staged: Option<Option<Time>>,
     pub updated_at: Option<Time>,
     /// The hash that its text had when it was exported.
@@ -63,7 +63,7 @@ pub struct IncomingSlug {
 pub struct ImportResult {
     pub id: i64,
     pub outcome: Imported,
-    /// What went in otherwise than it was given.
+    /// Notes on what was not stored as given.
     pub notes: Vec<String>,
 }
 
@@ -77,14 +77,14 @@ pub(super) struct Parsed<'a> {
 }
 
 pub(super) struct ParsedText<'a> {
-    /// Its place among the article's texts.
+    /// The text's position among the article's texts.
     pub index: usize,
     pub given: &'a IncomingText,
     pub change: TextChange,
 }
 
 impl Incoming {
-    /// Where deriving changes a slug, the original becomes an old one, so that its address still answers.
+    /// Parses the article. If deriving changes a slug, the original becomes an old slug, so its address still answers.
     pub(super) fn parse(&self, app: &App) -> Result<Parsed<'_>, Refusal> {
         let (mut texts, mut names) = (Vec::new(), self.old_slugs.clone());
         for (index, given) in self.texts.iter().enumerate() {
@@ -94,7 +94,7 @@ impl Incoming {
                 let slug =
                     Slug::parse_given(&name, &given.locale, app.config.slug_style).field("slug").map_err(refusal)?;
                 if given.staged.is_none() && Slug::parse_old(&name).is_ok_and(|original| original != slug) {
-                    // A draft's name is a working title.
+                    // A draft's original slug is only a working title, so it is not public.
                     names.push(IncomingSlug {
                         slug: name,
                         locale: given.locale.clone(),
@@ -104,7 +104,7 @@ impl Incoming {
                 }
                 change.slug = SlugChange::Imported { slug, is_custom: given.slug_is_custom };
             }
-            // Importing a translation as it was does not say that it is up to date.
+            // Importing an unchanged translation does not mark it as up to date.
             change.keeps_outdated = true;
             texts.push(ParsedText { index, given, change });
         }

@@ -15,9 +15,9 @@ use crate::{
 
 pub struct ToCreate {
     pub head: Head,
-    /// The default translation first, and each locale once.
+    /// The texts, with the default translation first and each locale once.
     pub texts: Vec<NewText>,
-    /// Oldest first.
+    /// The old slugs, oldest first.
     pub old_slugs: Vec<NewOldSlug>,
     pub tags: Vec<Tag>,
 }
@@ -43,7 +43,7 @@ pub struct NewOldSlug {
     pub tombstoned: bool,
 }
 
-/// An error, with the indexes of the article and of its text that it is about. Either is 0 where it is about no one.
+/// An error, with the indexes of the article and the text that it is about. An index is 0 if it does not apply.
 pub struct Refusal {
     pub article: usize,
     pub text: usize,
@@ -63,7 +63,7 @@ impl ToCreate {
 }
 
 impl NewText {
-    /// `change` has a title and a body.
+    /// Makes a new text from `change`, which must have a title and a body.
     pub fn of(app: &App, locale: Locale, change: TextChange) -> Result<Self> {
         let text = change.applied_to(Text::default());
         let (slug, is_custom, may_suffix) = match plan_slug(app, &locale, None, &text.title, change.slug)? {

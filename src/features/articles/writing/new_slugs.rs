@@ -1,4 +1,4 @@
-//! The slugs of articles that are being created. Of two that want one, the earlier gets it.
+//! The slugs of articles that are being created. If two articles want the same slug, the earlier one gets it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -15,8 +15,8 @@ use crate::{
     store::Write,
 };
 
-/// Gives a suffix to each present slug that needs and may have one, and drops the old slugs that are another article's.
-/// Only a slug that meets something costs statements of its own.
+/// Gives a suffix to each present slug that needs and may have one, and drops old slugs that another article owns.
+/// Only a slug that collides with something costs extra statements.
 pub async fn allot(app: &App, write: &Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
     let present: Vec<_> = articles.iter().flat_map(ToCreate::present_slugs).collect();
     let old = articles.iter().flat_map(|one| &one.old_slugs).map(|old| &old.slug);

@@ -49,7 +49,7 @@ async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
             let event = Event::new(EventType::ArticleUpdated).with(Details::new().removed("oldSlug", slug));
             announcements::emit_updated(edit.app, &mut edit.write, &[others.article_id], event).await?;
         }
-        // Its history with the other article goes with it.
+        // Deleting the slug also deletes its history with the other article.
         slug::Entity::delete_by_id(slug.as_str()).exec(edit.db()).await?;
     }
     edit.slugs().store(slug, true, false).await?;
@@ -77,7 +77,7 @@ pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<A
     edit.commit_and_read(None).await
 }
 
-/// `slug` is the article's own.
+/// Ends an old slug, which must be the article's own.
 async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
     if !slugs::users(edit.db(), slug).await?.is_empty() {
         return Err(Problem::not_allowed(message!("slug-in-use")).at("slug"));

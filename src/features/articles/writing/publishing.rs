@@ -21,7 +21,7 @@ pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Res
     publish_as_read(app, actor, id, at, None).await
 }
 
-/// A conflict where the article is a draft whose texts no longer have the [`mark_of_texts`] that was `read`.
+/// Publishes an article. It is a conflict if `read` differs from a draft's present [`mark_of_texts`].
 pub async fn publish_as_read(
     app: &App,
     actor: Actor,
@@ -87,7 +87,7 @@ pub async fn follow_the_clock(app: &App) -> Result<()> {
     Ok(())
 }
 
-/// An article whose two times both passed while no server ran does not appear at all.
+/// Applies a due expiry or publication. An article whose two times both passed while no server ran never appears.
 fn apply_times(edit: &mut Edit) {
     let now = edit.write.now;
     if edit.head.expires_at.take_if(|at| *at <= now).is_some() {
@@ -104,7 +104,7 @@ fn ensure_expiry_fits(Edit { head, .. }: &Edit) -> Result<()> {
     Ok(())
 }
 
-/// Without `at`: now, or the past date of an earlier publication.
+/// Publishes or schedules the article for `at`, which defaults to an earlier publication's date, or else to now.
 pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Result<()> {
     let (now, own) = (edit.write.now, article::Entity::find_by_id(edit.head.id));
     let past = edit.head.published_at.filter(|&earlier| earlier <= now);
@@ -125,12 +125,12 @@ pub(super) async fn set_published(edit: &mut Edit<'_>, at: Option<Time>) -> Resu
     Ok(())
 }
 
-/// Of an article that is to appear `at`.
+/// The status of an article that is to appear at `at`.
 pub(super) fn status_for(at: Time, now: Time) -> Status {
     if at > now { Status::Scheduled } else { Status::Published }
 }
 
-/// To a draft or deleted. The date of a publication that took place is kept.
+/// Makes the article a draft or deleted. The date of a publication that took place is kept.
 pub(super) fn withdraw(edit: &mut Edit, status: Status) {
     set(edit, status, edit.head.published_at.filter(|_| edit.head.status != Status::Scheduled));
 }

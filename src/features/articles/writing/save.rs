@@ -71,7 +71,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     if is_confirmed || has_new_words {
         let source_id = sources::resolve(edit, locale, source).await?;
         let is_current = is_default || !sources::current_among(edit.db(), source_id).await?.is_empty();
-        // A newer original with the same words is no news, unless it was named.
+        // A change of source to a newer original with the same words is not reported, unless the caller named it.
         let has_moved = !is_default && old_version.is_some() && *row.source_id.as_ref() != source_id;
         sourcing = sourcing.changed("outdated", row.outdated.as_ref(), !is_current).withheld(
             "source",
@@ -104,7 +104,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     Ok(())
 }
 
-/// From the revisions, so that the count goes on where a translation was deleted.
+/// The next version number. It comes from the revisions, so that the count goes on after a translation is deleted.
 async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
     let earlier = revision::Entity::find()
         .filter(revision::Column::ArticleId.eq(edit.head.id))
@@ -112,7 +112,7 @@ async fn next_version(edit: &Edit<'_>, locale: &Locale) -> Result<i32> {
     Ok(edit.db().value::<Option<i32>>(earlier, revision::Column::Version.max()).await?.flatten().unwrap_or(0) + 1)
 }
 
-/// What the event of a save says, but for the version.
+/// The details for the event of a save, except for the version.
 pub(super) fn differences(saved: Option<&Saved>, text: &Text, slug: &Slug, is_custom: bool) -> Details {
     text.difference_from(saved.map(|saved| &saved.text)).changed("slug", saved.map(Saved::slug), slug).changed(
         "slugIsCustom",
@@ -139,7 +139,7 @@ pub(super) fn describe(row: &mut translation::ActiveModel, text: &Text, slug: &S
     (row.slug, row.slug_is_custom, row.updated_at) = (Set(slug.to_string()), Set(is_custom), Set(now));
 }
 
-/// For a translation that [`describe`] has filled.
+/// Builds the revision for a translation row that [`describe`] has filled.
 pub(super) fn revision_of(
     row: &translation::ActiveModel,
     version: i32,

@@ -27,7 +27,7 @@ pub async fn count_of(app: &App, account_id: i64) -> Result<usize> {
     Ok(articles.len() + texts.len())
 }
 
-/// Its scheduled articles become drafts, and its approved texts stay staged.
+/// Cancels an account's schedules: its scheduled articles become drafts, and its approved texts stay staged.
 pub async fn cancel_of(app: &App, mut write: Write, account_id: i64) -> Result<Write> {
     let (articles, texts) = of(write.db(), account_id).await?;
     let texts = texts.into_iter().map(|text| (text.article_id, Some(text)));
@@ -51,7 +51,7 @@ async fn of(db: &Db, account_id: i64) -> Result<(Vec<i64>, Vec<Staged>)> {
     let events = event::Entity::find().filter(event::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr()));
     let last =
         events.filter(event::Column::Kind.eq(EventType::ArticleScheduled)).order_by_desc(event::Column::Id).limit(1);
-    // What was scheduled before there was a log counts as its author's doing.
+    // An article with no scheduling event in the log counts as scheduled by its author.
     let by = Func::coalesce([
         Expr::from(last.select_only().column(event::Column::ActorId).into_query()),
         article::Column::AuthorId.into_expr(),

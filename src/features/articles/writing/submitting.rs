@@ -29,7 +29,7 @@ pub async fn stage_and_submit(
     edit.commit().await
 }
 
-/// A conflict where the article is no draft any more, since saving would then put the text before readers.
+/// Saves and submits a draft's text. It is a conflict if the article is not a draft, as readers would see the text.
 pub async fn save_draft_and_submit(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput) -> Result<()> {
     parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app).await }
     let (id, locale) = translation;

@@ -8,7 +8,7 @@ use crate::transfer::markdown::tree::{Tree, parts};
 
 const FORMATS: &[&str] = &["toml", "yaml", "yml", "json"];
 
-/// As a production build has it. `None` where there is none.
+/// Reads the configuration as a production build sees it. Returns `None` if the site has none.
 pub fn read(tree: &Tree) -> anyhow::Result<Option<Value>> {
     let mut config = tree.find(&["hugo", "config"], FORMATS).map(|file| tree.data(&file)).transpose()?.map(lower_case);
     for folder in ["config/_default", "config/production"] {

@@ -24,7 +24,7 @@ use crate::{
     transfer::site::State,
 };
 
-/// Each has a copy of the configuration.
+/// Languages are limited because each holds a copy of the configuration.
 const MAX_LANGUAGES: usize = 200;
 
 struct Hugo {
@@ -44,7 +44,7 @@ struct Hugo {
 struct Entry {
     file: String,
     language: String,
-    /// Its folders and its name; an index has only its folders.
+    /// The file's folders and name. An index file has only its folders.
     path: Vec<String>,
     is_list: bool,
     is_bundle: bool,
@@ -74,7 +74,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     let mut published = HashMap::new();
     for entry in pages {
         let Some(mut sheet) = tree.open(&entry.file) else {
-            // Its cascade may hide what is under it.
+            // The unreadable file's cascade might hide the pages under it, so they count as drafts.
             hugo.cascades.extend(
                 entry.is_list.then(|| ((entry.language.clone(), entry.path.clone()), json!({ "draft": true }))),
             );
@@ -129,7 +129,7 @@ impl Hugo {
         }
     }
 
-    /// A site in one language often leaves its name at `en`, and gives only its code.
+    /// Finds a language's locale. A site in one language often leaves its name at `en`, and sets only its code.
     fn locale(&self, language: &str) -> Option<Locale> {
         let code = ["languagecode", "locale"].iter().find_map(|key| self.languages[language][key].as_str());
         let code = code.and_then(|code| Locale::parse_leniently(code).ok());
@@ -287,7 +287,7 @@ impl Hugo {
     }
 }
 
-/// A condition that cannot be judged is taken to hold, since it may be one that hides the page.
+/// Applies a cascade to a page. A condition that cannot be judged counts as met, since it may hide the page.
 fn inherit(sheet: &mut Sheet, cascade: &Value, entry: &Entry, kind: &str) {
     let mut values = cascade.as_object().cloned().unwrap_or_default();
     let target =

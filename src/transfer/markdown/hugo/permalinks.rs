@@ -15,7 +15,7 @@ use crate::transfer::{
     },
 };
 
-/// Its own address, and then its aliases. `None` for a pattern that cannot be followed. `sections` are those above it.
+/// Returns a page's address, then its aliases, or `None` for an unsupported pattern. `sections` lie above the page.
 pub fn addresses(
     config: &Value,
     [base, language]: [&str; 2],
@@ -72,7 +72,7 @@ pub fn addresses(
     let aliases = sheet.aliases();
     check_derived(&own, aliases.len()).map_err(|cause| Fault(1, cause))?;
     let aliases = aliases.into_iter().flat_map(|alias| match alias.starts_with('/') {
-        // Hugo has put these under the language in some versions, and not in others.
+        // Some versions of Hugo put such an alias under the language and others do not, so both are kept.
         true if !language.is_empty() && !alias.starts_with(&format!("/{language}/")) => {
             vec![address(&[base, language, &alias]), address(&[base, &alias])]
         }
@@ -82,7 +82,7 @@ pub fn addresses(
     Ok(is_known.then(|| [own].into_iter().chain(aliases).collect()))
 }
 
-/// Hugo's own, and the parts of Go's layout of a time.
+/// Hugo's date tokens and the parts of Go's time layout, each with its `strftime` format.
 const DATE_TOKENS: &[(&str, &str)] = &[
     ("year", "%Y"),
     ("month", "%m"),
@@ -110,7 +110,7 @@ fn slice<'a>(sections: &'a [&'a str], range: &str) -> &'a [&'a str] {
     sections.get(from..to.min(sections.len())).unwrap_or_default()
 }
 
-/// Spaces become hyphens, and most punctuation goes.
+/// Cleans a path as Hugo does: spaces become hyphens, and most punctuation is dropped.
 pub fn sanitised(path: &str, drops_accents: bool) -> String {
     let plain = if drops_accents {
         icu_normalizer::DecomposingNormalizerBorrowed::new_nfd().normalize(path)

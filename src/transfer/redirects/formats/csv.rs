@@ -13,7 +13,7 @@ const SOURCES: &[&str] =
     &["source", "sourceurl", "from", "fromurl", "redirectfrom", "origin", "old", "oldurl", "oldpath"];
 const TARGETS: &[&str] =
     &["target", "targeturl", "to", "tourl", "redirectto", "destination", "destinationurl", "new", "newurl", "newpath"];
-/// The plug-in's `status` says whether a rule is on, and Yoast's `type` is a code, so each of these is read by its value.
+/// These columns are read by value: the plug-in's `status` says whether a rule is on, and Yoast's `type` is a code.
 const MARKS: &[&str] =
     &["status", "statuscode", "code", "httpcode", "httpstatus", "type", "redirecttype", "format", "matching"];
 
@@ -25,7 +25,7 @@ struct Columns {
     marks: Vec<usize>,
 }
 
-/// `None` for text that is no CSV.
+/// Returns `None` if the text is not CSV.
 pub fn read(text: &str) -> Option<Box<dyn Iterator<Item = Line> + '_>> {
     let is_rule = |row: &Row| !row.cells.as_ref().is_ok_and(|cells| cells[0].starts_with('#'));
     if let Some((columns, rows)) = find_header(text.as_bytes(), b",;\t|", Columns::named) {
@@ -33,7 +33,7 @@ pub fn read(text: &str) -> Option<Box<dyn Iterator<Item = Line> + '_>> {
             rows.filter(is_rule).map(move |row| (row.line, row.cells.and_then(|cells| columns.read(&cells)))),
         ));
     }
-    // Without a header, tabs are read as `_redirects` is.
+    // A file with tabs and no header is left to the reader of `_redirects`.
     let (delimiter, first_line) = (*b",;|").into_iter().find_map(|delimiter| {
         let mut first = rows(text.as_bytes(), delimiter)
             .take(ROWS_BEFORE_HEADER)
@@ -63,7 +63,7 @@ impl Columns {
         })
     }
 
-    /// Source, target and status; or the plug-in's source, target, regex, code and type.
+    /// Without a header, the columns are source, target, status; or the plug-in's source, target, regex, code, type.
     fn by_position(row: &StringRecord) -> Self {
         let regex = matches!(row.get(2), Some("0" | "1")).then_some(2);
         Self {
@@ -101,7 +101,7 @@ impl Columns {
                 _ => return Err(format!("`{mark}` is no status or kind of rule that can be kept.")),
             }
         }
-        // What the plug-in writes for a rule with two targets.
+        // The plug-in writes `/unknown` or `*` as the target of a rule that has two targets.
         let has_no_target = self.regex.is_some() && ["/unknown", "*"].contains(&written.target.as_str());
         if has_no_target && !written.is_off && written.status.is_none_or(|status| status < 400) {
             return Err(CONDITIONAL.into());

@@ -21,7 +21,7 @@ pub fn read(text: &str) -> Result<impl Iterator<Item = Line>, String> {
     let Export { groups, redirects } = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
     let mut off = HashSet::new();
     for group in groups {
-        // Which rules are switched off depends on it, so a fault ends the run.
+        // The groups decide which rules are switched off, so an unreadable group ends the run.
         let group = parse(group).map_err(|cause| format!("a group cannot be read. {cause}"))?;
         off.extend((group["enabled"] == false).then(|| group["id"].to_string()));
     }

@@ -14,12 +14,12 @@ pub struct Written {
     pub is_off: bool,
 }
 
-/// With the number of its line, or why it cannot be kept.
+/// A line's number, with its rule or the reason why the rule cannot be kept.
 pub type Line = (u64, Result<Written, String>);
 
 const CONDITIONAL: &str = "It depends on more than the address, such as a language, a cookie or who is signed in.";
 
-/// The error says what the text is instead, and follows the file's name.
+/// Detects the format and reads its rules. The error is worded to follow the file's name.
 pub fn read(text: &str) -> Result<Box<dyn Iterator<Item = Line> + '_>, String> {
     if text.trim_start().starts_with('{') {
         let lines =
