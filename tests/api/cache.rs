@@ -9,9 +9,10 @@ use crate::support::*;
 
 const SALE: &str = "https://example.com/sale";
 
-/// Reads until the reply comes from the cache. Counting statements uses a token, which makes the server catch up with
-/// the log, so no poll empties the cache afterwards.
+/// Reads until the reply comes from the cache. A reader's request first makes the server catch up with the log, so
+/// that no poll empties the cache afterwards.
 pub fn warm(site: &Site, read: impl Fn()) {
+    site.admin.key("READER").run("{ __typename }").unwrap();
     eventually(|| site.statements(&read), 0);
 }
 

@@ -122,6 +122,9 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         r#"addOldSlug(articleId: 7, slug: "was-live") { id }"#,
         r#"renameViewer(name: "Another") { id }"#,
         r#"pinArticle(articleId: 1) { created }"#,
+        r#"reorderPins(articleIds: [1]) { count }"#,
+        r#"stageTranslation(articleId: 1, locale: "de", input: {title: "Neu", body: "Neu"}) { __typename }"#,
+        r#"applyStagedTranslation(articleId: 1, locale: "de") { __typename }"#,
         r#"updateAccount(id: 1, input: {name: "A third"}) { id }"#,
         r#"lockOutAccount(id: 2, linksSince: "2001-01-01T00:00:00Z") { id }"#,
     ];
@@ -132,7 +135,9 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
     }
     let (mut done, mut failed) = (BTreeSet::new(), Vec::new());
     let may_end_our_tokens = ["revokeApiKey", "lockOutAccount", "updateAccount"].map(Value::from);
-    for mutation in sender.mutations().iter().filter(|one| !may_end_our_tokens.contains(&one["name"])) {
+    let only_give_a_session = ["signUp", "signIn", "changePassword", "resetPassword"].map(Value::from);
+    let is_tried = |name: &Value| !may_end_our_tokens.contains(name) && !only_give_a_session.contains(name);
+    for mutation in sender.mutations().iter().filter(|one| is_tried(&one["name"])) {
         if let Some((sent, _)) = (0..12).map(|_| sender.send(&site.admin, mutation)).find(|(_, answer)| answer.is_ok())
         {
             done.insert(text(&mutation["name"]));
