@@ -43,7 +43,8 @@ pub fn read(text: &str) -> Option<Box<dyn Iterator<Item = Line> + '_>> {
             && row.get(1).is_some_and(|cell| cell.is_empty() || is_address(cell));
         is_split.then_some((delimiter, line))
     })?;
-    let rules = rows(text.as_bytes(), delimiter).filter(move |row| row.line >= first_line && is_rule(row));
+    let is_title = move |row: &Row| row.line < first_line && row.cells.is_ok();
+    let rules = rows(text.as_bytes(), delimiter).filter(move |row| !is_title(row) && is_rule(row));
     Some(Box::new(rules.map(|row| (row.line, row.cells.and_then(|cells| Columns::by_position(&cells).read(&cells))))))
 }
 
