@@ -2,7 +2,7 @@
 
 use entity::link::{ActiveModel, Column};
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
-use sea_orm::{ActiveValue::Set, ColumnTrait, Condition, QuerySelect};
+use sea_orm::{ActiveValue::Set, ColumnTrait, Condition};
 use unicase::UniCase;
 
 use crate::{

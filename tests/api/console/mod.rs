@@ -19,7 +19,9 @@ fn submit(client: &Client, path: &str, fields: &[(&str, &str)]) -> Reply {
 fn sign_in(site: &Site, email: &str) -> Client {
     let cookie =
         submit(&site.anyone, "/admin/sign-in", &[("email", email), ("password", PASSWORD)]).header("set-cookie");
-    assert!(cookie.contains("; Path=/admin;") && cookie.ends_with("; HttpOnly; SameSite=Lax; Secure"), "{cookie}");
+    for attribute in ["Path=/admin", "HttpOnly", "SameSite=Lax", "Secure"] {
+        assert!(cookie.split("; ").any(|own| own == attribute), "{cookie}");
+    }
     site.anyone.with("cookie", cookie.split(';').next().unwrap())
 }
 
