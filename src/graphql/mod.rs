@@ -2,7 +2,6 @@
 
 mod accounts;
 mod articles;
-mod at_hand;
 mod documents;
 mod engine;
 mod errors;

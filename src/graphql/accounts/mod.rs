@@ -6,8 +6,8 @@ mod types;
 use std::convert::identity;
 
 use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+pub use types::Author;
 use types::{Account, AccountConnection, NewApiKey, Role, Session};
-pub use types::{Author, is_author_at_hand};
 
 use super::{
     scalars::{self, Nullable, patch, unclearable},

@@ -1,6 +1,6 @@
 //! What the API shows of accounts.
 
-use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject, parser::types::Field};
+use async_graphql::{ComplexObject, Context, Enum, ID, Object, SimpleObject};
 
 use crate::{
     domain::{Preference, Result},
@@ -9,7 +9,6 @@ use crate::{
         content,
     },
     graphql::{
-        at_hand::{AtHand, Fields},
         limits::list_size,
         media::Media,
         paging::connection,
@@ -32,12 +31,10 @@ pub enum Role {
     Admin,
 }
 
-pub type Author = AtHand<AuthorFields>;
-
 /// What anyone may know of an account.
 #[derive(SimpleObject)]
-#[graphql(complex, name = "Author")]
-pub struct AuthorFields {
+#[graphql(complex)]
+pub struct Author {
     /// The account's id.
     id: ID,
     /// The account's name, as stored and unescaped.
@@ -46,18 +43,8 @@ pub struct AuthorFields {
     account_id: i64,
 }
 
-pub fn is_author_at_hand(field: &Field) -> bool {
-    matches!(field.name.node.as_str(), "id" | "name")
-}
-
-impl Fields for AuthorFields {
-    fn is_at_hand(&self, field: &Field) -> bool {
-        is_author_at_hand(field)
-    }
-}
-
 #[ComplexObject]
-impl AuthorFields {
+impl Author {
     /// In the language that best fits `locale`, or else the first that was written. As stored and unescaped.
     async fn bio(&self, context: &Context<'_>, locale: Option<String>) -> Nullable<String> {
         let choose = async {
@@ -85,7 +72,7 @@ impl Author {
 
 impl From<&content::Author> for Author {
     fn from(author: &content::Author) -> Self {
-        Self(AuthorFields { id: id(author.id), name: author.name.clone(), account_id: author.id })
+        Self { id: id(author.id), name: author.name.clone(), account_id: author.id }
     }
 }
 

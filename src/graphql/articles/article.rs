@@ -2,15 +2,14 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use async_graphql::{Context, Enum, ID, Object, parser::types::Field};
+use async_graphql::{Context, Enum, ID, Object};
 
 use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
 use crate::{
     domain::{Action, MAX_PAGE_SIZE, PageRequest, Preference, Result, Status},
     features::content,
     graphql::{
-        accounts::{Author, is_author_at_hand},
-        at_hand::{AtHand, Fields, has_only},
+        accounts::Author,
         limits::{cost, list_size},
         media::Media,
         scalars::{DateTime, Json, Nullable, id},
@@ -42,29 +41,15 @@ pub enum ArticleKind {
     Page,
 }
 
-pub type Article = AtHand<ArticleFields>;
-
-pub struct ArticleFields(content::Article);
+pub struct Article(content::Article);
 
 impl From<content::Article> for Article {
     fn from(article: content::Article) -> Self {
-        Self(ArticleFields(article))
+        Self(article)
     }
 }
 
-impl Fields for ArticleFields {
-    fn is_at_hand(&self, field: &Field) -> bool {
-        match field.name.node.as_str() {
-            "id" | "articleId" | "status" | "kind" | "published" | "defaultLocale" | "locale" | "title" | "slug"
-            | "url" | "summary" | "publishedAt" | "createdAt" | "updatedAt" => true,
-            "body" => self.0.text.revision.body.is_some(),
-            "author" => has_only(&field.selection_set.node, is_author_at_hand),
-            _ => false,
-        }
-    }
-}
-
-impl ArticleFields {
+impl Article {
     fn for_writers<'a>(&self, context: &Context<'a>) -> Option<&'a Scope> {
         let scope = Scope::local(context);
         (scope.actor.allows(Action::Edit { owner: self.0.head.author.id }) || scope.actor.translator().is_some())
@@ -73,8 +58,8 @@ impl ArticleFields {
 }
 
 /// An article. locale, title, slug, url, summary, body, html and metadata come from the translation that was served.
-#[Object(name = "Article")]
-impl ArticleFields {
+#[Object]
+impl Article {
     /// The article as served: `12` in its default locale and `12:ja` in another, so that client caches keep
     /// languages apart. Every argument that takes an article's id accepts both.
     async fn id(&self) -> ID {
