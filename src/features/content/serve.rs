@@ -11,13 +11,12 @@ use sea_orm::{
     Select,
     sea_query::{Expr, ExprTrait, Func, IntoCondition, SelectStatement},
 };
-use serde::Deserialize;
 
 use super::{Article, Author, Head, Revision, Translation, translations};
 use crate::{
     domain::{Actor, Kind, Locale, Preference, Result, Slug, Status, Time},
     features::conditions,
-    store::{Db, Packed, constant, pack, packed_flag, unweighed},
+    store::{Db, constant, unweighed},
 };
 
 /// An article, and its translation in the likeliest locale if it has one.
@@ -27,7 +26,7 @@ pub struct Candidate {
 }
 
 /// The row is flat, since nested models rebuild each column's name for each row, which takes a third of a list's time.
-#[derive(Clone, DerivePartialModel, Deserialize)]
+#[derive(Clone, DerivePartialModel)]
 #[sea_orm(entity = "article::Entity")]
 pub struct CandidateRow {
     id: i64,
@@ -49,10 +48,8 @@ pub struct CandidateRow {
     #[sea_orm(from_expr = "translation::Column::Slug")]
     slug: Option<String>,
     #[sea_orm(from_expr = "translation::Column::SlugIsCustom")]
-    #[serde(deserialize_with = "packed_flag")]
     slug_is_custom: Option<bool>,
     #[sea_orm(from_expr = "translation::Column::Outdated")]
-    #[serde(deserialize_with = "packed_flag")]
     outdated: Option<bool>,
     #[sea_orm(from_expr = "translation::Column::CreatedAt")]
     text_created_at: Option<i64>,
@@ -120,15 +117,13 @@ impl From<CandidateRow> for Candidate {
 }
 
 pub async fn candidates(db: &Db, articles: Select<article::Entity>, wanted: &Preference) -> Result<Vec<Candidate>> {
-    let rows: Vec<Packed<CandidateRow>> =
-        db.all(&select_candidates(db, articles, wanted.first().map(Locale::as_str))).await?;
-    Ok(rows.into_iter().map(|Packed(row)| row.into()).collect())
+    let rows: Vec<CandidateRow> = db.all(&select_candidates(articles, wanted.first().map(Locale::as_str))).await?;
+    Ok(rows.into_iter().map(Into::into).collect())
 }
 
-/// Builds the statement that reads candidates. Its rows are [`Packed`].
-pub fn select_candidates(db: &Db, articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
+pub fn select_candidates(articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
     let locale = locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
-    pack(db, CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query())
+    CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query()
 }
 
 /// Joins the article's author, and its translation in `locale` where there is one.

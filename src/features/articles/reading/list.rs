@@ -22,7 +22,7 @@ use crate::{
             serve::{self, Candidate, CandidateRow},
         },
     },
-    store::{Db, Direction, Packed, Reused, constant, keyset},
+    store::{Db, Direction, Reused, constant, keyset},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -117,7 +117,7 @@ impl Listing {
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
         let db = app.store.read();
-        let mut candidates: Vec<Candidate> = self.rows(db).await?.into_iter().map(|Packed(row)| row.into()).collect();
+        let mut candidates: Vec<Candidate> = self.rows(db).await?.into_iter().map(Into::into).collect();
         candidates.sort_by_key(|one| self.cursor(&one.head));
         if (self.order != Order::Oldest) != self.window.backward {
             candidates.reverse();
@@ -133,7 +133,7 @@ impl Listing {
         Ok(PaginatorTrait::count(all, app.store.read()).await?)
     }
 
-    async fn rows(&self, db: &Db) -> Result<Vec<Packed<CandidateRow>>> {
+    async fn rows(&self, db: &Db) -> Result<Vec<CandidateRow>> {
         static PLAIN: Reused<(Order, [bool; 4])> = Reused::new();
         let (Window { after, before, backward, size, .. }, locale) =
             (self.window.clone(), self.wanted.first().map(Locale::as_str));
@@ -142,7 +142,7 @@ impl Listing {
             for ids in &self.id_filters {
                 source = source.filter(ids.for_page(db).await?);
             }
-            return db.all(&self.select(db, source, &self.window, locale)).await;
+            return db.all(&self.select(source, &self.window, locale)).await;
         }
         let shape = (self.order, [after.is_some(), before.is_some(), backward, locale.is_some()]);
         let [from, to] = [after, before].map(|cursor| cursor.unwrap_or(Cursor::by_id(0)));
@@ -152,24 +152,18 @@ impl Listing {
             window.after = after.and(Some(Cursor { key: from_key, id: from_id }));
             window.before = before.and(Some(Cursor { key: to_key, id: to_id }));
             window.size = limit as usize - 1;
-            self.select(db, self.source.clone(), &window, locale.and(Some(own)))
+            self.select(self.source.clone(), &window, locale.and(Some(own)))
         };
         PLAIN.all(db, shape, arguments, build).await
     }
 
-    fn select(
-        &self,
-        db: &Db,
-        source: Select<article::Entity>,
-        window: &Window,
-        locale: Option<&str>,
-    ) -> SelectStatement {
+    fn select(&self, source: Select<article::Entity>, window: &Window, locale: Option<&str>) -> SelectStatement {
         let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
         let (key, id) = self.sorted_by.clone();
         // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
         let (page, mut chosen) = (keyset(source, window, Some(key), id, direction), article::Entity::find());
         QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
-        serve::select_candidates(db, chosen, locale)
+        serve::select_candidates(chosen, locale)
     }
 
     fn cursor(&self, head: &Head) -> Cursor {
