@@ -39,6 +39,7 @@ def loads(server: Server, is_cached: bool) -> dict[str, Work]:
         "by slug": reads.by_slug(SITE, 3000),
         "by slug with a key": edits.work("body", server.graphql(key, server.sign_in())["token"]),
         "first page": reads.page("en", f"Title {SITE.articles} en"),
+        "deep page": reads.uncached_works(server, SITE)["deep page"],
         "neighbours": Work([request(nearby, s=slug(n, "en")) for n in numbers], '"previous":{'),
         "a present address": resolving([f"/en/{addresses.name(n)}" for n in numbers], '"CURRENT"'),
         "a path, to an article": resolving([f"/2019/05/post-{n}" for n in numbers], MOVED),

@@ -9,7 +9,7 @@ use sea_orm::{
 use super::{App, conditions};
 use crate::{
     domain::{Action, Actor, Caller, Credential, Error, Result, Role, Time, TokenKind, message},
-    store::{Db, Lock, Reused, Write, last_event},
+    store::{Db, Lock, Write, last_event},
 };
 
 pub const INVALID_TOKEN: Error = Error::Unauthenticated(message!("token-invalid"));
@@ -45,9 +45,7 @@ impl Holder {
     }
 
     pub async fn by_hash(db: &Db, hash: &str, now: Time) -> Result<Option<Self>> {
-        static STATEMENT: Reused<()> = Reused::new();
-        let build = |[hash]: [&str; 1], [now]: [i64; 1]| Self::select(token::Column::Hash.eq(hash), Time(now));
-        Ok(STATEMENT.all(db, (), ([hash], [now.0]), build).await?.pop())
+        Ok(db.all(&Self::select(token::Column::Hash.eq(hash), now)).await?.pop())
     }
 
     fn select(chosen: Expr, now: Time) -> SelectStatement {

@@ -54,6 +54,7 @@ pub struct App {
     web_risk: Option<destinations::WebRisk>,
     media: media::Shared,
     webhooks: webhooks::Sender,
+    slug_look_ups: addresses::SlugGathering,
     renderer: Arc<Renderer>,
     /// Sanitised HTML, by revision.
     rendered: Cache<Arc<str>>,
@@ -89,6 +90,7 @@ impl App {
             web_risk: destinations::WebRisk::new(&config)?,
             media: media::Shared::new(&config)?,
             webhooks: webhooks::Sender::default(),
+            slug_look_ups: addresses::SlugGathering::new(),
             renderer: Renderer::new(config.embed_hosts.clone()).into(),
             rendered: Cache::new(config.html_cache_bytes()),
             workers: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),

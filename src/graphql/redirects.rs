@@ -3,7 +3,7 @@
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
 use super::{
-    articles::{Article, SlugStatus},
+    articles::{Article, SlugStatus, asking},
     limits::cost,
     paging::connection,
     scalars::Nullable,
@@ -116,9 +116,9 @@ impl Queries {
         locale: Option<String>,
     ) -> Nullable<UrlLookup> {
         let Scope { app, actor, .. } = Scope::local(context);
-        let with_body = context.look_ahead().field("article").field("body").exists();
+        let asking = asking(context);
         let found =
-            shared(context, || addresses::resolve(app, *actor, &url, locale.as_deref(), with_body)).await.transpose();
+            shared(context, || addresses::resolve(app, *actor, &url, locale.as_deref(), asking)).await.transpose();
         Scope::local(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
         Some(found?.map(Into::into))
     }

@@ -31,6 +31,7 @@ pub use cache::{Cache, Fresh, Weigh};
 pub use connect::sqlite_file;
 pub use db::{Db, VALUES_IN_STATEMENT};
 pub use freshness::{Freshness, Stamp};
+pub use gathering::Gathering;
 pub use keyset::{Direction, keyset, newest_first};
 pub use log::head as last_event;
 pub use maintenance::{Maintenance, last_migration, migration_names};

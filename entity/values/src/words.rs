@@ -1,7 +1,6 @@
 //! Columns that hold one of a few words. The spellings are stored, and so never change.
 
 use sea_orm::{DbErr, DeriveValueType, TryFromU64};
-use serde::Deserialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
 /// Each role may do all that the ones before it may.
@@ -15,9 +14,8 @@ pub enum Role {
     Admin,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
 #[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
 #[sea_orm(value_type = "String")]
 pub enum Status {
     Draft,
@@ -88,11 +86,8 @@ pub enum ReturnCause {
     SlugTaken,
 }
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]
 #[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
 #[sea_orm(value_type = "String")]
 pub enum Kind {
     #[default]

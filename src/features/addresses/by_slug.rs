@@ -1,7 +1,7 @@
 //! Finding an article by any slug that it ever had: the resolver's step for slugs, without an address around it.
 
 use super::{
-    facts::AddressFacts,
+    facts::{AddressFacts, Asking},
     resolve::{Found, Walk},
 };
 use crate::{
@@ -36,11 +36,11 @@ pub async fn by_slug(
     actor: Actor,
     argument: &str,
     wanted: Preference,
-    with_body: bool,
+    asking: Asking,
 ) -> Result<Option<Lookup>> {
     let Some(AskedSlug { slug, spelled }) = AskedSlug::parse(argument) else { return Ok(None) };
     let mut facts = AddressFacts::new(app, app.store.read(), actor);
-    facts.with_body = with_body;
+    facts.asking = asking;
     let reached = match facts.settle(|facts| Walk::new(facts, &wanted).by_slug(&slug, None, Default::default())).await?
     {
         Some(Found::Article(reached)) => reached,

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use entity::{redirect, redirect_stem, slug_history, translation};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait, SelectExt};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
 use super::{
     ahead,
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     domain::{Actor, EditScope, Host, Locale, Result, SiteUrl, Slug},
     features::{App, destinations::hosts},
-    store::{Db, Reused, VALUES_IN_STATEMENT, padded},
+    store::{Db, VALUES_IN_STATEMENT, padded},
 };
 
 pub type Step<T> = Result<T, Need>;
@@ -33,11 +33,20 @@ pub enum Need {
     Host(Host),
 }
 
+/// How a request asks for one address.
+#[derive(Clone, Copy, Default)]
+pub struct Asking {
+    /// Whether the article's body is read in the same statement.
+    pub with_body: bool,
+    /// Whether the request has nothing else to do, so that it can read for other requests without delaying them.
+    pub is_alone: bool,
+}
+
 pub struct AddressFacts<'a> {
     pub app: &'a App,
     db: &'a Db,
     actor: Actor,
-    pub with_body: bool,
+    pub asking: Asking,
     slugs: HashMap<Slug, Option<OwnedSlug>>,
     articles: HashMap<i64, Option<LoadedArticle>>,
     /// The redirect rules by source key. A rule that a write has put here is not read again.
@@ -56,7 +65,7 @@ impl<'a> AddressFacts<'a> {
             app,
             db,
             actor,
-            with_body: false,
+            asking: Asking::default(),
             slugs: HashMap::new(),
             articles: HashMap::new(),
             rules: HashMap::new(),
@@ -73,7 +82,7 @@ impl<'a> AddressFacts<'a> {
         if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.edit_scope() == EditScope::None) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
-                ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.with_body }).await?;
+                ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.asking.with_body }).await?;
             self.learn_rules(&keys, rules);
             self.learn(owners, vec![slug], &[]);
         }
@@ -155,25 +164,19 @@ impl<'a> AddressFacts<'a> {
     }
 
     async fn read_one(&mut self, need: Need) -> Result<()> {
-        static RULES: Reused<()> = Reused::new();
-        let Self { db, actor, with_body, .. } = *self;
+        let Self { app, db, actor, asking: Asking { with_body, is_alone }, .. } = *self;
         match need {
             Need::Slug(slug, locale) => {
+                let likeliest = Likeliest { locale: locale.as_ref(), with_body };
                 let found =
-                    LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale: locale.as_ref(), with_body }).await?;
+                    LoadedArticles::of_slug(db, actor, &slug, likeliest, is_alone.then_some(&app.slug_look_ups))
+                        .await?;
                 self.learn(found, vec![slug], &[]);
             }
             Need::Article(id, locale) => {
                 let found =
                     LoadedArticles::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
                 self.learn(found, Vec::new(), &[id]);
-            }
-            Need::Rules(ref keys) if let Some(few) = padded::<{ ahead::KEYS }, _>(keys) => {
-                let build = |[]: [&str; 0], keys| {
-                    redirect::Entity::find().filter(redirect::Column::SourceKey.is_in(keys)).into_query()
-                };
-                let rows = RULES.all(db, (), ([], few), build).await?;
-                self.learn_rules(keys, rows);
             }
             other => Box::pin(self.read(vec![other])).await?,
         }

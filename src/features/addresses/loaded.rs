@@ -18,7 +18,7 @@ use crate::{
             serve::{self, Candidate, CandidateRow},
         },
     },
-    store::{Db, Reused, constant, unweighed},
+    store::{Db, Gathering, constant, unweighed},
 };
 
 pub struct LoadedArticle {
@@ -43,14 +43,17 @@ pub struct LoadedArticles {
     pub articles: HashMap<i64, LoadedArticle>,
 }
 
-/// Asks for only the translation that one request is likeliest to serve, in a statement that is built once.
+/// Asks for only the translation that one request is likeliest to serve.
 pub struct Likeliest<'a> {
     /// The locale to read. `None` means the locale that has the slug, or else the default one.
     pub locale: Option<&'a Locale>,
     pub with_body: bool,
 }
 
-#[derive(FromQueryResult)]
+/// Look-ups go together where they want the same locale, and all or none want the body.
+pub type SlugGathering = Gathering<(Option<Locale>, bool), LoadedRow>;
+
+#[derive(Clone, FromQueryResult)]
 pub struct LoadedRow {
     asked: Option<Slug>,
     tombstoned: bool,
@@ -58,6 +61,12 @@ pub struct LoadedRow {
     #[sea_orm(nested)]
     candidate: CandidateRow,
     body: Option<String>,
+}
+
+impl LoadedRow {
+    fn asked(&self) -> &str {
+        self.asked.as_ref().map_or("", Slug::as_str)
+    }
 }
 
 impl LoadedArticle {
@@ -72,34 +81,34 @@ impl LoadedArticle {
 }
 
 impl LoadedArticles {
-    pub async fn of_slug(db: &Db, actor: Actor, slug: &Slug, likeliest: Likeliest<'_>) -> Result<Self> {
-        static PUBLIC: Reused<[bool; 2]> = Reused::new();
-        let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
-        let build = |[slug, own]: [&str; 2], []: [i64; 0]| {
-            let [locale, body] = likeliest.columns(own);
-            by_slugs(
-                actor,
-                slug::Column::Slug.eq(slug),
-                [likeliest.locale.map_or_else(present_holder, |_| locale), body],
-            )
+    /// With a `gathering`, requests that ask at the same moment share the statement.
+    pub async fn of_slug(
+        db: &Db,
+        actor: Actor,
+        slug: &Slug,
+        likeliest: Likeliest<'_>,
+        gathering: Option<&SlugGathering>,
+    ) -> Result<Self> {
+        let read = |mut slugs: Vec<String>| {
+            // The slug is repeated up to a power of two, so that a connection prepares few statements.
+            slugs.resize(slugs.len().next_power_of_two(), slug.as_str().into());
+            let locale = likeliest.locale.map_or_else(present_holder, |locale| unweighed(locale.as_str()));
+            let select = by_slugs(actor, slug::Column::Slug.is_in(slugs), [locale, likeliest.body()]);
+            async move { db.all(&select).await }
         };
-        let rows = match actor.edit_scope() {
-            EditScope::None => PUBLIC.all(db, likeliest.shape(), (texts, []), build).await?,
-            _ => db.all(&build(texts, [])).await?,
+        let rows = match gathering.filter(|_| actor.edit_scope() == EditScope::None) {
+            Some(gathering) => {
+                let shape = (likeliest.locale.cloned(), likeliest.with_body);
+                Vec::from_iter(gathering.find(shape, slug.as_str(), LoadedRow::asked, read).await?)
+            }
+            None => read(vec![slug.as_str().into()]).await?,
         };
         Ok(Self::of(rows, false))
     }
 
     pub async fn of_id(db: &Db, actor: Actor, id: i64, likeliest: Likeliest<'_>) -> Result<Self> {
-        static PUBLIC: Reused<[bool; 2]> = Reused::new();
-        let texts = [likeliest.locale.map_or("", Locale::as_str)];
-        let build =
-            |[own]: [&str; 1], [id]: [i64; 1]| by_ids(actor, article::Column::Id.eq(id), likeliest.columns(own));
-        let rows = match actor.edit_scope() {
-            EditScope::None => PUBLIC.all(db, likeliest.shape(), (texts, [id]), build).await?,
-            _ => db.all(&build(texts, [id])).await?,
-        };
-        Ok(Self::of(rows, false))
+        let columns = likeliest.columns(likeliest.locale.map_or("", Locale::as_str));
+        Ok(Self::of(db.all(&by_ids(actor, article::Column::Id.eq(id), columns)).await?, false))
     }
 
     pub async fn of_slugs(db: &Db, actor: Actor, slugs: &[Slug]) -> Result<Self> {
@@ -161,10 +170,11 @@ impl Likeliest<'_> {
 
     /// The SQL expressions for the locale to join and for the body.
     fn columns(&self, locale: &str) -> [Expr; 2] {
-        [
-            self.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale)),
-            if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() },
-        ]
+        [self.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale)), self.body()]
+    }
+
+    fn body(&self) -> Expr {
+        if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() }
     }
 }
 

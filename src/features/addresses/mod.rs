@@ -15,5 +15,7 @@ pub(super) mod stems;
 pub mod text_links;
 
 pub use by_slug::{Lookup, by_slug};
+pub use facts::Asking;
 pub use history::{OldSlug, history_of, once_public_slugs};
+pub(super) use loaded::SlugGathering;
 pub use resolve::{Answer, Reason, explain, resolve, resolve_all};

@@ -2,7 +2,7 @@
 //! that fits a template, the longest prefix.
 
 use super::{
-    facts::{AddressFacts, Need, Step},
+    facts::{AddressFacts, Asking, Need, Step},
     loaded::LoadedArticle,
     rule::{Rule, Target},
 };
@@ -98,12 +98,12 @@ pub async fn resolve(
     actor: Actor,
     url: &str,
     locale: Option<&str>,
-    with_body: bool,
+    asking: Asking,
 ) -> Result<Option<Answer>> {
     let wanted = Preference::asked(locale, false)?;
     let Some(url) = SiteUrl::parse(url).map(SiteUrl::without_fragment) else { return Ok(None) };
     let mut facts = AddressFacts::new(app, app.store.read(), actor);
-    facts.with_body = with_body;
+    facts.asking = asking;
     if app.addresses.fits(&url).is_empty() {
         facts.read_ahead(&url, wanted.first()).await?;
     }

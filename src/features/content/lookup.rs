@@ -12,7 +12,7 @@ use super::{
 use crate::{
     domain::{Actor, Error, Field, Preference, Result, parse_all, parse_article_id},
     features::{App, conditions},
-    store::{Db, Reused, Write, padded},
+    store::{Db, Write},
 };
 
 /// A published article, before a language is chosen.
@@ -50,18 +50,11 @@ pub async fn by_ids_in(db: &Db, actor: Actor, ids: &[i64], wanted: &Preference) 
 
 /// Reads published articles in every language, for a loader whose fields may each want a different one.
 pub async fn published_by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, InEveryLanguage>> {
-    static OF_A_FEW: Reused<()> = Reused::new();
-    let select = |ids: &[i64]| {
-        let chosen =
-            article::Entity::find().filter(conditions::published().add(article::Column::Id.is_in(ids.iter().copied())));
-        CandidateRow::select_cols(serve::join_candidate(chosen, translation::Column::Locale.into_expr()).select_only())
-            .into_query()
-    };
-    let (db, mut found) = (app.store.read(), HashMap::new());
-    let rows: Vec<CandidateRow> = match padded::<6, _>(ids) {
-        Some(few) => OF_A_FEW.all(db, (), ([], few), |[], few| select(&few)).await?,
-        None => db.all(&select(ids)).await?,
-    };
+    let chosen =
+        article::Entity::find().filter(conditions::published().add(article::Column::Id.is_in(ids.iter().copied())));
+    let joined = serve::join_candidate(chosen, translation::Column::Locale.into_expr()).select_only();
+    let rows: Vec<CandidateRow> = app.store.read().all(&CandidateRow::select_cols(joined).into_query()).await?;
+    let mut found = HashMap::new();
     for Candidate { head, text } in rows.into_iter().map(Into::into) {
         found.entry(head.id).or_insert_with(|| InEveryLanguage { head, texts: Vec::new() }).texts.extend(text);
     }

@@ -19,4 +19,4 @@ mod unsaved;
 pub use article::Article;
 pub use mutations::Mutations;
 pub use queries::Queries;
-pub use slugs::SlugStatus;
+pub use slugs::{SlugStatus, asking};

@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::{
     Article,
     inputs::{ArticleFilter, ArticleOrder},
-    slugs::SlugLookup,
+    slugs::{SlugLookup, asking},
 };
 use crate::{
     domain::{PageRequest, Preference, Result, Subject},
@@ -65,9 +65,9 @@ impl Queries {
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<SlugLookup> {
         let Scope { app, actor, .. } = Scope::local(context);
-        let with_body = context.look_ahead().field("article").field("body").exists();
+        let asking = asking(context);
         let find = || async {
-            addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, with_body).await
+            addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, asking).await
         };
         let found = shared(context, find).await.transpose();
         Scope::local(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());

@@ -1,9 +1,9 @@
 //! Where a slug leads.
 
-use async_graphql::{Enum, SimpleObject};
+use async_graphql::{Context, Enum, Positioned, SimpleObject, parser::types::Selection};
 
 use super::Article;
-use crate::features::addresses::Lookup;
+use crate::features::addresses::{Asking, Lookup};
 
 /// What became of a slug.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -46,5 +46,14 @@ impl From<Lookup> for SlugLookup {
             canonical_slug,
             article: article.map(Into::into),
         }
+    }
+}
+
+/// How the field in `context`, which looks an article up by its address, is asked for.
+pub fn asking(context: &Context<'_>) -> Asking {
+    let top = &context.query_env.operation.node.selection_set.node.items;
+    Asking {
+        with_body: context.look_ahead().field("article").field("body").exists(),
+        is_alone: matches!(top[..], [Positioned { node: Selection::Field(_), .. }]),
     }
 }

@@ -12,7 +12,7 @@ use sea_orm::{
 use crate::{
     domain::{DAY, Field, Result, Time},
     features::{App, articles::input::exact_locales, conditions},
-    store::{Reused, constant},
+    store::constant,
 };
 
 /// An offset that reaches back before the year 1, so that dividing a time by a day always rounds down.
@@ -40,12 +40,7 @@ struct Day {
 
 /// The neighbouring posts, by translation id. With `strict`, only posts in the translation's locale count.
 pub async fn neighbours(app: &App, translation_ids: &[i64], strict: bool) -> Result<HashMap<i64, Neighbours>> {
-    static OF_ONE: Reused<bool> = Reused::new();
-    let db = app.store.read();
-    let rows: Vec<Neighbours> = match *translation_ids {
-        [id] => OF_ONE.all(db, strict, ([], [id]), |[], ids| select(&ids, strict)).await?,
-        _ => db.all(&select(translation_ids, strict)).await?,
-    };
+    let rows: Vec<Neighbours> = app.store.read().all(&select(translation_ids, strict)).await?;
     Ok(rows.into_iter().map(|row| (row.translation_id, row)).collect())
 }
 
