@@ -1,16 +1,14 @@
 //! Every route, by its section. Whatever lies in none is a short link.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    http::{HeaderMap, HeaderName, Method, Request, Response, header},
+    http::{HeaderName, Method, header},
     response::Redirect,
     routing::{get, post},
 };
-use futures_util::FutureExt;
 use strum::IntoEnumIterator;
-use tower::{Layer, ServiceExt, service_fn};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::{Web, by_slug, feed, graphiql, graphql, links, media, operations, preview, redirect, sitemap};
@@ -64,11 +62,4 @@ pub fn cors(origins: &[String]) -> CorsLayer {
             .allow_origin(AllowOrigin::list(origins.iter().filter_map(|origin| origin.parse().ok())))
             .vary([header::ORIGIN])
     }
-}
-
-/// What [`cors`] adds to the reply to a request that names no origin.
-pub fn cors_without_origin(origins: &[String]) -> HeaderMap {
-    let empty = cors(origins).layer(service_fn(async |_| Ok::<_, Infallible>(Response::new(()))));
-    let reply = empty.oneshot(Request::new(())).now_or_never().and_then(Result::ok);
-    reply.map(|reply| reply.into_parts().0.headers).unwrap_or_default()
 }

@@ -183,12 +183,13 @@ mod tests {
     #[test]
     fn a_field_of_an_interface_costs_what_its_costliest_type_asks_and_a_fragment_is_priced_on_its_own_type() {
         let prices = Prices::of::<Query, EmptyMutation>();
-        let cost = |query| check_cost(&prices, &parse_query(query).unwrap(), &Variables::default(), 1000).unwrap().cost;
+        let cost_of =
+            |query| check_cost(&prices, &parse_query(query).unwrap(), &Variables::default(), 1000).unwrap().cost;
         let queries = [
             "{ named { name } }",
             "{ named { ... on Heavy { own } } }",
             "{ named { ...F } } fragment F on Heavy { own }",
         ];
-        assert_eq!(queries.map(cost), [501, 71, 71]);
+        assert_eq!(queries.map(cost_of), [501, 71, 71]);
     }
 }
