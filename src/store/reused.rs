@@ -50,7 +50,6 @@ impl<Shape: Eq + Hash> Reused<Shape> {
                     text.strip_prefix(TEXT_MARK).and_then(|at| at.parse::<usize>().ok()).map(|at| texts[at].into())
                 }
                 Value::BigInt(Some(mark)) => number(*mark).map(Value::from),
-                Value::BigUnsigned(Some(mark)) => number(*mark as i64).map(|limit| Value::from(limit as u64)),
                 _ => None,
             };
             if let Some(argument) = argument {

@@ -9,7 +9,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{
     ColumnTrait, Condition, DerivePartialModel, JoinType, PartialModelTrait, QuerySelect, QueryTrait, RelationTrait,
     Select,
-    sea_query::{Expr, ExprTrait, Func, IntoCondition, SelectStatement},
+    sea_query::{Expr, ExprTrait, Func, IntoCondition},
 };
 
 use super::{Article, Author, Head, Revision, Translation, translations};
@@ -117,13 +117,10 @@ impl From<CandidateRow> for Candidate {
 }
 
 pub async fn candidates(db: &Db, articles: Select<article::Entity>, wanted: &Preference) -> Result<Vec<Candidate>> {
-    let rows: Vec<CandidateRow> = db.all(&select_candidates(articles, wanted.first().map(Locale::as_str))).await?;
-    Ok(rows.into_iter().map(Into::into).collect())
-}
-
-pub fn select_candidates(articles: Select<article::Entity>, locale: Option<&str>) -> SelectStatement {
-    let locale = locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), unweighed);
-    CandidateRow::select_cols(join_candidate(articles, locale).select_only()).into_query()
+    let locale =
+        wanted.first().map_or_else(|| article::Column::DefaultLocale.into_expr(), |own| unweighed(own.as_str()));
+    let select = CandidateRow::select_cols(join_candidate(articles, locale).select_only());
+    Ok(db.all::<CandidateRow>(&select.into_query()).await?.into_iter().map(Into::into).collect())
 }
 
 /// Joins the article's author, and its translation in `locale` where there is one.

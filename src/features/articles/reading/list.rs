@@ -4,7 +4,7 @@ use entity::{article, revision, staged_translation, tag, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait, Select,
-    sea_query::{Expr, ExprTrait, SelectStatement},
+    sea_query::{Expr, ExprTrait},
 };
 
 use super::id_filter::IdFilter;
@@ -19,10 +19,10 @@ use crate::{
         conditions,
         content::{
             Article, Head,
-            serve::{self, Candidate, CandidateRow},
+            serve::{self, Candidate},
         },
     },
-    store::{Db, Direction, Reused, constant, keyset},
+    store::{Db, Direction, constant, keyset},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Filter {
     pub title: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Newest,
     Oldest,
@@ -60,8 +60,6 @@ pub struct Listing {
     source: Select<article::Entity>,
     id_filters: Vec<IdFilter>,
     sorted_by: (Expr, Expr),
-    /// Whether this is the unfiltered list of published articles, which is the same for every caller.
-    is_plain: bool,
 }
 
 #[derive(Clone, Debug, FromQueryResult)]
@@ -79,9 +77,6 @@ impl Listing {
         page: PageRequest,
     ) -> Result<Self> {
         let by_update = order == Order::RecentlyUpdated;
-        let is_plain = page.offset.is_none_or(|skipped| skipped == 0)
-            && filter == Filter::default()
-            && wanted.as_ref().is_ok_and(|wanted| !wanted.is_strict());
         let mut id_filters = Vec::from_iter(
             filter.tag.as_deref().map(|name| IdFilter::new(conditions::tagged(name), tag::Column::ArticleId)),
         );
@@ -112,12 +107,12 @@ impl Listing {
             }
             locales => source.filter(conditions::has_translation(locales)),
         };
-        Ok(Self { actor, wanted, order, window, source, id_filters, sorted_by, is_plain })
+        Ok(Self { actor, wanted, order, window, source, id_filters, sorted_by })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
         let db = app.store.read();
-        let mut candidates: Vec<Candidate> = self.rows(db).await?.into_iter().map(Into::into).collect();
+        let mut candidates = self.candidates(db).await?;
         candidates.sort_by_key(|one| self.cursor(&one.head));
         if (self.order != Order::Oldest) != self.window.backward {
             candidates.reverse();
@@ -133,37 +128,17 @@ impl Listing {
         Ok(PaginatorTrait::count(all, app.store.read()).await?)
     }
 
-    async fn rows(&self, db: &Db) -> Result<Vec<CandidateRow>> {
-        static PLAIN: Reused<(Order, [bool; 4])> = Reused::new();
-        let (Window { after, before, backward, size, .. }, locale) =
-            (self.window.clone(), self.wanted.first().map(Locale::as_str));
-        if !self.is_plain {
-            let mut source = self.source.clone();
-            for ids in &self.id_filters {
-                source = source.filter(ids.for_page(db).await?);
-            }
-            return db.all(&self.select(source, &self.window, locale)).await;
+    async fn candidates(&self, db: &Db) -> Result<Vec<Candidate>> {
+        let mut source = self.source.clone();
+        for ids in &self.id_filters {
+            source = source.filter(ids.for_page(db).await?);
         }
-        let shape = (self.order, [after.is_some(), before.is_some(), backward, locale.is_some()]);
-        let [from, to] = [after, before].map(|cursor| cursor.unwrap_or(Cursor::by_id(0)));
-        let arguments = ([locale.unwrap_or_default()], [from.key, from.id, to.key, to.id, size as i64 + 1]);
-        let build = |[own]: [&str; 1], [from_key, from_id, to_key, to_id, limit]: [i64; 5]| {
-            let mut window = self.window.clone();
-            window.after = after.and(Some(Cursor { key: from_key, id: from_id }));
-            window.before = before.and(Some(Cursor { key: to_key, id: to_id }));
-            window.size = limit as usize - 1;
-            self.select(self.source.clone(), &window, locale.and(Some(own)))
-        };
-        PLAIN.all(db, shape, arguments, build).await
-    }
-
-    fn select(&self, source: Select<article::Entity>, window: &Window, locale: Option<&str>) -> SelectStatement {
         let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
         let (key, id) = self.sorted_by.clone();
         // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
-        let (page, mut chosen) = (keyset(source, window, Some(key), id, direction), article::Entity::find());
+        let (page, mut chosen) = (keyset(source, &self.window, Some(key), id, direction), article::Entity::find());
         QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
-        serve::select_candidates(chosen, locale)
+        serve::candidates(db, chosen, &self.wanted).await
     }
 
     fn cursor(&self, head: &Head) -> Cursor {
