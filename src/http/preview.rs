@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::{Web, links::pages};
 use crate::{
-    domain::{Language, Locale, Preference, Result, Visit},
+    domain::{Language, Locale, Result, Visit},
     features::{
         articles::{self, preview},
         media,
@@ -49,14 +49,13 @@ pub async fn get(
     Query(Parameters { locale }): Query<Parameters>,
     headers: HeaderMap,
 ) -> Response {
-    let reader = Preference::of_header(headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes));
     let locale = locale.filter(|tag| Locale::parse_leniently(tag).is_ok());
-    let mut response = match page(&web, &token, locale.as_deref(), &reader).await {
+    let mut response = match page(&web, &token, locale.as_deref(), pages::best_language(&headers)).await {
         Ok(Some(page)) => {
             ([(header::CONTENT_SECURITY_POLICY, policy(&web.app.addresses.media.origin()))], Html(page.to_string()))
                 .into_response()
         }
-        Ok(None) => pages::not_found(&reader),
+        Ok(None) => pages::not_found(&headers),
         Err(error) => pages::failure(&headers, error, visit.id),
     };
     response.headers_mut().insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
@@ -64,10 +63,10 @@ pub async fn get(
     response
 }
 
-async fn page(web: &Web, token: &str, locale: Option<&str>, reader: &Preference) -> Result<Option<Page>> {
+async fn page(web: &Web, token: &str, locale: Option<&str>, language: &'static Language) -> Result<Option<Page>> {
     let Some(preview) = preview::show(&web.app, token, locale).await? else { return Ok(None) };
     let html = articles::render(&web.app, preview.text.body.clone()).await?;
     let cover = media::by_ids(&web.app, preview.head.cover_id.as_slice()).await?.into_values().next();
     let cover = cover.map(|file| file.sized_url(&web.app.addresses, Some(1280), None));
-    Ok(Some(Page { language: reader.language(Language::all()), preview, html, cover }))
+    Ok(Some(Page { language, preview, html, cover }))
 }

@@ -16,7 +16,7 @@ use percent_encoding::percent_decode_str;
 
 use super::{Web, body};
 use crate::{
-    domain::{Preference, Result, ShortCode, Visit, utm},
+    domain::{Result, ShortCode, Visit, utm},
     features::{
         links::{self, Named, ResolvedLink, reports},
         submissions::Submission,
@@ -36,14 +36,14 @@ pub async fn answer(web: &Web, visit: Visit, request: &Parts) -> Response {
     match follow(web, &code, request).await {
         Ok(Some(link)) if is_preview => {
             let sent = (request.uri.query() == Some(REPORTED)).then(|| Sent { reason: String::new(), outcome: Ok(()) });
-            pages::preview(&wanted(request), &link, &onward(web, &code, request), sent)
+            pages::preview(&request.headers, &link, &onward(web, &code, request), sent)
         }
         Ok(Some(link)) => {
             visitors::count_if_person(&web.app, link.link_id, request);
             let no_store = [(header::CACHE_CONTROL, HeaderValue::from_static("no-store"))];
             (StatusCode::FOUND, no_store, [(header::LOCATION, link.destination)]).into_response()
         }
-        Ok(None) => pages::not_found(&wanted(request)),
+        Ok(None) => pages::not_found(&request.headers),
         Err(error) => pages::failure(&request.headers, error, visit.id),
     }
 }
@@ -54,7 +54,7 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     let (code, is_preview) = read_path(&request);
     let link = match follow(&web, &code, &request).await {
         Ok(Some(link)) if is_preview => link,
-        Ok(_) => return pages::not_found(&wanted(&request)),
+        Ok(_) => return pages::not_found(&request.headers),
         Err(error) => return pages::failure(&request.headers, error, visit.id),
     };
     let form = match body::read(form, MAX_FORM_BYTES).await {
@@ -68,13 +68,11 @@ pub async fn post(State(web): State<Arc<Web>>, Extension(visit): Extension<Visit
     let submission = field("once").map(|_| Submission::new(request.uri.path(), &form));
     let is_from_our_page = submission.is_some();
     let named = Named { code: &code, domain: Some(domain(&web, &request)).filter(|domain| !domain.is_empty()) };
-    match reports::report(&web.app, visit.client, named, &reason, submission)
-        .await
-        .inspect_err(|error| error.log(visit.id))
-    {
+    let outcome = reports::report(&web.app, visit.client, named, &reason, submission).await;
+    match outcome.inspect_err(|error| error.log(visit.id)) {
         Ok(()) if is_from_our_page => Redirect::to(&format!("?{REPORTED}")).into_response(),
         outcome => {
-            pages::preview(&wanted(&request), &link, &onward(&web, &code, &request), Some(Sent { reason, outcome }))
+            pages::preview(&request.headers, &link, &onward(&web, &code, &request), Some(Sent { reason, outcome }))
         }
     }
 }
@@ -88,7 +86,7 @@ fn read_path(request: &Parts) -> (Cow<'_, str>, bool) {
 
 async fn follow(web: &Web, code: &str, request: &Parts) -> Result<Option<ResolvedLink>> {
     let Some(code) = ShortCode::asked(code) else { return Ok(None) };
-    let link = links::follow(&web.app, domain(web, request), &code, || wanted(request)).await?;
+    let link = links::follow(&web.app, domain(web, request), &code, || pages::wanted(&request.headers)).await?;
     Ok(link.map(|link| match request.uri.query().filter(|_| link.forwards_utm) {
         Some(query) => ResolvedLink { destination: utm::forward(link.destination, query), ..link },
         None => link,
@@ -109,8 +107,4 @@ fn onward(web: &Web, code: &str, request: &Parts) -> String {
         .query()
         .filter(|&query| query != REPORTED)
         .map_or(format!("/{path}"), |query| format!("/{path}?{query}"))
-}
-
-fn wanted(request: &Parts) -> Preference {
-    Preference::of_header(request.headers.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use askama::Template;
 use axum::{
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
 
@@ -44,8 +44,8 @@ struct Notice {
     advice: Cow<'static, str>,
 }
 
-pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Option<Sent>) -> Response {
-    let language = best_language(wanted);
+pub fn preview(request: &HeaderMap, link: &ResolvedLink, onward: &str, sent: Option<Sent>) -> Response {
+    let language = best_language(request);
     let reported = sent.as_ref().is_some_and(|sent| sent.outcome.is_ok());
     let failure = sent.and_then(|sent| Some((sent.outcome.err()?, sent.reason)));
     let status = failure.as_ref().map_or(StatusCode::OK, |(error, _)| error.http_status());
@@ -67,8 +67,8 @@ pub fn preview(wanted: &Preference, link: &ResolvedLink, onward: &str, sent: Opt
 }
 
 /// The 404 page, which is the same for every link that does not work, whatever the reason.
-pub fn not_found(wanted: &Preference) -> Response {
-    let language = best_language(wanted);
+pub fn not_found(request: &HeaderMap) -> Response {
+    let language = best_language(request);
     let notice =
         Notice { language, heading: language.t("visitor-not-found"), advice: language.t("visitor-not-found-advice") };
     page(StatusCode::NOT_FOUND, notice.to_string())
@@ -79,8 +79,7 @@ pub fn failure(request: &HeaderMap, error: Error, id: RequestId) -> Response {
     let is_limited = matches!(error, Error::RateLimited { .. });
     let mut response = Reply::failure(error, id).into_response();
     if request.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html")) {
-        let language =
-            best_language(&Preference::of_header(request.get(header::ACCEPT_LANGUAGE).map(|value| value.as_bytes())));
+        let language = best_language(request);
         let heading = if is_limited { language.t("visitor-too-many") } else { language.t("visitor-unavailable") };
         let (own, body) =
             page(response.status(), Notice { language, heading, advice: language.t("visitor-wait") }.to_string())
@@ -91,8 +90,12 @@ pub fn failure(request: &HeaderMap, error: Error, id: RequestId) -> Response {
     response
 }
 
-fn best_language(wanted: &Preference) -> &'static Language {
-    wanted.language(Language::all())
+pub fn wanted(request: &HeaderMap) -> Preference {
+    Preference::of_header(request.get(header::ACCEPT_LANGUAGE).map(HeaderValue::as_bytes))
+}
+
+pub fn best_language(request: &HeaderMap) -> &'static Language {
+    wanted(request).language(Language::all())
 }
 
 fn page(status: StatusCode, html: String) -> Response {
