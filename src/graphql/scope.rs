@@ -102,10 +102,10 @@ impl Scope {
     /// Notes that a look-up depends on the subjects in `own`, or on everything if `own` is empty.
     pub fn rest_on(&self, own: Vec<Subject>) {
         let mut all = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
-        *all = all.take().filter(|_| !own.is_empty()).map(|mut all| {
-            all.extend(own);
-            all
-        });
+        match &mut *all {
+            Some(subjects) if !own.is_empty() => subjects.extend(own),
+            _ => *all = None,
+        }
     }
 
     pub fn take_subjects(&self) -> Vec<Subject> {

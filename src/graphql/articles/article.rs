@@ -118,7 +118,7 @@ impl Article {
 
     /// Where the front end shows it, from `PERENE_ARTICLE_URL` or `PERENE_PAGE_URL`. Percent-encoded.
     async fn url(&self, context: &Context<'_>) -> String {
-        text::url(context, &self.0.text)
+        self.0.text.url(&Scope::local(context).app)
     }
 
     /// As stored and unescaped.

@@ -6,10 +6,7 @@ use async_graphql::{Context, SimpleObject};
 
 use crate::{
     domain::{Result, markdown},
-    features::{
-        articles,
-        content::{Revision, Translation},
-    },
+    features::{articles, content::Revision},
     graphql::{
         scalars::{Json, Nullable, int},
         scope::Scope,
@@ -76,8 +73,4 @@ pub async fn metadata(context: &Context<'_>, revision: &Revision) -> Nullable<Js
         Ok(Json(scope.loaders().metadata.load_existing(revision.id).await?.as_ref().clone()))
     };
     Some(load.await)
-}
-
-pub fn url(context: &Context<'_>, translation: &Translation) -> String {
-    translation.url(&Scope::local(context).app)
 }

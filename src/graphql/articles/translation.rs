@@ -54,7 +54,7 @@ impl Translation {
 
     /// Where the front end shows it, from `PERENE_ARTICLE_URL` or `PERENE_PAGE_URL`. Percent-encoded.
     async fn url(&self, context: &Context<'_>) -> String {
-        text::url(context, &self.0)
+        self.0.url(&Scope::local(context).app)
     }
 
     /// As stored and unescaped.

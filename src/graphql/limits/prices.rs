@@ -20,15 +20,13 @@ const INTROSPECTION: &[(&str, usize)] =
     &[("types", 50), ("fields", 5), ("inputFields", 5), ("args", 5), ("enumValues", 5), ("directives", 5)];
 
 /// The price of each field, by type name and then by field name.
-#[derive(Default)]
 pub struct Prices(HashMap<String, HashMap<String, Price>>);
 
-#[derive(Clone)]
-pub struct Price {
-    pub points: usize,
-    pub items: usize,
+struct Price {
+    points: usize,
+    items: usize,
     /// The type of the field's value, without list and non-null wrappers.
-    pub type_name: String,
+    type_name: String,
 }
 
 impl Prices {
