@@ -163,9 +163,8 @@ impl Queries {
         after: Option<String>,
     ) -> Result<ChangeConnection> {
         let since = since.as_ref().map(|time| time.0.as_str());
-        let page =
-            shared(context, || changes::list(&Scope::public(context).app, since, PageRequest::forward(first, after)))
-                .await?;
+        let app = &Scope::public(context).app;
+        let page = shared(context, || changes::list(app, since, PageRequest::forward(first, after))).await?;
         Ok(ChangeConnection(page.map(Change)))
     }
 }

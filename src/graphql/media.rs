@@ -66,11 +66,8 @@ impl Media {
         if width.is_some_and(|width| width < 1) {
             return Err(Problem::invalid(message!("width-not-positive")).at("width"));
         }
-        Ok(self.file.sized_url(
-            &Scope::local(context).app.addresses,
-            width.map(i32::unsigned_abs),
-            format.map(Into::into),
-        ))
+        let addresses = &Scope::local(context).app.addresses;
+        Ok(self.file.sized_url(addresses, width.map(i32::unsigned_abs), format.map(Into::into)))
     }
 
     /// Every size, for an `img` element; `null` for a file that has none.

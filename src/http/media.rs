@@ -95,8 +95,9 @@ async fn send(web: &Web, file: &File, request: &HeaderMap, visit: Visit) -> Resu
         }
         response
     };
+    let content_type = file.kind.content_type();
     let fixed = [
-        (header::CONTENT_TYPE, file.kind.content_type()),
+        (header::CONTENT_TYPE, content_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::ACCEPT_RANGES, "bytes"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -104,7 +105,6 @@ async fn send(web: &Web, file: &File, request: &HeaderMap, visit: Visit) -> Resu
         (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
     ];
     response.headers_mut().extend(fixed.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    let content_type = file.kind.content_type();
     if file.kind.is_text() {
         let with_charset = HeaderValue::try_from(format!("{content_type}; charset=utf-8")).map_err(Error::internal)?;
         response.headers_mut().insert(header::CONTENT_TYPE, with_charset);

@@ -67,11 +67,8 @@ impl Metrics {
         registry.register("http_request_duration_seconds", "Time until a reply's first byte", self.seconds.clone());
         let statements = ConstCounter::new(app.sql_statements());
         registry.register("sql_statements", "SQL statements run, background polls aside", statements);
-        registry.register(
-            "unwritten_clicks",
-            "Clicks that wait to be written",
-            ConstGauge::new(clicks::unwritten(app)),
-        );
+        let unwritten = ConstGauge::new(clicks::unwritten(app));
+        registry.register("unwritten_clicks", "Clicks that wait to be written", unwritten);
         let is_current = ConstGauge::new(i64::from(app.content_stamp().is_some()));
         registry.register(
             "cache_trusted",

@@ -134,10 +134,8 @@ impl Queries {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<SlugRedirectConnection> {
-        let page = shared(context, || {
-            redirects::of_old_slugs(&Scope::public(context).app, PageRequest::forward(first, after))
-        })
-        .await?;
+        let app = &Scope::public(context).app;
+        let page = shared(context, || redirects::of_old_slugs(app, PageRequest::forward(first, after))).await?;
         Ok(SlugRedirectConnection(page.map(|redirects::SlugRedirect { old, old_url, slug, url }| SlugRedirect {
             old_slug: old.slug.to_string(),
             old_url,

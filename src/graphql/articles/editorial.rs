@@ -35,10 +35,8 @@ impl Queries {
     ) -> Nullable<Preview> {
         let scope = Scope::of(context);
         scope.keep_private();
-        shared(context, || preview::show(&scope.app, &token, locale.as_deref()))
-            .await
-            .map(|found| found.map(Preview))
-            .transpose()
+        let found = shared(context, || preview::show(&scope.app, &token, locale.as_deref())).await.transpose()?;
+        Some(found.map(Preview))
     }
 }
 
@@ -73,15 +71,8 @@ impl Mutations {
         expected_staged: Option<i32>,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        articles::apply_staged(
-            app,
-            *actor,
-            &article_id,
-            &locale,
-            Reviewed { staged: expected_staged, version: expected_version, reworded: None },
-        )
-        .await
-        .map(Translation)
+        let expected = Reviewed { staged: expected_staged, version: expected_version, reworded: None };
+        articles::apply_staged(app, *actor, &article_id, &locale, expected).await.map(Translation)
     }
 
     /// Applies the staged text at `at`; `null` cancels that, and so does a new text from anyone but the approver.

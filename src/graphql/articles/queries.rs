@@ -49,10 +49,9 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
-        let Scope { app, actor, .. } = Scope::local(context);
+        let scope @ Scope { app, actor, .. } = Scope::local(context);
         let found = shared(context, || content::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
-        Scope::local(context)
-            .rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
+        scope.rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
         Some(found?.map(Into::into))
     }
 
@@ -64,13 +63,13 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<SlugLookup> {
-        let Scope { app, actor, .. } = Scope::local(context);
+        let scope @ Scope { app, actor, .. } = Scope::local(context);
         let asking = asking(context);
         let find = || async {
             addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, asking).await
         };
         let found = shared(context, find).await.transpose();
-        Scope::local(context).rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
+        scope.rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
         Some(found?.map(Into::into))
     }
 
@@ -89,15 +88,10 @@ impl Queries {
         before: Option<String>,
         #[graphql(desc = "For numbered pages: 0 to 10,000 rows to skip, without cursors.")] offset: Option<i32>,
     ) -> Result<ArticleConnection> {
-        let (wanted, page) =
-            (Preference::asked(locale.as_deref(), strict), PageRequest { first, after, last, before, offset });
-        let listing = Listing::new(
-            Scope::public(context).actor,
-            wanted,
-            filter.unwrap_or_default().into(),
-            order_by.into(),
-            page,
-        )?;
+        let actor = Scope::public(context).actor;
+        let wanted = Preference::asked(locale.as_deref(), strict);
+        let page = PageRequest { first, after, last, before, offset };
+        let listing = Listing::new(actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
         Ok(shared(context, || async { ArticleConnection::new(listing) }).await)
     }
 

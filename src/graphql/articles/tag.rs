@@ -85,10 +85,8 @@ impl Queries {
     /// A tag that a published article has. The slug of one that was merged gives its heir, whose own `slug` differs.
     #[graphql(directive = cost::apply(200))]
     async fn tag(&self, context: &Context<'_>, slug: String) -> Nullable<Tag> {
-        shared(context, || tags::by_slug(&Scope::public(context).app, &slug))
-            .await
-            .map(|found| found.map(Tag))
-            .transpose()
+        let found = shared(context, || tags::by_slug(&Scope::public(context).app, &slug)).await.transpose()?;
+        Some(found.map(Tag))
     }
 }
 

@@ -46,18 +46,8 @@ struct CreateShortLinkInput {
 
 impl From<CreateShortLinkInput> for NewLink {
     fn from(input: CreateShortLinkInput) -> Self {
-        let CreateShortLinkInput {
-            destination,
-            code,
-            label,
-            expires_at,
-            article_id,
-            query,
-            domain,
-            campaign,
-            forward_utm,
-        } = input;
-        let (article_id, expires_at) = (article_id.map(|id| id.0), expires_at.map(|time| time.0));
+        let CreateShortLinkInput { destination, code, label, query, domain, campaign, forward_utm, .. } = input;
+        let (article_id, expires_at) = (input.article_id.map(|id| id.0), input.expires_at.map(|time| time.0));
         Self { article_id, query, destination, domain, code, label, campaign, forward_utm, expires_at }
     }
 }
@@ -110,20 +100,15 @@ impl Queries {
         #[graphql(desc = "One of `linkDomains`. Without it, the public URL's.")] domain: Option<String>,
     ) -> Nullable<ShortLink> {
         let Scope { app, actor, .. } = Scope::of(context);
-        shared(context, || links::by_code(app, *actor, Named { code: &code, domain: domain.as_deref() }))
-            .await
-            .map(|found| found.map(Into::into))
-            .transpose()
+        let named = Named { code: &code, domain: domain.as_deref() };
+        shared(context, || links::by_code(app, *actor, named)).await.map(|found| found.map(Into::into)).transpose()
     }
 
     /// The hosts that short links can be on, the public URL's first. For authors and up.
     async fn link_domains(&self, context: &Context<'_>) -> Nullable<Vec<String>> {
         let Scope { app, actor, .. } = Scope::of(context);
-        Some(
-            actor
-                .require(Action::WriteArticles)
-                .map(|_| app.addresses.link_domains().iter().map(ToString::to_string).collect()),
-        )
+        let allowed = actor.require(Action::WriteArticles);
+        Some(allowed.map(|_| app.addresses.link_domains().iter().map(ToString::to_string).collect()))
     }
 
     /// A campaign that any of the caller's links belongs to, or anyone's for an editor. Needs a token.

@@ -116,9 +116,8 @@ impl Mutations {
         reason: String,
     ) -> Result<bool> {
         let Scope { app, client, .. } = Scope::for_write(context);
-        reports::report(app, *client, Named { code: &code, domain: domain.as_deref() }, &reason, None)
-            .await
-            .map(|()| true)
+        let named = Named { code: &code, domain: domain.as_deref() };
+        reports::report(app, *client, named, &reason, None).await.map(|()| true)
     }
 
     /// Takes a report off the queue. Its link stays as it is. For editors.

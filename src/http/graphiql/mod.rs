@@ -81,8 +81,6 @@ pub async fn asset(State(web): State<Arc<Web>>, Path(path): Path<String>) -> Res
         _ => None,
     };
     let content_type = if path.ends_with(".css") { STYLE } else { SCRIPT };
-    content
-        .map(|content| ([(header::CONTENT_TYPE, content_type)], content))
-        .ok_or(StatusCode::NOT_FOUND)
-        .into_response()
+    let Some(content) = content else { return StatusCode::NOT_FOUND.into_response() };
+    ([(header::CONTENT_TYPE, content_type)], content).into_response()
 }
