@@ -64,9 +64,22 @@ fn open(path: &Path) -> anyhow::Result<File> {
     File::open(path).with_context(|| format!("{} cannot be read", path.display()))
 }
 
+/// What becomes of bytes that should be UTF-8 and are not.
+enum BadUtf8 {
+    /// The bytes pass through, so that the caller can tell them from a real U+FFFD.
+    Kept,
+    /// The bytes become U+FFFD, so that a parser can read on.
+    Replaced,
+}
+
 /// Decodes bytes as UTF-8, or as the encoding that a byte-order mark names.
-fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+fn decoded(bytes: impl Read, bad: BadUtf8) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    match bad {
+        BadUtf8::Kept => builder.utf8_passthru(true),
+        BadUtf8::Replaced => builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true),
+    };
+    builder.strip_bom(true).build(bytes)
 }
 
 /// Reads and decodes a whole file.
@@ -75,7 +88,7 @@ fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     // A pipe's length is known only once it is read, so the size is checked again afterwards.
     let is_small = file.get_ref().metadata()?.len() <= MAX_WHOLE_FILE_BYTES;
     if is_small {
-        decoded(&mut file).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
+        decoded(&mut file, BadUtf8::Kept).read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
     }
     ensure!(is_small && file.limit() > 0, "{name} is larger than {} MiB. Split it", MAX_WHOLE_FILE_BYTES >> 20);
     Ok(bytes)

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     domain::{Kind, Locale, Problem, markdown},
     transfer::{
-        Dates, Import,
+        BadUtf8, Dates, Import,
         address::check_derived,
         dates::{Dated, instant},
         decoded, html, last_segment,
@@ -360,7 +360,7 @@ fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
         ));
     }
     let mut text = String::new();
-    decoded(bytes).read_to_string(&mut text).map_err(unreadable)?;
+    decoded(bytes, BadUtf8::Kept).read_to_string(&mut text).map_err(unreadable)?;
     // Old Macs end a line with CR alone.
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }

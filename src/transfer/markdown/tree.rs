@@ -12,7 +12,7 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::front_matter::{self, Fault};
-use crate::transfer::{Dates, Import, decoded, report::Place, site::Site};
+use crate::transfer::{BadUtf8, Dates, Import, decoded, report::Place, site::Site};
 
 /// The size limit of a configuration or data file.
 const MAX_DATA_BYTES: u64 = 16 << 20;
@@ -46,7 +46,7 @@ impl Tree<'_, '_> {
     pub fn text(&self, path: impl AsRef<Path>) -> String {
         let mut text = String::new();
         if let Some(file) = self.holds(&path).then(|| fs::File::open(self.root.join(path)).ok()).flatten() {
-            decoded(file).take(MAX_DATA_BYTES).read_to_string(&mut text).ok();
+            decoded(file, BadUtf8::Kept).take(MAX_DATA_BYTES).read_to_string(&mut text).ok();
         }
         text
     }

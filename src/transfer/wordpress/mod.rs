@@ -14,10 +14,9 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use wxr::{Element, Wxr};
 
-use super::{Import, decoded, html, last_segment, open, report::Place, site::Site};
+use super::{BadUtf8, Import, decoded, html, last_segment, open, report::Place, site::Site};
 use crate::domain::{Locale, Problem, SiteUrl};
 
 /// What the posts of a file have in common.
@@ -107,8 +106,9 @@ fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -
 }
 
 fn lines_not_in_utf8(file: &Path) -> BTreeSet<u64> {
-    let lines =
-        open(file).into_iter().flat_map(|file| BufReader::new(decoded(file)).split(b'\n').map_while(Result::ok));
+    let lines = open(file)
+        .into_iter()
+        .flat_map(|file| BufReader::new(decoded(file, BadUtf8::Kept)).split(b'\n').map_while(Result::ok));
     (1..).zip(lines).filter(|(_, line)| str::from_utf8(line).is_err()).map(|(number, _)| number).collect()
 }
 
@@ -183,10 +183,5 @@ fn placeholder_email(login: &str) -> String {
 
 /// A bad byte becomes U+FFFD, so that only the post that holds it is lost.
 fn reader(bytes: impl Read) -> Wxr<impl BufRead> {
-    let text = DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding_rs::UTF_8))
-        .bom_override(true)
-        .strip_bom(true)
-        .build(bytes);
-    Wxr::new(BufReader::new(text))
+    Wxr::new(BufReader::new(decoded(bytes, BadUtf8::Replaced)))
 }
