@@ -4,10 +4,7 @@ use std::{collections::BTreeMap, fmt, io::Write, path::Path};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{
-    domain::Error,
-    features::{Imported, articles::incoming::ImportResult},
-};
+use crate::{domain::Error, features::Imported};
 
 pub struct Report {
     /// The progress bar, which is drawn only on a terminal.
@@ -49,11 +46,6 @@ impl Report {
             Imported::Unchanged => self.unchanged += 1,
             Imported::EditedSince => self.skip(place, "It was edited in Perene, and stays as it is."),
         }
-    }
-
-    pub fn article_imported(&mut self, place: Place, result: ImportResult) {
-        result.notes.iter().for_each(|note| self.note(place, note));
-        self.imported(place, result.outcome);
     }
 
     pub fn skip(&mut self, place: Place, why: impl fmt::Display) {

@@ -4,14 +4,13 @@ use std::{collections::HashMap, fs::File, path::PathBuf};
 
 use super::Site;
 use crate::{
-    domain::{Actor, Locale, Result},
+    domain::{Locale, Result},
     features::media,
     transfer::{Import, report::Place},
 };
 
+#[derive(Default)]
 pub struct Files {
-    /// The actor that uploads the files, or `None` in a dry run.
-    actor: Option<Actor>,
     /// The files seen so far, by canonical path. A refused file has `None`.
     carried: HashMap<PathBuf, Option<Carried>>,
     pub left: u64,
@@ -26,10 +25,6 @@ pub struct Carried {
 }
 
 impl Files {
-    pub fn new(run: &Import<'_>) -> Self {
-        Self { actor: (!run.dry_run).then_some(run.actor), carried: HashMap::new(), left: 0 }
-    }
-
     pub fn count(&self) -> u64 {
         self.carried.values().flatten().count() as u64
     }
@@ -66,8 +61,10 @@ impl Files {
     /// Sets a file's description, unless it already has one in that language.
     pub async fn describe(&self, run: &Import<'_>, id: i64, locale: &Locale, alt: &str) -> Result<()> {
         let known = media::descriptions(run.app, &[id]).await?.into_values().flatten().any(|one| one.locale == *locale);
-        let Some(actor) = self.actor.filter(|_| !known) else { return Ok(()) };
-        match media::describe(run.app, actor, &id.to_string(), locale.as_str(), Some(alt)).await {
+        if known || run.dry_run {
+            return Ok(());
+        }
+        match media::describe(run.app, run.actor, &id.to_string(), locale.as_str(), Some(alt)).await {
             Err(error) if error.cause().is_some() => Err(error),
             _ => Ok(()),
         }
@@ -80,7 +77,8 @@ impl Files {
             Ok(file) => file,
             Err(cause) => return Ok(Err(format!("{cause}."))),
         };
-        Ok(match media::import(run.app, self.actor, &name, file).await {
+        let uploader = (!run.dry_run).then_some(run.actor);
+        Ok(match media::import(run.app, uploader, &name, file).await {
             Ok(Some(file)) => {
                 Ok(Carried { id: Some(file.id), url: file.url(&run.app.addresses), is_image: file.kind.is_image() })
             }

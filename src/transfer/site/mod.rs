@@ -42,7 +42,6 @@ pub struct Site {
     pub files: Vec<(PathBuf, String)>,
     /// A temporary file for the texts, so that memory does not hold the whole site.
     spool: File,
-    spooled: u64,
 }
 
 /// One language of one page.
@@ -114,15 +113,14 @@ impl Site {
             pages: Vec::new(),
             files: Vec::new(),
             spool: tempfile::tempfile()?,
-            spooled: 0,
         })
     }
 
     pub fn add(&mut self, page: Page, content: &Content) -> std::io::Result<()> {
         let bytes = serde_json::to_vec(content)?;
+        let start = self.spool.stream_position()?;
         self.spool.write_all(&bytes)?;
-        self.pages.push(Page { content: (self.spooled, bytes.len()), ..page });
-        self.spooled += bytes.len() as u64;
+        self.pages.push(Page { content: (start, bytes.len()), ..page });
         Ok(())
     }
 

@@ -47,7 +47,7 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         site,
         plan,
         links: Links::new(site, plan, &run.app.addresses),
-        files: Files::new(run),
+        files: Files::default(),
         addresses: OldAddresses::default(),
         counts: SiteCounts::default(),
         owners: owners.collect(),
@@ -142,7 +142,8 @@ impl Writer<'_> {
 
     fn stored(&mut self, run: &mut Import, article: &Article, pages: &[usize], result: ImportResult) {
         let (original, id, now) = (&self.site.pages[article.pages[0]], result.id, run.app.clock.now());
-        run.report.article_imported(original.place(), result);
+        result.notes.iter().for_each(|note| run.report.note(original.place(), note));
+        run.report.imported(original.place(), result.outcome);
         for (at, page) in pages.iter().chain(&article.stubs).map(|&at| (at, &self.site.pages[at])) {
             if !page.is_public() || !original.is_public() || page.has_text && staged(original, page, now).is_some() {
                 continue;
