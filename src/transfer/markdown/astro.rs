@@ -30,15 +30,10 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             known.entry(collection.to_owned()).or_insert_with(|| route_of(tree, &routes, collection)).clone()
         };
         let (kind, route, within) = match &folders[..] {
-            ["pages", within @ ..] => (
-                if sheet.front.peek("pubDate").or(sheet.front.peek("date")).is_some() {
-                    Kind::Post
-                } else {
-                    Kind::Page
-                },
-                Some(String::new()),
-                within,
-            ),
+            ["pages", within @ ..] => {
+                let is_dated = sheet.front.peek("pubDate").or(sheet.front.peek("date")).is_some();
+                (if is_dated { Kind::Post } else { Kind::Page }, Some(String::new()), within)
+            }
             ["content", "docs", within @ ..] if route("docs").is_none_or(|_| routes.is_empty()) => {
                 (Kind::Page, Some(String::new()), within)
             }

@@ -168,10 +168,8 @@ impl Jekyll {
         if entry.kind == "pages" && !says_published {
             sheet.front.take("published");
         }
-        let (is_post, dated) = (
-            matches!(entry.kind, "posts" | "drafts"),
-            paths::without_date(entry.stem).filter(|_| entry.kind != "pages"),
-        );
+        let is_post = matches!(entry.kind, "posts" | "drafts");
+        let dated = paths::without_date(entry.stem).filter(|_| entry.kind != "pages");
         let name = dated.map_or(entry.stem, |(_, name)| name);
         let named_date = dated.map(|(day, _)| dates.local(day.and_time(NaiveTime::MIN)));
         let above = entry.folders.iter().filter(|_| is_post).map(|&folder| folder.into());
@@ -192,14 +190,11 @@ impl Jekyll {
             .iter()
             .find_map(|key| sheet.front.peek(key))
             .filter(|_| sheet.front.peek("lang").is_some());
-        let group = named_group.unwrap_or_else(|| format!("/{}", paths::facts(entry.path.as_ref()).place));
-        let mut facts = Facts::new(
-            format!("{} {group}", entry.kind),
-            name,
-            if is_post { Kind::Post } else { Kind::Page },
-            addresses,
-        );
-        facts.locale = paths::facts(entry.path.as_ref()).locale.filter(|_| sheet.front.peek("lang").is_none());
+        let by_path = paths::facts(entry.path.as_ref());
+        let group = named_group.unwrap_or_else(|| format!("/{}", by_path.place));
+        let kind = if is_post { Kind::Post } else { Kind::Page };
+        let mut facts = Facts::new(format!("{} {group}", entry.kind), name, kind, addresses);
+        facts.locale = by_path.locale.filter(|_| sheet.front.peek("lang").is_none());
         (facts.date, facts.tags) = (named_date, categories);
         let is_written = is_post || entry.kind == "pages" || self.config["collections"][entry.kind]["output"] == true;
         facts.hide_if(is_left_out || entry.kind == "posts" && dated.is_none(), State::Unbuilt("Jekyll leaves it out."));

@@ -1,9 +1,6 @@
 //! A folder without a configuration: an export, a site's content alone, or any Markdown. Files of one name are one article.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::Path,
-};
+use std::{collections::HashSet, path::Path};
 
 use chrono::NaiveTime;
 
@@ -77,12 +74,11 @@ fn facts(tree: &Tree, path: &str, sheet: &Sheet) -> Facts {
 
 /// Separates files of one name by their paths, where they would give an article the same language twice.
 fn tell_namesakes_apart(tree: &mut Tree) {
-    let (mut seen, mut is_ambiguous) = (HashSet::new(), HashMap::new());
-    for page in &tree.site.pages {
-        *is_ambiguous.entry(page.group.clone()).or_default() |= !seen.insert((&page.group, &page.locale));
-    }
+    let mut seen = HashSet::new();
+    let repeated = tree.site.pages.iter().filter(|&page| !seen.insert((&page.group, &page.locale)));
+    let ambiguous: HashSet<_> = repeated.map(|page| page.group.clone()).collect();
     for page in &mut tree.site.pages {
-        if is_ambiguous.get(&page.group) == Some(&true) {
+        if ambiguous.contains(&page.group) {
             page.group = page.keys[0].clone();
         } else {
             page.keys.reverse();

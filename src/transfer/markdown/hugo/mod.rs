@@ -27,6 +27,7 @@ use crate::{
 /// Languages are limited because each holds a copy of the configuration.
 const MAX_LANGUAGES: usize = 200;
 
+#[derive(Default)]
 struct Hugo {
     config: Value,
     /// The whole configuration of each language.
@@ -118,15 +119,7 @@ impl Hugo {
             config::merge(languages.entry(name.clone()).or_insert(config.clone()), own.clone());
         }
         let base = tree.was_at(config["baseurl"].as_str().unwrap_or_default());
-        Self {
-            config,
-            languages,
-            default,
-            base,
-            cascades: HashMap::new(),
-            bundles: HashSet::new(),
-            sections: HashSet::new(),
-        }
+        Self { config, languages, default, base, ..Self::default() }
     }
 
     /// Finds a language's locale. A site in one language often leaves its name at `en`, and sets only its code.
@@ -192,10 +185,8 @@ impl Hugo {
                 (stem, entry.language) = (rest, named.to_lowercase());
             }
             entry.path.pop();
-            (entry.is_list, entry.is_bundle) = (
-                stem == "_index" || stem == "index" && entry.path.is_empty(),
-                stem == "index" && !entry.path.is_empty(),
-            );
+            entry.is_list = stem == "_index" || stem == "index" && entry.path.is_empty();
+            entry.is_bundle = stem == "index" && !entry.path.is_empty();
             entry.path.extend((!entry.is_list && !entry.is_bundle).then(|| stem.into()));
         }
         entry
@@ -205,16 +196,12 @@ impl Hugo {
         if let Some(cascade) = sheet.front.take("cascade").filter(|_| entry.is_list) {
             self.cascades.insert((entry.language.clone(), entry.path.clone()), cascade);
         }
-        let (config, kind) = (
-            &self.languages[&entry.language],
-            if entry.path.is_empty() {
-                "home"
-            } else if entry.is_list {
-                "section"
-            } else {
-                "page"
-            },
-        );
+        let config = &self.languages[&entry.language];
+        let kind = match entry.is_list {
+            _ if entry.path.is_empty() => "home",
+            true => "section",
+            false => "page",
+        };
         let cascades = (0..=entry.path.len())
             .rev()
             .filter_map(|depth| self.cascades.get(&(entry.language.clone(), entry.path[..depth].to_vec())));

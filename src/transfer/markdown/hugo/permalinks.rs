@@ -112,12 +112,12 @@ fn slice<'a>(sections: &'a [&'a str], range: &str) -> &'a [&'a str] {
 
 /// Cleans a path as Hugo does: spaces become hyphens, and most punctuation is dropped.
 pub fn sanitised(path: &str, drops_accents: bool) -> String {
-    let plain = if drops_accents {
-        icu_normalizer::DecomposingNormalizerBorrowed::new_nfd().normalize(path)
+    let unmarked = if drops_accents {
+        let decomposed = icu_normalizer::DecomposingNormalizerBorrowed::new_nfd().normalize(path);
+        pattern!(r"\p{Mn}").replace_all(&decomposed, "").into_owned()
     } else {
-        path.into()
+        path.to_owned()
     };
-    let unmarked = if drops_accents { pattern!(r"\p{Mn}").replace_all(&plain, "") } else { plain.clone() };
     let kept = pattern!(r"[^\p{L}\p{Nd}\p{M}\s./_#+~@-]").replace_all(&unmarked, "");
     pattern!(r"\s*(-+)\s*|\s+")
         .replace_all(kept.trim(), |found: &Captures| found.get(1).map_or("-", |own| own.as_str()).to_owned())
