@@ -45,6 +45,11 @@ pub fn minute(time: Option<Time>) -> String {
     time.map(|time| time.to_string()[..MINUTE.len()].into()).unwrap_or_default()
 }
 
+/// What a browser sends for a checkbox.
+pub fn ticked(is_on: bool) -> &'static str {
+    if is_on { "on" } else { "" }
+}
+
 /// Parses a typed language tag, which the IANA registry must know: `jp` is well-formed, but a slip for `ja`.
 pub fn known_locale(typed: &str) -> Result<Locale, Problem> {
     let locale = Locale::parse_leniently(typed)?;

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use super::{
     action::{Acted, Done, conclude, confirm},
-    form::{Form, digest, known_locale},
+    form::{Form, digest, known_locale, ticked},
     picker::picked,
     ui::{Ui, render},
 };
@@ -126,8 +126,8 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         form.offer("to", &target.address().unwrap_or_default());
         form.offer("articleId", article.map_or("", |article| article.text.slug.as_str()));
         form.offer("locale", target.locale().map_or("", |locale| locale.as_str()));
-        form.offer("gone", if *target == Target::Gone { "on" } else { "" });
-        form.offer("temporary", if rule.permanent { "" } else { "on" });
+        form.offer("gone", ticked(*target == Target::Gone));
+        form.offer("temporary", ticked(!rule.permanent));
     }
     let verdict = match ui.given("try").map(|typed| SiteUrl::parse(&typed)) {
         Some(Some(url)) => verdict(ui, &url).await?,

@@ -8,7 +8,7 @@ use crate::{
         account::{keys_of, revoke},
         action::{Acted, Done, confirm},
         activity::History,
-        form::Form,
+        form::{Form, ticked},
         ui::Ui,
     },
     domain::{Result, message},
@@ -105,9 +105,4 @@ pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
 
 fn locales(account: &Account) -> String {
     account.translates().iter().map(|locale| locale.as_str()).collect::<Vec<_>>().join(", ")
-}
-
-/// What a browser sends for a checkbox.
-fn ticked(is_on: bool) -> &'static str {
-    if is_on { "on" } else { "" }
 }

@@ -15,7 +15,7 @@ use crate::{
     console::{
         action::{Acted, Done, conclude},
         activity::History,
-        form::{Form, minute},
+        form::{Form, minute, ticked},
         picker::picked,
         ui::Ui,
     },
@@ -63,7 +63,7 @@ async fn perform(ui: &Ui, code: &str, form: &Form) -> Acted {
         query: form.patch("query", before.stored.query.as_deref())?,
         label: form.patch("label", before.stored.label.as_deref())?,
         campaign: form.patch("campaign", before.stored.campaign.as_deref())?,
-        forward_utm: form.edit("forwardUtm", tick(before.stored.forward_utm))?.map(|typed| !typed.is_empty()),
+        forward_utm: form.edit("forwardUtm", ticked(before.stored.forward_utm))?.map(|typed| !typed.is_empty()),
         expires_at,
         article_id: None,
     };
@@ -94,7 +94,7 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     let link = find(ui, code).await?;
     form.offer("destination", link.leads_to().unwrap_or_default());
     form.offer("expiresAt", &minute(link.stored.expires_at));
-    form.offer("forwardUtm", tick(link.stored.forward_utm));
+    form.offer("forwardUtm", ticked(link.stored.forward_utm));
     for (name, stored) in
         [("label", &link.stored.label), ("campaign", &link.stored.campaign), ("query", &link.stored.query)]
     {
@@ -103,11 +103,6 @@ async fn page(ui: &Ui, code: &str, mut form: Form) -> Result<Response> {
     let (short_url, figures) = (link.stored.short_url(&ui.app), Figures::of(ui, &Campaign::of_one(&link)).await?);
     let history = History::of_link(ui, link.stored.id).await?;
     Ok(form.show(Detail { ui, form: &form, history, short_url, link, figures }))
-}
-
-/// What a browser sends for a checkbox.
-fn tick(is_on: bool) -> &'static str {
-    if is_on { "on" } else { "" }
 }
 
 fn named<'a>(ui: &'a Ui, code: &'a str) -> Named<'a> {
