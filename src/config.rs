@@ -12,7 +12,7 @@ use ipnet::IpNet;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use url::Url;
 
-use crate::domain::{Addresses, ArticleUrls, BaseUrl, Host, SlugStyle};
+use crate::domain::{Addresses, ArticleUrls, BaseUrl, Host, SlugStyle, web_url};
 
 // Each value is named after its variable, so that clap's errors name both it and the flag.
 #[derive(Args, Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct Config {
 
     /// Further bases of short links, separated by commas, each with codes of its own
     #[arg(long, global = true, env = "PERENE_LINK_DOMAINS", value_name = "PERENE_LINK_DOMAINS")]
-    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, base_url))]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, BaseUrl::from_str))]
     link_domains: List<BaseUrl>,
 
     /// Where the front end shows an article, with {slug} and {locale}; entries such as
@@ -103,7 +103,7 @@ pub struct Config {
 
     /// Other client ids, separated by commas, whose ID tokens give a reader's session
     #[arg(long, global = true, env = "PERENE_OIDC_AUDIENCES", value_name = "PERENE_OIDC_AUDIENCES")]
-    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, |id| Ok(String::from(id))))]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, String::from_str))]
     pub oidc_audiences: List<String>,
 
     /// The mail server: smtps://user:password@host, smtp://host?tls=required, or plain smtp://host
@@ -166,12 +166,12 @@ pub struct Config {
 
     /// The only hosts that links may lead to, with those under them, separated by commas [default: any]
     #[arg(long, global = true, env = "PERENE_LINK_HOSTS", value_name = "PERENE_LINK_HOSTS")]
-    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, host))]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, Host::parse))]
     pub link_hosts: List<Host>,
 
     /// Hosts whose frames stay in an article's html, separated by commas [default: none]
     #[arg(long, global = true, env = "PERENE_EMBED_HOSTS", value_name = "PERENE_EMBED_HOSTS")]
-    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, host))]
+    #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, Host::parse))]
     pub embed_hosts: List<Host>,
 
     /// An API key for Google Web Risk, which then checks each new destination
@@ -297,7 +297,7 @@ impl fmt::Debug for Secret {
     }
 }
 
-fn list<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<List<T>, String> {
+fn list<T, E>(text: &str, parse: fn(&str) -> Result<T, E>) -> Result<List<T>, E> {
     text.split([',', ' ']).filter(|item| !item.is_empty()).map(parse).collect()
 }
 
@@ -305,12 +305,8 @@ fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replace("localhost:", "127.0.0.1:").parse().or(Err("give an address and a port, such as 0.0.0.0:8000"))
 }
 
-fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 fn home_url(text: &str) -> Result<String, &'static str> {
-    match web_address(text) {
+    match web_url(text) {
         Some(url) => Ok(url.into()),
         _ if text.len() > 1 && text.starts_with('/') && text.bytes().all(|b| b.is_ascii_graphic()) => Ok(text.into()),
         _ => Err("give a path such as /admin, or an address such as https://example.com"),
@@ -318,7 +314,7 @@ fn home_url(text: &str) -> Result<String, &'static str> {
 }
 
 fn preview_url(text: &str) -> Result<String, &'static str> {
-    if web_address(text).is_some() && text.contains("{token}") {
+    if web_url(text).is_some() && text.contains("{token}") {
         Ok(text.into())
     } else {
         Err("give a web address with {token}, such as https://example.com/page?token={token}")
@@ -356,14 +352,6 @@ fn network(text: &str) -> Result<IpNet, String> {
     text.parse()
         .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
         .map_err(|_| format!("`{text}` is no address or network; write one such as 10.0.0.0/8"))
-}
-
-fn base_url(text: &str) -> Result<BaseUrl, String> {
-    text.parse().map_err(String::from)
-}
-
-fn host(text: &str) -> Result<Host, String> {
-    Host::parse(text).map_err(|problem| problem.to_string())
 }
 
 fn origin(text: &str) -> Result<String, String> {

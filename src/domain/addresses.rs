@@ -143,7 +143,7 @@ impl Addresses {
 
     /// The hosts of the site, with their ports, and with `{locale}` where a template has it.
     pub fn hosts(&self) -> impl Iterator<Item = &str> {
-        self.templates.iter().filter_map(|template| template.pattern().host())
+        self.templates.iter().filter_map(|template| template.pattern.host())
     }
 
     pub fn is_on_site(&self, url: &SiteUrl) -> bool {
@@ -207,7 +207,7 @@ impl Addresses {
 
     /// The query and fragment of `url`, without the parameters that belong to an article's template.
     pub fn beside_templates(&self, url: &SiteUrl) -> Extras {
-        self.templates.iter().fold(url.extras.clone(), |extras, template| extras.without(&template.pattern().extras))
+        self.templates.iter().fold(url.extras.clone(), |extras, template| extras.without(&template.pattern.extras))
     }
 
     fn has_host(&self, url: &SiteUrl) -> bool {
@@ -291,6 +291,7 @@ fn template(text: &str) -> Result<String, String> {
         })
 }
 
-fn web_url(text: &str) -> Option<Url> {
+/// Parses an `http` or `https` address.
+pub fn web_url(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }

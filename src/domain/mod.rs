@@ -29,7 +29,7 @@ mod transliteration;
 pub mod utm;
 
 pub use actor::{Actor, Caller, Credential, Signature};
-pub use addresses::{Addresses, ArticleUrls, BaseUrl};
+pub use addresses::{Addresses, ArticleUrls, BaseUrl, web_url};
 pub use client::{Client, RequestId, Visit};
 pub use clock::Clock;
 pub use destination::{Destination, Host};

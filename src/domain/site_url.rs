@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
-use super::{Problem, message, text};
+use super::{Problem, message, text, web_url};
 
 const MAX_SOURCE_CHARS: usize = 2000;
 /// A character takes at most 12 bytes percent-encoded.
@@ -52,8 +52,7 @@ impl SiteUrl {
     pub fn parse(text: &str) -> Option<Self> {
         let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES && !text.contains(char::is_control))?;
         let is_path = text.starts_with(['/', '?']);
-        let url = if is_path { Url::parse(&format!("http://site{text}")) } else { Url::parse(text) };
-        let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let url = if is_path { web_url(&format!("http://site{text}"))? } else { web_url(text)? };
         let mut spelled = decode(url.path()).trim_end_matches('/').to_owned();
         if let Some((folder, _)) = spelled.rsplit_once('/').filter(|(_, last)| last.eq_ignore_ascii_case("index.html"))
         {

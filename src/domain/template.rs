@@ -8,7 +8,7 @@ const MAX_PART_BYTES: usize = 1000;
 #[derive(Clone, Debug)]
 pub struct Template {
     /// The address, with `{slug}` and `{locale}` in it.
-    pattern: SiteUrl,
+    pub pattern: SiteUrl,
     /// The locale, if the template is for one locale alone.
     locale: Option<Locale>,
 }
@@ -29,10 +29,6 @@ struct Bound {
 impl Template {
     pub fn parse(text: &str, locale: Option<Locale>) -> Option<Self> {
         Some(Self { pattern: SiteUrl::parse(text)?, locale })
-    }
-
-    pub fn pattern(&self) -> &SiteUrl {
-        &self.pattern
     }
 
     pub fn has_host(&self, url: &SiteUrl) -> bool {
