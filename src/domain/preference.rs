@@ -49,10 +49,11 @@ impl Preference {
         Self { strict: strict && !self.wanted.is_empty(), ..self }
     }
 
-    /// The one of the `offered` languages of messages that serves best.
+    /// The one of the `offered` languages of messages that serves best. The first is the default.
     pub fn language(&self, offered: impl Iterator<Item = &'static Language>) -> &'static Language {
-        let offered: Vec<_> = offered.collect();
-        offered[self.best_of(&offered.iter().map(|language| language.tag).collect::<Vec<_>>())]
+        let offered: Vec<_> = offered.map(|language| (Locale::from_stored(language.tag.into()), language)).collect();
+        let (default_locale, default) = &offered[0];
+        self.choose(&offered, |(locale, _)| locale, default_locale).map_or(*default, |&(_, language)| language)
     }
 
     pub fn is_strict(&self) -> bool {
@@ -114,12 +115,6 @@ impl Preference {
                 .or_else(|| self.parents()[index].iter().find_map(|parent| find(parent).or_else(|| under(parent))))
                 .or_else(|| closest(wanted, relatives(), locale_of))
         })
-    }
-
-    /// The index of the best of a page's own languages. The first is the default.
-    pub fn best_of(&self, languages: &[&str]) -> usize {
-        let locales: Vec<_> = languages.iter().map(|&tag| Locale::from_stored(tag.into())).enumerate().collect();
-        self.choose(&locales, |(_, locale)| locale, &locales[0].1).map_or(0, |&(index, _)| index)
     }
 
     fn parents(&self) -> &[Vec<Locale>] {

@@ -128,11 +128,10 @@ pub fn to_text(markdown: &str) -> String {
                 heading_start = text.len();
             }
             Event::End(TagEnd::Heading(_)) => {
-                text.truncate(
-                    heading_start
-                        + headings::split_id(&text[heading_start..])
-                            .map_or(text.len() - heading_start, |(words, _)| words.len()),
-                );
+                if let Some((words, _)) = headings::split_id(&text[heading_start..]) {
+                    let end = heading_start + words.len();
+                    text.truncate(end);
+                }
                 text.push(' ');
             }
             Event::Html(html) => text.extend(html.replace("&shy;", "").chars().filter_map(|c| {

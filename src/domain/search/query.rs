@@ -15,7 +15,7 @@ const MAX_QUERY_CHARS: usize = 200;
 #[derive(Debug)]
 pub struct Query {
     /// One reading of the query for each language that is searched.
-    readings: Vec<QueryInLanguage>,
+    pub(super) readings: Vec<QueryInLanguage>,
     /// For each word, the ids of the tags that have it.
     tags: Vec<Vec<i64>>,
     /// The hashes of the pairs of words that were typed side by side.
@@ -133,10 +133,6 @@ impl Query {
     pub(super) fn reading(&self, locale: &Locale) -> Option<&QueryInLanguage> {
         let language = LanguageRules::of(locale).language;
         self.readings.iter().find(|reading| reading.rules.language == language)
-    }
-
-    pub(super) fn readings(&self) -> &[QueryInLanguage] {
-        &self.readings
     }
 
     pub(super) fn tag_terms(&self, word: usize, part: Part) -> impl Iterator<Item = Term> {

@@ -19,7 +19,7 @@ pub fn scores(query: &Query, texts: &[&str]) -> Vec<f64> {
         Vec::from_iter(terms.map(|Term { text, is_prefix }| format!(" {text}{}", if is_prefix { "" } else { "=" })))
     };
     let languages: Vec<_> = query
-        .readings()
+        .readings
         .iter()
         .map(|reading| {
             let word = |at| {
