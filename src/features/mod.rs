@@ -2,7 +2,7 @@
 
 pub mod accounts;
 pub mod addresses;
-mod affected;
+pub mod affected;
 pub mod articles;
 mod attempts;
 pub mod backup;

@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, affected, articles, links::clicks, media, submissions};
+use super::{App, accounts, articles, links::clicks, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -26,18 +26,6 @@ pub async fn poll_changes(app: &App) -> Result<()> {
 
 pub async fn analyse(app: &App) -> Result<()> {
     app.store.analyse().await
-}
-
-pub async fn announce_affected(app: &App) -> Result<()> {
-    affected::announce_next(app).await
-}
-
-pub async fn sweep_media(app: &App) -> Result<()> {
-    media::sweep(app).await
-}
-
-pub async fn clean_media(app: &App) -> Result<()> {
-    media::clean_some(app).await
 }
 
 pub async fn clean_up(app: &App) -> Result<()> {

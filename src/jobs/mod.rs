@@ -9,7 +9,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     domain::Result,
-    features::{App, accounts, addresses::text_links, articles, links::clicks, upkeep},
+    features::{App, accounts, addresses::text_links, affected, articles, links::clicks, media, upkeep},
 };
 
 const POLL: Duration = Duration::from_millis(250);
@@ -40,12 +40,12 @@ impl Jobs {
         );
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
         jobs.every(POLL, "finding links in texts", |app| async move { text_links::read_some(&app).await });
-        jobs.every(POLL, "announcing affected articles", |app| async move { upkeep::announce_affected(&app).await });
+        jobs.every(POLL, "announcing affected articles", |app| async move { affected::announce_next(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
-        jobs.every(SWEEP, "sweeping the media store", |app| async move { upkeep::sweep_media(&app).await });
-        jobs.every(POLL, "cleaning stored files", |app| async move { upkeep::clean_media(&app).await });
+        jobs.every(SWEEP, "sweeping the media store", |app| async move { media::sweep(&app).await });
+        jobs.every(POLL, "cleaning stored files", |app| async move { media::clean_some(&app).await });
         jobs.every(POLL, "sending mail", |app| async move { accounts::mail::send_due(&app).await });
         jobs.every(
             CLICK_FLUSH,

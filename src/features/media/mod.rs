@@ -16,7 +16,7 @@ mod workshop;
 use std::sync::Arc;
 
 use anyhow::Context;
-pub(super) use cleaning::clean_some;
+pub use cleaning::clean_some;
 pub(super) use html::add_sizes;
 pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, descriptions, library};
 pub use manage::{delete, describe, set_avatar};
@@ -24,7 +24,7 @@ pub(super) use manage::{forget, picture};
 pub use serve::{File, Served, serve};
 pub use stored::Media;
 pub(super) use stored::{ORIGINAL, digest_text, object_names};
-pub(super) use strays::sweep;
+pub use strays::sweep;
 pub use upload::{import, upload};
 pub use uses::{avatar_of, used_by};
 pub(super) use uses::{forget_uses, note_uses};
