@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use entity::{account, bio};
 use sea_orm::{
-    ActiveModelTrait,
-    ActiveValue::{NotSet, Set},
-    ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder,
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder,
     sea_query::IntoCondition,
 };
 
@@ -64,28 +62,21 @@ pub async fn set(app: &App, actor: Actor, account_id: &str, locale: &str, text: 
         text = text::optional(text.unwrap_or_default(), MAX_CHARS).field("bio"),
     }
     let mut write = app.write_for(actor, Action::SetBio { owner: id }).await?;
-    let (author, all) = (
-        find(write.db(), id).await?.into(),
-        bio::Entity::find().filter(bio::Column::AccountId.eq(id)).all(write.db()).await?,
-    );
-    match (all.iter().find(|bio| bio.locale == locale), text) {
-        (earlier, text) if earlier.map(|bio| &bio.text) == text.as_ref() => return Ok(author),
-        (Some(earlier), Some(text)) => {
-            _ = bio::ActiveModel { text: Set(text), ..earlier.clone().into() }.update(write.db()).await?
-        }
-        (Some(earlier), None) => _ = bio::Entity::delete_by_id(earlier.id).exec(write.db()).await?,
-        (None, _) if all.len() >= MAX_LANGUAGES => {
-            return Err(Problem::limit(MAX_LANGUAGES, message!("too-many-bios", max = MAX_LANGUAGES)).at("locale"));
-        }
-        (None, text) => {
-            let row = bio::ActiveModel {
-                id: NotSet,
-                account_id: Set(id),
-                locale: Set(locale.clone()),
-                text: Set(text.unwrap_or_default()),
-            };
-            row.insert(write.db()).await?;
-        }
+    let author = find(write.db(), id).await?.into();
+    let all = bio::Entity::find().filter(bio::Column::AccountId.eq(id)).all(write.db()).await?;
+    let earlier = all.iter().find(|bio| bio.locale == locale);
+    if earlier.map(|bio| &bio.text) == text.as_ref() {
+        return Ok(author);
+    }
+    if earlier.is_none() && all.len() >= MAX_LANGUAGES {
+        return Err(Problem::limit(MAX_LANGUAGES, message!("too-many-bios", max = MAX_LANGUAGES)).at("locale"));
+    }
+    let mut row: bio::ActiveModel = earlier.cloned().map(Into::into).unwrap_or_default();
+    if let Some(text) = text {
+        (row.account_id, row.locale, row.text) = (Set(id), Set(locale.clone()), Set(text));
+        row.save(write.db()).await?;
+    } else {
+        row.delete(write.db()).await?;
     }
     write.emit(Event { locale: Some(locale), ..Event::account(EventType::BioSet, id) });
     affected::announce(app, &mut write, Shown::Author, id).await?;

@@ -32,14 +32,11 @@ pub struct Session {
     pub account: Account,
 }
 
-/// An account as it was when its password was found to be right.
-struct Proof(account::Model);
-
 pub async fn sign_in(app: &App, actor: Actor, client: Client, email: &str, password: String) -> Result<Session> {
     passwords::ensure_on(app)?;
-    let proof = address_limits::guess(app, actor, client, prove(app, client, email, password)).await?;
-    let write = lock_for(app, proof.0.id, proof.0.role).await?;
-    let account = proof.confirm(&write).await?;
+    let proven = address_limits::guess(app, actor, client, prove(app, client, email, password)).await?;
+    let write = lock_for(app, proven.id, proven.role).await?;
+    let account = confirm(&write, proven).await?;
     begin(write, account, None).await
 }
 
@@ -59,10 +56,10 @@ pub async fn change_password(app: &App, actor: Actor, client: Client, current: S
     passwords::ensure_on(app)?;
     let new = Password::parse(new).field("new")?;
     let email = find(app.store.read(), id).await?.email;
-    let proof = address_limits::guess(app, actor, client, prove(app, client, &email, current)).await?;
+    let proven = address_limits::guess(app, actor, client, prove(app, client, &email, current)).await?;
     let hash = app.accounts.hasher.hash(new).await?;
     let mut write = credentials::write(app, actor).await?;
-    let account = proof.confirm(&write).await?;
+    let account = confirm(&write, proven).await?;
     account::ActiveModel { id: Unchanged(id), password_hash: Set(Some(hash)), ..Default::default() }
         .update(write.db())
         .await?;
@@ -97,7 +94,8 @@ pub(super) fn in_session(id: i64, role: Role, token_id: i64) -> Actor {
     Actor::Account(Caller::new(id, role, Credential::Session { token_id }))
 }
 
-async fn prove(app: &App, client: Client, email: &str, password: String) -> Result<Proof> {
+/// Returns the account as it was when its password was found to be right.
+async fn prove(app: &App, client: Client, email: &str, password: String) -> Result<account::Model> {
     let key = Email::parse(email).map(|email| email.key).unwrap_or_default();
     let holder = account::Entity::find().filter(account::Column::EmailKey.eq(&key)).one(app.store.read()).await?;
     let holder = holder.filter(|account| !account.disabled);
@@ -111,15 +109,13 @@ async fn prove(app: &App, client: Client, email: &str, password: String) -> Resu
     let is_right = permit.verify(password, stored).await?;
     let account = holder.filter(|_| is_right).ok_or(WRONG)?;
     app.accounts.failures.refund(&attempt);
-    Ok(Proof(account))
+    Ok(account)
 }
 
-impl Proof {
-    /// Fails where the password changed, or the account was disabled, while it was being checked.
-    async fn confirm(self, write: &Write) -> Result<Account> {
-        let unchanged = account::Entity::find_by_id(self.0.id)
-            .filter(account::Column::PasswordHash.eq(self.0.password_hash))
-            .filter(account::Column::Disabled.eq(false));
-        unchanged.into_partial_model().one(write.db()).await?.ok_or(WRONG)
-    }
+/// Fails where the password changed, or the account was disabled, while it was being checked.
+async fn confirm(write: &Write, proven: account::Model) -> Result<Account> {
+    let unchanged = account::Entity::find_by_id(proven.id)
+        .filter(account::Column::PasswordHash.eq(proven.password_hash))
+        .filter(account::Column::Disabled.eq(false));
+    unchanged.into_partial_model().one(write.db()).await?.ok_or(WRONG)
 }

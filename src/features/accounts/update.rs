@@ -90,21 +90,16 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     if has_new_password {
         write.emit(Event::account(EventType::PasswordChanged, id));
     }
-    let account = find(write.db(), id).await?;
-    emit_changes(app, &mut write, &before, &account).await?;
-    write.commit().await?;
-    Ok(account)
+    commit_changes(app, write, &before).await
 }
 
 pub async fn rename(app: &App, actor: Actor, name: &str) -> Result<Account> {
     let id = actor.require(Action::ManageCredentials)?.id;
     let name = text::required(name, MAX_NAME_CHARS).field("name")?;
-    let mut write = app.write_for(actor, Action::ManageCredentials).await?;
+    let write = app.write_for(actor, Action::ManageCredentials).await?;
     let before = find(write.db(), id).await?;
     account::ActiveModel { id: Unchanged(id), name: Set(name), ..Default::default() }.update(write.db()).await?;
-    let account = find(write.db(), id).await?;
-    emit_changes(app, &mut write, &before, &account).await?;
-    write.commit().await.map(|()| account)
+    commit_changes(app, write, &before).await
 }
 
 /// Stores the language in which the account's mail is written.
@@ -116,9 +111,11 @@ pub async fn remember_language(app: &App, id: i64, language: &Language) -> Resul
     write.commit().await
 }
 
-async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Account) -> Result<()> {
+/// Emits what `write` has changed since `before`, commits, and returns the account as it is now.
+async fn commit_changes(app: &App, mut write: Write, before: &Account) -> Result<Account> {
+    let after = find(write.db(), before.id).await?;
     if before.name != after.name {
-        affected::announce(app, write, Shown::Author, after.id).await?;
+        affected::announce(app, &mut write, Shown::Author, after.id).await?;
     }
     let details = Details::new()
         .changed("role", before.role, after.role)
@@ -131,7 +128,7 @@ async fn emit_changes(app: &App, write: &mut Write, before: &Account, after: &Ac
     if !details.is_empty() {
         write.emit(Event::account(EventType::AccountUpdated, after.id).with(details));
     }
-    Ok(())
+    write.commit().await.map(|()| after)
 }
 
 pub async fn ensure_another_admin(write: &Write, id: i64, field: &'static str) -> Result<()> {
