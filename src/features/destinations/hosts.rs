@@ -6,23 +6,18 @@ use std::collections::HashSet;
 
 use entity::{blocked_host, link};
 use sea_orm::{
+    ActiveModelTrait,
     ActiveValue::{NotSet, Set},
     ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
 };
 
 use crate::{
-    domain::{Action, Actor, Cursor, Details, Error, Event, EventType, Field, Host, Page, PageRequest, Result, Time},
+    domain::{Action, Actor, Cursor, Details, Error, Event, EventType, Field, Host, Page, PageRequest, Result},
     features::App,
     store::{Db, newest_first},
 };
 
-#[derive(Clone, Debug, DerivePartialModel)]
-#[sea_orm(entity = "blocked_host::Entity")]
-pub struct BlockedHost {
-    id: i64,
-    pub host: String,
-    pub created_at: Time,
-}
+pub type BlockedHost = blocked_host::Model;
 
 /// Blocking a host again changes nothing.
 pub async fn block(app: &App, actor: Actor, host: &str) -> Result<BlockedHost> {
@@ -30,12 +25,11 @@ pub async fn block(app: &App, actor: Actor, host: &str) -> Result<BlockedHost> {
     let host = Host::parse_or_take(host).field("host")?;
     let mut write = app.write_for(actor, Action::Moderate).await?;
     let present = blocked_host::Entity::find().filter(blocked_host::Column::Host.eq(host.as_str()));
-    if let Some(blocked) = present.into_partial_model().one(write.db()).await? {
+    if let Some(blocked) = present.one(write.db()).await? {
         return Ok(blocked);
     }
     let row = blocked_host::ActiveModel { id: NotSet, host: Set(host.to_string()), created_at: Set(write.now) };
-    let id = blocked_host::Entity::insert(row).exec(write.db()).await?.last_insert_id;
-    let blocked = BlockedHost { id, host: host.to_string(), created_at: write.now };
+    let blocked = row.insert(write.db()).await?;
     write.emit(Event::new(EventType::HostBlocked).with(Details::new().added("host", host.as_str())));
     write.commit().await?;
     Ok(blocked)
@@ -70,13 +64,8 @@ pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
     actor.require(Action::Moderate)?;
     let host = Host::parse_or_take(host).field("host")?;
     let mut write = app.write_for(actor, Action::Moderate).await?;
-    if blocked_host::Entity::delete_many()
-        .filter(blocked_host::Column::Host.eq(host.as_str()))
-        .exec(write.db())
-        .await?
-        .rows_affected
-        == 0
-    {
+    let unblock = blocked_host::Entity::delete_many().filter(blocked_host::Column::Host.eq(host.as_str()));
+    if unblock.exec(write.db()).await?.rows_affected == 0 {
         return Err(Error::NotFound("blocked host"));
     }
     write.emit(Event::new(EventType::HostUnblocked).with(Details::new().removed("host", host.as_str())));
@@ -87,7 +76,7 @@ pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BlockedHost>> {
     actor.require(Action::ReadReports)?;
     let window = page.parse("hosts")?;
-    let select = newest_first(blocked_host::Entity::find(), &window, blocked_host::Column::Id).into_partial_model();
+    let select = newest_first(blocked_host::Entity::find(), &window, blocked_host::Column::Id);
     Ok(window.page(select.all(app.store.read()).await?, |blocked: &BlockedHost| Cursor::by_id(blocked.id)))
 }
 
