@@ -7,22 +7,11 @@ use crate::{
 };
 
 /// The slug that a text should get, before other articles' slugs are checked.
-pub enum SlugPlan {
-    Keep {
-        slug: Slug,
-        is_custom: bool,
-    },
-    /// A slug that the caller chose. If it is taken, that is a conflict.
-    Custom(Slug),
-    /// A slug derived from the title. If it is taken, it gets a suffix.
-    Derived(Slug),
-}
-
-impl SlugPlan {
-    pub fn into_slug(self) -> Slug {
-        let (Self::Keep { slug, .. } | Self::Custom(slug) | Self::Derived(slug)) = self;
-        slug
-    }
+pub struct SlugPlan {
+    pub slug: Slug,
+    pub is_custom: bool,
+    /// Whether the slug gets a suffix if it is taken. Only one that is newly derived from the title does.
+    pub may_suffix: bool,
 }
 
 pub fn plan_slug(
@@ -34,18 +23,17 @@ pub fn plan_slug(
 ) -> Result<SlugPlan> {
     let style = app.config.slug_style;
     let derive = |title| Slug::from_title(title, locale, style);
+    let fixed = |slug, is_custom| SlugPlan { slug, is_custom, may_suffix: false };
     Ok(match (change, saved) {
         // An unchanged slug is not derived again, so that it survives a change of the slug style.
-        (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => {
-            SlugPlan::Keep { slug: saved.slug(), is_custom: true }
-        }
-        (SlugChange::Imported { slug, is_custom }, _) => SlugPlan::Keep { slug, is_custom },
-        (SlugChange::Given(given), _) => SlugPlan::Custom(Slug::parse_given(&given, locale, style).field("slug")?),
+        (SlugChange::Given(given), Some(saved)) if given == saved.translation.slug => fixed(saved.slug(), true),
+        (SlugChange::Imported { slug, is_custom }, _) => fixed(slug, is_custom),
+        (SlugChange::Given(given), _) => fixed(Slug::parse_given(&given, locale, style).field("slug")?, true),
         (SlugChange::Follow, Some(saved))
             if saved.translation.slug_is_custom || derive(&saved.text.title) == derive(title) =>
         {
-            SlugPlan::Keep { slug: saved.slug(), is_custom: saved.translation.slug_is_custom }
+            fixed(saved.slug(), saved.translation.slug_is_custom)
         }
-        _ => SlugPlan::Derived(derive(title)),
+        _ => SlugPlan { slug: derive(title), is_custom: false, may_suffix: true },
     })
 }

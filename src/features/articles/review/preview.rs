@@ -78,7 +78,7 @@ pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option
     let Some(locale) = wanted.choose(&locales, |locale| locale, &head.default_locale).cloned() else { return Ok(None) };
     let (staged, slug, text) = match (Staged::find(db, id, &locale).await?, Saved::find(db, id, &locale).await?) {
         (Some(staged), live) => {
-            let slug = plan_slug(app, &locale, live.as_ref(), &staged.text.title, staged.slug_change())?.into_slug();
+            let slug = plan_slug(app, &locale, live.as_ref(), &staged.text.title, staged.slug_change())?.slug;
             (true, slug, staged.text)
         }
         (None, Some(live)) => (false, live.slug(), live.text),

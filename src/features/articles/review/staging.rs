@@ -122,7 +122,7 @@ pub(in crate::features::articles) async fn compose(
         SlugChange::Follow => (staged.slug, staged.slug_is_custom) = (None, true),
         SlugChange::Reset => (staged.slug, staged.slug_is_custom, staged.reset_slug) = (None, true, true),
         given => {
-            let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.into_slug();
+            let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.slug;
             edit.slugs().ensure_available(&slug, locale).await?;
             (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug), true, false);
         }

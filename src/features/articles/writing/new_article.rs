@@ -66,11 +66,7 @@ impl NewText {
     /// Makes a new text from `change`, which must have a title and a body.
     pub fn of(app: &App, locale: Locale, change: TextChange) -> Result<Self> {
         let text = change.applied_to(Text::default());
-        let (slug, is_custom, may_suffix) = match plan_slug(app, &locale, None, &text.title, change.slug)? {
-            SlugPlan::Keep { slug, is_custom } => (slug, is_custom, false),
-            SlugPlan::Custom(slug) => (slug, true, false),
-            SlugPlan::Derived(slug) => (slug, false, true),
-        };
+        let SlugPlan { slug, is_custom, may_suffix } = plan_slug(app, &locale, None, &text.title, change.slug)?;
         Ok(Self {
             locale,
             text,

@@ -33,11 +33,9 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let (source, editor_id) = (change.source, change.editor_id);
     let before = saved.as_ref().map(|saved| saved.text.clone()).unwrap_or_default();
     let text = change.applied_to(before.clone());
-    let (slug, is_custom) = match plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)? {
-        SlugPlan::Keep { slug, is_custom } => (slug, is_custom),
-        SlugPlan::Custom(slug) => (slug, true),
-        SlugPlan::Derived(slug) => (edit.slugs().first_available(slug, locale).await?, false),
-    };
+    let SlugPlan { slug, is_custom, may_suffix } =
+        plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)?;
+    let slug = if may_suffix { edit.slugs().first_available(slug, locale).await? } else { slug };
 
     let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
     let mut details = differences(saved.as_ref(), &text, &slug, is_custom);
