@@ -61,12 +61,8 @@ pub async fn adopt_redirects(app: &App, db: &Db, published: &[(i64, SlugAt<'_>)]
 /// Marks the article's public slugs after a change of kind, so that a static host is told of the earlier addresses.
 pub async fn note_both_kinds(db: &Db, article_id: i64) -> Result<()> {
     let own = slug::Entity::update_many().col_expr(slug::Column::HadBothKinds, true.into());
-    Ok(own
-        .filter(slug::Column::ArticleId.eq(article_id))
-        .filter(slug::Column::Public.eq(true))
-        .exec(db)
-        .await
-        .map(drop)?)
+    own.filter(slug::Column::ArticleId.eq(article_id)).filter(slug::Column::Public.eq(true)).exec(db).await?;
+    Ok(())
 }
 
 pub async fn hand_on_redirects(db: &Db, article_id: i64, heir_id: i64) -> Result<()> {

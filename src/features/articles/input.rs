@@ -78,7 +78,11 @@ impl TextInput {
     }
 
     pub(super) async fn parse(self, app: &App) -> Result<TextChange> {
-        self.check(app)?.with_body_words(app).await
+        let mut change = self.check(app)?;
+        if let Some(body) = change.body.clone() {
+            change.body_words = Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?);
+        }
+        Ok(change)
     }
 
     /// Checks the input like `parse`, but does not find the body's words.
@@ -101,25 +105,18 @@ impl TextInput {
         }
         Ok(TextChange {
             source: self.source_version.map_or(Source::Present, Source::Version),
-            editor_id: None,
-            keeps_outdated: false,
-            body_words: None,
             title,
             body,
             slug,
             summary,
             metadata,
             expected_version,
+            ..TextChange::default()
         })
     }
 }
 
 impl TextChange {
-    pub async fn with_body_words(self, app: &App) -> Result<Self> {
-        let Some(body) = self.body.clone() else { return Ok(self) };
-        Ok(Self { body_words: Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?), ..self })
-    }
-
     pub fn applied_to(&self, text: Text) -> Text {
         Text {
             title: self.title.clone().unwrap_or(text.title),

@@ -101,10 +101,6 @@ pub async fn recount(db: &Db, id: Option<i64>) -> Result<()> {
     let own = tag::Entity::find().filter(tag::Column::KnownId.into_expr().eq(known_tag::Column::Id.into_expr()));
     let count: Expr = own.select_only().expr(tag::Column::Id.count()).into_query().into();
     let chosen = Condition::all().add_option(id.map(|id| known_tag::Column::Id.eq(id)));
-    Ok(known_tag::Entity::update_many()
-        .col_expr(known_tag::Column::Uses, count)
-        .filter(chosen)
-        .exec(db)
-        .await
-        .map(drop)?)
+    known_tag::Entity::update_many().col_expr(known_tag::Column::Uses, count).filter(chosen).exec(db).await?;
+    Ok(())
 }

@@ -59,6 +59,7 @@ async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
     Ok(())
 }
 
+/// Ends an old slug.
 pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<Article> {
     actor.signed_in()?;
     let slug = AskedSlug::parse(argument).ok_or(Error::NotFound("slug"))?.slug;
@@ -73,18 +74,12 @@ pub async fn tombstone_slug(app: &App, actor: Actor, argument: &str) -> Result<A
     };
     let mut edit = Edit::open_where(app, actor, owner, "slug").await?;
     edit.require(Action::Release)?;
-    tombstone(&mut edit, &slug).await?;
-    edit.commit_and_read(None).await
-}
-
-/// Ends an old slug, which must be the article's own.
-async fn tombstone(edit: &mut Edit<'_>, slug: &Slug) -> Result<()> {
-    if !slugs::users(edit.db(), slug).await?.is_empty() {
+    if !slugs::users(edit.db(), &slug).await?.is_empty() {
         return Err(Problem::not_allowed(message!("slug-in-use")).at("slug"));
     }
-    if let Some(row) = slugs::find(edit.db(), slug).await?.filter(|row| !row.tombstoned) {
-        edit.slugs().store(slug, row.public, true).await?;
-        edit.emit(EventType::SlugTombstoned, None, Details::new().removed("oldSlug", slug));
+    if let Some(row) = slugs::find(edit.db(), &slug).await?.filter(|row| !row.tombstoned) {
+        edit.slugs().store(&slug, row.public, true).await?;
+        edit.emit(EventType::SlugTombstoned, None, Details::new().removed("oldSlug", &slug));
     }
-    Ok(())
+    edit.commit_and_read(None).await
 }
