@@ -3,33 +3,17 @@
 use entity::link;
 use sea_orm::{
     ActiveModelTrait,
-    ActiveValue::{NotSet, Set, Unchanged},
+    ActiveValue::{Set, Unchanged},
     ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, SelectExt,
     sea_query::Expr,
 };
 
-use super::{clicks, create, words, write};
+use super::{IncomingLink, clicks, create, words, write};
 use crate::{
-    domain::{Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
+    domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::ImportAuthor, destinations},
     store::Write,
 };
-
-/// A link as another shortener describes it.
-#[derive(Clone)]
-pub struct IncomingLink {
-    /// The domain, in the form that the links table stores.
-    pub domain: String,
-    pub code: String,
-    pub campaign: String,
-    pub destination: String,
-    pub label: String,
-    pub clicks: i64,
-    pub active: bool,
-    pub forward_utm: bool,
-    pub created_at: Option<Time>,
-    pub expires_at: Option<Time>,
-}
 
 /// The stored link that has the same code as an incoming one.
 #[derive(DerivePartialModel)]
@@ -61,7 +45,7 @@ pub async fn import(
     let mut outcomes = Vec::new();
     for link in checked {
         outcomes.push(match link {
-            Ok((code, row)) => store(&mut write, owner, &code, row).await?,
+            Ok((code, destination, link)) => store(&mut write, owner, &code, &destination, link).await?,
             Err(error) => Err(error),
         });
     }
@@ -71,7 +55,7 @@ pub async fn import(
     Ok(outcomes)
 }
 
-async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCode, link::ActiveModel)> {
+async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCode, Destination, IncomingLink)> {
     parse_all! {
         code = ShortCode::parse_imported(&link.code).field("code"),
         destination = destinations::check_here(app, &link.destination).await,
@@ -85,20 +69,11 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
         // An outage of the service fails only this link, and a later run imports it.
         destinations::check_reputation(app, &destination).await.map_err(Error::refused_with)?;
     }
-    let row = link::ActiveModel {
-        destination: Set(Some(destination.as_str().into())),
-        label: Set(label),
-        active: Set(link.active),
-        forward_utm: Set(link.forward_utm),
-        earlier_clicks: Set(link.clicks),
-        imported: Set(true),
-        created_at: link.created_at.map_or(NotSet, Set),
-        expires_at: Set(link.expires_at),
-        domain: Set(link.domain),
-        campaign: Set(campaign),
-        ..Default::default()
-    };
-    Ok((code, row))
+    Ok((
+        code,
+        destination,
+        IncomingLink { label: label.unwrap_or_default(), campaign: campaign.unwrap_or_default(), ..link },
+    ))
 }
 
 /// The condition for the link that has `code`. Imported codes that differ by case are two links.
@@ -113,12 +88,13 @@ async fn store(
     write: &mut Write,
     owner: i64,
     code: &ShortCode,
-    mut row: link::ActiveModel,
+    destination: &Destination,
+    link: IncomingLink,
 ) -> Result<Result<Imported>> {
-    let present = link::Entity::find().filter(same(row.domain.as_ref(), code)).into_partial_model::<Present>();
+    let present = link::Entity::find().filter(same(&link.domain, code)).into_partial_model::<Present>();
     match present.one(write.db()).await? {
-        Some(present) if present.destination == *row.destination.as_ref() => {
-            return catch_up(write, present, *row.earlier_clicks.as_ref()).await.map(Ok);
+        Some(present) if present.destination.as_deref() == Some(destination.as_str()) => {
+            return catch_up(write, present, link.clicks).await.map(Ok);
         }
         Some(present) if present.folded_code.is_none() && present.pointed_at > present.created_at => {
             return Ok(Ok(Imported::EditedSince));
@@ -126,7 +102,19 @@ async fn store(
         Some(_) => return Ok(Err(create::taken(code))),
         None => {}
     }
-    let created_at = row.created_at.take().unwrap_or(write.now).min(write.now);
+    let created_at = link.created_at.unwrap_or(write.now).min(write.now);
+    let row = link::ActiveModel {
+        destination: Set(Some(destination.as_str().into())),
+        label: Set(Some(link.label).filter(|label| !label.is_empty())),
+        active: Set(link.active),
+        forward_utm: Set(link.forward_utm),
+        earlier_clicks: Set(link.clicks),
+        imported: Set(true),
+        expires_at: Set(link.expires_at),
+        domain: Set(link.domain),
+        campaign: Set(Some(link.campaign).filter(|name| !name.is_empty())),
+        ..Default::default()
+    };
     create::insert(write, code, owner, created_at, row).await?;
     Ok(Ok(Imported::Created))
 }

@@ -5,6 +5,7 @@ pub mod clicks;
 mod create;
 pub mod days;
 mod import;
+mod incoming;
 mod list;
 mod qr;
 mod read;
@@ -17,7 +18,8 @@ mod words;
 mod write;
 
 pub use create::{NewLink, create, create_all};
-pub use import::{IncomingLink, import};
+pub use import::import;
+pub use incoming::IncomingLink;
 pub use list::{Filter, Listing};
 pub use qr::{qr_png, qr_svg};
 pub use read::{Link, LinkStatus, Named, by_code};
