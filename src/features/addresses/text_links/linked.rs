@@ -7,8 +7,7 @@ use std::{
 
 use entity::{redirect, text_link};
 use sea_orm::{
-    ColumnTrait, Condition, DerivePartialModel, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait,
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement, UnionType},
 };
 
@@ -60,14 +59,6 @@ struct Position {
     sort_at: Time,
     article_id: i64,
     id: i64,
-}
-
-#[derive(DerivePartialModel)]
-#[sea_orm(entity = "redirect::Entity")]
-struct Leading {
-    source: String,
-    article_id: Option<i64>,
-    target_key: Option<i64>,
 }
 
 /// For one article, the best link of each article that links to it, newest first.
@@ -204,8 +195,8 @@ async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64,
     let by_target =
         own_keys.chunks(VALUES_IN_STATEMENT).map(|keys| redirect::Column::TargetKey.is_in(keys.iter().copied()));
     for chosen in Vec::from_iter(by_target.chain([redirect::Column::ArticleId.is_in(ids.iter().copied())])) {
-        let rules: Vec<Leading> = redirect::Entity::find().filter(chosen).into_partial_model().all(db).await?;
-        all.extend(rules.into_iter().filter_map(|Leading { source, article_id, target_key }| {
+        let rules = redirect::Entity::find().filter(chosen).all(db).await?;
+        all.extend(rules.into_iter().filter_map(|redirect::Model { source, article_id, target_key, .. }| {
             let id = article_id.or_else(|| holders.get(&target_key?).copied())?;
             Some((id, clues_of_source(&SiteUrl::parse(&source)?)))
         }));
