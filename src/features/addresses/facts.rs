@@ -24,8 +24,8 @@ pub type Step<T> = Result<T, Need>;
 pub enum Need {
     /// A slug, with the locale that is likely to be served.
     Slug(Slug, Option<Locale>),
-    Article(i64, Option<Locale>),
-    AllTexts(i64),
+    /// An article with all its texts.
+    Article(i64),
     Rules(Vec<i64>),
     Stems(Vec<i64>),
     History(Slug),
@@ -91,11 +91,11 @@ impl<'a> AddressFacts<'a> {
 
     pub async fn settle<T>(&mut self, work: impl Fn(&Self) -> Step<T>) -> Result<T> {
         loop {
-            let need = match work(self) {
+            match work(self) {
                 Ok(done) => return Ok(done),
-                Err(need) => need,
-            };
-            self.read_one(need).await?;
+                Err(Need::Slug(slug, locale)) => self.read_slug(slug, locale.as_ref()).await?,
+                Err(other) => Box::pin(self.read(vec![other])).await?,
+            }
         }
     }
 
@@ -118,8 +118,8 @@ impl<'a> AddressFacts<'a> {
         self.slugs.get(slug).copied().ok_or_else(|| Need::Slug(slug.clone(), likely.cloned()))
     }
 
-    pub fn article(&self, id: i64, likely: Option<&Locale>) -> Step<Option<&LoadedArticle>> {
-        self.articles.get(&id).map(Option::as_ref).ok_or_else(|| Need::Article(id, likely.cloned()))
+    pub fn article(&self, id: i64) -> Step<Option<&LoadedArticle>> {
+        self.articles.get(&id).map(Option::as_ref).ok_or(Need::Article(id))
     }
 
     /// The rules that match `url`, most specific first: exact ones by their parameters, then prefixes by length.
@@ -163,23 +163,12 @@ impl<'a> AddressFacts<'a> {
         self.barred.get(&host).copied().ok_or(Need::Host(host))
     }
 
-    async fn read_one(&mut self, need: Need) -> Result<()> {
+    /// Reads only the likeliest text of the slug's article, which is all that most requests need.
+    async fn read_slug(&mut self, slug: Slug, locale: Option<&Locale>) -> Result<()> {
         let Self { app, db, actor, asking: Asking { with_body, is_alone }, .. } = *self;
-        match need {
-            Need::Slug(slug, locale) => {
-                let likeliest = Likeliest { locale: locale.as_ref(), with_body };
-                let found =
-                    LoadedArticles::of_slug(db, actor, &slug, likeliest, is_alone.then_some(&app.slug_look_ups))
-                        .await?;
-                self.learn(found, vec![slug], &[]);
-            }
-            Need::Article(id, locale) => {
-                let found =
-                    LoadedArticles::of_id(db, actor, id, Likeliest { locale: locale.as_ref(), with_body }).await?;
-                self.learn(found, Vec::new(), &[id]);
-            }
-            other => Box::pin(self.read(vec![other])).await?,
-        }
+        let gathering = is_alone.then_some(&app.slug_look_ups);
+        let found = LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale, with_body }, gathering).await?;
+        self.learn(found, vec![slug], &[]);
         Ok(())
     }
 
@@ -191,7 +180,7 @@ impl<'a> AddressFacts<'a> {
         for need in needs {
             match need {
                 Need::Slug(slug, _) => _ = slugs.insert(slug),
-                Need::Article(id, _) | Need::AllTexts(id) => _ = ids.insert(id),
+                Need::Article(id) => _ = ids.insert(id),
                 Need::Rules(own) => keys.extend(own),
                 Need::Stems(own) => stems.extend(own),
                 Need::History(slug) => _ = old_slugs.insert(slug),

@@ -106,26 +106,21 @@ impl LoadedArticles {
         Ok(Self::of(rows, false))
     }
 
-    pub async fn of_id(db: &Db, actor: Actor, id: i64, likeliest: Likeliest<'_>) -> Result<Self> {
-        let columns = likeliest.columns(likeliest.locale.map_or("", Locale::as_str));
-        Ok(Self::of(db.all(&by_ids(actor, article::Column::Id.eq(id), columns)).await?, false))
-    }
-
     pub async fn of_slugs(db: &Db, actor: Actor, slugs: &[Slug]) -> Result<Self> {
         Ok(Self::of(db.all(&by_slugs(actor, slug::Column::Slug.is_in(slugs), every_translation())).await?, true))
     }
 
     pub async fn of_ids(db: &Db, actor: Actor, ids: &[i64]) -> Result<Self> {
-        Ok(Self::of(
-            db.all(&by_ids(actor, article::Column::Id.is_in(ids.iter().copied()), every_translation())).await?,
-            true,
-        ))
+        let select = article::Entity::find().filter(article::Column::Id.is_in(ids.iter().copied())).select_only();
+        let select = select.expr_as(Expr::null(), "asked").expr_as(constant(false), "tombstoned");
+        Ok(Self::of(db.all(&complete(select, actor, every_translation()).into_query()).await?, true))
     }
 
     /// Joins the likeliest translation to each row of `ways`, with the public's visibility. `ways` must have the
     /// columns `article_id`, `named_locale` (nullable), `asked` (a slug) and `tombstoned`.
     pub fn select_along(ways: SelectStatement, likeliest: &Likeliest, locale: &str) -> SelectStatement {
-        let (mut select, [locale, body]) = (article::Entity::find().select_only(), likeliest.columns(locale));
+        let locale = likeliest.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale));
+        let mut select = article::Entity::find().select_only();
         QuerySelect::query(&mut select)
             .from_clear()
             .from_subquery(ways, "way")
@@ -133,7 +128,7 @@ impl LoadedArticles {
             .column(("way", Asterisk));
         let select = select
             .expr_as(conditions::published(), "visible")
-            .expr_as(body, "body")
+            .expr_as(likeliest.body(), "body")
             .join(JoinType::LeftJoin, article::Relation::Author.def());
         CandidateRow::select_cols(serve::join_text(
             select,
@@ -168,11 +163,6 @@ impl Likeliest<'_> {
         [self.locale.is_some(), self.with_body]
     }
 
-    /// The SQL expressions for the locale to join and for the body.
-    fn columns(&self, locale: &str) -> [Expr; 2] {
-        [self.locale.map_or_else(|| article::Column::DefaultLocale.into_expr(), |_| unweighed(locale)), self.body()]
-    }
-
     fn body(&self) -> Expr {
         if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() }
     }
@@ -200,11 +190,6 @@ fn by_slugs(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
         columns,
     )
     .into_query()
-}
-
-fn by_ids(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
-    let select = article::Entity::find().filter(chosen).select_only();
-    complete(select.expr_as(Expr::null(), "asked").expr_as(constant(false), "tombstoned"), actor, columns).into_query()
 }
 
 fn complete<S: QuerySelect>(select: S, actor: Actor, [locale, body]: [Expr; 2]) -> S {

@@ -192,7 +192,7 @@ impl<'a> Walk<'a> {
             Target::Article { id, locale, extras } => {
                 let wanted = locale.clone().map_or_else(|| self.wanted.clone(), Preference::of);
                 let extras = extras.clone().carrying(url.extras.clone().without(&rule.source.extras));
-                let Some(owner) = self.facts.article(*id, wanted.first())? else { return Ok(None) };
+                let Some(owner) = self.facts.article(*id)? else { return Ok(None) };
                 self.reach(owner, &wanted, locale.clone(), extras)
             }
             Target::Address(target) => {
@@ -260,7 +260,7 @@ impl<'a> Walk<'a> {
         let Some(mut article) = serve(owner, &wanted)? else { return Ok(None) };
         let mut spelling = is_at(&article.text);
         if spelling.is_none() && !is_sure {
-            let all = owner.has_all_texts.then_some(&owner.texts).ok_or(Need::AllTexts(owner.head.id))?;
+            let all = owner.has_all_texts.then_some(&owner.texts).ok_or(Need::Article(owner.head.id))?;
             let sharing: Vec<_> = all.iter().filter(|text| is_at(text).is_some()).cloned().collect();
             if let Some(text) =
                 sharing.first().and_then(|first| wanted.choose(&sharing, |text| &text.locale, &first.locale))
@@ -290,7 +290,7 @@ impl<'a> Walk<'a> {
             None if self.wanted.first().is_some() => self.wanted.clone(),
             None => match owner.texts.iter().find(|text| text.slug == *slug) {
                 Some(holder) => Preference::of(holder.locale.clone()),
-                None if !owner.has_all_texts => return Err(Need::AllTexts(owner.head.id)),
+                None if !owner.has_all_texts => return Err(Need::Article(owner.head.id)),
                 None => self.facts.history(slug)?.first().cloned().map(Preference::of).unwrap_or_default(),
             },
         };
@@ -324,9 +324,8 @@ impl<'a> Walk<'a> {
 
     /// The article that has or had `slug`, and whether that slug is tombstoned.
     fn owner(&self, slug: &Slug, locale: Option<&Locale>) -> Step<Option<(&'a LoadedArticle, bool)>> {
-        let likely = locale.or(self.wanted.first());
-        let Some(slug) = self.facts.slug(slug, likely)? else { return Ok(None) };
-        Ok(self.facts.article(slug.article_id, likely)?.map(|owner| (owner, slug.tombstoned)))
+        let Some(slug) = self.facts.slug(slug, locale.or(self.wanted.first()))? else { return Ok(None) };
+        Ok(self.facts.article(slug.article_id)?.map(|owner| (owner, slug.tombstoned)))
     }
 }
 
@@ -351,7 +350,7 @@ impl Found {
 /// Serves `article`, or returns `None` if a strict preference fits none of its languages.
 fn serve(article: &LoadedArticle, wanted: &Preference) -> Step<Option<Article>> {
     match article.serve(wanted) {
-        None if !article.has_all_texts => Err(Need::AllTexts(article.head.id)),
+        None if !article.has_all_texts => Err(Need::Article(article.head.id)),
         served => Ok(served),
     }
 }
