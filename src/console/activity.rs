@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::ui::{Ui, in_utc, render};
 use crate::{
-    domain::{Channel, EventType, Message, PageRequest, Result, Time, message},
+    domain::{Channel, Details, EventType, Message, PageRequest, Result, Time, message},
     features::log::{self, Filter, LoggedEvent, Names},
 };
 
@@ -116,7 +116,7 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
     ];
     message.arguments.extend(subjects.into_iter().filter_map(|(name, value)| Some((name, value?))));
     let mut all = Vec::new();
-    for (name, from, to) in event.details.iter() {
+    for (name, from, to) in Details::parse(&event.details).iter() {
         let mut message = message.clone();
         message.arguments.extend([("from", from), ("to", to)].map(|(end, value)| (end, spell(ui, names, name, value))));
         // A value that was set or cleared, or a switch, may have a wording of its own.

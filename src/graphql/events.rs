@@ -10,7 +10,7 @@ use super::{
     scope::{Scope, shared},
 };
 use crate::{
-    domain::{PageRequest, Preference, Result},
+    domain::{Details, PageRequest, Preference, Result},
     features::log::{self, Filter, LoggedEvent, changes},
 };
 
@@ -63,7 +63,7 @@ impl Event {
     /// Each short value that changed, as `{"role": {"from": "AUTHOR", "to": "EDITOR"}}`. Never a secret, a body, or a
     /// person's name or e-mail address.
     async fn details(&self, context: &Context<'_>) -> Nullable<Json> {
-        let details = self.0.details.without_withheld();
+        let details = Details::parse(&self.0.details).without_withheld();
         Some(Scope::of(context).spend(details.to_string().len()).map(|()| Json(details)))
     }
 

@@ -11,26 +11,13 @@ use strum::IntoEnumIterator;
 use super::{App, conditions};
 use crate::{
     domain::{
-        Action, Actor, Channel, Cursor, Details, EditScope, EventType, Field, Locale, Page, PageRequest, Result, Time,
-        parse_all, parse_article_id, parse_id,
+        Action, Actor, Cursor, EditScope, EventType, Field, Page, PageRequest, Result, Time, parse_all,
+        parse_article_id, parse_id,
     },
     store::{constant, newest_first},
 };
 
-#[derive(Clone, Debug)]
-pub struct LoggedEvent {
-    pub id: i64,
-    pub kind: EventType,
-    pub channel: Channel,
-    pub actor_id: Option<i64>,
-    pub key_name: Option<String>,
-    pub article_id: Option<i64>,
-    pub locale: Option<Locale>,
-    pub link_id: Option<i64>,
-    pub account_id: Option<i64>,
-    pub details: Details,
-    pub created_at: Time,
-}
+pub type LoggedEvent = event::Model;
 
 #[derive(Default)]
 pub struct Filter {
@@ -48,19 +35,7 @@ pub async fn events(app: &App, actor: Actor, filter: Filter, page: PageRequest) 
     parse_all! { chosen = filter.condition(), window = page.parse("events") }
     let select = event::Entity::find().filter(readable(actor)).filter(chosen);
     let rows = newest_first(select, &window, event::Column::Id).all(app.store.read()).await?;
-    Ok(window.page(rows, |row| Cursor::by_id(row.id)).map(|row| LoggedEvent {
-        id: row.id,
-        kind: row.kind,
-        channel: row.channel,
-        actor_id: row.actor_id,
-        key_name: row.key_name,
-        article_id: row.article_id,
-        locale: row.locale,
-        link_id: row.link_id,
-        account_id: row.account_id,
-        details: Details::parse(&row.details),
-        created_at: row.created_at,
-    }))
+    Ok(window.page(rows, |row| Cursor::by_id(row.id)))
 }
 
 fn readable(actor: Actor) -> Condition {

@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
 
 use super::LoggedEvent;
 use crate::{
-    domain::{Actor, Page, Result},
+    domain::{Actor, Details, Page, Result},
     features::{App, accounts, conditions},
 };
 
@@ -34,7 +34,7 @@ impl Names {
         for event in events.items() {
             account_ids.extend(event.actor_id.into_iter().chain(event.account_id));
             article_ids.extend(event.article_id);
-            for (name, from, to) in event.details.iter() {
+            for (name, from, to) in Details::parse(&event.details).iter() {
                 let ids = [from, to].into_iter().filter_map(|id| id.as_str()?.parse::<i64>().ok());
                 match name {
                     "authorId" => account_ids.extend(ids),
