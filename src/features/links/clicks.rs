@@ -6,8 +6,7 @@ use std::collections::HashMap;
 use entity::{click_writer, link, link_day};
 use sea_orm::{
     ActiveValue::Set,
-    ColumnTrait, ConnectionTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    raw_sql,
+    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, raw_sql,
     sea_query::{Expr, ExprTrait, OnConflict, SelectStatement},
 };
 
@@ -22,13 +21,7 @@ use crate::{
     store::{Lock, Write},
 };
 
-#[derive(Clone, Copy, Debug, DerivePartialModel)]
-#[sea_orm(entity = "link_day::Entity")]
-pub struct DayRow {
-    link_id: i64,
-    day: i64,
-    clicks: i64,
-}
+pub type DayRow = link_day::Model;
 
 pub fn count(app: &App, link_id: i64, click_source: ClickSource) {
     app.links.clicks.add(link_id, app.clock.now().day(), click_source);
@@ -44,12 +37,7 @@ pub(super) async fn recent_of_all(app: &App, link_ids: SelectStatement) -> Resul
         .column_as(link_day::Column::LinkId.min(), "link_id")
         .column(link_day::Column::Day)
         .column_as(sum(link_day::Column::Clicks.into_expr()), "clicks");
-    Ok(sums
-        .group_by(link_day::Column::Day)
-        .order_by_asc(link_day::Column::Day)
-        .into_model()
-        .all(app.store.read())
-        .await?)
+    Ok(sums.group_by(link_day::Column::Day).order_by_asc(link_day::Column::Day).all(app.store.read()).await?)
 }
 
 /// The days with clicks of the last year, for links that the caller was allowed to read.
@@ -59,7 +47,7 @@ pub async fn recent(app: &App, link_ids: &[i64]) -> Result<HashMap<i64, Vec<DayR
         .filter(link_day::Column::Day.gt(app.clock.now().day() - i64::from(MAX_DAYS)))
         .order_by_asc(link_day::Column::LinkId)
         .order_by_asc(link_day::Column::Day);
-    Ok(group(select.into_partial_model().all(app.store.read()).await?, |row: &DayRow| row.link_id))
+    Ok(group(select.all(app.store.read()).await?, |row: &DayRow| row.link_id))
 }
 
 /// All clicks of the link in the query around it, those from before an import too.

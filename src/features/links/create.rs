@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Actor, Details, Error, Event, EventType, Field, FieldError, Message, Problem, Quota, Result, ShortCode,
-        Time, message, parse_all, text,
+        Action, Actor, Details, Error, Event, EventType, Field, Message, Problem, Quota, Result, ShortCode, Time,
+        message, parse_all, text,
     },
     features::{App, content, destinations},
     store::{Write, quota},
@@ -166,19 +166,12 @@ async fn draw_code(write: &Write, domain: &str) -> Result<ShortCode> {
 }
 
 /// Adds the link's number to an error, to say which of several links it is about.
-fn with_number(error: Error, number: usize) -> Error {
-    let numbered = |said: Message| message!("of-one-link", number = number, said = said);
-    match error {
-        Error::Invalid(fields) => Error::Invalid(
-            fields
-                .into_iter()
-                .map(|FieldError { field, problem }| FieldError {
-                    field,
-                    problem: Problem { message: numbered(problem.message), ..problem },
-                })
-                .collect(),
-        ),
-        Error::Conflict { field, message } => Error::Conflict { field, message: numbered(message) },
-        other => other,
+fn with_number(mut error: Error, number: usize) -> Error {
+    let add_number = |said: &mut Message| *said = message!("of-one-link", number = number, said = said);
+    match &mut error {
+        Error::Invalid(fields) => fields.iter_mut().for_each(|field| add_number(&mut field.problem.message)),
+        Error::Conflict { message, .. } => add_number(message),
+        _ => {}
     }
+    error
 }

@@ -10,7 +10,7 @@ use super::{Link, Named, read, visit::follow};
 use crate::{
     domain::{
         Action, Actor, Client, Cursor, Error, Event, EventType, Field, Page, PageRequest, Preference, Result,
-        ShortCode, Time, parse_id, text,
+        ShortCode, parse_id, text,
     },
     features::{App, submissions::Submission},
     store::{Db, Lock, newest_first},
@@ -22,13 +22,8 @@ const MOST_REASONS_READ: u64 = 2000;
 
 #[derive(Clone, Debug)]
 pub struct Report {
-    pub id: i64,
+    pub stored: abuse_report::Model,
     pub link: Link,
-    pub reason: String,
-    /// Where the link led when it was reported. `None` for reports from a release without this column.
-    pub destination: Option<String>,
-    pub created_at: Time,
-    pub resolved_at: Option<Time>,
 }
 
 /// A link that does not redirect cannot be reported, so that reporting reveals no more than a visit.
@@ -60,7 +55,7 @@ pub async fn list(app: &App, actor: Actor, resolved: bool, page: PageRequest) ->
     actor.require(Action::ReadReports)?;
     let (db, window) = (app.store.read(), page.parse("reports")?);
     let rows = newest_first(in_state(resolved), &window, abuse_report::Column::Id).all(db).await?;
-    Ok(window.page(with_links(app, db, actor, rows).await?, |report| Cursor::by_id(report.id)))
+    Ok(window.page(with_links(app, db, actor, rows).await?, |report| Cursor::by_id(report.stored.id)))
 }
 
 /// The newest report for each link and destination, with the reasons of the earlier ones.
@@ -78,10 +73,11 @@ pub async fn grouped(
         newest_first(in_state(resolved).filter(Id.in_subquery(newest.into_query())), &window, Id).all(db).await?;
     let others = in_state(resolved).filter(LinkId.is_in(rows.iter().map(|row| row.link_id))).order_by_desc(Id);
     let others = others.limit(MOST_REASONS_READ).all(db).await?;
-    Ok(window.page(with_links(app, db, actor, rows).await?, |report| Cursor::by_id(report.id)).map(|report| {
-        let alike =
-            others.iter().filter(|row| (row.link_id, &row.destination) == (report.link.stored.id, &report.destination));
-        let earlier = alike.filter(|row| row.id < report.id).map(|row| row.reason.clone()).collect();
+    let page = window.page(with_links(app, db, actor, rows).await?, |report| Cursor::by_id(report.stored.id));
+    Ok(page.map(|report| {
+        let own = &report.stored;
+        let alike = others.iter().filter(|row| row.link_id == own.link_id && row.destination == own.destination);
+        let earlier = alike.filter(|row| row.id < own.id).map(|row| row.reason.clone()).collect();
         (report, earlier)
     }))
 }
@@ -123,11 +119,9 @@ fn in_state(resolved: bool) -> Select<abuse_report::Entity> {
 
 async fn with_links(app: &App, db: &Db, actor: Actor, rows: Vec<abuse_report::Model>) -> Result<Vec<Report>> {
     let links = read::by_ids(app, db, actor, rows.iter().map(|row| row.link_id).collect()).await?;
-    let reports = rows.into_iter().filter_map(
-        |abuse_report::Model { id, link_id, reason, destination, created_at, resolved_at }| {
-            let link = links.iter().find(|link| link.stored.id == link_id)?.clone();
-            Some(Report { id, link, reason, destination, created_at, resolved_at })
-        },
-    );
+    let reports = rows.into_iter().filter_map(|stored| {
+        let link = links.iter().find(|link| link.stored.id == stored.link_id)?.clone();
+        Some(Report { stored, link })
+    });
     Ok(reports.collect())
 }

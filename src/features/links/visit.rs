@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use entity::link;
-use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::read;
 use crate::{
@@ -29,17 +29,6 @@ pub(super) struct Route {
     forwards_utm: bool,
     expires_at: Option<Time>,
     target: Target,
-}
-
-#[derive(DerivePartialModel)]
-#[sea_orm(entity = "link::Entity")]
-struct Row {
-    id: i64,
-    forward_utm: bool,
-    expires_at: Option<Time>,
-    destination: Option<String>,
-    article_id: Option<i64>,
-    query: Option<String>,
 }
 
 enum Target {
@@ -85,16 +74,13 @@ pub async fn follow(
 
 async fn read_route(app: &App, domain: &str, code: &ShortCode) -> CachedRoute {
     let select = link::Entity::find().filter(read::matching(domain, code)).filter(link::Column::Active.into_expr());
-    let row = select.into_partial_model().one(app.store.read()).await?;
-    let Some(Row { id: link_id, forward_utm, expires_at, destination, article_id, query }) = row else {
-        return Ok(None);
-    };
-    let target = match (destination.as_deref().and_then(Host::of_stored), destination, article_id) {
+    let Some(link) = select.one(app.store.read()).await? else { return Ok(None) };
+    let target = match (link.destination.as_deref().and_then(Host::of_stored), link.destination, link.article_id) {
         (Some(host), Some(address), _) if !hosts::is_barred(app, &host).await? => Target::Address(address),
-        (_, _, Some(id)) => Target::Article { id, query },
+        (_, _, Some(id)) => Target::Article { id, query: link.query },
         _ => return Ok(None),
     };
-    Ok(Some(Arc::new(Route { link_id, forwards_utm: forward_utm, expires_at, target })))
+    Ok(Some(Arc::new(Route { link_id: link.id, forwards_utm: link.forward_utm, expires_at: link.expires_at, target })))
 }
 
 async fn article_slugs(app: &App, id: i64) -> CachedSlugs {

@@ -53,10 +53,10 @@ connection! {
 }
 
 impl From<reports::Report> for AbuseReport {
-    fn from(report: reports::Report) -> Self {
+    fn from(reports::Report { stored: report, link }: reports::Report) -> Self {
         Self {
             id: id(report.id),
-            link: report.link.into(),
+            link: link.into(),
             reason: report.reason,
             destination: report.destination,
             created_at: report.created_at.into(),
