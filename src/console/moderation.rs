@@ -47,10 +47,8 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
         }
         "off" => {
             let domain = form.given("domain");
-            let link =
-                links::set_active(app, actor, Named { code: form.get("code"), domain: domain.as_deref() }, false)
-                    .await?
-                    .stored;
+            let named = Named { code: form.get("code"), domain: domain.as_deref() };
+            let link = links::set_active(app, actor, named, false).await?.stored;
             message!("done-link-off", link = format!("{}/{}", link.domain, link.code))
         }
         "unblock" => match hosts::unblock(app, actor, form.get("blocked")).await {
@@ -58,12 +56,8 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             Err(error) => return Err(error.into()),
         },
         action => {
-            let (host, count) = hosts::reach_of_block(
-                app,
-                actor,
-                form.get(if action == "block-reported" { "reported" } else { "host" }),
-            )
-            .await?;
+            let field = if action == "block-reported" { "reported" } else { "host" };
+            let (host, count) = hosts::reach_of_block(app, actor, form.get(field)).await?;
             confirm(form, message!("confirm-block", host = host, count = count))?;
             message!("done-blocked", host = hosts::block(app, actor, host.as_str()).await?.host)
         }

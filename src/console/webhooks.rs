@@ -34,13 +34,9 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
     let (app, actor) = (&*ui.app, ui.actor);
     Ok(match form.get("action") {
         "test" => {
-            let attempt = webhooks::test(app, actor, form.get("id"))
-                .await?
-                .attempts
-                .into_iter()
-                .next()
-                .ok_or(Error::NotFound("attempt"))?;
-            Done::new(message!("done-test", outcome = outcome(ui, &attempt))).warning_if(attempt.error.is_some())
+            let webhook = webhooks::test(app, actor, form.get("id")).await?;
+            let attempt = webhook.attempts.first().ok_or(Error::NotFound("attempt"))?;
+            Done::new(message!("done-test", outcome = outcome(ui, attempt))).warning_if(attempt.error.is_some())
         }
         "delete" => {
             let webhook =

@@ -10,7 +10,7 @@ use axum::{
 
 use crate::{
     domain::{Error, Host, Language, Preference, RequestId, Result},
-    features::links::{ResolvedLink, reports::MAX_REASON_CHARS},
+    features::links::ResolvedLink,
     http::reply::Reply,
 };
 
@@ -33,7 +33,6 @@ struct Preview<'a> {
     reported: bool,
     /// What went wrong with a report, and what was typed.
     problem: Option<(Cow<'static, str>, String)>,
-    max_reason_chars: usize,
 }
 
 #[derive(Template)]
@@ -54,15 +53,7 @@ pub fn preview(request: &HeaderMap, link: &ResolvedLink, onward: &str, sent: Opt
         _ => (language.t("visitor-try-later"), reason),
     });
     let host = Host::of_stored(&link.destination).map(|host| host.to_string()).unwrap_or_default();
-    let preview = Preview {
-        language,
-        host,
-        destination: &link.destination,
-        onward,
-        reported,
-        problem,
-        max_reason_chars: MAX_REASON_CHARS,
-    };
+    let preview = Preview { language, host, destination: &link.destination, onward, reported, problem };
     page(status, preview.to_string())
 }
 
