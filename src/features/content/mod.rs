@@ -8,7 +8,6 @@ mod translations;
 
 pub use lookup::{InEveryLanguage, by_id, by_ids, published_by_ids};
 pub(super) use lookup::{by_ids_in, ensure_visible};
-pub(super) use rows::ArticleRow;
 pub use rows::{Article, Author, Head, Revision, Translation};
 pub use text::Text;
 pub use translations::{bodies, long_parts, metadata, translations_of, whole_text};

@@ -11,21 +11,16 @@ use crate::{
 };
 
 /// An article in the language that was served.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, DerivePartialModel)]
+#[sea_orm(entity = "article::Entity")]
 pub struct Article {
+    #[sea_orm(nested)]
     pub head: Head,
+    #[sea_orm(nested)]
     pub text: Translation,
     /// The languages that were asked for, if any. The article's neighbours are served in those too.
+    #[sea_orm(skip)]
     pub wanted: Option<Arc<Preference>>,
-}
-
-/// One language of an article, before any is chosen.
-#[derive(DerivePartialModel)]
-pub(in crate::features) struct ArticleRow {
-    #[sea_orm(nested)]
-    pub head: Head,
-    #[sea_orm(nested)]
-    pub text: Translation,
 }
 
 /// What all translations of an article share. Its query joins the author.
@@ -88,15 +83,13 @@ pub struct Revision {
     pub body: Option<String>,
 }
 
-impl ArticleRow {
+impl Article {
     /// Selects articles with a row for each translation.
     pub(in crate::features) fn in_every_language() -> Select<article::Entity> {
         let translations = article::Entity::find().inner_join(account::Entity).inner_join(translation::Entity);
         translations.join(JoinType::InnerJoin, translation::Relation::Revision.def())
     }
-}
 
-impl Article {
     pub(in crate::features) fn served(head: Head, text: Translation, wanted: &Preference) -> Self {
         Self { head, text, wanted: wanted.first().map(|_| wanted.clone().into()) }
     }

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use entity::{article, revision, staged_translation, task, translation};
 use sea_orm::{
-    ColumnTrait, Condition, DerivePartialModel, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
-    RelationTrait,
+    ColumnTrait, Condition, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, RelationTrait,
     sea_query::{Expr, ExprTrait},
 };
 
@@ -18,13 +17,6 @@ use crate::{
     },
     store::Db,
 };
-
-#[derive(DerivePartialModel)]
-#[sea_orm(entity = "translation::Entity")]
-struct Sourced {
-    id: i64,
-    source_id: i64,
-}
 
 /// The id of the revision that `source` means. The default locale has none.
 pub async fn resolve(edit: &Edit<'_>, locale: &Locale, source: Source) -> Result<Option<i64>> {
@@ -99,15 +91,9 @@ pub async fn of_translations(app: &App, actor: Actor, translation_ids: &[i64]) -
     let select = translation::Entity::find()
         .inner_join(article::Entity)
         .filter(translation::Column::Id.is_in(translation_ids.iter().copied()))
-        .filter(translation::Column::SourceId.is_not_null())
         .filter(conditions::writable(actor, translation::Column::Locale));
-    Ok(select
-        .into_partial_model::<Sourced>()
-        .all(app.store.read())
-        .await?
-        .into_iter()
-        .map(|row| (row.id, row.source_id))
-        .collect())
+    let rows = select.all(app.store.read()).await?;
+    Ok(rows.into_iter().filter_map(|row| Some((row.id, row.source_id?))).collect())
 }
 
 /// Recomputes which translations are outdated, after the original has changed.

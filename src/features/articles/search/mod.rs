@@ -19,7 +19,7 @@ use crate::{
     },
     features::{
         App, conditions,
-        content::{Article, ArticleRow, Translation},
+        content::{Article, Translation},
         group,
     },
     store::{Db, constant},
@@ -76,16 +76,16 @@ impl Search {
         let keys = || page.items().flat_map(|found| found.keys.iter().copied());
         let key =
             article::Column::Id.into_expr().mul(constant(KEYS_PER_ARTICLE)).add(translation::Column::Slot.into_expr());
-        let select = ArticleRow::in_every_language()
+        let select = Article::in_every_language()
             .filter(article::Column::Id.is_in(page.items().map(Match::article_id)))
             .filter(key.is_in(keys()))
             .filter(conditions::published())
             .order_by_desc(conditions::is_default_translation())
             .order_by_asc(translation::Column::Locale);
-        let matched = group(select.into_partial_model().all(db).await?, |article: &ArticleRow| article.head.id);
+        let matched = group(select.into_partial_model().all(db).await?, |article: &Article| article.head.id);
         Ok(page.filter_map(|found| {
             let languages = matched.get(&found.article_id())?;
-            let ArticleRow { head, text } =
+            let Article { head, text, .. } =
                 self.wanted.choose(languages, |article| &article.text.locale, &languages[0].text.locale)?;
             Some(Hit { article: Article::served(head.clone(), text.clone(), &self.wanted), query: query.clone() })
         }))
