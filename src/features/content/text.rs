@@ -73,16 +73,6 @@ impl Text {
             .withheld("metadata", *metadata != self.metadata)
     }
 
-    /// A revision that holds the text and its sizes. The other columns are left unset.
-    pub fn into_revision(self) -> revision::ActiveModel {
-        let [body_size, metadata_size] = [self.body.len(), self.metadata.as_ref().map_or(0, String::len)];
-        revision::ActiveModel {
-            body_size: Set(body_size as i32),
-            metadata_size: Set(metadata_size as i32),
-            ..self.into()
-        }
-    }
-
     /// The parts that can hold an address.
     pub fn parts(&self) -> [&str; 3] {
         [&self.body, self.summary.as_deref().unwrap_or_default(), self.metadata.as_deref().unwrap_or_default()]

@@ -131,9 +131,6 @@ pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64) -> S
 pub async fn renew_article(app: &App, db: &Db, id: i64) -> Result<()> {
     let texts: Vec<Saved> =
         Saved::all().filter(translation::Column::ArticleId.eq(id)).into_partial_model().all(db).await?;
-    if texts.is_empty() {
-        return Ok(());
-    }
     for Saved { translation, .. } in &texts {
         remove(db, key(id, translation.slot)).await?;
     }

@@ -82,8 +82,8 @@ pub async fn apply_due(app: &App) -> Result<()> {
             }
             Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {
                 drop(edit);
-                if let Some(again) = due.open(app).await?.filter(|(_, again)| *again == staged) {
-                    give_back(again, refusal).await?;
+                if let Some((edit, again)) = due.open(app).await?.filter(|(_, again)| *again == staged) {
+                    give_back(edit, again, refusal).await?;
                 }
             }
             Err(error) => return Err(error),
@@ -102,7 +102,7 @@ impl Due {
     }
 }
 
-async fn give_back((mut edit, mut staged): (Edit<'_>, Staged), refusal: Error) -> Result<()> {
+async fn give_back(mut edit: Edit<'_>, mut staged: Staged, refusal: Error) -> Result<()> {
     match refusal.field() {
         Some("expectedVersion") => {
             approval::give_back_for(&mut edit, &mut staged, ReturnCause::LiveTextChanged).await?

@@ -29,10 +29,6 @@ use crate::{
 /// Stores the articles, and sets each one's id and final slugs. If one is refused, none is stored.
 pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
     new_slugs::allot(app, write, articles).await?;
-    Ok(store(app, write, articles).await?)
-}
-
-async fn store(app: &App, write: &mut Write, articles: &mut [ToCreate]) -> Result<()> {
     let (db, now) = (write.db(), write.now);
     let row = |ToCreate { head, .. }: &ToCreate| article::ActiveModel {
         public_since: Set(head.live_at().and(Some(now))),

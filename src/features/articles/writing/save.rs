@@ -152,7 +152,9 @@ pub(super) fn revision_of(
         editor_id: Set(editor_id),
         created_at: Set(*row.updated_at.as_ref()),
         slug: Set(row.slug.as_ref().clone()),
-        ..text.into_revision()
+        body_size: Set(text.body.len() as i32),
+        metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
+        ..text.into()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
         App,
         articles::{
             edit::{self, Edit},
-            review::{approval, staged::Staged},
+            review::approval,
         },
         conditions,
     },
@@ -47,7 +47,7 @@ pub async fn cancel_of(app: &App, mut write: Write, account_id: i64) -> Result<W
     Ok(write)
 }
 
-async fn of(db: &Db, account_id: i64) -> Result<(Vec<i64>, Vec<Staged>)> {
+async fn of(db: &Db, account_id: i64) -> Result<(Vec<i64>, Vec<staged_translation::Model>)> {
     let events = event::Entity::find().filter(event::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr()));
     let last =
         events.filter(event::Column::Kind.eq(EventType::ArticleScheduled)).order_by_desc(event::Column::Id).limit(1);
@@ -62,5 +62,5 @@ async fn of(db: &Db, account_id: i64) -> Result<(Vec<i64>, Vec<Staged>)> {
         .filter(staged_translation::Column::ScheduledBy.eq(account_id))
         .all(db)
         .await?;
-    Ok((db.column(articles, article::Column::Id).await?, texts.into_iter().map(Staged::from).collect()))
+    Ok((db.column(articles, article::Column::Id).await?, texts))
 }
