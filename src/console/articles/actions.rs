@@ -78,15 +78,8 @@ async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
             Done::new(message!("done-translation-deleted", locale = locale)).at(address(head.id, &head.default_locale))
         }
         "restore-translation" => {
-            articles::restore_revision(
-                app,
-                actor,
-                id,
-                locale.as_str(),
-                form.get("revision").parse().unwrap_or(0),
-                Some(0),
-            )
-            .await?;
+            let version = form.get("revision").parse().unwrap_or(0);
+            articles::restore_revision(app, actor, id, locale.as_str(), version, Some(0)).await?;
             Done::new(message!("done-translation-restored"))
         }
         "delete" => delete(ui, article, form).await?,

@@ -75,10 +75,6 @@ impl Editor<'_> {
         *self.locale == self.article.head.default_locale
     }
 
-    fn is_published(&self) -> bool {
-        self.article.head.status == Status::Published
-    }
-
     fn task(&self) -> Option<&NamedTask> {
         self.review.tasks.iter().find(|one| one.task.stored.locale == *self.locale)
     }
@@ -102,10 +98,6 @@ impl Editor<'_> {
     /// Whether the user has just tried to stage, in which case the page must not steer them to publish.
     fn meant_to_stage(&self) -> bool {
         matches!(self.form.get("action"), "stage" | "restage" | "submit" | "approve-at")
-    }
-
-    fn url(&self, text: &Translation) -> String {
-        text.url(&self.ui.app)
     }
 }
 

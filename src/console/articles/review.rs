@@ -76,15 +76,9 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
             articles::tasks::cancel(app, actor, id, locale).await.map(|_| Done::new(message!("done-task-cancelled")))?
         }
         "bring-back" => {
-            staging::bring_back(
-                app,
-                actor,
-                id,
-                locale,
-                form.get("kept").parse().unwrap_or(0),
-                form.get("over").parse().ok(),
-            )
-            .await?;
+            let version = form.get("kept").parse().unwrap_or(0);
+            let expected = form.get("over").parse().ok();
+            staging::bring_back(app, actor, id, locale, version, expected).await?;
             Done::new(message!("done-staged")).at(ui.path.clone())
         }
         "preview-link" => {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::input::check_body_length;
 use crate::{
-    domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result, markdown, search},
+    domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result},
     features::{App, content::bodies, media},
     store::Fresh,
 };
@@ -43,10 +43,6 @@ pub async fn render(app: &App, body: String) -> Result<String> {
 async fn sanitised(app: &App, body: String) -> Result<String> {
     let renderer = app.renderer.clone();
     app.compute(move || renderer.html(&body)).await
-}
-
-pub async fn reading_minutes(app: &App, body: String) -> Result<usize> {
-    app.compute_on(body.len(), move || search::reading_minutes(&markdown::to_text(&body))).await
 }
 
 /// Renders a body that is still being written.

@@ -14,7 +14,7 @@ mod slug_plan;
 pub mod tags;
 mod writing;
 
-pub use html::{html, reading_minutes, render, render_unsaved};
+pub use html::{html, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use reading::{
     list::{Filter, Listing, Order, live_locales, locales, newest_in},

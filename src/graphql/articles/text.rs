@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use async_graphql::{Context, SimpleObject};
 
 use crate::{
-    domain::{Result, markdown},
-    features::{articles, content::Revision},
+    domain::{Result, markdown, search},
+    features::content::Revision,
     graphql::{
         scalars::{Json, Nullable, int},
         scope::Scope,
@@ -36,7 +36,8 @@ pub async fn headings(context: &Context<'_>, html: String) -> Result<Vec<Heading
 }
 
 pub async fn reading_minutes(context: &Context<'_>, body: &str) -> Result<i32> {
-    articles::reading_minutes(&Scope::local(context).app, body.into()).await.map(int)
+    let (app, body) = (&Scope::local(context).app, body.to_owned());
+    app.compute_on(body.len(), move || search::reading_minutes(&markdown::to_text(&body))).await.map(int)
 }
 
 pub fn short<'a>(context: &Context<'_>, text: &'a str) -> Result<&'a str> {
