@@ -3,10 +3,7 @@
 use anyhow::Context;
 use entity::account;
 use rand::distr::{Alphanumeric, SampleString};
-use sea_orm::{
-    ActiveValue::{NotSet, Set},
-    EntityTrait,
-};
+use sea_orm::{ActiveValue::Set, EntityTrait};
 
 use super::{
     Account, MAX_NAME_CHARS, address_limits,
@@ -42,18 +39,15 @@ pub(super) struct Prepared {
     pub email: Email,
     pub name: String,
     pub password_hash: Option<String>,
-    pub may_publish: bool,
-    pub translates: Vec<Locale>,
-    pub translates_only: bool,
+    pub grants: Grants,
     pub signed_up: bool,
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given: Grants) -> Result<Account> {
     actor.require(Action::ManageAccounts)?;
     let may_publish = given.may_publish.unwrap_or(true);
-    parse_all! { _parts = new.parse(), translates = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
-    let (translates, translates_only) = (translates.unwrap_or_default(), given.translates_only.unwrap_or(false));
-    let prepared = Prepared { may_publish, translates, translates_only, ..new.prepare(app).await? };
+    parse_all! { _parts = new.parse(), _locales = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
+    let prepared = Prepared { grants: given, ..new.prepare(app).await? };
     let is_invited = prepared.password_hash.is_none() && app.has_mail();
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let account = insert(&mut write, prepared, role).await?;
@@ -98,15 +92,7 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
 
 impl Prepared {
     pub fn new(email: Email, name: String, password_hash: Option<String>) -> Self {
-        Self {
-            email,
-            name,
-            password_hash,
-            may_publish: true,
-            translates: Vec::new(),
-            translates_only: false,
-            signed_up: false,
-        }
+        Self { email, name, password_hash, grants: Grants::default(), signed_up: false }
     }
 }
 
@@ -129,16 +115,18 @@ impl NewAccount {
 
 pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) -> Result<Account> {
     prepared.email.ensure_free(write.db(), None).await?;
+    let may_publish = prepared.grants.may_publish.unwrap_or(true);
+    let translates = prepared.grants.locales()?.unwrap_or_default();
+    let translates_only = prepared.grants.translates_only.unwrap_or(false);
     let row = account::ActiveModel {
-        id: NotSet,
         email: Set(prepared.email.spelled),
         email_key: Set(prepared.email.key),
         name: Set(prepared.name),
         role: Set(role),
         password_hash: Set(prepared.password_hash),
         disabled: Set(false),
-        may_publish: Set(prepared.may_publish),
-        translates_only: Set(prepared.translates_only),
+        may_publish: Set(may_publish),
+        translates_only: Set(translates_only),
         created_at: Set(write.now),
         signed_up: Set(prepared.signed_up),
         ..Default::default()
@@ -146,10 +134,10 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
     let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
     let details = Details::new()
         .added("role", role)
-        .added("mayPublish", (!prepared.may_publish).then_some(false))
-        .changed("translates", Vec::<Locale>::new(), &prepared.translates)
-        .added("translatesOnly", prepared.translates_only.then_some(true));
+        .added("mayPublish", (!may_publish).then_some(false))
+        .changed("translates", Vec::<Locale>::new(), &translates)
+        .added("translatesOnly", translates_only.then_some(true));
     write.emit(Event::account(EventType::AccountCreated, id).with(details));
-    grants::set_locales(write, id, prepared.translates).await?;
+    grants::set_locales(write, id, translates).await?;
     read::find(write.db(), id).await
 }

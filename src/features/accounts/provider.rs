@@ -44,11 +44,11 @@ type Client =
     CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
 
 pub struct Provider {
-    pub issuer: IssuerUrl,
+    issuer: IssuerUrl,
     id: ClientId,
     secret: Option<ClientSecret>,
     audiences: Vec<String>,
-    http: reqwest::Client,
+    http: Caller,
     /// When the provider's metadata was last fetched, and the result.
     known: Mutex<Option<(Instant, Result<Arc<CoreProviderMetadata>>)>>,
 }
@@ -62,6 +62,7 @@ pub struct Flow {
 }
 
 pub struct Person {
+    pub issuer: String,
     pub subject: String,
     pub verified_email: Option<String>,
     pub name: Option<String>,
@@ -80,6 +81,7 @@ impl Provider {
             http: outbound::client()
                 .timeout(PATIENCE)
                 .build()
+                .map(Caller)
                 .context("PERENE_OIDC_ISSUER needs the system's CA certificates")?,
             known: Mutex::default(),
         }))
@@ -104,11 +106,11 @@ impl Provider {
         if state != flow.state || code.is_empty() {
             return Err(REFUSED);
         }
-        let (client, http) = (self.client(callback).await?, self.caller());
+        let client = self.client(callback).await?;
         let request = client.exchange_code(AuthorizationCode::new(code.into())).map_err(unavailable)?;
         let reply = request
             .set_pkce_verifier(PkceCodeVerifier::new(flow.verifier))
-            .request_async(&http)
+            .request_async(&self.http)
             .await
             .map_err(|error| match error {
                 RequestTokenError::ServerResponse(refusal) if refusal.error().as_ref() == "invalid_grant" => REFUSED,
@@ -154,6 +156,7 @@ impl Provider {
         let subject = Some(claims.subject().to_string())
             .filter(|subject| (1..=255).contains(&subject.len()) && !subject.contains('\0'))?;
         (is_for(&self.id) || self.audiences.iter().any(|id| is_for(id))).then(|| Person {
+            issuer: self.issuer.as_str().to_owned(),
             subject,
             verified_email: claims
                 .email()
@@ -179,20 +182,15 @@ impl Provider {
         if let Some((_, said)) = known.as_ref().filter(is_recent) {
             return said.clone();
         }
-        let http = self.caller();
-        let fetched =
-            CoreProviderMetadata::discover_async(self.issuer.clone(), &http).await.map(Arc::new).map_err(|error| {
-                match error {
-                    openidconnect::DiscoveryError::Request(cause) => cause,
-                    other => unavailable(other),
-                }
+        let fetched = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.http)
+            .await
+            .map(Arc::new)
+            .map_err(|error| match error {
+                openidconnect::DiscoveryError::Request(cause) => cause,
+                other => unavailable(other),
             });
         let said = fetched.or_else(|error| known.take().and_then(|(_, earlier)| earlier.ok()).ok_or(error));
         known.insert((Instant::now(), said)).1.clone()
-    }
-
-    fn caller(&self) -> Caller {
-        Caller(self.http.clone())
     }
 }
 

@@ -42,39 +42,32 @@ fn provider(app: &App) -> Result<&Provider> {
 }
 
 async fn sign_in(app: &App, actor: Actor, client: Client, person: Person) -> Result<Session> {
-    let issuer = provider(app)?.issuer.as_str();
-    let (mut write, is_new) = match known(app.store.read(), issuer, &person).await? {
+    let (mut write, is_new) = match known(app.store.read(), &person).await? {
         Some(account) => (sessions::lock_for(app, account.id, account.role).await?, false),
         None if person.verified_email.is_none() => return Err(NO_ACCOUNT),
         None => (app.store.write(Lock::State).await?, true),
     };
-    let account = match known(write.db(), issuer, &person).await? {
-        None if is_new => join(app, &mut write, issuer, &person, (actor, client)).await?,
+    let account = match known(write.db(), &person).await? {
+        None if is_new => join(app, &mut write, actor, client, &person).await?,
         known => known.filter(|account| !account.disabled).ok_or(NO_ACCOUNT)?,
     };
     sessions::begin(write, account, person.is_guest.then_some(Role::Reader)).await
 }
 
-async fn known(db: &Db, issuer: &str, person: &Person) -> Result<Option<Account>> {
-    match identity::Entity::find_by_id((issuer.to_owned(), person.subject.clone())).one(db).await? {
+async fn known(db: &Db, person: &Person) -> Result<Option<Account>> {
+    match identity::Entity::find_by_id((person.issuer.clone(), person.subject.clone())).one(db).await? {
         Some(identity) => find(db, identity.account_id).await.map(Some),
         None => Ok(None),
     }
 }
 
-async fn join(
-    app: &App,
-    write: &mut Write,
-    issuer: &str,
-    person: &Person,
-    (actor, client): (Actor, Client),
-) -> Result<Account> {
+async fn join(app: &App, write: &mut Write, actor: Actor, client: Client, person: &Person) -> Result<Account> {
     let email = Email::parse(person.verified_email.as_deref().unwrap_or_default()).or(Err(NO_ACCOUNT))?;
     let (id, was_a_strangers) = match email.holder().one(write.db()).await? {
         Some(account) => {
             let held = identity::Entity::find()
                 .filter(identity::Column::AccountId.eq(account.id))
-                .filter(identity::Column::Issuer.eq(issuer));
+                .filter(identity::Column::Issuer.eq(&person.issuer));
             if account.disabled || held.exists(write.db()).await? {
                 return Err(NO_ACCOUNT);
             }
@@ -100,8 +93,8 @@ async fn join(
             .await?;
         tokens::end_all(write, id).await?;
     }
-    let row = identity::Model { issuer: issuer.into(), subject: person.subject.clone(), account_id: id };
+    let row = identity::Model { issuer: person.issuer.clone(), subject: person.subject.clone(), account_id: id };
     identity::Entity::insert(row.into_active_model()).exec_without_returning(write.db()).await?;
-    write.emit(Event::account(EventType::IdentityLinked, id).with(Details::new().added("issuer", issuer)));
+    write.emit(Event::account(EventType::IdentityLinked, id).with(Details::new().added("issuer", &person.issuer)));
     find(write.db(), id).await
 }

@@ -73,9 +73,9 @@ pub(in crate::features) async fn end_all_but_keys(write: &Write, account_id: i64
     Ok(())
 }
 
-pub(super) async fn end_kinds(write: &Write, account_id: i64, kinds: &[TokenKind]) -> Result<()> {
+pub(super) async fn end_password_links(write: &Write, account_id: i64) -> Result<()> {
     let tokens = token::Entity::delete_many().filter(token::Column::AccountId.eq(account_id));
-    Ok(tokens.filter(token::Column::Kind.is_in(kinds.iter().copied())).exec(write.db()).await.map(drop)?)
+    Ok(tokens.filter(token::Column::Kind.eq(TokenKind::Password)).exec(write.db()).await.map(drop)?)
 }
 
 pub(in crate::features) async fn end_all(write: &Write, account_id: i64) -> Result<()> {

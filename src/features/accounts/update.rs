@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Actor, Details, Event, EventType, Field, Language, Problem, Result, Role, TokenKind, message,
-        parse_all, parse_id, text,
+        Action, Actor, Details, Event, EventType, Field, Language, Problem, Result, Role, message, parse_all, parse_id,
+        text,
     },
     features::{
         App,
@@ -67,7 +67,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     }
     if email.as_ref().is_some_and(|email| email.spelled != before.email) {
         // Password links end, since they were sent to the earlier address.
-        tokens::end_kinds(&write, id, &[TokenKind::Password]).await?;
+        tokens::end_password_links(&write, id).await?;
     }
     let has_new_password = password_hash.is_some();
     let (email, email_key) = email.map_or((NotSet, NotSet), |email| (Set(email.spelled), Set(email.key)));
