@@ -33,8 +33,8 @@ pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<
     }
     let _turn = app.media.cleaner.turn.lock().await;
     let row = stored(app, row.id).await?;
-    let (is_cleaned, digest, objects) = (row.is_cleaned, row.digest.clone(), app.objects()?);
-    let (Some(file), Some(digest)) = (Media::read(row), digest) else { return Ok(None) };
+    let (is_cleaned, objects) = (row.is_cleaned, app.objects()?);
+    let Some(file) = Media::read(row) else { return Ok(None) };
     if is_cleaned {
         return Ok(Some(file));
     }
@@ -43,7 +43,7 @@ pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<
         return Ok(Some(Media { object: CLEANED, bytes, ..file }));
     }
     let mut cleaned = match clean_again(app, file.kind, file.original(app).await?).await {
-        Err(Error::Invalid(_)) if super::upload::is_intact(app, &file.key, &digest).await => {
+        Err(Error::Invalid(_)) if super::upload::is_intact(app, &file).await => {
             tracing::warn!(media_id = file.id, "a stored picture cannot be read, and so keeps its metadata");
             return record(app, &file, None).await;
         }
@@ -53,7 +53,7 @@ pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<
     let has_changed = cleaned.digest != cleaned.digest_before;
     // Another database, or a crash before the row was written, can leave a cleaned original. A film keeps its length.
     let was_cleaned = !has_changed && (file.kind.is_image() || cleaned.bytes == file.bytes);
-    if cleaned.digest_before != digest && !was_cleaned {
+    if cleaned.digest_before != file.digest && !was_cleaned {
         return Err(file.damaged());
     }
     if has_changed && !is_owner {
@@ -63,7 +63,7 @@ pub(super) async fn ensure_clean(app: &App, row: media::Model) -> Result<Option<
     if has_changed {
         cleaned.put(app, &file.key, ORIGINAL).await?;
     }
-    let is_news = cleaned.digest != digest || cleaned.is_resizable != file.is_resizable;
+    let is_news = cleaned.digest != file.digest || cleaned.is_resizable != file.is_resizable;
     record(app, &file, Some(&cleaned).filter(|_| is_news)).await
 }
 

@@ -41,6 +41,7 @@ pub fn object_names() -> impl Iterator<Item = String> {
 pub struct Media {
     pub id: i64,
     pub key: String,
+    pub(super) digest: String,
     /// The name in the store of the bytes that are served.
     pub(super) object: &'static str,
     pub name: String,
@@ -55,10 +56,10 @@ pub struct Media {
 
 impl Media {
     pub(super) fn read(row: entity::media::Model) -> Option<Self> {
-        row.digest?;
         Some(Self {
             id: row.id,
             key: row.key,
+            digest: row.digest?,
             object: ORIGINAL,
             name: row.name,
             kind: Kind::of_content_type(&row.content_type)?,

@@ -42,13 +42,9 @@ pub async fn upload(
 
 /// Imports a file. Without an `actor`, the file is only checked, and returned if it is stored already.
 pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::File) -> Result<Option<Media>> {
-    let received = receive(
-        app,
-        name,
-        file.metadata().map_err(failure)?.len(),
-        ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 18),
-    )
-    .await?;
+    let length = file.metadata().map_err(failure)?.len();
+    let parts = ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 18);
+    let received = receive(app, name, length, parts).await?;
     match actor {
         Some(actor) => keep(app, actor, name, received).await.map(Some),
         None => received.first_known(app.store.read()).await,
@@ -57,10 +53,10 @@ pub async fn import(app: &App, actor: Option<Actor>, name: &str, file: std::fs::
 
 /// Stores a file. Known bytes give the known file, and are put back where the store has lost or damaged them.
 async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Result<Media> {
-    for (known, digest) in received.known(app.store.read()).await? {
-        if !is_intact(app, &known.key, &digest).await {
+    for known in received.known(app.store.read()).await? {
+        if !is_intact(app, &known).await {
             received.put(app, &known.key, ORIGINAL).await?;
-            cleaning::record(app, &known, Some(&received).filter(|own| own.digest != digest)).await?;
+            cleaning::record(app, &known, Some(&received).filter(|own| own.digest != known.digest)).await?;
         }
     }
     if let Some(known) = received.first_known(app.store.read()).await? {
@@ -98,26 +94,26 @@ async fn keep(app: &App, actor: Actor, name: &str, mut received: Received) -> Re
     write.commit().await.map(|()| media)
 }
 
-pub(super) async fn is_intact(app: &App, key: &str, digest: &str) -> bool {
+pub(super) async fn is_intact(app: &App, file: &Media) -> bool {
     let read = async {
-        let parts = app.objects()?.read(key, ORIGINAL, None).await?;
+        let parts = app.objects()?.read(&file.key, ORIGINAL, None).await?;
         parts.try_fold(Sha256::new(), async |all, part| Ok(all.chain_update(part))).await
     };
-    read.await.is_ok_and(|found| digest_text(found) == digest)
+    read.await.is_ok_and(|found| digest_text(found) == file.digest)
 }
 
 impl Received {
-    /// The stored files with these bytes, cleaned or not, oldest first, each with its digest.
-    async fn known(&self, db: &Db) -> Result<Vec<(Media, String)>> {
+    /// The stored files with these bytes, cleaned or not, oldest first.
+    async fn known(&self, db: &Db) -> Result<Vec<Media>> {
         let same = media::Entity::find().filter(media::Column::Digest.is_in([&self.digest, &self.digest_before]));
-        let rows = same.order_by_asc(media::Column::Id).all(db).await?.into_iter();
-        let files = rows.filter_map(|row| Some((Media::read(row.clone())?, row.digest?)));
+        let rows = same.order_by_asc(media::Column::Id).all(db).await?;
+        let files = rows.into_iter().filter_map(Media::read);
         // A text file's kind comes from its name, so the same bytes as another kind are another file.
-        Ok(files.filter(|(file, _)| file.kind == self.kind || !file.kind.is_text() && !self.kind.is_text()).collect())
+        Ok(files.filter(|file| file.kind == self.kind || !file.kind.is_text() && !self.kind.is_text()).collect())
     }
 
     async fn first_known(&self, db: &Db) -> Result<Option<Media>> {
-        Ok(self.known(db).await?.into_iter().next().map(|(file, _)| file))
+        Ok(self.known(db).await?.into_iter().next())
     }
 
     pub(super) async fn put(&mut self, app: &App, key: &str, name: &str) -> Result<()> {
