@@ -15,7 +15,7 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 use object_store::{
-    GetOptions, GetResult, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
+    GetOptions, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, buffered::BufWriter,
     local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
 use pictures::Bytes;
@@ -153,7 +153,7 @@ impl Download {
         if_match: Option<String>,
     ) -> Result<Self> {
         let options = GetOptions { range: range.map(Into::into), if_match, ..Default::default() };
-        let found: GetResult = store.get_opts(&path, options).await.map_err(failure)?;
+        let found = store.get_opts(&path, options).await.map_err(failure)?;
         let (e_tag, rest) = (found.meta.e_tag.clone(), found.range.clone());
         Ok(Self { store, path, e_tag, requested_from: rest.start, rest, parts: found.into_stream() })
     }

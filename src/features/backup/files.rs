@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use entity::media;
-use futures_util::TryStreamExt;
+use futures_util::StreamExt;
 use sea_orm::{ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use sha2::{Digest, Sha256};
 
@@ -86,7 +86,7 @@ async fn copy(objects: &Objects, file: &Original, output: &mut Output<'_>) -> an
     };
     output.line(&Line::File { file: file.key.clone() })?;
     let (mut waiting, mut bytes, mut digest) = (Vec::new(), 0, Sha256::new());
-    while let Some(part) = parts.try_next().await.transpose() {
+    while let Some(part) = parts.next().await {
         let part = match part {
             Ok(part) => part,
             Err(error) => return Ok(unreadable(error)),
