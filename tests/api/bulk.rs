@@ -68,7 +68,7 @@ fn a_tag_of_thousands_is_renamed_whole_and_an_account_of_thousands_is_handed_ove
     eventually(|| announced(&site), [(2100, 1)]);
 
     site.admin.mutate("deleteAccount", json!({ "id": author.id, "giveArticlesTo": site.admin.id }), "").unwrap();
-    assert_eq!(site.database.column("SELECT DISTINCT CAST(author_id AS TEXT) FROM articles"), [site.admin.id.clone()]);
+    assert_eq!(site.database.column("SELECT DISTINCT CAST(author_id AS TEXT) FROM articles"), [site.admin.id.as_str()]);
     eventually(|| announced(&site), [(2100, 2)]);
 }
 

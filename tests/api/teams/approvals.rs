@@ -25,7 +25,8 @@ fn only_the_approvers_own_next_save_keeps_the_time_and_each_cancellation_is_an_e
     let site = Site::new();
     let (colleague, key) = (site.account("EDITOR"), site.admin.key("ADMIN"));
     let restage = |client: &Client, id: &str| drop(stage(client, id, "en", json!({ "title": "Half done" })).unwrap());
-    let changes: [(&dyn Fn(&str), bool); 6] = [
+    type Change<'a> = &'a dyn Fn(&str);
+    let changes: [(Change, bool); 6] = [
         (&|id| restage(&site.admin, id), true),
         (&|id| restage(&colleague, id), false),
         (&|id| restage(&key, id), false),
