@@ -12,7 +12,7 @@ use ipnet::IpNet;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use url::Url;
 
-use crate::domain::{Addresses, ArticleUrls, BaseUrl, Host, SlugStyle, web_url};
+use crate::domain::{AddressSettings, Addresses, ArticleUrls, BaseUrl, Host, SlugStyle, check_placeholders, web_url};
 
 // Each value is named after its variable, so that clap's errors name both it and the flag.
 #[derive(Args, Clone, Debug)]
@@ -46,7 +46,8 @@ pub struct Config {
     page_url: Option<ArticleUrls>,
 
     /// Where the front end shows a preview, with {token} and {locale} [default: a plain page of this server]
-    #[arg(long, global = true, env = "PERENE_PREVIEW_URL", value_name = "PERENE_PREVIEW_URL", value_parser = preview_url)]
+    #[arg(long, global = true, env = "PERENE_PREVIEW_URL", value_name = "PERENE_PREVIEW_URL")]
+    #[arg(value_parser = |text: &str| token_url(text, &["{token}", "{locale}"]))]
     preview_url: Option<String>,
 
     /// Where uploaded files are kept: a folder, or s3://bucket/prefix [default: media, beside an SQLite file]
@@ -117,7 +118,7 @@ pub struct Config {
 
     /// Where a password is set, with {token} [default: a page of the console]
     #[arg(long, global = true, env = "PERENE_PASSWORD_URL", value_name = "PERENE_PASSWORD_URL")]
-    #[arg(value_parser = preview_url)]
+    #[arg(value_parser = |text: &str| token_url(text, &["{token}"]))]
     pub password_url: Option<String>,
 
     /// auto keeps the letters of scripts such as Japanese or Arabic; ascii transliterates all
@@ -233,21 +234,16 @@ pub struct Secret(String);
 type List<T> = Vec<T>;
 
 impl Config {
-    pub fn addresses(&self) -> Addresses {
-        let public = self.public_url.clone().unwrap_or_else(|| {
-            // Rebuilt from its parts, because an IPv6 zone has no place in a URL.
-            let bound = SocketAddr::new(self.listen.ip(), self.listen.port());
-            format!("http://{bound}").parse().expect("a socket address is a host and a port")
-        });
-        let [articles, pages] = [&self.article_url, &self.page_url].map(|urls| urls.clone().unwrap_or_default());
-        Addresses::new(
-            public.clone(),
-            self.media_url.clone().unwrap_or(public),
-            articles,
-            pages,
-            self.preview_url.clone(),
-        )
-        .with_link_domains(&self.link_domains)
+    pub fn address_settings(&self) -> AddressSettings {
+        let [posts, pages] = [&self.article_url, &self.page_url].map(|urls| urls.clone().unwrap_or_default());
+        AddressSettings { posts, pages, public: self.public_url.clone(), media: self.media_url.clone() }
+    }
+
+    pub fn addresses(&self, settings: AddressSettings) -> Addresses {
+        // The address is rebuilt from its parts, because an IPv6 zone has no place in a URL.
+        let bound = format!("http://{}", SocketAddr::new(self.listen.ip(), self.listen.port()));
+        let bound = bound.parse().expect("a socket address is a host and a port");
+        Addresses::new(settings, bound, self.preview_url.clone()).with_link_domains(&self.link_domains)
     }
 
     /// A quarter of the cache holds short links, and another small files.
@@ -313,11 +309,12 @@ fn home_url(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn preview_url(text: &str) -> Result<String, &'static str> {
+fn token_url(text: &str, placeholders: &[&str]) -> Result<String, String> {
+    check_placeholders(text, placeholders)?;
     if web_url(text).is_some() && text.contains("{token}") {
         Ok(text.into())
     } else {
-        Err("give a web address with {token}, such as https://example.com/page?token={token}")
+        Err("give a web address with {token}, such as https://example.com/page?token={token}".into())
     }
 }
 

@@ -27,6 +27,14 @@ pub struct Model {
     pub kind: Kind,
     pub cover_id: Option<i64>,
     pub expires_at: Option<Time>,
+    /// The ids of its ancestors from the top down, each with a slash after it. Siblings have the same.
+    pub lineage: String,
+    /// Orders it among its siblings. Ranks have room between them, so that a move changes few rows.
+    pub rank: i64,
+    pub is_home: bool,
+    pub noindex: bool,
+    /// The locales and slugs that it had when readers last saw it, as JSON. It counts only while it is hidden.
+    pub last_public_slugs: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -15,6 +15,7 @@ macro_rules! related {
 
 pub mod abuse_report;
 pub mod account;
+pub mod address_settings;
 pub mod announcement;
 pub mod article;
 pub mod avatar;
@@ -24,7 +25,9 @@ pub mod click_writer;
 pub mod delivery;
 pub mod derived_version;
 pub mod disk_probe;
+pub mod earlier_address;
 pub mod event;
+pub mod front_end_address;
 pub mod given_tags;
 pub mod identity;
 pub mod import;
@@ -83,6 +86,9 @@ macro_rules! each {
             $function($crate::mail::Entity),
             $function($crate::slug::Entity),
             $function($crate::slug_history::Entity),
+            $function($crate::address_settings::Entity),
+            $function($crate::earlier_address::Entity),
+            $function($crate::front_end_address::Entity),
             $function($crate::revision::Entity),
             $function($crate::translation::Entity),
             $function($crate::pin::Entity),

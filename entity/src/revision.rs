@@ -13,6 +13,7 @@ pub struct Model {
     pub version: i32,
     pub editor_id: i64,
     pub created_at: Time,
+    /// The last segment of the slug.
     pub slug: String,
     pub title: String,
     pub summary: Option<String>,
@@ -24,6 +25,7 @@ pub struct Model {
     pub body: String,
     /// The revision of the default locale that it was made from.
     pub source_id: Option<i64>,
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -21,6 +21,7 @@ pub struct Model {
     pub summary: Option<String>,
     pub metadata: Option<String>,
     pub body: String,
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -11,14 +11,14 @@ pub struct Model {
     /// Whether readers ever knew it: it was current while its article was published, or was given as an old address.
     pub public: bool,
     pub tombstoned: bool,
-    /// Whether it was public as a post's and as a page's.
-    pub had_both_kinds: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     #[sea_orm(belongs_to = "super::article::Entity", from = "Column::ArticleId", to = "super::article::Column::Id")]
     Article,
+    #[sea_orm(has_many = "super::earlier_address::Entity")]
+    EarlierAddresses,
 }
 
 related!(Article => article);

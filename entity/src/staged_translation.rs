@@ -30,6 +30,7 @@ pub struct Model {
     pub editor_key_id: Option<i64>,
     /// The API key that approved it, in the same form.
     pub scheduled_by_key_id: Option<i64>,
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -49,6 +49,7 @@ impl MigratorTrait for Migrator {
             script!("0025_cleaned_media"),
             Box::new(fingerprints_again::Migration),
             script!("0027_disk_probes"),
+            script!("0028_trees"),
         ]
     }
 }

@@ -29,8 +29,11 @@ pub async fn with_app<T>(
 ) -> anyhow::Result<T> {
     // A command run in the wrong folder must not create an empty database there.
     ensure!(!access.needs_data() || sqlite_file(config.database_url.expose()).is_none_or(|file| file.exists()), EMPTY);
-    let app = App::connect(config, Clock::default()).await?;
-    let outcome = async { prepare(&app, access).await.map(|()| work(&app))?.await }.await;
+    let mut app = App::connect(config, Clock::default()).await?;
+    let outcome = match prepare(&mut app, access).await {
+        Ok(()) => work(&app).await,
+        Err(error) => Err(error),
+    };
     app.close().await;
     outcome
 }
@@ -41,11 +44,14 @@ impl Access {
     }
 }
 
-async fn prepare(app: &App, access: Access) -> anyhow::Result<()> {
+async fn prepare(app: &mut App, access: Access) -> anyhow::Result<()> {
     match (access, app.holds_data().await?) {
         (_, false) if access.needs_data() => bail!(EMPTY),
         (Access::Backup, _) => Ok(()),
         (Access::Read | Access::DryRun, true) if !app.is_up_to_date().await? => bail!(BEHIND),
-        _ => app.upgrade().await,
+        _ => {
+            app.upgrade().await?;
+            Ok(app.recall_address_settings().await?)
+        }
     }
 }

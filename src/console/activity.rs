@@ -148,7 +148,7 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
     let spelled = match name {
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
         "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
-        "articleId" | "redirectTo" => text.parse().ok().map(|id| article_name(names, id)),
+        "articleId" | "redirectTo" | "parentId" => text.parse().ok().map(|id| article_name(names, id)),
         "kind" => Some(if text == "PAGE" { ui.t("kind-page") } else { ui.t("kind-post") }.into()),
         "applyAt" | "publishedAt" | "expiresAt" => Time::parse(text).ok().map(in_utc),
         _ => None,
@@ -169,6 +169,8 @@ fn wording(kind: EventType) -> Message {
         EventType::ArticleUnpublished => message!("event-article-unpublished"),
         EventType::ArticleDeleted => message!("event-article-deleted"),
         EventType::ArticleRestored => message!("event-article-restored"),
+        EventType::ArticleMoved => message!("event-article-moved"),
+        EventType::AddressMarked => message!("event-address-marked"),
         EventType::TranslationSaved => message!("event-translation-saved"),
         EventType::TranslationDeleted => message!("event-translation-deleted"),
         EventType::TranslationStaged => message!("event-translation-staged"),

@@ -69,3 +69,25 @@ for (const input of all("input", "[data-picker]")) {
     input.focus();
   });
 }
+
+for (const line of all("small", "#whole-address")) {
+  const [form, [output], [warning]] = [/** @type {HTMLFormElement} */ (line.closest("form")), all("output"), line.querySelectorAll("span")];
+  const { public: present, ...whose } = all("span", "#text-of")[0]?.dataset ?? {};
+  const names = ["title", "slug", "shown_slug", "folder", "kind", "parentId", "defaultLocale"];
+  let [timer, asked] = [0, ""];
+  const update = () => {
+    const fields = [...new FormData(form), ...Object.entries(whose)].filter(([name]) => names.includes(name) || name in whose);
+    const query = String(new URLSearchParams(fields.map(([name, value]) => [name, String(value)])));
+    if (query === asked) return;
+    asked = query;
+    clearTimeout(timer);
+    timer = setTimeout(async () => {
+      const address = await fetchPart(`/admin/address?${query}`);
+      if (query !== asked) return;
+      [output.textContent, line.hidden] = [address ?? "", !address];
+      warning.hidden = !present || !address || !URL.canParse(address) || new URL(address).href === present;
+    }, 150);
+  };
+  form.addEventListener("input", update);
+  if (present !== undefined || new FormData(form).get("title")) update();
+}

@@ -6,6 +6,7 @@ mod action;
 mod activity;
 mod articles;
 mod bios;
+mod broken_links;
 mod cookies;
 mod form;
 mod guard;
@@ -14,6 +15,7 @@ mod media;
 mod moderation;
 mod notice;
 mod once;
+mod pages;
 mod password;
 mod picker;
 mod pins;
@@ -70,7 +72,10 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/suggestions", get(picker::suggest))
         .route("/admin/tasks", get(tasks::show))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
-        .route("/admin/broken-links", get(redirects::broken_links))
+        .route("/admin/broken-links", get(broken_links::show).post(broken_links::act))
+        .route("/admin/pages", get(pages::show).post(pages::act))
+        .route("/admin/pages/branch", get(pages::branch))
+        .route("/admin/address", get(articles::place::address))
         .route("/admin/media", get(media::show).post(media::act))
         .route(UPLOAD_PATH, get(|| async { Redirect::to("/admin/media") }).post(media::upload))
         .route("/admin/media/{id}", get(media::detail::show).post(media::detail::act))
@@ -95,6 +100,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/console.js", asset(SCRIPT, include_str!("console.js")))
         .route("/admin/forms.js", asset(SCRIPT, include_str!("forms.js")))
         .route("/admin/uploads.js", asset(SCRIPT, include_str!("uploads.js")))
+        .route("/admin/pages.js", asset(SCRIPT, include_str!("pages.js")))
         .route("/admin/pins.js", asset(SCRIPT, include_str!("pins.js")))
 }
 

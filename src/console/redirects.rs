@@ -9,15 +9,15 @@ use super::{
     action::{Acted, Done, conclude, confirm},
     form::{Form, digest, known_locale, ticked},
     picker::picked,
-    ui::{Ui, render},
+    ui::Ui,
 };
 use crate::{
-    domain::{Action, Error, Field, Page, Preference, Result, SiteUrl, message, site_url::decode},
+    domain::{Error, Field, Page, Preference, Result, SiteUrl, message, site_url::decode},
     features::{
         addresses::{
             self, Answer, Reason,
             redirects::{self, NewRedirect, Rule, Target},
-            text_links::{self, BrokenLink},
+            text_links,
         },
         content::{self, Article},
     },
@@ -37,13 +37,6 @@ struct Redirects<'a> {
     verdict: Vec<String>,
 }
 
-#[derive(Template)]
-#[template(path = "console/broken_links.html")]
-struct BrokenLinks<'a> {
-    ui: &'a Ui,
-    page: Page<BrokenLink>,
-}
-
 impl Redirects<'_> {
     fn readable(&self, url: &SiteUrl) -> String {
         decode(&url.to_string())
@@ -61,10 +54,6 @@ pub async fn show(ui: Ui) -> Result<Response> {
 pub async fn act(ui: Ui, form: Form) -> Result<Response> {
     let acted = perform(&ui, &form).await;
     conclude(&ui, form, acted, |form| page(&ui, form)).await
-}
-
-pub async fn broken_links(ui: Ui) -> Result<Response> {
-    Ok(render(BrokenLinks { page: text_links::broken_links(&ui.app, ui.actor, ui.page("after")).await?, ui: &ui }))
 }
 
 async fn perform(ui: &Ui, form: &Form) -> Acted {
@@ -87,10 +76,20 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
         gone: form.given("gone").is_some(),
         is_temporary: form.given("temporary").is_some(),
     };
+    let to = new.to.as_deref().and_then(|to| SiteUrl::parse_given(to).ok()).filter(|to| !to.is_prefix());
+    let dead_end = match to.filter(|_| form.changed("to").is_some()) {
+        Some(to) => text_links::leads_nowhere(app, actor, to.clone()).await?.then(|| decode(&to.to_string())),
+        None => None,
+    };
+    let mut question = dead_end.clone().map(|to| message!("ask-dead-end", to = to));
     if let Some(stored) = redirects::find(app, actor, &new.from).await? {
         let now = describe(ui, &stored.target).await?;
         if form.get("replaces") != stamp(&stored) {
-            confirm(form, message!("ask-replace-redirect", from = decode(&new.from), to = now))?;
+            let from = decode(&new.from);
+            question = Some(match dead_end {
+                Some(target) => message!("ask-replace-by-dead-end", from = from, to = now, target = target),
+                None => message!("ask-replace-redirect", from = from, to = now),
+            });
         } else if ["from", "to", "articleId", "locale", "gone", "temporary"]
             .iter()
             .all(|name| form.changed(name).is_none())
@@ -98,7 +97,9 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             return Ok(Done::new(message!("nothing-to-change")).at(PAGE.into()));
         }
     }
-    let from = redirects::set(app, actor, new).await?.from;
+    question.map_or(Ok(()), |question| confirm(form, question))?;
+    let edited = redirects::find(app, actor, ui.parameter("edit")).await?.map(|rule| rule.source);
+    let from = redirects::replace(app, actor, edited.as_ref(), new).await?.from;
     Ok(Done::new(message!("done-redirect-set", from = decode(&from.to_string()))).at(PAGE.into()))
 }
 
@@ -158,6 +159,7 @@ async fn verdict(ui: &Ui, url: &SiteUrl) -> Result<Vec<String>> {
         Reason::Temporary => message!("because-temporary"),
         Reason::TooLong => message!("because-too-long"),
         Reason::Slug => message!("because-slug"),
+        Reason::Home => message!("because-home"),
         Reason::Ended => message!("because-ended"),
         Reason::Hidden => message!("because-hidden"),
         Reason::Barred => message!("because-barred"),

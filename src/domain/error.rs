@@ -154,10 +154,11 @@ impl Error {
         }
     }
 
-    /// Renames the field of a validation error, for a caller that knows the value by another name.
+    /// Renames the field of a validation error or a conflict, for a caller that knows the value by another name.
     pub fn about(self, field: &'static str) -> Self {
         match self {
             Self::Invalid(fields) => Self::Invalid(fields.into_iter().map(|bad| FieldError { field, ..bad }).collect()),
+            Self::Conflict { message, .. } => Self::Conflict { field, message },
             other => other,
         }
     }

@@ -115,6 +115,8 @@ impl Outdated {
         match kind {
             // Where an old or gone slug leads is public, whatever its article's status.
             ArticleDeleted | ArticleRestored | SlugAdded | SlugTombstoned | SlugRevived | SlugInherited => article,
+            // A hidden article's move changes the positions of its public siblings.
+            ArticleMoved => article,
             ArticleAffected => Self { all_articles: article_id.is_none(), ..article },
             MediaCleaned => Self { all_articles: true, links: true, ..Self::default() },
             RedirectSet | RedirectRemoved => Self { redirects: true, ..article },
@@ -132,7 +134,7 @@ impl Outdated {
             | TaskRequested | TranslationScheduled | PreviewCreated | ReportResolved | AccountCreated
             | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked | PasswordLinkCreated
             | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked | WebhookCreated
-            | WebhookResumed | WebhookPaused | WebhookDeleted => Self::default(),
+            | WebhookResumed | WebhookPaused | WebhookDeleted | AddressMarked => Self::default(),
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod actor;
 mod addresses;
+mod article_urls;
+mod base_url;
 mod client;
 mod clock;
 mod destination;
@@ -9,6 +11,7 @@ pub mod difference;
 mod error;
 mod event;
 mod id;
+mod lineage;
 pub mod markdown;
 pub mod media;
 mod message;
@@ -29,7 +32,9 @@ mod transliteration;
 pub mod utm;
 
 pub use actor::{Actor, Caller, Credential, Signature};
-pub use addresses::{Addresses, ArticleUrls, BaseUrl, web_url};
+pub use addresses::{AddressSettings, Addresses, with_query};
+pub use article_urls::{ArticleUrls, Templates, check_placeholders};
+pub use base_url::{BaseUrl, web_url};
 pub use client::{Client, RequestId, Visit};
 pub use clock::Clock;
 pub use destination::{Destination, Host};
@@ -37,6 +42,7 @@ pub(crate) use error::parse_all;
 pub use error::{Error, Field, FieldError, MAX_REPLY_BYTES, Problem, ProblemKind, Result};
 pub use event::{Cached, Details, Event, Outdated, PublicChange, Subject, WebhookMessage};
 pub use id::{parse_article_id, parse_id, parse_translation_id};
+pub use lineage::{Lineage, MAX_ANCESTORS};
 pub(crate) use message::message;
 pub use message::{Language, Message};
 pub use metadata::Metadata;

@@ -30,6 +30,7 @@ pub enum Action {
     Reassign,
     AddOldSlug,
     SetRedirects,
+    SetHome,
     ManageTags,
     /// Set an account's bio and avatar.
     SetBio {
@@ -119,6 +120,7 @@ impl Actor {
             Action::Reassign
             | Action::AddOldSlug
             | Action::SetRedirects
+            | Action::SetHome
             | Action::ManageTags
             | Action::ReadReports
             | Action::ChooseCode
@@ -136,6 +138,7 @@ impl Actor {
                 | Action::MakeLinks
                 | Action::AddOldSlug
                 | Action::SetRedirects
+                | Action::SetHome
                 | Action::ManageTags
                 | Action::ChooseCode
                 | Action::Moderate
@@ -180,9 +183,9 @@ impl Actor {
             | TranslationDiscarded | TaskCancelled | TaskReturned | TaskSubmitted | TaskRequested
             | TranslationWithdrawn | TranslationScheduled | SlugAdded | SlugTombstoned | SlugRevived
             | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
-            | LinkActivated | LinkDeactivated | ReportResolved => Action::ReadEvents,
+            | LinkActivated | LinkDeactivated | ReportResolved | ArticleMoved => Action::ReadEvents,
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
-            | MediaDeleted | MediaCleaned | HostBlocked | HostUnblocked => Action::ReadReports,
+            | MediaDeleted | MediaCleaned | HostBlocked | HostUnblocked | AddressMarked => Action::ReadReports,
             AccountCreated | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked
             | PasswordLinkCreated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked => {
                 Action::ReadAccounts
@@ -222,7 +225,7 @@ mod tests {
         ),
         ("Upload files; describe and delete their own", &[Action::WriteArticles, Action::ManageMedia { uploader: 1 }]),
         ("Describe and delete everyone's files", &[Action::ManageMedia { uploader: 2 }]),
-        ("Set and remove redirects", &[Action::SetRedirects]),
+        ("Set and remove redirects; choose the home page", &[Action::SetRedirects, Action::SetHome]),
         ("Label, rename and merge tags; set anyone's bio", &[Action::ManageTags, Action::SetBio { owner: 2 }]),
         ("Moderate links", &[Action::ReadReports, Action::Moderate]),
         (

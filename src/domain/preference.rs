@@ -1,6 +1,10 @@
 //! Which languages a reader wants, and which translation serves them best.
 
-use std::{cmp::Reverse, sync::OnceLock};
+use std::{
+    cmp::Reverse,
+    hash::{Hash, Hasher},
+    sync::OnceLock,
+};
 
 use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 
@@ -13,6 +17,20 @@ pub struct Preference {
     strict: bool,
     /// The CLDR parents of each wanted locale. Most reads hit the first tag and never need them.
     parents: OnceLock<Vec<Vec<Locale>>>,
+}
+
+impl PartialEq for Preference {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.wanted, self.strict) == (&other.wanted, other.strict)
+    }
+}
+
+impl Eq for Preference {}
+
+impl Hash for Preference {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.wanted, self.strict).hash(state);
+    }
 }
 
 impl Preference {

@@ -1,4 +1,4 @@
-//! Slugs: deriving one from a title, and reading one from an address.
+//! Slugs: deriving a segment from a title, putting it under a prefix, and reading a slug from an address.
 
 use std::fmt;
 
@@ -15,10 +15,13 @@ use super::{
 };
 
 const MAX_DERIVED_CHARS: usize = 80;
-const MAX_OLD_CHARS: usize = 200;
+const MAX_SEGMENT_CHARS: usize = 200;
+const MAX_CHARS: usize = 400;
+pub const MAX_SEGMENTS: usize = 12;
 const MAX_GIVEN_CHARS: usize = 500;
-const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
+/// A whole slug, or one segment of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slug(String);
 
@@ -48,11 +51,36 @@ impl Slug {
 
     /// Parses a slug from an earlier site, which has to stay as it was.
     pub fn parse_old(old: &str) -> Result<Self, Problem> {
-        let slug = text::required(&fold(old), MAX_OLD_CHARS)?;
-        if slug.contains(|c: char| c.is_control() || "/?#".contains(c)) || slug.chars().all(|c| c == '.') {
-            return Err(Problem::invalid(message!("old-slug-malformed")));
+        let slug = text::required(fold(old).trim().trim_matches('/'), MAX_CHARS)?;
+        for segment in slug.split('/') {
+            text::at_most(segment, MAX_SEGMENT_CHARS)?;
+            if segment.contains(|c: char| c.is_control() || "?#".contains(c)) || segment.chars().all(|c| c == '.') {
+                return Err(Problem::invalid(message!("old-slug-malformed")));
+            }
         }
-        Ok(Self(slug))
+        Self(slug).within_limits()
+    }
+
+    /// Parses a folder, whose segments may hold what an old slug's may. An empty one means no prefix.
+    pub fn parse_folder(folder: &str) -> Result<String, Problem> {
+        if folder.trim().trim_matches('/').is_empty() { Ok(String::new()) } else { Ok(Self::parse_old(folder)?.0) }
+    }
+
+    /// The whole slug of this segment after `prefix`.
+    pub fn under(&self, prefix: &str) -> Result<Self, Problem> {
+        if prefix.is_empty() { Ok(self.clone()) } else { Self(format!("{prefix}/{self}")).within_limits() }
+    }
+
+    pub fn segment(&self) -> Self {
+        Self(self.0.rsplit('/').next().unwrap_or_default().into())
+    }
+
+    pub fn prefix(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(prefix, _)| prefix)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.0.split('/').count()
     }
 
     /// Wraps text without checks, because it was parsed before it was stored.
@@ -73,9 +101,19 @@ impl Slug {
         &self.0
     }
 
-    /// The slug percent-encoded, for any part of an address.
+    /// The slug percent-encoded but for its slashes, for a path or a query.
     pub fn encoded(&self) -> String {
-        utf8_percent_encode(&self.0, NOT_UNRESERVED).to_string()
+        utf8_percent_encode(&self.0, ENCODED).to_string()
+    }
+
+    fn within_limits(self) -> Result<Self, Problem> {
+        let limit =
+            |max| Problem::limit(max, message!("slug-too-long", slug = self, segments = MAX_SEGMENTS, max = MAX_CHARS));
+        match (self.depth() > MAX_SEGMENTS, self.0.chars().count() > MAX_CHARS) {
+            (true, _) => Err(limit(MAX_SEGMENTS)),
+            (_, true) => Err(limit(MAX_CHARS)),
+            _ => Ok(self),
+        }
     }
 
     fn derive(text: &str, locale: &Locale, style: SlugStyle) -> Option<Self> {
@@ -86,7 +124,9 @@ impl Slug {
     }
 
     fn with_suffix(&self, suffix: &str) -> Self {
-        Self(format!("{}-{suffix}", cut(&self.0, MAX_DERIVED_CHARS - 1 - suffix.len())))
+        let (above, segment) = self.0.split_at(self.0.rfind('/').map_or(0, |slash| slash + 1));
+        let room = MAX_DERIVED_CHARS.min(MAX_CHARS.saturating_sub(above.chars().count()));
+        Self(format!("{above}{}-{suffix}", cut(segment, room.saturating_sub(1 + suffix.len()))))
     }
 }
 
@@ -94,7 +134,7 @@ impl AskedSlug {
     /// `None` for text that no article can have as a slug.
     pub fn parse(argument: &str) -> Option<Self> {
         // A character takes at most 12 bytes percent-encoded, and decomposes into a few.
-        if argument.len() > MAX_OLD_CHARS * 48 {
+        if argument.len() > MAX_CHARS * 48 {
             return None;
         }
         let decoded = percent_decode_str(argument).decode_utf8().ok()?;

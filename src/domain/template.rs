@@ -1,9 +1,9 @@
 //! Reads a slug and a locale back out of an address that was made from a template.
 
-use super::{Locale, SiteUrl, Slug, site_url::fold};
+use super::{Locale, SiteUrl, Slug, site_url::fold, slug::MAX_SEGMENTS};
 
-/// The most bytes that a placeholder matches, which is more than the longest old slug has.
-const MAX_PART_BYTES: usize = 1000;
+/// The most bytes that a placeholder matches, which the longest slug can have.
+const MAX_PART_BYTES: usize = 1600;
 
 #[derive(Clone, Debug)]
 pub struct Template {
@@ -37,6 +37,12 @@ impl Template {
 
     /// The ways in which `url` fits this template. A parameter that holds no slug may be missing.
     pub fn fits(&self, url: &SiteUrl) -> impl Iterator<Item = Fit> {
+        let all = self.bind(url).filter_map(|(slug, locale)| Some(Fit { slug: Slug::from_stored(slug?), locale }));
+        all.filter(|fit| fit.slug.depth() <= MAX_SEGMENTS)
+    }
+
+    /// The slug and the locale of each way in which `url` fits, where the template has them.
+    pub fn bind(&self, url: &SiteUrl) -> impl Iterator<Item = (Option<String>, Option<Locale>)> {
         let (path, start) = (&self.pattern.folded, self.bind_host(url).unwrap_or_default());
         let mut found = bind(path, &url.folded, start.clone());
         if found.is_empty() && path.ends_with(".html") {
@@ -47,12 +53,7 @@ impl Template {
                 found = found.into_iter().flat_map(|bound| bind(&fold(&wanted.value), &fold(given), bound)).collect();
             }
         }
-        found.into_iter().filter_map(|Bound { slug, locale }| {
-            Some(Fit {
-                slug: Slug::from_stored(slug?),
-                locale: self.locale.clone().or_else(|| spelled_locale(&locale?)),
-            })
-        })
+        found.into_iter().map(|Bound { slug, locale }| (slug, self.locale.clone().or_else(|| spelled_locale(&locale?))))
     }
 
     fn bind_host(&self, url: &SiteUrl) -> Option<Bound> {
@@ -69,7 +70,7 @@ fn bind(pattern: &str, text: &str, bound: Bound) -> Vec<Bound> {
     let (Some(text), rest) = (text.strip_prefix(&pattern[..at]), &pattern[at + name.len()..]) else {
         return Vec::new();
     };
-    let longest = text.find('/').unwrap_or(text.len()).min(MAX_PART_BYTES);
+    let longest = text.find('/').filter(|_| name != "{slug}").unwrap_or(text.len()).min(MAX_PART_BYTES);
     let can_go_on = |&end: &usize| {
         text.is_char_boundary(end) && (rest.starts_with('{') || text[end..].chars().next() == rest.chars().next())
     };
@@ -107,7 +108,9 @@ mod tests {
             ("https://a.example/read?s={slug}&l={locale}", "/read?l=de&s=X&utm=1", "x de"),
             ("https://a.example/read?s={slug}", "/read", ""),
             ("https://a.example/{locale}/{slug}", "/may/x", ""),
-            ("https://a.example/{locale}/{slug}", "/en/x/y", ""),
+            ("https://a.example/{locale}/{slug}", "/en/x/y", "x/y en"),
+            ("https://a.example/{slug}/{locale}/", "/x/y/fr", "x/y fr"),
+            ("https://a.example/read?s={slug}", "/read?s=x%2Fy", "x/y "),
         ] {
             let (template, url) = (Template::parse(template, None).unwrap(), SiteUrl::parse(address).unwrap());
             let fits = template

@@ -3,7 +3,7 @@
 use entity::{account, article, slug, tag, task, token, translation, translator};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select,
-    sea_query::{Expr, ExprTrait, Func, IntoCondition, LikeExpr},
+    sea_query::{BinOper, Expr, ExprTrait, Func, IntoCondition, LikeExpr},
 };
 
 use crate::{
@@ -104,6 +104,30 @@ pub fn has_translation(locales: &[Locale]) -> Condition {
 /// Ties a subquery on translations to the article of the query around it.
 pub fn of_the_article() -> Expr {
     translation::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr())
+}
+
+pub fn at_the_top() -> Expr {
+    article::Column::Lineage.into_expr().eq(constant(""))
+}
+
+pub fn child_of(parent_id: i64) -> Expr {
+    article::Column::Lineage.into_expr().eq(lineage_through(parent_id, "/"))
+}
+
+/// All descendants of an article. Their lineages are one range, since `0` is the character after the slash.
+pub fn under(ancestor_id: i64) -> Expr {
+    let lineage = || article::Column::Lineage.into_expr();
+    lineage().gte(lineage_through(ancestor_id, "/")).and(lineage().lt(lineage_through(ancestor_id, "0")))
+}
+
+fn lineage_through(id: i64, end: &'static str) -> Expr {
+    let own = joined(joined(article::Column::Lineage.into_expr(), article::Column::Id.into_expr()), constant(end));
+    article::Entity::find_by_id(id).select_only().expr(own).into_query().into()
+}
+
+/// One text after another, as both engines spell it.
+pub fn joined(first: Expr, second: Expr) -> Expr {
+    first.binary(BinOper::Custom("||"), second)
 }
 
 pub fn is_default_translation() -> Expr {

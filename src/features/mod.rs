@@ -74,17 +74,18 @@ pub enum Imported {
 }
 
 impl App {
-    /// Connects, and brings the database up to date.
+    /// Connects as a server, which brings the database up to date and stores its settings.
     pub async fn open(config: Config, clock: Clock) -> anyhow::Result<Self> {
-        let app = Self::connect(config, clock).await?;
-        app.upgrade().await.map(|()| app)
+        let mut app = Self::connect(config, clock).await?;
+        app.upgrade().await?;
+        app.store_address_settings().await.map(|()| app)
     }
 
     /// Connects, and leaves the database as it is, which may be empty or an earlier release's.
     pub async fn connect(config: Config, clock: Clock) -> anyhow::Result<Self> {
         Ok(Self {
             store: Store::connect(config.database_url.expose(), clock.clone()).await?,
-            addresses: config.addresses(),
+            addresses: config.addresses(config.address_settings()),
             accounts: accounts::Shared::new(&config)?,
             links: links::Shared::new(&config),
             web_risk: destinations::WebRisk::new(&config)?,

@@ -39,8 +39,8 @@ struct Value(Arc<dyn Any + Send + Sync>);
 type UntypedFetch<K> = Box<dyn for<'a> Fn(&'a App, Actor, &'a [K]) -> Found<'a, K, Value> + Send + Sync>;
 type Loaded = Result<Option<Value>>;
 
-pub trait Key: Copy + Debug + Eq + Hash + Send + Sync + 'static {}
-impl<K: Copy + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
+pub trait Key: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
+impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 
 /// The order in which loaders run, since what one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ impl<V: Send + Sync + 'static, K: Key> Loader<V, K> {
 
     /// Loads a row that a foreign key guarantees.
     pub async fn load_existing(&self, key: K) -> Result<Arc<V>> {
-        self.load(key).await?.ok_or_else(|| Error::internal(format!("a loader found no row {key:?}")))
+        self.load(key.clone()).await?.ok_or_else(|| Error::internal(format!("a loader found no row {key:?}")))
     }
 }
 
@@ -167,11 +167,11 @@ impl<K: Key> Untyped<K> {
     }
 
     async fn load(&self, key: K) -> Loaded {
-        lock(&self.keys).note(key);
+        lock(&self.keys).note(&key);
         let _loading = self.batching.begin(self.level);
         self.batching.until_gathered(self.level, || lock(&self.keys).waiting.contains(&key)).await;
         // The future is boxed, because every field of a type is allocated at the size of its largest resolver.
-        let load = || unconstrained(Box::pin(self.batches.try_load(key)));
+        let load = || unconstrained(Box::pin(self.batches.try_load(key.clone())));
         let loaded = match load().await {
             // The batch is lost when the field that ran it is dropped after a sibling's error.
             Err(_) => load().await,
@@ -184,22 +184,23 @@ impl<K: Key> Untyped<K> {
 impl<K: Key> BatchFn<K, Loaded> for Batch<K> {
     async fn load(&mut self, asked: &[K]) -> HashMap<K, Loaded> {
         let mut keys = std::mem::take(&mut lock(&self.keys).waiting);
-        keys.extend(asked);
+        keys.extend(asked.iter().cloned());
         let mut loaded = HashMap::new();
         for keys in Vec::from_iter(keys).chunks(VALUES_IN_STATEMENT) {
             let mut found = (self.fetch)(&self.batching.app, self.batching.actor, keys).await;
-            loaded.extend(
-                keys.iter().map(|key| (*key, found.as_mut().map(|all| all.remove(key)).map_err(|error| error.clone()))),
-            );
+            loaded
+                .extend(keys.iter().map(|key| {
+                    (key.clone(), found.as_mut().map(|all| all.remove(key)).map_err(|error| error.clone()))
+                }));
         }
         loaded
     }
 }
 
 impl<K: Key> Keys<K> {
-    fn note(&mut self, key: K) {
-        if self.asked.insert(key) {
-            self.waiting.insert(key);
+    fn note(&mut self, key: &K) {
+        if self.asked.insert(key.clone()) {
+            self.waiting.insert(key.clone());
         }
     }
 }
@@ -213,9 +214,10 @@ where
     F: Future<Output = Result<HashMap<i64, V>>>,
 {
     let (mut groups, mut found) = (HashMap::<A, Vec<i64>>::new(), HashMap::new());
-    keys.iter().for_each(|&(id, argument)| groups.entry(argument).or_default().push(id));
+    keys.iter().for_each(|(id, argument)| groups.entry(argument.clone()).or_default().push(*id));
     for (argument, ids) in groups {
-        found.extend(fetch(ids, argument).await?.into_iter().map(|(id, value)| ((id, argument), value)));
+        found
+            .extend(fetch(ids, argument.clone()).await?.into_iter().map(|(id, value)| ((id, argument.clone()), value)));
     }
     Ok(found)
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::loader::{Batching, Level, Loader, by_argument};
 use crate::{
-    domain::{Actor, ClickDimension},
+    domain::{Actor, ClickDimension, Lineage, Preference},
     features::{
         App,
         accounts::{
@@ -71,6 +71,17 @@ loaders! {
 
     // By article.
     published: Loader<InEveryLanguage> = Articles, |app, _, ids| content::published_by_ids(app, ids);
+    articles: Loader<Article, (i64, Preference)> = Articles, |app, actor, keys| {
+        by_argument(keys, move |ids, wanted| async move { content::by_ids(app, actor, &ids, &wanted).await })
+    };
+    /// The key holds the parent's id, the wanted languages and the most children.
+    children: Loader<Vec<Article>, (i64, (Preference, usize))> = Articles, |app, actor, keys| {
+        by_argument(keys, move |ids, (wanted, size)| async move {
+            articles::children(app, actor, &ids, &wanted, size).await
+        })
+    };
+    /// The key holds the article's lineage and rank.
+    positions: Loader<i64, (Lineage, i64)> = Parts, |app, _, places| articles::positions(app, places);
     /// The key holds the article's id and the size of the page.
     linked_from: Loader<Vec<Article>, (i64, usize)> = Linking, |app, actor, keys| {
         by_argument(keys, move |ids, size| async move { text_links::linked_from(app, actor, &ids, size).await })

@@ -137,8 +137,15 @@ impl Queries {
         Ok(RedirectConnection(page.map(Into::into)))
     }
 
-    /// Links in published texts to an address of the site that is gone, belongs to a hidden article, or fits a template
-    /// and is unknown. Authors get their own articles', and editors all.
+    /// The addresses and prefixes that the front end serves by itself. For authors and up.
+    #[graphql(directive = cost::apply(1000))]
+    async fn front_end_addresses(&self, context: &Context<'_>) -> Nullable<Vec<String>> {
+        let Scope { app, actor, .. } = Scope::of(context);
+        Some(text_links::front_end::list(app, *actor).await.map(|all| all.iter().map(ToString::to_string).collect()))
+    }
+
+    /// Links in published texts to an address of the site that leads nowhere and is not the front end's own, and files in
+    /// them that were deleted. Authors get their own articles', and editors all.
     #[graphql(directive = cost::apply(100_000))]
     async fn broken_links(
         &self,
@@ -167,6 +174,18 @@ impl Mutations {
         let new =
             NewRedirect { from, to, article_id: article_id.map(|id| id.0), locale, gone, is_temporary: !permanent };
         redirects::set(app, *actor, new).await.map(Into::into)
+    }
+
+    /// Says whether the front end serves an address, or a prefix such as `/en/archive/*`, by itself. Links to those are
+    /// not listed as broken. Returns the address as it is stored. For editors.
+    async fn mark_front_end_address(
+        &self,
+        context: &Context<'_>,
+        address: String,
+        #[graphql(default = true)] own: bool,
+    ) -> Result<String> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        text_links::front_end::mark(app, *actor, &address, own).await
     }
 
     /// Removes a stored redirect, and returns its `from`. For editors.

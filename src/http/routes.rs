@@ -30,8 +30,7 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
             .into_iter()
             .fold(none, |all, path| all.route(path, get(redirect::get))),
         Section::Articles => none
-            .route("/articles/by-slug/{slug}", get(by_slug::get))
-            .route("/articles/by-slug/{slug}/", get(by_slug::get))
+            .route("/articles/by-slug/{*slug}", get(by_slug::get))
             .route_layer(cors)
             .route("/articles/preview/{token}", get(preview::get)),
         Section::Feeds => none.route("/feeds/{file}", get(feed::get)),

@@ -107,7 +107,7 @@ fn article(
     translations: &[Entry],
     cover: Option<&Media>,
 ) -> impl Iterator<Item = Vec<u8>> + use<> {
-    let address = |entry: &Entry| addresses.article(entry.kind, &entry.locale, &entry.slug);
+    let address = |entry: &Entry| addresses.article_or_home(entry.kind, entry.is_home, &entry.locale, &entry.slug);
     let default = translations.iter().filter(|entry| entry.is_default).map(|entry| ("x-default", entry));
     let mut shared = Xml::default();
     for (language, entry) in translations.iter().map(|entry| (entry.locale.as_str(), entry)).chain(default) {

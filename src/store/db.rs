@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use sea_orm::{
     ActiveModelTrait, ColumnAsExpr, ConnAcquireErr, ConnectionTrait, DatabaseConnection, DatabaseTransaction,
     DbBackend, DbErr, EntityTrait, ExecResult, FromQueryResult, IntoActiveModel, PrimaryKeyTrait, QueryResult,
-    QuerySelect, QueryTrait, Select, Statement, TryGetable, sea_query::SelectStatement,
+    QuerySelect, QueryTrait, Select, Statement, TryGetable,
+    sea_query::{Asterisk, Query, SelectStatement, UnionType},
 };
 
 use super::{planning::with_plain_limits, readers::Readers, share, vitals::Vitals};
@@ -16,7 +17,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 
 /// This limit and the next keep a statement well under either engine's limit on bound values.
 pub const VALUES_IN_STATEMENT: usize = 5000;
-const ROWS_IN_STATEMENT: usize = 1000;
+pub const ROWS_IN_STATEMENT: usize = 1000;
+/// SQLite allows a union 500 parts.
+pub const SELECTS_IN_UNION: usize = 400;
 
 pub struct Db {
     target: Target,
@@ -64,6 +67,15 @@ impl Db {
     /// Runs a statement that no single entity's `Select` can express.
     pub async fn all<T: FromQueryResult>(&self, select: &SelectStatement) -> Result<Vec<T>> {
         Ok(T::find_by_statement(self.get_database_backend().build(select)).all(self).await?)
+    }
+
+    /// Runs many small selects with the same columns, in as few statements as the engines allow.
+    pub async fn all_of_each<T: FromQueryResult>(&self, selects: Vec<SelectStatement>) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        for selects in selects.chunks(SELECTS_IN_UNION) {
+            rows.extend(self.all(&union_of(selects.to_vec())).await?);
+        }
+        Ok(rows)
     }
 
     /// Inserts rows in as few statements as the engines allow.
@@ -114,6 +126,12 @@ impl Db {
             pool.close().await;
         }
     }
+}
+
+/// The rows of all `selects`. Each becomes a subquery, since SQLite takes a limit within a union only there.
+pub fn union_of(selects: Vec<SelectStatement>) -> SelectStatement {
+    let mut parts = selects.into_iter().map(|own| Query::select().column(Asterisk).from_subquery(own, "part").take());
+    parts.next().unwrap_or_default().unions(parts.map(|part| (UnionType::All, part))).take()
 }
 
 fn in_statements<A>(rows: impl IntoIterator<Item = A>) -> Vec<Vec<A>> {

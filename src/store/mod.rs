@@ -17,8 +17,8 @@ mod readers;
 mod readiness;
 mod reused;
 pub mod share;
-mod slug_column;
 mod sqlite_tuning;
+mod text_columns;
 mod vitals;
 mod write;
 
@@ -29,7 +29,7 @@ use tokio::{sync::Mutex, time::Instant};
 
 pub use cache::{Cache, Fresh, Weigh};
 pub use connect::sqlite_file;
-pub use db::{Db, VALUES_IN_STATEMENT};
+pub use db::{Db, ROWS_IN_STATEMENT, SELECTS_IN_UNION, VALUES_IN_STATEMENT, union_of};
 pub use freshness::{Freshness, Stamp};
 pub use gathering::Gathering;
 pub use keyset::{Direction, keyset, newest_first};

@@ -25,10 +25,10 @@ pub use report::Report;
 
 use crate::{
     domain::{Actor, Locale},
-    features::{App, accounts::ImportAuthor},
+    features::{App, accounts::ImportAuthor, articles::IMPORT_ALLOWANCE},
 };
 
-/// A body may not be blank, yet an empty page's address has to answer. This renders as nothing.
+/// A post's body may not be blank, yet an empty post's address has to answer. This renders as nothing.
 const EMPTY_BODY: &str = "<!-- empty -->\n";
 
 const MAX_WHOLE_FILE_BYTES: u64 = 256 << 20;
@@ -56,7 +56,7 @@ impl Import<'_> {
 
     /// A page with more bytes than this is refused before it is converted.
     fn max_page_bytes(&self) -> usize {
-        self.app.config.max_body_chars as usize * 4 + SPARE_BYTES
+        self.app.config.max_body_chars as usize * IMPORT_ALLOWANCE * 4 + SPARE_BYTES
     }
 }
 

@@ -86,7 +86,8 @@ fn questions(schema: &Sender) -> Vec<String> {
     );
     let is_plain = |field: &Value| {
         is_shared(field)
-            && !["author", "previous", "next", "related", "linkedFrom", "edges"].contains(&&*text(&field["name"]))
+            && !["author", "previous", "next", "related", "linkedFrom", "children", "edges"]
+                .contains(&&*text(&field["name"]))
             && named(field)["name"] != "Translation"
     };
     all.extend(schema.list("Query", "fields").iter().map(|field| {
@@ -120,6 +121,13 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         r#"updateArticle(id: 7, input: {tags: ["one"], coverId: 1, body: "[a](/en/live)"}) { id }"#,
         r#"renameTag(name: "uno", to: "one") { name }"#,
         r#"addOldSlug(articleId: 7, slug: "was-live") { id }"#,
+        r#"updateArticle(id: 7, input: {kind: PAGE}) { id }"#,
+        r#"moveArticle(id: 1, parentId: 7) { id }"#,
+        r#"updateArticle(id: 7, input: {title: "Parent"}) { id }"#,
+        r#"setHome(articleId: 7) { id }"#,
+        r#"moveArticle(id: 2, position: 1) { id }"#,
+        r#"setHome(articleId: null) { id }"#,
+        r#"moveArticle(id: 1, parentId: null) { id }"#,
         r#"renameViewer(name: "Another") { id }"#,
         r#"pinArticle(articleId: 1) { created }"#,
         r#"reorderPins(articleIds: [1]) { count }"#,

@@ -44,5 +44,6 @@ mod sites;
 mod slugs;
 mod support;
 mod teams;
+mod tree;
 mod visibility;
 mod webhooks;

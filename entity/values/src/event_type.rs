@@ -20,6 +20,8 @@ pub enum EventType {
     ArticleDeleted,
     #[strum(serialize = "article.restored")]
     ArticleRestored,
+    #[strum(serialize = "article.moved")]
+    ArticleMoved,
     /// Something that the article shows has changed, such as its author's bio. Without an article, that holds for any.
     /// It is for caches and the feed of changes: the audit log has the cause.
     #[strum(serialize = "article.affected")]
@@ -56,6 +58,8 @@ pub enum EventType {
     RedirectSet,
     #[strum(serialize = "redirect.removed")]
     RedirectRemoved,
+    #[strum(serialize = "address.marked")]
+    AddressMarked,
     #[strum(serialize = "tag.labelled")]
     TagLabelled,
     #[strum(serialize = "tag.renamed")]

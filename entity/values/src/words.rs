@@ -98,10 +98,6 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 2] = [Self::Post, Self::Page];
 
-    pub fn other(self) -> Self {
-        if self == Self::Post { Self::Page } else { Self::Post }
-    }
-
     pub fn as_str(self) -> &'static str {
         self.into()
     }
@@ -117,6 +113,11 @@ impl Role {
 
 impl Status {
     pub const NOT_DELETED: [Self; 3] = [Self::Draft, Self::Scheduled, Self::Published];
+
+    /// Whether readers see the article, or will without anyone's doing.
+    pub fn is_public(self) -> bool {
+        matches!(self, Self::Published | Self::Scheduled)
+    }
 
     pub fn as_str(self) -> &'static str {
         self.into()

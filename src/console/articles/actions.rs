@@ -5,11 +5,12 @@ use axum::{
     response::{Html, Response},
 };
 
-use super::{address, editor, list, tags, tags_text, texts::Texts, writing};
+use super::{address, editor, list, place, tags, tags_text, texts::Texts, writing};
 use crate::{
     console::{
         action::{Acted, Done, conclude, confirm, confirm_beside},
-        form::{Form, minute},
+        form::{Form, minute, ticked},
+        pages,
         picker::picked,
         ui::Ui,
     },
@@ -49,6 +50,16 @@ async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
             let kind = form.edit("kind", article.head.kind.as_str())?.and_then(|kind| kind.parse().ok());
             let changed = change(ArticleChanges { kind, ..Default::default() }).await?;
             Done::unless_unchanged(kind.is_some(), message!("done-kind", url = changed.text.url(app)))
+        }
+        "parent" => match form.changed("parentId") {
+            Some(_) => pages::perform(ui, form, article, pages::to_picked_parent(ui, form).await?).await?,
+            None => Done::new(message!("nothing-to-change")),
+        },
+        "make-home" | "end-home" => place::set_home(ui, texts, form).await?,
+        "noindex" => {
+            let noindex = form.edit("noindex", ticked(article.head.noindex))?.map(|own| !own.is_empty());
+            change(ArticleChanges { noindex, ..Default::default() }).await?;
+            Done::unless_unchanged(noindex.is_some(), message!("done-saved"))
         }
         "tags" => {
             let stored =

@@ -18,7 +18,8 @@ use super::{
 use crate::{
     console::{
         activity::History,
-        form::{Form, minute},
+        form::{Form, minute, ticked},
+        pages,
         tasks::NamedTask,
         ui::Ui,
     },
@@ -59,6 +60,7 @@ struct Editor<'a> {
     /// How the form's text differs from the one that it collided with or, if it is staged, from the live one.
     changes: Option<Diff>,
     old_slugs: Vec<OldSlug>,
+    ancestors: Vec<Article>,
     cover: Option<Media>,
     /// The article's history, shown only to those who may edit the whole article.
     history: Option<History>,
@@ -125,6 +127,10 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
     form.offer("tags", &tags_text(&articles::tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
     form.offer("kind", article.head.kind.as_str());
+    form.offer("noindex", ticked(article.head.noindex));
+    let ancestors = pages::ancestors(ui, article).await?;
+    let parent = ancestors.last().filter(|last| Some(last.head.id) == article.head.lineage.parent());
+    form.offer("parentId", parent.map_or("", |parent| parent.text.slug.as_str()));
     form.offer("at", &minute(article.head.published_at));
     form.offer("expiresAt", &minute(article.head.expires_at));
 
@@ -160,6 +166,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
             .find(|last| last.locale == *locale && texts.staged().is_none())
             .map(|last| last.version),
         has_collided,
+        ancestors,
         cover: media::by_ids(app, article.head.cover_id.as_slice()).await?.into_values().next(),
         changes,
         old_slugs: addresses::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
@@ -205,7 +212,7 @@ async fn source_changes(
     };
     let source = revisions::by_ids(&ui.app, source_id.as_slice()).await?.into_values().next();
     let Some((source, original)) = source.zip(original) else { return Ok(None) };
-    let words = |text: &Text| Text { metadata: None, ..text.clone() };
+    let words = |text: &Text| Text { metadata: None, folder: None, ..text.clone() };
     let (before, now) = (words(&content::whole_text(&ui.app, &source.revision).await?), words(original));
     if before == now {
         Ok(None)

@@ -5,6 +5,7 @@ mod diff;
 pub mod editor;
 pub mod list;
 pub mod new;
+pub mod place;
 mod review;
 pub mod revisions;
 mod texts;

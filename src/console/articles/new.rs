@@ -3,11 +3,15 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::{address, known_locale, tags, texts::text_input};
+use super::{
+    address, known_locale, tags,
+    texts::{self, text_input},
+};
 use crate::{
     console::{
         action::{Acted, Done, conclude},
         form::Form,
+        picker::picked,
         ui::Ui,
     },
     domain::{Action, Field, Result, message},
@@ -26,6 +30,10 @@ pub async fn show(ui: Ui) -> Result<Response> {
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
     form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));
+    form.set("kind", ui.parameter("kind"));
+    if let Some(id) = ui.given("parent") {
+        form.set("parentId", texts::find(&ui, &id).await?.text.slug);
+    }
     Ok(form.show(New { ui: &ui, form: &form }))
 }
 
@@ -41,7 +49,8 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         default_locale,
         text: text_input(form)?,
         tags: tags(form),
-        cover_id: None,
+        parent_id: picked(ui, form, "parentId").await?.map(|parent| parent.head.id.to_string()),
+        ..Default::default()
     };
     let article = articles::create(&ui.app, ui.actor, new).await?;
     Ok(Done::new(message!("done-draft")).at(address(article.head.id, &article.text.locale)))

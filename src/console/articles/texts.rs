@@ -60,14 +60,14 @@ impl Texts {
     }
 
     pub fn live_side(&self) -> Side {
-        Side::new(&self.live_text, self.live().map_or("", |live| live.slug.as_str()))
+        Side::new(&self.live_text, self.live().map(|live| live.slug.segment()).as_ref().map_or("", |own| own.as_str()))
     }
 
     /// What the form begins from: the staged text, or else the live one.
     pub fn newest_side(&self) -> Side {
         let Some(staged) = self.staged() else { return self.live_side() };
-        let live_slug = self.live().map(|live| &live.slug).filter(|_| !staged.reset_slug);
-        Side::new(&staged.text, staged.slug.as_ref().or(live_slug).map_or("", |slug| slug.as_str()))
+        let live_slug = self.live().map(|live| live.slug.segment()).filter(|_| !staged.reset_slug);
+        Side::new(&staged.text, staged.slug.as_ref().or(live_slug.as_ref()).map_or("", |slug| slug.as_str()))
     }
 
     /// Reads the form's text. An untouched body is taken as stored, because a browser changes its line breaks.
@@ -96,6 +96,7 @@ pub fn text_input(form: &Form) -> Result<TextInput> {
         body: Some(form.text("body")),
         reset_slug: slug.as_ref().is_some_and(|slug| slug.trim().is_empty()),
         slug: slug.filter(|slug| !slug.trim().is_empty()),
+        folder: Some(form.given("folder")),
         summary: Some(form.given("summary")),
         metadata: Some(form.given("metadata").map(parse).field("metadata")?),
         expected_version: form.get("version").parse().ok(),

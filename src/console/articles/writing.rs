@@ -1,6 +1,6 @@
 //! What the buttons under a text do.
 
-use super::{diff::Side, review, texts::Texts};
+use super::{diff::Side, place, review, texts::Texts};
 use crate::{
     console::{
         action::{Acted, Done, confirm},
@@ -20,6 +20,9 @@ use crate::{
 
 pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let (app, actor, id, locale) = (&*ui.app, ui.actor, &texts.article.head.id.to_string(), texts.locale.as_str());
+    if matches!(form.get("action"), "save" | "apply" | "approve-at") {
+        place::confirm_rename(ui, texts, form).await?;
+    }
     let done = match form.text("action").as_str() {
         "save" => return Ok(save(ui, texts, form).await?),
         "stage" | "restage" => {

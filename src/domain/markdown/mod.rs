@@ -20,7 +20,7 @@ pub use effort::is_within as parses_within;
 pub use outline::headings;
 pub use pieces::{Tag as HtmlTag, change_tags};
 
-use super::Host;
+use super::{Host, media};
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
@@ -152,19 +152,21 @@ pub fn to_text(markdown: &str) -> String {
     text
 }
 
-/// The distinct addresses that a text links to, except links within the page.
+/// The distinct addresses that a text links to, except links within the page, and those of the library's files that it shows.
 pub fn links(markdown: &str) -> Vec<String> {
-    let mut found = Vec::new();
+    let (mut found, is_file) = (Vec::new(), |address: &str| media::mentions(address).next().is_some());
     for event in bare_links::link(bounded_events(markdown)) {
         match event {
             Event::Start(Tag::Link { link_type, dest_url, .. }) if link_type != LinkType::Email => {
                 found.push(dest_url.to_string())
             }
+            Event::Start(Tag::Image { dest_url, .. }) if is_file(&dest_url) => found.push(dest_url.to_string()),
             Event::Html(html) | Event::InlineHtml(html) => {
                 found.extend(pieces::scan(&html).iter().filter_map(|piece| match piece {
                     pieces::Piece::Tag(tag) if tag.name == "a" => {
                         tag.get("href").map(|href| href.replace("&amp;", "&"))
                     }
+                    pieces::Piece::Tag(tag) => tag.get("src").filter(|src| is_file(src)).map(String::from),
                     _ => None,
                 }))
             }

@@ -2,7 +2,7 @@
 
 use super::{
     facts::{AddressFacts, Asking},
-    resolve::{Found, Walk},
+    walk::{Found, Walk},
 };
 use crate::{
     domain::{Actor, AskedSlug, Preference, Result, Subject},
@@ -46,7 +46,9 @@ pub async fn by_slug(
         Some(Found::Article(reached)) => reached,
         other => return Ok(other.map(|_| Lookup::Gone)),
     };
-    let (article, permanent) = (reached.article.at_its_address(), reached.permanent);
+    // A slug stays its article's whichever page is the home.
+    let permanent = reached.locale.as_ref().is_none_or(|locale| *locale == reached.article.text.locale);
+    let article = reached.article.at_its_address();
     Ok(Some(if article.text.slug.as_str() == spelled {
         Lookup::Current(article)
     } else {

@@ -5,11 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use entity::{redirect, redirect_stem, slug_history, translation};
+use entity::{article, redirect, redirect_stem, slug, slug_history, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
 use super::{
-    ahead,
+    ahead, known,
     loaded::{Likeliest, LoadedArticle, LoadedArticles, OwnedSlug},
     rule::Rule,
 };
@@ -29,6 +29,8 @@ pub enum Need {
     Rules(Vec<i64>),
     Stems(Vec<i64>),
     History(Slug),
+    Addresses(Slug),
+    Home,
     Language(Locale),
     Host(Host),
 }
@@ -55,6 +57,10 @@ pub struct AddressFacts<'a> {
     stems: HashMap<i64, bool>,
     /// The locales that gave up each slug, the last one first.
     history: HashMap<Slug, Vec<Locale>>,
+    /// Every address that each slug has or had.
+    addresses: HashMap<Slug, Vec<String>>,
+    /// The id of the home page, once that has been read.
+    home: Option<Option<i64>>,
     languages: HashMap<Locale, bool>,
     barred: HashMap<Host, bool>,
 }
@@ -71,6 +77,8 @@ impl<'a> AddressFacts<'a> {
             rules: HashMap::new(),
             stems: HashMap::new(),
             history: HashMap::new(),
+            addresses: HashMap::new(),
+            home: None,
             languages: HashMap::new(),
             barred: HashMap::new(),
         }
@@ -154,6 +162,19 @@ impl<'a> AddressFacts<'a> {
         self.history.get(slug).map(Vec::as_slice).ok_or_else(|| Need::History(slug.clone()))
     }
 
+    pub fn addresses_of(&self, slug: &Slug) -> Step<&[String]> {
+        self.addresses.get(slug).map(Vec::as_slice).ok_or_else(|| Need::Addresses(slug.clone()))
+    }
+
+    /// The home page with all its texts, if the caller can see it.
+    pub fn home(&self) -> Step<Option<&LoadedArticle>> {
+        let Some(id) = self.home.ok_or(Need::Home)? else { return Ok(None) };
+        match self.article(id)? {
+            Some(home) if !home.has_all_texts => Err(Need::Article(id)),
+            home => Ok(home.filter(|home| home.is_visible)),
+        }
+    }
+
     /// Whether a published article has exactly this locale.
     pub fn has_language(&self, locale: &Locale) -> Step<bool> {
         self.languages.get(locale).copied().ok_or_else(|| Need::Language(locale.clone()))
@@ -176,7 +197,7 @@ impl<'a> AddressFacts<'a> {
         let Self { app, db, actor, .. } = *self;
         let (mut slugs, mut ids, mut keys) = (HashSet::new(), HashSet::new(), HashSet::new());
         let (mut old_slugs, mut languages, mut hosts) = (HashSet::new(), HashSet::new(), HashSet::new());
-        let mut stems = HashSet::new();
+        let (mut stems, mut located) = (HashSet::new(), HashSet::new());
         for need in needs {
             match need {
                 Need::Slug(slug, _) => _ = slugs.insert(slug),
@@ -184,6 +205,13 @@ impl<'a> AddressFacts<'a> {
                 Need::Rules(own) => keys.extend(own),
                 Need::Stems(own) => stems.extend(own),
                 Need::History(slug) => _ = old_slugs.insert(slug),
+                Need::Addresses(slug) => _ = located.insert(slug),
+                Need::Home if self.home.is_some() => {}
+                Need::Home => {
+                    let found = LoadedArticles::matching(db, actor, article::Column::IsHome.into_expr()).await?;
+                    self.home = Some(found.articles.keys().next().copied());
+                    self.learn(found, Vec::new(), &[]);
+                }
                 Need::Language(locale) => _ = languages.insert(locale),
                 Need::Host(host) => _ = hosts.insert(host),
             }
@@ -208,6 +236,12 @@ impl<'a> AddressFacts<'a> {
             let entries = slug_history::Entity::find().filter(slug_history::Column::Slug.is_in(slugs));
             for entry in entries.order_by_desc(slug_history::Column::Id).all(db).await? {
                 self.history.entry(Slug::from_stored(entry.slug)).or_default().push(entry.locale);
+            }
+        }
+        for slugs in Vec::from_iter(located).chunks(VALUES_IN_STATEMENT) {
+            self.addresses.extend(slugs.iter().map(|slug| (slug.clone(), Vec::new())));
+            for one in known::addresses(app, db, slug::Column::Slug.is_in(slugs)).await? {
+                self.addresses.entry(one.slug).or_default().push(one.url);
             }
         }
         for locale in languages {

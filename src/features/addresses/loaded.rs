@@ -111,7 +111,11 @@ impl LoadedArticles {
     }
 
     pub async fn of_ids(db: &Db, actor: Actor, ids: &[i64]) -> Result<Self> {
-        let select = article::Entity::find().filter(article::Column::Id.is_in(ids.iter().copied())).select_only();
+        Self::matching(db, actor, article::Column::Id.is_in(ids.iter().copied())).await
+    }
+
+    pub async fn matching(db: &Db, actor: Actor, chosen: Expr) -> Result<Self> {
+        let select = article::Entity::find().filter(chosen).select_only();
         let select = select.expr_as(Expr::null(), "asked").expr_as(constant(false), "tombstoned");
         Ok(Self::of(db.all(&complete(select, actor, every_translation()).into_query()).await?, true))
     }

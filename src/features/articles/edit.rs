@@ -1,29 +1,32 @@
 //! One write to one article: who may make it, and which events it emits.
 
-use std::mem;
+use std::{collections::BTreeSet, mem};
 
-use entity::{account, article, slug, tag, text_link, translation};
+use entity::{account, article, revision, slug, tag, text_link, translation};
 use sea_orm::{
     ActiveValue::Set,
     ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
     sea_query::{Expr, IntoCondition},
 };
 
-use super::head_change::HeadChange;
+use super::{head_change::HeadChange, slug_plan::SlugPlanner};
 use crate::{
     domain::{
-        Action, Actor, ChangeType, Details, EditTarget, Error, Event, EventType, Kind, Locale, Preference,
-        PublicChange, Result, Slug, Status, Time,
+        Action, Actor, ChangeType, Details, EditTarget, Error, Event, EventType, Kind, Locale, Preference, Problem,
+        PublicChange, Result, Slug, Status, Time, message,
     },
     features::{
         App, accounts,
         addresses::{
-            announcements,
-            claims::{self, SlugAt},
+            announcements, claims, settings,
             slugs::ArticleSlugs,
+            tree::{
+                Prefixes, SlugSet,
+                branch::{self, OnObstacle},
+            },
         },
         conditions,
-        content::{Article, Head, serve},
+        content::{Article, Head, serve, text::Saved},
     },
     store::{Db, Lock, Write},
 };
@@ -35,7 +38,10 @@ pub struct Edit<'a> {
     pub head: Head,
     /// Changes outside the head, which are reported in the head's event.
     pub details: Details,
+    pub on_obstacle: OnObstacle,
     stored: Head,
+    /// The slugs as they were stored, once this write has changed any.
+    stored_slugs: Option<SlugSet>,
     /// The article or locale that the edit was opened for, against which permissions are checked.
     target: EditTarget,
     events: Vec<Event>,
@@ -84,7 +90,9 @@ impl<'a> Edit<'a> {
         Self {
             app,
             write,
+            on_obstacle: OnObstacle::Refuse,
             stored: head.clone(),
+            stored_slugs: None,
             target: head.edit_target(None, &[]),
             head,
             details: Details::new(),
@@ -132,10 +140,15 @@ impl<'a> Edit<'a> {
         article.ok_or(Error::NotFound("article"))
     }
 
-    /// Stores the head, updates the rows that copy from it, and emits the events. Returns the write for further use.
-    pub async fn finish(mut self) -> Result<Write> {
+    /// Stores the head, updates the rows that follow from it, and emits the events. Returns the write for further use.
+    pub async fn finish(self) -> Result<Write> {
+        Ok(self.finish_and_count().await?.0)
+    }
+
+    /// Like [`Self::finish`], with the number of public addresses that followed a new place or slug of this article.
+    pub async fn finish_and_count(mut self) -> Result<(Write, usize)> {
         if !self.has_changes() {
-            return Ok(self.write);
+            return Ok((self.write, 0));
         }
         // Each write checks permission first. This check is a safeguard against one that forgets.
         self.require(if self.head.edit_target(None, &[]).is_public { Action::Release } else { Action::Save })?;
@@ -145,7 +158,7 @@ impl<'a> Edit<'a> {
             head.public_since = Set(Some(self.write.now));
         }
         article::Entity::update(head).exec_without_returning(self.db()).await?;
-        let is_published = self.head.status == Status::Published;
+        let (is_published, followed) = (self.head.status == Status::Published, self.move_branch().await?);
         if is_published || self.stored.status == Status::Published {
             self.copy_date(self.head.live_at()).await?;
         }
@@ -157,11 +170,39 @@ impl<'a> Edit<'a> {
             self.copy_to_links().await?;
         }
         if is_published && self.make_slugs_public(Condition::all()).await? {
-            self.adopt_redirects().await?;
+            claims::adopt_redirects(self.app, self.db(), &self.slugs().present_claims().await?).await?;
         }
         let (parts, public) = (mem::take(&mut self.events), self.public_change().await?);
         self.head_change().events(parts, public).into_iter().for_each(|event| self.write.emit(event));
-        Ok(self.write)
+        Ok((self.write, followed))
+    }
+
+    /// Lets the slugs of the article and its descendants follow whatever this write has changed that they depend on.
+    async fn move_branch(&mut self) -> Result<usize> {
+        let place = |head: &Head| (head.status, head.is_home, head.lineage.clone(), head.default_locale.clone());
+        if self.stored_slugs.is_none() && place(&self.stored) == place(&self.head) {
+            return Ok(0);
+        }
+        let (slugs, last_public) = (self.stored_slugs().await?.clone(), self.row().await?.last_public_slugs);
+        if self.stored.status == Status::Published && self.head.status != Status::Published {
+            let freeze =
+                article::Entity::update_many().col_expr(article::Column::LastPublicSlugs, slugs.to_stored().into());
+            freeze.filter(article::Column::Id.eq(self.head.id)).exec(self.db()).await?;
+        }
+        let before = Prefixes::new(self.stored.is_home, self.stored.status, slugs, last_public.as_deref());
+        branch::follow(self.app, &mut self.write, &self.head, before, self.on_obstacle).await
+    }
+
+    /// The slugs that this write found. Call it before changing or removing one.
+    pub async fn stored_slugs(&mut self) -> Result<&SlugSet> {
+        let slugs = match self.stored_slugs.take() {
+            Some(slugs) => slugs,
+            None => {
+                let present = self.slugs().present().await?.into_iter().map(|own| (own.locale, own.slug));
+                SlugSet::new(&self.stored.default_locale, present)
+            }
+        };
+        Ok(self.stored_slugs.insert(slugs))
     }
 
     /// Makes the present slugs of the `chosen` translations public. Returns whether any was not public yet.
@@ -179,11 +220,16 @@ impl<'a> Edit<'a> {
     }
 
     pub fn slugs(&self) -> ArticleSlugs<'_> {
-        ArticleSlugs { app: self.app, write: &self.write, article_id: self.head.id, kind: self.head.kind }
+        ArticleSlugs { app: self.app, write: &self.write, head: &self.head }
+    }
+
+    pub fn slug_planner<'s>(&'s self, locale: &'s Locale, saved: Option<&'s Saved>) -> SlugPlanner<'s> {
+        SlugPlanner { app: self.app, head: &self.head, locale, saved }
     }
 
     /// Makes `slug` the present one of `locale`.
     pub async fn take_slug(&mut self, slug: &Slug, locale: &Locale) -> Result<()> {
+        self.stored_slugs().await?;
         if let Some(tombstone) = self.slugs().take(slug, locale).await?.filter(|row| row.tombstoned) {
             // Reviving a public slug stops its address from answering "gone", even for a draft, so it is a release.
             if tombstone.public {
@@ -194,19 +240,26 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    /// Returns whether the kind is new. If so, call `ensure_kind_fits` once the texts are saved.
+    /// Returns whether the kind is new. If so, call [`Self::ensure_kind_fits`] once the texts are saved.
     pub async fn set_kind(&mut self, kind: Kind) -> Result<bool> {
-        let has_changed = mem::replace(&mut self.head.kind, kind) != kind;
-        if has_changed {
-            claims::note_both_kinds(self.db(), self.head.id).await?;
+        let earlier = mem::replace(&mut self.head.kind, kind);
+        if earlier != kind {
+            settings::note_kind_left(self.app, self.db(), self.head.id, earlier).await?;
         }
-        Ok(has_changed)
+        Ok(earlier != kind)
     }
 
-    async fn adopt_redirects(&self) -> Result<()> {
-        let (Head { id, kind, .. }, present) = (&self.head, self.slugs().present().await?);
-        let own = present.iter().rev().map(|one| (*id, SlugAt { kind: *kind, locale: &one.locale, slug: &one.slug }));
-        claims::adopt_redirects(self.app, self.db(), &Vec::from_iter(own)).await
+    pub async fn ensure_kind_fits(&self) -> Result<()> {
+        if self.head.kind == Kind::Post {
+            let texts = Saved::all().filter(translation::Column::ArticleId.eq(self.head.id));
+            let bodies: Vec<String> = self.db().column(texts, revision::Column::Body).await?;
+            if self.head.is_home {
+                return Err(Problem::not_allowed(message!("home-is-a-top-page")).at("kind"));
+            } else if bodies.iter().any(|body| body.trim().is_empty()) {
+                return Err(Problem::not_allowed(message!("post-needs-a-body")).at("kind"));
+            }
+        }
+        self.slugs().ensure_addresses_are_free("kind").await
     }
 
     async fn copy_date(&self, live_at: Option<Time>) -> Result<()> {
@@ -238,7 +291,13 @@ impl<'a> Edit<'a> {
             (Status::Published, _) => ChangeType::Unpublished,
             _ => return Ok(None),
         };
-        let urls = announcements::public_urls(self.app, self.db(), &[self.head.id]).await?.remove(&self.head.id);
+        let mut urls = announcements::public_urls(self.app, self.db(), &[self.head.id]).await?.remove(&self.head.id);
+        if let Some(urls) = urls.as_mut().filter(|_| self.stored.is_home && !self.head.is_home) {
+            let present = self.slugs().present().await?;
+            urls.extend(BTreeSet::from_iter(
+                present.iter().filter_map(|own| self.app.addresses.templates.home(&own.locale)),
+            ));
+        }
         Ok(urls.map(|urls| PublicChange { kind, urls }))
     }
 

@@ -53,6 +53,8 @@ impl HeadChange<'_> {
             .changed("authorId", before.author.id, after.author.id)
             .changed("kind", before.kind, after.kind)
             .changed("coverId", before.cover_id, after.cover_id)
+            .changed("noindex", before.noindex, after.noindex)
+            .changed("home", before.is_home, after.is_home)
             .and(self.expiry(before.status == after.status))
     }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::input::check_body_length;
+use super::body::BodyRules;
 use crate::{
-    domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result},
+    domain::{Action, Actor, Cached, Error, Field, Kind, MAX_REPLY_BYTES, Result},
     features::{App, content::bodies, media},
     store::Fresh,
 };
@@ -48,6 +48,6 @@ async fn sanitised(app: &App, body: String) -> Result<String> {
 /// Renders a body that is still being written.
 pub async fn render_unsaved(app: &App, actor: Actor, body: String) -> Result<String> {
     actor.require(Action::WriteArticles)?;
-    check_body_length(app, &body).field("body")?;
+    BodyRules::of_imported(app, Kind::Page).check(&body).field("body")?;
     render(app, body).await
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::body::BodyRules;
 use crate::{
     domain::{
         Field, Locale, Metadata, Patch, Preference, Problem, Result, Slug, message, parse_all, parse_article_id,
@@ -20,6 +21,7 @@ pub struct TextInput {
     pub body: Option<String>,
     pub slug: Option<String>,
     pub reset_slug: bool,
+    pub folder: Patch<String>,
     pub summary: Patch<String>,
     pub metadata: Patch<Value>,
     /// The version that the translation must have. 0 means that it must not exist yet.
@@ -38,6 +40,7 @@ pub struct TextChange {
     /// The body's search words, which are found while parsing so that the lock is not held meanwhile.
     pub body_words: Option<BodyWords>,
     pub slug: SlugChange,
+    pub folder: Patch<String>,
     pub keeps_outdated: bool,
     pub summary: Patch<String>,
     pub metadata: Patch<String>,
@@ -51,9 +54,9 @@ pub enum SlugChange {
     Follow,
     /// A slug as given. It is derived later, since that needs the locale.
     Given(String),
-    /// A slug that is derived already, and stays custom or not as it was at its origin.
-    Imported {
-        slug: Slug,
+    /// A segment that is taken as it is, and stays custom or not as it was at its origin.
+    Exact {
+        segment: Slug,
         is_custom: bool,
     },
     Reset,
@@ -77,8 +80,8 @@ impl TextInput {
         Self { title: Some(self.title.unwrap_or_default()), body: Some(self.body.unwrap_or_default()), ..self }
     }
 
-    pub(super) async fn parse(self, app: &App) -> Result<TextChange> {
-        let mut change = self.check(app)?;
+    pub(super) async fn parse(self, app: &App, rules: BodyRules) -> Result<TextChange> {
+        let mut change = self.check(rules)?;
         if let Some(body) = change.body.clone() {
             change.body_words = Some(app.compute_on(body.len(), move || BodyWords::of(&body)).await?);
         }
@@ -86,7 +89,7 @@ impl TextInput {
     }
 
     /// Checks the input like `parse`, but does not find the body's words.
-    pub(super) fn check(self, app: &App) -> Result<TextChange> {
+    pub(super) fn check(self, rules: BodyRules) -> Result<TextChange> {
         let slug = match (self.slug, self.reset_slug) {
             (Some(_), true) => Err(Problem::invalid(message!("slug-and-reset"))),
             (Some(given), false) => Slug::check_given(&given).map(|()| SlugChange::Given(given)),
@@ -96,18 +99,20 @@ impl TextInput {
         let metadata =
             self.metadata.map(|value| value.map(|value| Metadata::parse(&value).map(Metadata::into_text)).transpose());
         parse_all! {
-            title = self.title.map(|title| text::required(&title, MAX_TITLE_CHARS)).field("title"),
-            body = self.body.map(|body| parse_body(app, body)).field("body"),
-            slug = slug.field("slug"),
-            summary = text::patch(self.summary, MAX_SUMMARY_CHARS).field("summary"),
-            metadata = metadata.field("metadata"),
-            expected_version = parse_version(self.expected_version).field("expectedVersion"),
-        }
+                    title = self.title.map(|title| text::required(&title, MAX_TITLE_CHARS)).field("title"),
+                    body = self.body.map(|body| rules.parse(body)).field("body"),
+                    slug = slug.field("slug"),
+        folder = self.folder.map(|folder| folder.as_deref().map(Slug::parse_folder).transpose()).field("folder"),
+                    summary = text::patch(self.summary, MAX_SUMMARY_CHARS).field("summary"),
+                    metadata = metadata.field("metadata"),
+                    expected_version = parse_version(self.expected_version).field("expectedVersion"),
+                }
         Ok(TextChange {
             source: self.source_version.map_or(Source::Present, Source::Version),
             title,
             body,
             slug,
+            folder,
             summary,
             metadata,
             expected_version,
@@ -123,17 +128,19 @@ impl TextChange {
             summary: self.summary.clone().unwrap_or(text.summary),
             body: self.body.clone().unwrap_or(text.body),
             metadata: self.metadata.clone().unwrap_or(text.metadata),
+            folder: self.folder.clone().unwrap_or(text.folder),
         }
     }
 }
 
 impl From<Text> for TextChange {
-    fn from(Text { title, summary, body, metadata }: Text) -> Self {
+    fn from(Text { title, summary, body, metadata, folder }: Text) -> Self {
         Self {
             title: Some(title),
             summary: Some(summary),
             body: Some(body),
             metadata: Some(metadata),
+            folder: Some(folder),
             ..Self::default()
         }
     }
@@ -155,18 +162,4 @@ pub fn parse_version(version: Option<i32>) -> Result<Option<i32>, Problem> {
         Some(..0) => Err(Problem::invalid(message!("version-negative"))),
         _ => Ok(version),
     }
-}
-
-/// A body is stored exactly as given.
-fn parse_body(app: &App, body: String) -> Result<String, Problem> {
-    if body.trim().is_empty() {
-        return Err(Problem::required());
-    }
-    check_body_length(app, &body).map(|()| body)
-}
-
-pub fn check_body_length(app: &App, body: &str) -> Result<(), Problem> {
-    let max = app.config.max_body_chars as usize;
-    text::storable(body)?;
-    text::at_most(body, max).map_err(|problem| Problem { message: message!("body-too-long", max = max), ..problem })
 }

@@ -3,6 +3,7 @@
 //! A module imports only from those after it in this list: `writing`, `review`, `reading`, `search` and `tags`, and
 //! then the files beside this one, which hold what they share.
 
+mod body;
 mod edit;
 mod head_change;
 mod html;
@@ -14,6 +15,7 @@ mod slug_plan;
 pub mod tags;
 mod writing;
 
+pub use body::IMPORT_ALLOWANCE;
 pub use html::{html, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use reading::{
@@ -21,6 +23,7 @@ pub use reading::{
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},
     sitemap,
+    tree::{children, positions},
 };
 pub(super) use review::staged::forget_old_set_aside;
 pub use review::{
@@ -37,8 +40,10 @@ pub use writing::{
     applying::{apply_due, apply_staged, withdraw_translation},
     deletion::{delete, restore},
     editing::{ArticleChanges, NewArticle, create, delete_translation, restore_revision, update, upsert_translation},
+    foreseeing,
     import::import,
     import_survey, incoming,
+    moving::{Move, move_article, parse_position, set_home},
     new_article::Refusal,
     old_slugs::{add_old_slug, tombstone_slug},
     publishing::{expire, follow_the_clock, mark_of_texts, publish, publish_as_read, unpublish},

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use entity::{article, translation};
-use sea_orm::{ColumnTrait, EntityTrait, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait, SelectExt};
+use sea_orm::{
+    ColumnTrait, EntityTrait, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait, SelectExt, sea_query::Expr,
+};
 
 use super::{
     Article, Head, Translation,
@@ -33,6 +35,11 @@ pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, stri
     Ok(by_ids(app, actor, &[id], &wanted).await?.remove(&id))
 }
 
+pub async fn home(app: &App, actor: Actor, locale: Option<&str>) -> Result<Option<Article>> {
+    let chosen = article::Column::IsHome.into_expr();
+    Ok(matching(app.store.read(), actor, chosen, &Preference::asked(locale, false)?).await?.into_values().next())
+}
+
 /// Serves the articles among `ids` that `actor` can see.
 pub async fn by_ids(app: &App, actor: Actor, ids: &[i64], wanted: &Preference) -> Result<HashMap<i64, Article>> {
     by_ids_in(app.store.read(), actor, ids, wanted).await
@@ -42,9 +49,12 @@ pub async fn by_ids_in(db: &Db, actor: Actor, ids: &[i64], wanted: &Preference) 
     if ids.is_empty() {
         return Ok(HashMap::new());
     }
-    let chosen = article::Entity::find()
-        .filter(article::Column::Id.is_in(ids.iter().copied()))
-        .filter(conditions::visible(actor));
+    matching(db, actor, article::Column::Id.is_in(ids.iter().copied()), wanted).await
+}
+
+/// Serves the `chosen` articles that `actor` can see, by their ids.
+pub async fn matching(db: &Db, actor: Actor, chosen: Expr, wanted: &Preference) -> Result<HashMap<i64, Article>> {
+    let chosen = article::Entity::find().filter(chosen).filter(conditions::visible(actor));
     serve::serve(db, actor, serve::candidates(db, chosen, wanted).await?, wanted).await
 }
 

@@ -6,8 +6,8 @@ pub(super) mod serve;
 pub(super) mod text;
 mod translations;
 
-pub use lookup::{InEveryLanguage, by_id, by_ids, published_by_ids};
-pub(super) use lookup::{by_ids_in, ensure_visible};
+pub use lookup::{InEveryLanguage, by_id, by_ids, home, published_by_ids};
+pub(super) use lookup::{by_ids_in, ensure_visible, matching};
 pub use rows::{Article, Author, Head, Revision, Translation};
 pub use text::Text;
 pub use translations::{bodies, long_parts, metadata, translations_of, whole_text};

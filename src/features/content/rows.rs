@@ -6,7 +6,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{EditTarget, Kind, Locale, Preference, Slug, Status, Time},
+    domain::{EditTarget, Kind, Lineage, Locale, Preference, Slug, Status, Time},
     features::App,
 };
 
@@ -34,6 +34,10 @@ pub struct Head {
     #[sea_orm(nested)]
     pub author: Author,
     pub cover_id: Option<i64>,
+    pub lineage: Lineage,
+    pub rank: i64,
+    pub is_home: bool,
+    pub noindex: bool,
     pub published_at: Option<Time>,
     pub expires_at: Option<Time>,
     pub created_at: Time,
@@ -54,9 +58,11 @@ pub struct Author {
 pub struct Translation {
     pub id: i64,
     pub article_id: i64,
-    /// The article's kind, on which the translation's address depends.
+    /// The article's kind and whether it is the home page, on which the translation's address depends.
     #[sea_orm(from_expr = "article::Column::Kind")]
     pub kind: Kind,
+    #[sea_orm(from_expr = "article::Column::IsHome")]
+    pub is_home: bool,
     pub locale: Locale,
     pub slug: Slug,
     pub slug_is_custom: bool,
@@ -76,6 +82,7 @@ pub struct Revision {
     pub version: i32,
     pub title: String,
     pub summary: Option<String>,
+    pub folder: Option<String>,
     pub body_size: i32,
     pub metadata_size: i32,
     /// The body, which is present only if the read asked for it.
@@ -112,7 +119,7 @@ impl Article {
 
 impl Translation {
     pub fn url(&self, app: &App) -> String {
-        app.addresses.article(self.kind, &self.locale, &self.slug)
+        app.addresses.article_or_home(self.kind, self.is_home, &self.locale, &self.slug)
     }
 }
 
@@ -127,6 +134,10 @@ impl Head {
             default_locale,
             author,
             cover_id,
+            lineage: Lineage::default(),
+            rank: 0,
+            is_home: false,
+            noindex: false,
             published_at,
             expires_at,
             created_at: now,
@@ -141,6 +152,10 @@ impl Head {
             status: Set(self.status),
             kind: Set(self.kind),
             cover_id: Set(self.cover_id),
+            lineage: Set(self.lineage.as_str().into()),
+            rank: Set(self.rank),
+            is_home: Set(self.is_home),
+            noindex: Set(self.noindex),
             default_locale: Set(self.default_locale.clone()),
             published_at: Set(self.published_at),
             expires_at: Set(self.expires_at),
@@ -155,7 +170,7 @@ impl Head {
     pub fn edit_target(&self, locale: Option<&Locale>, translates: &[Locale]) -> EditTarget {
         EditTarget {
             owner: self.author.id,
-            is_public: matches!(self.status, Status::Published | Status::Scheduled),
+            is_public: self.status.is_public(),
             is_granted: locale.is_some_and(|locale| *locale != self.default_locale && translates.contains(locale)),
         }
     }

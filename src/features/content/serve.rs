@@ -14,7 +14,7 @@ use sea_orm::{
 
 use super::{Article, Author, Head, Revision, Translation, translations};
 use crate::{
-    domain::{Actor, Kind, Locale, Preference, Result, Slug, Status, Time},
+    domain::{Actor, Kind, Lineage, Locale, Preference, Result, Slug, Status, Time},
     features::conditions,
     store::{Db, constant, unweighed},
 };
@@ -37,6 +37,10 @@ pub struct CandidateRow {
     #[sea_orm(from_expr = "account::Column::Name")]
     author_name: String,
     cover_id: Option<i64>,
+    lineage: String,
+    rank: i64,
+    is_home: bool,
+    noindex: bool,
     published_at: Option<i64>,
     expires_at: Option<i64>,
     created_at: i64,
@@ -63,6 +67,8 @@ pub struct CandidateRow {
     title: Option<String>,
     #[sea_orm(from_expr = "revision::Column::Summary")]
     summary: Option<String>,
+    #[sea_orm(from_expr = "revision::Column::Folder")]
+    folder: Option<String>,
     #[sea_orm(from_expr = "revision::Column::BodySize")]
     body_size: Option<i32>,
     #[sea_orm(from_expr = "revision::Column::MetadataSize")]
@@ -71,7 +77,7 @@ pub struct CandidateRow {
 
 impl From<CandidateRow> for Candidate {
     fn from(row: CandidateRow) -> Self {
-        let CandidateRow { id, cover_id, status, kind, .. } = row;
+        let CandidateRow { id, cover_id, status, kind, rank, is_home, noindex, .. } = row;
         let (default_locale, published_at) = (Locale::from_stored(row.default_locale), row.published_at.map(Time));
         let (expires_at, created_at, updated_at) =
             (row.expires_at.map(Time), Time(row.created_at), Time(row.updated_at));
@@ -81,6 +87,7 @@ impl From<CandidateRow> for Candidate {
                 id: text_id,
                 article_id: id,
                 kind,
+                is_home,
                 locale: Locale::from_stored(row.locale?),
                 slug: Slug::from_stored(row.slug?),
                 slug_is_custom: row.slug_is_custom?,
@@ -92,6 +99,7 @@ impl From<CandidateRow> for Candidate {
                     version: row.version?,
                     title: row.title?,
                     summary: row.summary,
+                    folder: row.folder,
                     body_size: row.body_size?,
                     metadata_size: row.metadata_size?,
                     body: None,
@@ -106,6 +114,10 @@ impl From<CandidateRow> for Candidate {
                 default_locale,
                 author,
                 cover_id,
+                lineage: Lineage::from_stored(row.lineage),
+                rank,
+                is_home,
+                noindex,
                 published_at,
                 expires_at,
                 created_at,

@@ -21,6 +21,8 @@ pub struct Text {
     pub summary: Option<String>,
     pub body: String,
     pub metadata: Option<String>,
+    /// The prefix of the slug, in place of the parent's slug.
+    pub folder: Option<String>,
 }
 
 /// A translation as it is stored now.
@@ -37,14 +39,15 @@ pub struct Saved {
 macro_rules! stored_in {
     ($($table:ident),+) => {$(
         impl From<$table::Model> for Text {
-            fn from($table::Model { title, summary, body, metadata, .. }: $table::Model) -> Self {
-                Self { title, summary, body, metadata }
+            fn from($table::Model { title, summary, body, metadata, folder, .. }: $table::Model) -> Self {
+                Self { title, summary, body, metadata, folder }
             }
         }
 
         impl From<Text> for $table::ActiveModel {
-            fn from(Text { title, summary, body, metadata }: Text) -> Self {
-                Self { title: Set(title), summary: Set(summary), body: Set(body), metadata: Set(metadata), ..Default::default() }
+            fn from(Text { title, summary, body, metadata, folder }: Text) -> Self {
+                let (title, summary, body) = (Set(title), Set(summary), Set(body));
+                Self { title, summary, body, metadata: Set(metadata), folder: Set(folder), ..Default::default() }
             }
         }
     )+};
@@ -54,10 +57,12 @@ stored_in!(revision, staged_translation, set_aside_translation);
 impl Text {
     /// A hash of the text. Exports hold it, so the way it is computed must not change.
     pub fn hash(&self) -> String {
-        STANDARD.encode(&Sha256::digest(json!([self.title, self.summary, self.body, self.metadata]).to_string())[..15])
+        let mut parts = vec![json!(self.title), json!(self.summary), json!(self.body), json!(self.metadata)];
+        parts.extend(self.folder.as_ref().map(|folder| json!({ "folder": folder })));
+        STANDARD.encode(&Sha256::digest(json!(parts).to_string())[..15])
     }
 
-    /// The text without its metadata, which is all that a translation is made from.
+    /// The parts that a translation is made from.
     pub fn words(&self) -> (&str, Option<&str>, &str) {
         (&self.title, self.summary.as_deref(), &self.body)
     }
@@ -65,12 +70,13 @@ impl Text {
     /// The event details for the change from `before`, which is `None` for a new translation.
     pub fn difference_from(&self, before: Option<&Self>) -> Details {
         let blank = Self::default();
-        let Self { summary, body, metadata, .. } = before.unwrap_or(&blank);
+        let Self { summary, body, metadata, folder, .. } = before.unwrap_or(&blank);
         Details::new()
             .changed("title", before.map(|before| &before.title), &self.title)
             .withheld("summary", *summary != self.summary)
             .withheld("body", *body != self.body)
             .withheld("metadata", *metadata != self.metadata)
+            .changed("folder", folder, &self.folder)
     }
 
     /// The parts that can hold an address.

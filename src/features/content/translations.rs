@@ -71,6 +71,7 @@ pub async fn whole_text(app: &App, revision: &Revision) -> Result<Text> {
     Ok(Text {
         title: revision.title.clone(),
         summary: revision.summary.clone(),
+        folder: revision.folder.clone(),
         body,
         metadata: metadata.map(|json| json.to_string()),
     })

@@ -6,7 +6,7 @@ mod texts;
 use entity::{article, link};
 use sea_orm::{EntityTrait, PaginatorTrait};
 
-use texts::{ABOUT, BEANS, BIOS, COFFEE, DRAFT, LABELS, SALE, Texts, WATER, WELCOME};
+use texts::{ABOUT, BEANS, BIOS, COFFEE, DRAFT, LABELS, MANUAL, SALE, Texts, WATER, WELCOME};
 
 use super::{
     App,
@@ -79,6 +79,7 @@ pub async fn fill(app: &App) -> Result<bool> {
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
 
+    write_manual(app, actor).await?;
     keep_old_addresses(app, actor, &published[1]).await?;
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
@@ -95,6 +96,17 @@ pub async fn fill(app: &App) -> Result<bool> {
         NewLink { article_id: Some(published[2].clone()), campaign: Some("Summer sale".into()), ..Default::default() };
     links::campaigns::create_for_channels(app, actor, sale, &["newsletter/email", "whatsapp/social"]).await?;
     Ok(true)
+}
+
+async fn write_manual(app: &App, actor: Actor) -> Result<()> {
+    let mut above = Vec::<String>::new();
+    for &(depth, texts) in MANUAL {
+        above.truncate(depth);
+        let page = NewArticle { kind: Kind::Page, parent_id: above.last().cloned(), ..Default::default() };
+        above.push(write_as(app, actor, texts, page).await?);
+        articles::publish(app, actor, &above[depth], None).await?;
+    }
+    Ok(())
 }
 
 async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result<()> {
@@ -120,19 +132,23 @@ async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result
 }
 
 async fn write(app: &App, actor: Actor, texts: Texts, kind: Kind, tags: &[&str]) -> Result<String> {
+    write_as(
+        app,
+        actor,
+        texts,
+        NewArticle { kind, tags: tags.iter().map(|&tag| tag.into()).collect(), ..Default::default() },
+    )
+    .await
+}
+
+async fn write_as(app: &App, actor: Actor, texts: Texts, new: NewArticle) -> Result<String> {
     let input = |&[_, title, summary, body]: &[&str; 4]| TextInput {
         title: Some(title.into()),
         summary: Some(Some(summary.into())),
         body: Some(body.into()),
         ..Default::default()
     };
-    let new = NewArticle {
-        kind,
-        default_locale: texts[0][0].into(),
-        text: input(&texts[0]),
-        cover_id: None,
-        tags: tags.iter().map(|&tag| tag.into()).collect(),
-    };
+    let new = NewArticle { default_locale: texts[0][0].into(), text: input(&texts[0]), ..new };
     let id = articles::create(app, actor, new).await?.head.id.to_string();
     for text in &texts[1..] {
         articles::upsert_translation(app, actor, &id, text[0], input(text)).await?;

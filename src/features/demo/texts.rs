@@ -99,6 +99,50 @@ pub const ABOUT: Texts = &[
     ],
 ];
 
+/// The pages of a small manual in reading order, each with its depth.
+pub const MANUAL: &[(usize, Texts)] = &[
+    (
+        0,
+        &[
+            ["en", "Manual", "A section that only lists its children.", ""],
+            ["pt-BR", "Guia", "Uma seção que só lista as suas páginas.", ""],
+        ],
+    ),
+    (
+        1,
+        &[
+            ["en", "Equipment", "What we brew with.", "Each tool has a page of its own."],
+            ["pt-BR", "Equipamento", "O que usamos no preparo.", "Cada utensílio tem a sua página."],
+        ],
+    ),
+    (
+        2,
+        &[
+            ["en", "Grinders", "Burrs before blades.", "Rename *Equipment*, and the address of this page follows."],
+            [
+                "pt-BR",
+                "Moedores",
+                "Mós antes de lâminas.",
+                "Renomeie *Equipamento*, e o endereço desta página acompanha.",
+            ],
+        ],
+    ),
+    (
+        2,
+        &[
+            ["en", "Kettles", "A thin spout helps.", "Pour slowly, in circles."],
+            ["pt-BR", "Chaleiras", "Um bico fino ajuda.", "Despeje devagar, em círculos."],
+        ],
+    ),
+    (
+        1,
+        &[
+            ["en", "Cleaning", "Old oils taste bitter.", "Rinse everything after use."],
+            ["pt-BR", "Limpeza", "Óleo velho amarga.", "Enxágue tudo depois de usar."],
+        ],
+    ),
+];
+
 /// Tag, locale and label.
 pub const LABELS: &[[&str; 3]] =
     &[["Coffee", "pt", "Café"], ["Coffee", "ja", "コーヒー"], ["Coffee", "ar", "قهوة"], ["Guides", "pt", "Guias"]];

@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::read;
 use crate::{
-    domain::{Cached, Host, Preference, Result, ShortCode, Subject, Time},
+    domain::{Cached, Host, Preference, Result, ShortCode, Subject, Time, with_query},
     features::{
         App,
         addresses::slugs::{self, Present},
@@ -62,7 +62,7 @@ pub async fn follow(
         Target::Article { id, query } => {
             let slugs = article_slugs(app, *id).await?;
             let served = slugs.first().and_then(|default| wanted().choose(&slugs, |own| &own.locale, &default.locale));
-            served.map(|own| app.addresses.article_with_query(own.kind, &own.locale, &own.slug, query.as_deref()))
+            served.map(|own| with_query(own.url(app), query.as_deref()))
         }
     };
     Ok(destination.map(|destination| ResolvedLink {

@@ -38,7 +38,7 @@ impl Names {
                 let ids = [from, to].into_iter().filter_map(|id| id.as_str()?.parse::<i64>().ok());
                 match name {
                     "authorId" => account_ids.extend(ids),
-                    "articleId" | "redirectTo" => article_ids.extend(ids),
+                    "articleId" | "redirectTo" | "parentId" => article_ids.extend(ids),
                     _ => {}
                 }
             }

@@ -4,7 +4,9 @@ use std::{borrow::Cow, sync::Arc};
 
 use async_graphql::{Context, Enum, ID, Object};
 
-use super::{nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, unsaved::StagedTranslation};
+use super::{
+    nearby, old_slug::SlugHistoryEntry, tag::Tag, text, translation::Translation, tree, unsaved::StagedTranslation,
+};
 use crate::{
     domain::{Action, MAX_PAGE_SIZE, PageRequest, Preference, Result, Status},
     features::content,
@@ -111,9 +113,49 @@ impl Article {
         text::short(context, &self.0.text.revision.title)
     }
 
-    /// The present slug, not percent-encoded.
+    /// The present slug, not percent-encoded: its prefix, if it has one, a slash and its `segment`.
     async fn slug(&self) -> &str {
         self.0.text.slug.as_str()
+    }
+
+    /// The last part of `slug`, which follows the title or is custom.
+    async fn segment(&self) -> String {
+        self.0.text.slug.segment().to_string()
+    }
+
+    /// The article above it, in the language that this one was asked in; `null` at the top, or where it is hidden.
+    async fn parent(&self, context: &Context<'_>) -> Nullable<Article> {
+        let found = Box::pin(tree::above(context, &self.0, vec![self.0.head.lineage.parent()?])).await;
+        found.map(|mut one| one.pop()).transpose()
+    }
+
+    /// The articles above it that the caller can see, from the top down, served like `parent`.
+    #[graphql(directive = list_size::apply(3))]
+    async fn ancestors(&self, context: &Context<'_>) -> Result<Vec<Article>> {
+        let all = Box::pin(tree::above(context, &self.0, self.0.head.lineage.ancestors().collect())).await?;
+        Scope::local(context).spend_on_list(context, all.len()).map(|()| all)
+    }
+
+    /// The articles right below it that the caller can see, by position, served like `parent`.
+    #[graphql(directive = cost::apply(20), directive = list_size::apply(10))]
+    async fn children(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = 100, desc = "At most 100.")] first: i32,
+        #[graphql(default, desc = "Leaves out children without exactly that language.")] strict: bool,
+    ) -> Result<Vec<Article>> {
+        Box::pin(tree::children(context, &self.0, first, strict)).await
+    }
+
+    /// Its place among its siblings, counted from 1. Readers see a gap where a sibling is hidden.
+    #[graphql(directive = cost::apply(10))]
+    async fn position(&self, context: &Context<'_>) -> Result<i32> {
+        Box::pin(tree::position(context, &self.0.head)).await
+    }
+
+    /// Whether it is left out of the sitemap. A front end can tell search engines the same.
+    async fn noindex(&self) -> bool {
+        self.0.head.noindex
     }
 
     /// Where the front end shows it, from `PERENE_ARTICLE_URL` or `PERENE_PAGE_URL`. Percent-encoded.

@@ -18,10 +18,17 @@ pub struct CreateArticleInput {
     default_locale: String,
     /// Trimmed; 1 to 500 characters.
     title: String,
-    /// Markdown, stored exactly as given.
+    /// Markdown, stored exactly as given. Only a page's may be empty.
     body: String,
-    /// A custom slug. Without it, one is derived from the title.
+    /// A custom last segment of the slug. Without it, one is derived from the title.
     slug: Option<String>,
+    /// The prefix of the slug, such as `2019/05`, in place of the parent's slug. `""` is no prefix.
+    folder: Option<String>,
+    /// It comes last among that article's children.
+    parent_id: Option<ID>,
+    /// Keeps it out of the sitemap.
+    #[graphql(default)]
+    noindex: bool,
     /// At most 1,000 characters.
     summary: Option<String>,
     /// A JSON object of at most 16 KiB.
@@ -40,13 +47,15 @@ pub struct CreateArticleInput {
 pub struct UpdateArticleInput {
     /// A slug that is not custom follows the new title.
     title: MaybeUndefined<String>,
-    /// Markdown, stored exactly as given.
+    /// Markdown, stored exactly as given. Only a page's may be empty.
     body: MaybeUndefined<String>,
-    /// A custom slug. Send the present one with a new title to keep the address. `null` is ignored: use `resetSlug`.
+    /// A custom segment. Send the present slug with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
     /// Derives the slug from the title again.
     #[graphql(default)]
     reset_slug: bool,
+    /// The prefix of the slug, such as `2019/05`, in place of the parent's slug. `""` is no prefix, and `null` follows the parent.
+    folder: MaybeUndefined<String>,
     /// At most 1,000 characters; `null` clears it.
     summary: MaybeUndefined<String>,
     /// A JSON object of at most 16 KiB; `null` clears it.
@@ -63,6 +72,8 @@ pub struct UpdateArticleInput {
     kind: Option<ArticleKind>,
     /// A picture of the library; `null` clears it.
     cover_id: MaybeUndefined<ID>,
+    /// Keeps it out of the sitemap.
+    noindex: Option<bool>,
 }
 
 /// The text of a translation. What is omitted is kept.
@@ -70,13 +81,15 @@ pub struct UpdateArticleInput {
 pub struct TranslationInput {
     /// Trimmed; 1 to 500 characters. A slug that is not custom follows it.
     title: String,
-    /// Markdown, stored exactly as given.
+    /// Markdown, stored exactly as given. Only a page's may be empty.
     body: String,
-    /// A custom slug. Send the present one with a new title to keep the address. `null` is ignored: use `resetSlug`.
+    /// A custom segment. Send the present slug with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
     /// Derives the slug from the title again.
     #[graphql(default)]
     reset_slug: bool,
+    /// The prefix of the slug, such as `2019/05`, in place of the parent's slug. `""` is no prefix, and `null` follows the parent.
+    folder: MaybeUndefined<String>,
     /// At most 1,000 characters; `null` clears it.
     summary: MaybeUndefined<String>,
     /// A JSON object of at most 16 KiB; `null` clears it.
@@ -106,6 +119,14 @@ pub struct ArticleFilter {
     outdated_locale: Option<String>,
     /// Only posts, or only pages.
     kind: Option<ArticleKind>,
+    /// Only these articles; at most 100.
+    ids: Option<Vec<ID>>,
+    /// Only the children of this article.
+    parent_id: Option<ID>,
+    /// Only the descendants of this article, at any depth.
+    under: Option<ID>,
+    /// Only articles without a parent, or with `false` only those with one.
+    top_level: Option<bool>,
 }
 
 /// The order of a list of articles.
@@ -118,6 +139,8 @@ pub enum ArticleOrder {
     Oldest,
     /// By `updatedAt`, latest first.
     RecentlyUpdated,
+    /// Siblings by `position`. Articles of several parents are interleaved.
+    Position,
 }
 
 impl From<CreateArticleInput> for NewArticle {
@@ -126,6 +149,7 @@ impl From<CreateArticleInput> for NewArticle {
             title: Some(input.title),
             body: Some(input.body),
             slug: input.slug,
+            folder: Some(input.folder),
             summary: Some(input.summary),
             metadata: Some(input.metadata.map(|json| json.0)),
             ..Default::default()
@@ -136,17 +160,21 @@ impl From<CreateArticleInput> for NewArticle {
             text,
             tags: input.tags.unwrap_or_default(),
             cover_id: input.cover_id.map(|id| id.0),
+            parent_id: input.parent_id.map(|id| id.0),
+            noindex: input.noindex,
         }
     }
 }
 
 impl From<UpdateArticleInput> for ArticleChanges {
     fn from(input: UpdateArticleInput) -> Self {
+        let has_null_body = input.body.is_null();
         let text = TextInput {
             title: unclearable(input.title),
             body: unclearable(input.body),
             slug: input.slug,
             reset_slug: input.reset_slug,
+            folder: patch(input.folder, identity),
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
             expected_version: input.expected_version,
@@ -158,6 +186,8 @@ impl From<UpdateArticleInput> for ArticleChanges {
             kind: input.kind.map(Into::into),
             author_id: input.author_id.map(|id| id.0),
             cover_id: patch(input.cover_id, |id| id.0),
+            noindex: input.noindex,
+            has_null_body,
             tags: patch(input.tags, identity).map(Option::unwrap_or_default),
         }
     }
@@ -170,6 +200,7 @@ impl From<TranslationInput> for TextInput {
             body: Some(input.body),
             slug: input.slug,
             reset_slug: input.reset_slug,
+            folder: patch(input.folder, identity),
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
             expected_version: input.expected_version,
@@ -188,6 +219,10 @@ impl From<ArticleFilter> for Filter {
             missing_locale: filter.missing_locale,
             outdated_locale: filter.outdated_locale,
             tag: filter.tag,
+            ids: filter.ids.map(|ids| ids.into_iter().map(|id| id.0).collect()),
+            parent_id: filter.parent_id.map(|id| id.0),
+            under: filter.under.map(|id| id.0),
+            top_level: filter.top_level,
             kind: filter.kind.map(Into::into),
             ..Self::default()
         }

@@ -14,6 +14,7 @@ pub mod tag;
 pub mod tasks;
 mod text;
 mod translation;
+pub mod tree;
 mod unsaved;
 
 pub use article::Article;

@@ -70,7 +70,8 @@ impl Mutations {
         articles::expire(app, *actor, &id, at.as_ref().map(|at| at.0.as_str())).await.map(Into::into)
     }
 
-    /// Deletes an article and returns its id. Its public slugs answer `GONE`, or lead to `redirectTo`.
+    /// Deletes an article and returns its id. Its public slugs answer `GONE`, or lead to `redirectTo`. One that
+    /// has children is `CONFLICT`.
     async fn delete_article(&self, context: &Context<'_>, id: ID, redirect_to: Option<ID>) -> Result<ID> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         articles::delete(app, *actor, &id, redirect_to.as_ref().map(|id| id.as_str())).await.map(scalars::id)
@@ -88,7 +89,9 @@ impl Mutations {
         &self,
         context: &Context<'_>,
         article_id: ID,
-        #[graphql(desc = "1 to 200 characters, without `/`, `?` and `#`; lower-cased, not transliterated.")]
+        #[graphql(
+            desc = "Up to 12 segments and 400 characters, without `?` and `#`; lower-cased, not transliterated."
+        )]
         slug: String,
         #[graphql(desc = "The locale that had it; the default one if omitted.")] locale: Option<String>,
     ) -> Result<Article> {

@@ -39,7 +39,7 @@ impl Revision {
         text::short(context, &self.0.revision.title)
     }
 
-    /// The slug at that time.
+    /// The last segment of the slug at that time.
     async fn slug(&self) -> &str {
         self.0.slug.as_str()
     }

@@ -47,6 +47,11 @@ impl Translation {
         self.0.slug.as_str()
     }
 
+    /// The prefix of its slug, where it has one of its own in place of its parent's slug.
+    async fn folder(&self) -> Option<&str> {
+        self.0.revision.folder.as_deref()
+    }
+
     /// A custom slug does not follow the title, until `resetSlug`.
     async fn slug_is_custom(&self) -> bool {
         self.0.slug_is_custom

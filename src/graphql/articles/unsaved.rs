@@ -37,7 +37,12 @@ impl StagedTranslation {
         &self.0.text.title
     }
 
-    /// The slug that applying it will set, if any.
+    /// The folder that applying it will set.
+    async fn folder(&self) -> Option<&str> {
+        self.0.text.folder.as_deref()
+    }
+
+    /// The segment that applying it will set, if any.
     async fn slug(&self) -> Option<&str> {
         self.0.slug.as_ref().map(|slug| slug.as_str())
     }
@@ -163,7 +168,12 @@ impl Preview {
 
     /// Where the front end shows this slug.
     async fn url(&self, context: &Context<'_>) -> String {
-        Scope::of(context).app.addresses.article(self.0.head.kind, &self.0.locale, &self.0.slug)
+        Scope::of(context).app.addresses.article_or_home(
+            self.0.head.kind,
+            self.0.head.is_home,
+            &self.0.locale,
+            &self.0.slug,
+        )
     }
 
     /// The headings of `html`, with its ids.

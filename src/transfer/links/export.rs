@@ -6,6 +6,7 @@ use anyhow::Context;
 use csv::{QuoteStyle, WriterBuilder};
 
 use super::FORMULA_STARTS;
+use crate::domain::with_query;
 use crate::{
     domain::{Actor, PageRequest},
     features::{
@@ -50,9 +51,8 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
     loop {
         let page = listing(after)?.page(app).await?;
         for Link { stored, destination, status, article } in page.items() {
-            let with_query = article.as_ref().map(|Article { head, text, .. }| {
-                app.addresses.article_with_query(head.kind, &text.locale, &text.slug, stored.query.as_deref())
-            });
+            let with_query =
+                article.as_ref().map(|Article { text, .. }| with_query(text.url(app), stored.query.as_deref()));
             let cells = [
                 stored.code.clone(),
                 stored.short_url(app),

@@ -1,4 +1,4 @@
-//! Writes every article that is not deleted as `LOCALE/NAME.md`.
+//! Writes every article that is not deleted as `LOCALE/SLUG.md`, by its slug in its default locale.
 
 use std::{
     fs::{self, File},
@@ -46,19 +46,28 @@ pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
     }
 }
 
-async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Article) -> anyhow::Result<()> {
+/// An article's path without a locale and an extension, which is also its `translationKey`.
+fn name_of(Article { head, text, .. }: &Article) -> String {
+    let is_safe = |segment: &str| {
+        segment.len() <= MAX_NAME_BYTES
+            && segment != "index"
+            && !segment.contains(|c: char| c.is_ascii() && c != '-' && !c.is_alphanumeric())
+    };
+    // No safe slug has an underscore, so the fallback name cannot clash with another article's.
+    if text.slug.as_str().split('/').all(is_safe) { text.slug.to_string() } else { format!("article_{}", head.id) }
+}
+
+async fn write_article(app: &App, root: &Path, article @ Article { head, .. }: &Article) -> anyhow::Result<()> {
     let (actor, ids) = (Actor::OPERATOR, &[head.id]);
     let history = addresses::history_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default();
     let tags = articles::tags::tags_of(app, actor, ids).await?.into_values().flatten();
     let tags: Vec<_> = tags.map(|tag| tag.name).collect();
-    let (files, origin) = (Files(root), articles::import_survey::origin(app, head).await?);
+    let (name, origin) = (name_of(article), articles::import_survey::origin(app, head).await?);
+    let files = Files { root, depth: name.split('/').count() };
+    let parent = content::by_ids(app, actor, head.lineage.parent().as_slice(), &Preference::default()).await?;
+    let (parent, last_public) =
+        (parent.values().next().map(name_of), articles::import_survey::last_public_slugs(app, head).await?);
     let once_public = addresses::once_public_slugs(app, actor, head.id).await?;
-    let slug = text.slug.as_str();
-    let is_safe = slug.len() <= MAX_NAME_BYTES
-        && slug != "index"
-        && !slug.contains(|c: char| c.is_ascii() && c != '-' && !c.is_alphanumeric());
-    // No current slug has an underscore, so the fallback name cannot clash with another article's.
-    let name = if is_safe { slug.into() } else { format!("article_{}", head.id) };
     for text in content::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
         let (body, mut metadata) = content::long_parts(app, &text.revision).await?;
         let base = content::whole_text(app, &text.revision).await?.hash();
@@ -66,14 +75,23 @@ async fn write_article(app: &App, root: &Path, Article { head, text, .. }: &Arti
         if let Some(json) = metadata.as_mut() {
             *json = serde_json::from_str(&files.localise(app, &json.to_string()).await?)?;
         }
-        let was_public = head.status != Status::Published && once_public.contains(&text.slug);
-        let mut front = front_matter(head, &text, &name, &tags, &history, was_public, metadata);
-        (front["perene"]["origin"], front["perene"]["base"]) = (json!(origin), base.into());
+        let own = Own {
+            was_public: head.status != Status::Published && once_public.contains(&text.slug),
+            parent: parent.clone(),
+            last_public_slug: last_public
+                .iter()
+                .find(|(locale, _)| *locale == text.locale)
+                .map(|(_, slug)| slug.to_string()),
+            origin: Some(origin.clone()),
+            base: Some(base),
+            ..Own::default()
+        };
+        let mut front = front_matter(head, &text, &name, &tags, &history, own, metadata);
+
         front.extend(files.cover(app, head, &text.locale).await?);
         let front = serde_saphyr::to_string(&front)?;
-        let folder = root.join(text.locale.as_str());
-        fs::create_dir_all(&folder)?;
-        let path = folder.join(format!("{name}.md"));
+        let path = root.join(text.locale.as_str()).join(format!("{name}.md"));
+        fs::create_dir_all(path.parent().unwrap_or(root))?;
         let mut file = File::create_new(&path).with_context(|| format!("{} cannot be written", path.display()))?;
         file.write_all(format!("---\n{front}---\n{body}").as_bytes())?;
     }
@@ -86,7 +104,7 @@ fn front_matter(
     name: &str,
     tags: &[String],
     history: &[OldSlug],
-    was_public: bool,
+    own: Own,
     metadata: Option<Value>,
 ) -> Map<String, Value> {
     let is_default = text.locale == head.default_locale;
@@ -114,9 +132,13 @@ fn front_matter(
         is_default,
         custom_slug: text.slug_is_custom,
         is_page: head.kind == Kind::Page,
-        was_public,
+        is_home: head.is_home,
+        noindex: head.noindex,
+        order: head.rank,
+        folder: text.revision.folder.clone(),
+        segment: text.slug.segment().to_string(),
         old_slugs: old_slugs.collect(),
-        ..Own::default()
+        ..own
     };
     let is_ours = |key: &String| KEYS.iter().any(|ours| ours.eq_ignore_ascii_case(key));
     match metadata {

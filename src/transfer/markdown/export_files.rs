@@ -18,8 +18,11 @@ use crate::{
     },
 };
 
-/// Writes media files under the export's root folder, which it holds.
-pub struct Files<'a>(pub &'a Path);
+/// Writes media files under the export's `root`, for a text that is `depth` folders below it.
+pub struct Files<'a> {
+    pub root: &'a Path,
+    pub depth: usize,
+}
 
 impl Files<'_> {
     pub async fn localise(&self, app: &App, text: &str) -> anyhow::Result<String> {
@@ -27,7 +30,7 @@ impl Files<'_> {
         for file in files.values() {
             self.write(app, file).await?;
         }
-        Ok(with_addresses(text, |one| files.get(one.key).map(relative)))
+        Ok(with_addresses(text, |one| files.get(one.key).map(|file| self.relative(file))))
     }
 
     /// Writes the article's cover file, and returns the front matter for it.
@@ -35,7 +38,7 @@ impl Files<'_> {
         let mut front = Map::new();
         for (id, file) in media::by_ids(app, head.cover_id.as_slice()).await? {
             self.write(app, &file).await?;
-            front.insert("cover".into(), relative(&file).into());
+            front.insert("cover".into(), self.relative(&file).into());
             let descriptions = media::descriptions(app, &[id]).await?.remove(&id).unwrap_or_default();
             let alt = media::alt(&descriptions, &Preference::of(locale.clone()).strict(true));
             front.extend(alt.map(|alt| ("coverAlt".into(), alt.into())));
@@ -44,7 +47,7 @@ impl Files<'_> {
     }
 
     async fn write(&self, app: &App, file: &Media) -> anyhow::Result<()> {
-        let folder = self.0.join("media").join(&file.key);
+        let folder = self.root.join("media").join(&file.key);
         if !folder.exists() {
             let mut parts =
                 file.original(app).await.with_context(|| format!("The file {} cannot be read", file.name))?;
@@ -56,8 +59,8 @@ impl Files<'_> {
         }
         Ok(())
     }
-}
 
-fn relative(file: &Media) -> String {
-    format!("..{}", path(&file.key, &file.name))
+    fn relative(&self, file: &Media) -> String {
+        vec![".."; self.depth].join("/") + &path(&file.key, &file.name)
+    }
 }

@@ -20,6 +20,9 @@ pub use import::import;
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
 
+use super::site::Placing;
+use crate::domain::Slug;
+
 /// Exported fields that common front matter cannot express. They go under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -31,6 +34,22 @@ pub(super) struct Own {
     /// For an article that is not published: whether readers know this slug from before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_public: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_home: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub noindex: bool,
+    /// The `translationKey` of the parent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<String>,
+    /// Orders the article among its siblings.
+    order: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// The last segment of the slug, which is taken as it is for as long as `slug` ends in it.
+    segment: String,
+    /// For an article that is hidden now: the slug from which its public children have their prefix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_public_slug: Option<String>,
     /// The old slugs of all locales, oldest first. Only the default translation's file has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub old_slugs: Vec<OwnSlug>,
@@ -40,6 +59,25 @@ pub(super) struct Own {
     /// `origin` and `base` let a later import tell what was edited where.
     pub origin: Option<crate::features::articles::incoming::ExportedFrom>,
     pub base: Option<String>,
+}
+
+impl Own {
+    /// `slug` is the whole slug that the front matter gives.
+    fn placing(&self, slug: &str) -> Placing {
+        let slug = Slug::parse_old(slug).ok();
+        Placing {
+            prefix: slug.as_ref().map_or("", Slug::prefix).into(),
+            segment: slug.map(|slug| slug.segment()).filter(|segment| segment.as_str() == self.segment),
+            parent: self.parent.as_deref().map(Into::into),
+            order: self.order,
+            is_home: self.is_home,
+        }
+    }
+}
+
+/// Whether `href` is how an exported text names a file of the export.
+pub(super) fn is_exported_file(href: &str) -> bool {
+    href.starts_with("../") && href.trim_start_matches("../").starts_with("media/")
 }
 
 #[derive(Serialize, Deserialize)]

@@ -20,7 +20,7 @@ use crate::{
         BadUtf8, Dates, Import,
         address::check_derived,
         dates::{Dated, instant},
-        decoded, html, last_segment,
+        decoded, html, is_address, last_segment,
         report::Place,
         site::{Content, Page, State},
         with_slash,
@@ -184,7 +184,10 @@ impl Sheet {
         }
         facts.addresses.first().map_or(Ok(()), |own| check_derived(own, 1)).map_err(|cause| Fault(1, cause))?;
         let date = self.publication(tree, &mut facts)?;
-        let old_slugs = self.old_slugs();
+        // An export's aliases are whole slugs, and those that someone added to it may be addresses.
+        let as_slug = |alias: String| if is_address(&alias) { last_segment(&alias) } else { alias };
+        let exported_aliases = self.aliases().into_iter().map(as_slug).collect();
+        let old_slugs = Some(self.old_slugs()).filter(|_| self.own.is_none()).unwrap_or(exported_aliases);
         let mut plain = |keys: &[&str]| self.front.text(keys).map(|found| found.map(|(text, _)| text));
         let (title, slug, key) = (plain(&["title"])?, plain(&["slug"])?, plain(&["translationKey"])?);
         let mut summary = plain(&["summary", "description"])?;
@@ -220,6 +223,7 @@ impl Sheet {
             addresses: facts.addresses.iter().map(|address| with_slash(address)).collect(),
             has_text,
             is_original: self.own.as_ref().is_some_and(|own| own.is_default),
+            placing: self.own.as_ref().map(|own| own.placing(slug.as_deref().unwrap_or_default())).unwrap_or_default(),
             content: (0, 0),
             name,
         };
@@ -309,7 +313,7 @@ impl Sheet {
 
     fn cover(&mut self) -> Option<(String, Option<String>)> {
         if self.own.is_some() {
-            self.front.peek("cover").filter(|path| path.starts_with("../media/"))?;
+            self.front.peek("cover").filter(|path| super::is_exported_file(path))?;
             return Some((scalar(&self.front.take("cover")?)?, self.front.take("coverAlt").as_ref().and_then(scalar)));
         }
         COVER_KEYS.iter().map(|key| self.front.get(key)).find_map(|value| {

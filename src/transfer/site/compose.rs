@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Locale, Result, Slug, Tag, Time,
+        Kind, Locale, Result, Slug, Tag, Time,
         media::{mentions, with_addresses},
     },
     features::{
@@ -24,7 +24,7 @@ use crate::{
             incoming::{Incoming, IncomingSlug, IncomingText},
         },
     },
-    transfer::{EMPTY_BODY, Import},
+    transfer::{EMPTY_BODY, Import, markdown::is_exported_file},
 };
 
 impl Writer<'_> {
@@ -34,6 +34,10 @@ impl Writer<'_> {
             source: format!("{}{}", self.site.prefix, article.key),
             author: run.author.clone(),
             kind: original.kind,
+            parent: article.parent.as_ref().map(|key| format!("{}{key}", self.site.prefix)),
+            is_home: original.placing.is_home,
+            noindex: false,
+            last_public_slugs: Vec::new(),
             texts: Vec::new(),
             old_slugs: Vec::new(),
             tags: Vec::new(),
@@ -60,7 +64,7 @@ impl Writer<'_> {
                 keep_in_metadata(&mut content.metadata, "excerpt", long.into());
             }
             self.account_for(run, at, &content, state(original, staged, now));
-            let slug = self.slug(run, at, article.pages[0], &mut content);
+            let name = self.name_as_old_slug(run, at, article.pages[0], &mut content).filter(|_| staged.is_none());
             let own = content.own.take();
             incoming.old_slugs.extend(own.iter().flat_map(|own| &own.old_slugs).filter_map(|old| {
                 Some(IncomingSlug {
@@ -77,17 +81,31 @@ impl Writer<'_> {
                 public: true,
                 tombstoned: false,
             }));
+            // A draft's name is only a working title, so it is not public.
+            incoming.old_slugs.extend(name.map(|slug| IncomingSlug {
+                slug,
+                locale: page.locale.clone(),
+                public: original.is_public(),
+                tombstoned: false,
+            }));
+            if let Some(own) = &own {
+                incoming.noindex |= own.noindex;
+                let last_public = own.last_public_slug.as_deref().and_then(|slug| Slug::parse_old(slug).ok());
+                incoming.last_public_slugs.extend(last_public.map(|slug| (page.locale.clone(), slug)));
+            }
+            let needs_body = content.body.trim().is_empty() && original.kind == Kind::Post;
             incoming.origin = incoming.origin.or(own.as_ref().and_then(|own| own.origin.clone()));
             incoming.texts.push(IncomingText {
                 locale: page.locale.clone(),
                 text: TextInput {
                     title: Some(content.title),
-                    body: Some(if content.body.trim().is_empty() { EMPTY_BODY.into() } else { content.body }),
-                    slug: Some(slug),
+                    body: Some(if needs_body { EMPTY_BODY.into() } else { content.body }),
+                    folder: own.as_ref().map(|own| own.folder.clone()),
                     summary: Some(content.summary),
                     metadata: Some(content.metadata),
                     ..Default::default()
                 },
+                slug: self.plan.slugs[at].clone(),
                 slug_is_custom: own.as_ref().is_none_or(|own| own.custom_slug),
                 slug_was_public: own.as_ref().is_some_and(|own| own.was_public),
                 staged,
@@ -98,19 +116,21 @@ impl Writer<'_> {
         Ok(incoming)
     }
 
-    /// Returns the name if it yields the planned slug, so that it becomes an old slug. Drops old slugs that others own.
-    fn slug(&self, run: &Import, at: usize, original: usize, content: &mut Content) -> String {
+    /// The page's name, where its slug differs and the name should still answer. Drops old slugs that others own.
+    fn name_as_old_slug(&self, run: &Import, at: usize, original: usize, content: &mut Content) -> Option<String> {
         let (page, planned) = (&self.site.pages[at], &self.plan.slugs[at]);
         let is_free = |old: &String| {
             Slug::parse_old(old).ok().and_then(|old| self.owners.get(&old)).is_none_or(|&owner| owner == original)
         };
         content.old_slugs.retain(is_free);
         let derived = Slug::parse_given(&page.name, &page.locale, run.app.config.slug_style);
-        if derived.as_ref() == Ok(planned) && is_free(&page.name) {
-            return page.name.clone();
-        }
-        content.old_slugs.extend(Some(page.name.clone()).filter(|name| is_free(name) && page.is_public()));
-        planned.to_string()
+        let name = Slug::parse_old(&page.name)
+            .ok()?
+            .under(&page.placing.prefix)
+            .ok()
+            .filter(|name| name != planned)?
+            .to_string();
+        (is_free(&name) && (page.is_public() || derived == Ok(planned.segment()))).then_some(name)
     }
 
     /// Gives the text its new links and files. Returns the id of its cover.
@@ -120,9 +140,8 @@ impl Writer<'_> {
         // An exported text is kept byte for byte, except for the paths to its files.
         if content.own.is_some() {
             for text in [Some(&content.body), metadata.as_ref()].into_iter().flatten() {
-                hrefs.extend(
-                    mentions(text).map(|one| text[one.range].to_owned()).filter(|href| href.starts_with("../media/")),
-                );
+                hrefs
+                    .extend(mentions(text).map(|one| text[one.range].to_owned()).filter(|href| is_exported_file(href)));
             }
         } else {
             markup::with_destinations(&content.body, |href| {
@@ -178,9 +197,7 @@ impl Writer<'_> {
         places.splice(..0, originals.filter(|_| !self.site.is_whole).collect::<Vec<_>>());
         let file = self.files.carry(run, self.site, page.place(), href, &places).await?;
         let is_public = page.is_public() && page.date.is_none_or(|date| date <= run.app.clock.now());
-        if let Some((file, address)) =
-            file.as_ref().zip(address).filter(|_| is_public && !href.starts_with("../media/"))
-        {
+        if let Some((file, address)) = file.as_ref().zip(address).filter(|_| is_public && !is_exported_file(href)) {
             self.keep_file_address(page.place(), address, file);
         }
         Ok(file)

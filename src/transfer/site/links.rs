@@ -50,8 +50,9 @@ impl<'a> Links<'a> {
 
     pub fn address_of(&self, at: usize) -> Option<String> {
         let (page, original) = self.targets[at].map(|(page, original)| (page as usize, original as usize))?;
-        Some(self.addresses.article(
+        Some(self.addresses.article_or_home(
             self.site.pages[original].kind,
+            self.site.pages[original].placing.is_home,
             &self.site.pages[page].locale,
             &self.plan.slugs[page],
         ))

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Import, markdown::Own, report::Place};
-use crate::domain::{Kind, Locale, Time};
+use crate::domain::{Kind, Locale, Slug, Time};
 
 pub struct Site {
     /// This prefix and a page's key together identify an article across runs.
@@ -56,6 +56,7 @@ pub struct Page {
     pub kind: Kind,
     /// The name that the page's slug is derived from.
     pub name: String,
+    pub placing: Placing,
     pub state: State,
     pub date: Option<Time>,
     /// The page's paths on the old site, the main one first.
@@ -65,6 +66,20 @@ pub struct Page {
     pub is_original: bool,
     /// The offset and length of the page's [`Content`] in the spool, which [`Site::add`] sets.
     pub content: (u64, usize),
+}
+
+/// Where a page goes in the tree. The default is a flat slug at the top.
+#[derive(Clone, Default)]
+pub struct Placing {
+    /// What comes before the last segment of the slug.
+    pub prefix: String,
+    /// The last segment, where it is not derived from the page's name.
+    pub segment: Option<Slug>,
+    /// The group of the parent page.
+    pub parent: Option<Box<str>>,
+    /// Orders the page among its siblings.
+    pub order: i64,
+    pub is_home: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,11 +1,14 @@
 //! Which pages are one article, and which slug each gets. Nothing is written until all of it is settled.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    iter::successors,
+};
 
 use super::{Page, Site, State};
 use crate::{
     domain::{
-        Kind, Result, Slug, Time,
+        Kind, MAX_ANCESTORS, Result, Slug, Time,
         site_url::{decode, fold},
     },
     features::articles::import_survey,
@@ -13,7 +16,7 @@ use crate::{
 };
 
 pub struct Plan {
-    /// The articles, ordered so that the strongest claim to a slug comes first.
+    /// The articles, with each parent before its children, and siblings in their order.
     pub articles: Vec<Article>,
     /// The slug of each page, by the page's index.
     pub slugs: Vec<Slug>,
@@ -27,6 +30,8 @@ pub struct Article {
     pub stubs: Vec<usize>,
     /// The id of the article, if an earlier run imported it.
     pub earlier: Option<i64>,
+    /// The key of the parent.
+    pub parent: Option<Box<str>>,
 }
 
 pub async fn make(run: &mut Import<'_>, site: &Site) -> Result<Plan> {
@@ -41,9 +46,33 @@ pub async fn make(run: &mut Import<'_>, site: &Site) -> Result<Plan> {
         );
     }
     drop(earlier);
-    let derive = |page: &Page| Slug::from_title(&page.name, &page.locale, run.app.config.slug_style);
+    let derive = |page: &Page| {
+        let segment = page
+            .placing
+            .segment
+            .clone()
+            .unwrap_or_else(|| Slug::from_title(&page.name, &page.locale, run.app.config.slug_style));
+        segment.under(&page.placing.prefix).unwrap_or(segment)
+    };
     let mut plan = Plan { slugs: site.pages.iter().map(derive).collect(), articles };
-    settle_slugs(run, site, &mut plan, &kept).await.map(|()| plan)
+    settle_slugs(run, site, &mut plan, &kept).await?;
+    arrange(site, &mut plan.articles);
+    Ok(plan)
+}
+
+/// Gives each article its parent, and sorts them by depth and order.
+fn arrange(site: &Site, articles: &mut [Article]) {
+    let original = |article: &Article| &site.pages[article.pages[0]];
+    let by_group: HashMap<_, _> =
+        articles.iter().rev().map(|own| (&original(own).group, (own.key.clone(), original(own)))).collect();
+    let parent = |page: &Page| by_group.get(page.placing.parent.as_ref()?);
+    for article in articles.iter_mut() {
+        article.parent = parent(original(article)).map(|(key, _)| key.clone());
+    }
+    articles.sort_by_cached_key(|article| {
+        let page = original(article);
+        (successors(Some(page), |page| Some(parent(page)?.1)).take(MAX_ANCESTORS + 1).count(), page.placing.order)
+    });
 }
 
 fn group(run: &mut Import, site: &Site, earlier: &HashMap<Box<str>, i64>) -> Vec<Article> {
@@ -99,6 +128,7 @@ fn group(run: &mut Import, site: &Site, earlier: &HashMap<Box<str>, i64>) -> Vec
                         pages: Vec::with_capacity(1),
                         stubs: Vec::new(),
                         earlier: earlier.get(key).copied(),
+                        parent: None,
                     });
                     articles.len() - 1
                 }
@@ -149,7 +179,7 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
         .collect();
     // Exact names go first: `my-post` has a better claim to that slug than `my_post`.
     claims.sort_by_cached_key(|&(_, at)| {
-        (!site.pages[at].is_public(), fold(&site.pages[at].name) != plan.slugs[at].as_str())
+        (!site.pages[at].is_public(), fold(&site.pages[at].name) != plan.slugs[at].segment().as_str())
     });
     for (number, at) in claims {
         let Article { earlier, .. } = plan.articles[number];
@@ -167,8 +197,11 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
             folder.map(|folder| format!("{folder} {wanted}")),
             page.date.map(|date| format!("{wanted} {}", date.utc().date_naive())),
         ];
-        let telling =
-            names.into_iter().flatten().map(|name| Slug::from_title(&name, &page.locale, run.app.config.slug_style));
+        let telling = names
+            .into_iter()
+            .flatten()
+            .filter(|_| wanted.prefix().is_empty())
+            .map(|name| Slug::from_title(&name, &page.locale, run.app.config.slug_style));
         let free: Vec<_> = telling
             .chain(wanted.numbered())
             .filter(|slug| owners.get(slug).is_none_or(|&owner| owner == number))

@@ -67,6 +67,7 @@ pub fn read(
         addresses,
         has_text: !item.get("content:encoded").is_empty(),
         is_original: false,
+        placing: Default::default(),
         content: (0, 0),
     };
     let tags = item

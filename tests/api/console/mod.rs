@@ -6,7 +6,7 @@ mod redirects;
 mod tags;
 mod teams;
 
-use page::Page;
+pub use page::Page;
 use reqwest::Method;
 
 use crate::support::*;
@@ -16,7 +16,7 @@ fn submit(client: &Client, path: &str, fields: &[(&str, &str)]) -> Reply {
     client.with("content-type", "application/x-www-form-urlencoded").send(Method::POST, path, &form)
 }
 
-fn sign_in(site: &Site, email: &str) -> Client {
+pub fn sign_in(site: &Site, email: &str) -> Client {
     let cookie =
         submit(&site.anyone, "/admin/sign-in", &[("email", email), ("password", PASSWORD)]).header("set-cookie");
     for attribute in ["Path=/admin", "HttpOnly", "SameSite=Lax", "Secure"] {

@@ -134,7 +134,7 @@ impl Outcome for Answer {
     }
 }
 
-fn call(field: &str, arguments: &Value, selection: &str) -> String {
+pub(super) fn call(field: &str, arguments: &Value, selection: &str) -> String {
     let arguments =
         Some(entries(arguments)).filter(|entries| !entries.is_empty()).map(|entries| format!("({entries})"));
     let selection =

@@ -1,6 +1,6 @@
 //! Short names for the operations that many tests need.
 
-use super::{Answer, Client, Reply, Value, each, json, text};
+use super::{Answer, Client, Reply, Value, client::call, each, json, text};
 
 pub const ARTICLE: &str = "id articleId status locale title slug url summary body metadata publishedAt updatedAt \
                            slugHistory { oldSlug locale tombstoned }";
@@ -30,6 +30,29 @@ impl Client {
 
     pub fn live_with(&self, input: Value) -> String {
         text(&self.publish(&text(&self.create(input).unwrap()["id"])).unwrap()["id"])
+    }
+
+    /// A new published page's id.
+    pub fn page(&self, title: &str, parent: Option<&str>) -> String {
+        text(&self.publish(&self.draft_page(title, parent)).unwrap()["id"])
+    }
+
+    pub fn draft_page(&self, title: &str, parent: Option<&str>) -> String {
+        let input =
+            call("createArticle", &json!({ "input": { "title": title, "body": "", "parentId": parent } }), "id");
+        text(&self.run(&format!("mutation {{ {} }}", input.replacen("{", "{kind: PAGE, ", 1))).unwrap()["id"])
+    }
+
+    pub fn move_under(&self, id: &str, parent: Option<&str>) -> Answer {
+        self.mutate("moveArticle", json!({ "id": id, "parentId": parent }), "slug position")
+    }
+
+    pub fn set_home(&self, id: Option<&str>) -> Answer {
+        self.mutate("setHome", json!({ "articleId": id }), "url")
+    }
+
+    pub fn slug(&self, id: &str) -> String {
+        text(&self.read(id, "slug")["slug"])
     }
 
     pub fn update(&self, id: &str, input: Value) -> Answer {

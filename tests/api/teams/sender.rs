@@ -82,13 +82,11 @@ impl Sender {
             return format!("{{{}}}", self.arguments(&self.list(&text(&inner(argument)["name"]), "inputFields")));
         }
         let choices: &[&str] = match argument["name"].as_str().unwrap() {
-            "id" | "articleId" | "articleIds" | "redirectTo" | "authorId" | "accountId" | "coverId" | "mediaId" => {
-                &["1", "1", "2", "3", "4", "5", "6", "7", "8"]
-            }
-            "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" | "permanent" | "translatesOnly" => {
-                &["true", "false"]
-            }
+            "id" | "articleId" | "parentId" | "articleIds" | "redirectTo" | "authorId" | "accountId" | "coverId"
+            | "mediaId" => &["1", "1", "2", "3", "4", "5", "6", "7", "8"],
+            "position" | "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
+            "noindex" | "own" | "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" | "permanent"
+            | "translatesOnly" => &["true", "false"],
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
@@ -106,7 +104,8 @@ fn texts(argument: &str) -> &'static [&'static str] {
         | "caption" | "token" => &["one", "two"],
         "at" | "since" | "linksSince" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
-        "from" | "to" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
+        "folder" => &["", "2019/05"],
+        "from" | "to" | "address" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
         "domain" => &["lk.example.com"],
         "host" => &["example.com"],
         "destination" | "url" => &["https://example.com/other"],

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use entity::{article, redirect, slug, slug_history, translation};
+use entity::{article, earlier_address, redirect, slug, slug_history, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QuerySelect, QueryTrait,
-    RelationTrait, Select, sea_query::SelectStatement,
+    RelationTrait, Select,
+    sea_query::{self, Expr, SelectStatement},
 };
 
 use crate::{
@@ -19,12 +20,13 @@ use crate::{
             OldSlug,
             facts::{AddressFacts, Step},
             history,
-            resolve::{Answer, Reason, Walk, resolve_all},
+            resolve::resolve_all,
             rule::{Rule, Target},
+            walk::{Answer, Reason, Walk},
         },
         conditions,
     },
-    store::{Db, newest_first},
+    store::{Db, Direction, constant, keyset, newest_first},
 };
 
 #[derive(Clone, Debug)]
@@ -46,22 +48,22 @@ pub struct SlugRedirect {
 /// The parts of the list, in order. A cursor's key is an index into this array.
 const PARTS: [Part; 5] = [
     Part::Stored,
-    Part::OldSlugs { other_kind: false },
-    Part::PresentSlugs { other_kind: false },
-    Part::OldSlugs { other_kind: true },
-    Part::PresentSlugs { other_kind: true },
+    Part::OldSlugs { is_earlier: false },
+    Part::PresentSlugs { is_earlier: false },
+    Part::OldSlugs { is_earlier: true },
+    Part::PresentSlugs { is_earlier: true },
 ];
 
+/// With `is_earlier`, slugs are listed under the templates that they have left.
 #[derive(Clone, Copy)]
 enum Part {
     Stored,
-    /// Old slugs. With `other_kind`, their addresses use the template of the article's earlier kind.
     OldSlugs {
-        other_kind: bool,
+        is_earlier: bool,
     },
-    /// The present slugs of deleted articles, or with `other_kind`, present slugs under the earlier kind's template.
+    /// Under the present templates, only the slugs of deleted articles and of the home page lead elsewhere.
     PresentSlugs {
-        other_kind: bool,
+        is_earlier: bool,
     },
 }
 
@@ -76,6 +78,7 @@ struct SlugRow {
     kind: Kind,
     locale: Locale,
     slug: Slug,
+    settings_id: Option<i64>,
 }
 
 /// Lists only the redirects that `resolveUrl` would answer for `actor`, so a page may be short.
@@ -142,6 +145,7 @@ pub(super) fn of_rule(facts: &AddressFacts, rule: &Rule) -> Step<Option<Listed>>
         _ if rule.source.is_prefix() => walk.apply(rule, &rule.source)?.and_then(|found| found.answer(app)),
         _ => walk.answer(&rule.source)?.filter(|_| walk.reasons.first() != Some(&Reason::Present)),
     };
+    let answer = answer.filter(|answer| !matches!(answer, Answer::Current { .. }));
     Ok(answer.map(|answer| Listed { from: rule.source.clone(), answer }))
 }
 
@@ -160,7 +164,7 @@ async fn read(app: &App, actor: Actor, with_gone: bool, window: &Window) -> Resu
         Entry::Stored(rule) => of_rule(facts, rule),
         Entry::Slug(from) => {
             let mut walk = Walk::new(facts, &wanted);
-            let answer = walk.answer(from)?.filter(|_| matches!(walk.reasons[0], Reason::Slug | Reason::Ended));
+            let answer = walk.answer(from)?.filter(|_| walk.is_by_slug);
             Ok(answer.map(|answer| Listed { from: from.clone(), answer }))
         }
     };
@@ -182,7 +186,7 @@ impl Part {
     ) -> Result<Vec<(i64, Entry)>> {
         let leads_on = Condition::all().add(conditions::visible(actor)).add(slug::Column::Tombstoned.eq(false));
         let shown = Condition::all().add(slug::Column::Public.eq(true)).add_option((!with_gone).then_some(leads_on));
-        let (select, other_kind) = match self {
+        let select = match self {
             Self::Stored => {
                 let rows = newest_first(redirect::Entity::find(), window, redirect::Column::Id).all(db).await?;
                 return Ok(rows
@@ -190,40 +194,59 @@ impl Part {
                     .filter_map(|row| Some((row.id, Entry::Stored(Rule::read(row)?.into()))))
                     .collect());
             }
-            Self::PresentSlugs { other_kind: false } if !with_gone => return Ok(Vec::new()),
-            Self::OldSlugs { other_kind } => {
+            Self::OldSlugs { is_earlier } => {
                 use slug_history::Column::{Id, Locale, Slug};
-                let all = slug_history::Entity::find().inner_join(slug::Entity).filter(shown);
-                (slugs(all.filter(had_both_kinds(other_kind)), [Id, Locale, Slug], window), other_kind)
+                slugs(
+                    slug_history::Entity::find().inner_join(slug::Entity).filter(shown),
+                    [Id, Locale, Slug],
+                    is_earlier,
+                    window,
+                )
             }
-            Self::PresentSlugs { other_kind } => {
+            Self::PresentSlugs { is_earlier } => {
                 use translation::Column::{Id, Locale, Slug};
-                let chosen = if other_kind { had_both_kinds(true) } else { conditions::has_status(Status::Deleted) };
-                let all = translation::Entity::find()
-                    .inner_join(slug::Entity)
-                    .filter(shown)
-                    .filter(conditions::of_the_article());
-                (slugs(all.filter(chosen), [Id, Locale, Slug], window), other_kind)
+                let elsewhere = Condition::any()
+                    .add(article::Column::IsHome.into_expr())
+                    .add_option(with_gone.then(|| conditions::has_status(Status::Deleted)));
+                let chosen = shown.add(conditions::of_the_article()).add_option((!is_earlier).then_some(elsewhere));
+                slugs(
+                    translation::Entity::find().inner_join(slug::Entity).filter(chosen),
+                    [Id, Locale, Slug],
+                    is_earlier,
+                    window,
+                )
             }
         };
-        if other_kind && !app.addresses.tells_kinds_apart() {
-            return Ok(Vec::new());
-        }
-        let rows = db.all::<SlugRow>(&select).await?.into_iter().filter_map(|SlugRow { id, kind, locale, slug }| {
-            let url =
-                SiteUrl::parse(&app.addresses.article(if other_kind { kind.other() } else { kind }, &locale, &slug))?;
-            Some((id, Entry::Slug(SiteUrl { origin: None, ..url.without_fragment() })))
-        });
+        let rows = db.all::<SlugRow>(&select).await?.into_iter().filter_map(
+            |SlugRow { id, kind, locale, slug, settings_id }| {
+                let templates = settings_id.map_or(&app.addresses.templates, |id| app.addresses.templates_with(id));
+                let url = SiteUrl::parse(&templates.address(kind, &locale, &slug))?;
+                Some((id, Entry::Slug(SiteUrl { origin: None, ..url.without_fragment() })))
+            },
+        );
         Ok(rows.collect())
     }
 }
 
-fn had_both_kinds(is_needed: bool) -> Condition {
-    Condition::all().add_option(is_needed.then(|| slug::Column::HadBothKinds.into_expr()))
-}
-
 /// Selects a page of slug rows. `select` must have joined the slugs, and `columns` are its id, locale and slug.
-fn slugs<E: EntityTrait>(select: Select<E>, columns: [E::Column; 3], window: &Window) -> SelectStatement {
-    let select = select.join(JoinType::InnerJoin, slug::Relation::Article.def()).select_only().columns(columns);
-    newest_first(select.column(article::Column::Kind), window, columns[0]).into_query()
+fn slugs<E: EntityTrait>(
+    select: Select<E>,
+    [id, locale, slug]: [E::Column; 3],
+    is_earlier: bool,
+    window: &Window,
+) -> SelectStatement {
+    let select = select.join(JoinType::InnerJoin, slug::Relation::Article.def()).select_only().columns([locale, slug]);
+    if !is_earlier {
+        let select = select.column(id).column(article::Column::Kind).expr_as(Expr::null(), "settings_id");
+        return newest_first(select, window, id).into_query();
+    }
+    // A row is one slug in one locale under one template, so its id is made of two.
+    let earlier_id = earlier_address::Column::Id.into_expr();
+    let both =
+        sea_query::ExprTrait::add(sea_query::ExprTrait::mul(earlier_id.clone(), constant(1_i64 << 32)), id.into_expr());
+    let select = select.join(JoinType::InnerJoin, slug::Relation::EarlierAddresses.def()).expr_as(both, "id");
+    let select = select.columns([earlier_address::Column::Kind, earlier_address::Column::SettingsId]);
+    let mut window = window.clone();
+    window.after = window.after.map(|Cursor { id, .. }| Cursor { key: id >> 32, id: id & i64::from(u32::MAX) });
+    keyset(select, &window, Some(earlier_id), id.into_expr(), Direction::Descending).into_query()
 }

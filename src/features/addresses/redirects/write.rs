@@ -15,9 +15,9 @@ use crate::{
         App, Imported,
         addresses::{
             facts::{AddressFacts, Step},
-            resolve::{Found, MAX_HOPS, Reason, Walk},
             rule::{Rule, Target},
             stems,
+            walk::{Found, MAX_HOPS, Reason, Walk},
         },
         conditions, destinations,
     },
@@ -46,9 +46,17 @@ struct Batch<'a> {
 }
 
 pub async fn set(app: &App, actor: Actor, new: NewRedirect) -> Result<Listed> {
+    replace(app, actor, None, new).await
+}
+
+/// Stores a redirect in place of the one from `earlier`, whose address it may correct.
+pub async fn replace(app: &App, actor: Actor, earlier: Option<&SiteUrl>, new: NewRedirect) -> Result<Listed> {
     actor.require(Action::SetRedirects)?;
     let rule = parse(app, new, false).await?;
     let (mut write, source) = (app.write_for(actor, Action::SetRedirects).await?, rule.source.clone());
+    if let Some(earlier) = earlier.filter(|earlier| earlier.key() != source.key()) {
+        delete(&mut write, earlier).await?;
+    }
     store(app, &mut write, vec![Ok(rule)]).await?.remove(0)?;
     if source.is_prefix() {
         ensure_no_way_back(app, &write, &source).await?;
@@ -83,13 +91,18 @@ pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
     actor.require(Action::SetRedirects)?;
     let source = SiteUrl::parse_source(from).field("from")?;
     let mut write = app.write_for(actor, Action::SetRedirects).await?;
+    let removed = delete(&mut write, &source).await?.ok_or(Error::NotFound("redirect"))?;
+    write.commit().await.map(|()| removed.to_string())
+}
+
+async fn delete(write: &mut Write, source: &SiteUrl) -> Result<Option<SiteUrl>> {
     let chosen = redirect::Column::SourceKey.eq(source.key());
     let stored = redirect::Entity::find().filter(chosen.clone()).one(write.db()).await?;
-    let Rule { source, target, .. } = stored.and_then(Rule::read).ok_or(Error::NotFound("redirect"))?;
+    let Some(Rule { source, target, .. }) = stored.and_then(Rule::read) else { return Ok(None) };
     redirect::Entity::delete_many().filter(chosen).exec(write.db()).await?;
     let details = Details::new().removed("from", source.to_string()).and(Target::change(Some(&target), None));
     write.emit(Event { article_id: target.article_id(), ..Event::new(EventType::RedirectRemoved).with(details) });
-    write.commit().await.map(|()| source.to_string())
+    Ok(Some(source))
 }
 
 /// Imports redirects in one transaction, which a dry run rolls back, and returns an outcome for each.
@@ -229,7 +242,9 @@ impl<'a> Batch<'a> {
 fn ensure_free(facts: &AddressFacts, rule: &Rule) -> Step<Result<()>> {
     let wanted = Preference::default();
     let mut walk = Walk::new(facts, &wanted);
-    if !rule.source.is_prefix() && !facts.app.addresses.fits(&rule.source).is_empty() {
+    let templates = &facts.app.addresses.templates;
+    let may_be_present = !templates.fits(&rule.source).is_empty() || !templates.home_fits(&rule.source).is_empty();
+    if may_be_present && !rule.source.is_prefix() {
         walk.follow(&rule.source)?;
     }
     let conflict = || Error::Conflict { field: "from", message: message!("address-is-article") };
@@ -265,7 +280,8 @@ fn flattened(facts: &AddressFacts, rule: &Rule) -> Step<Result<Target>> {
         (Target::Address(to), _) if to.is_prefix() || walk.reasons.contains(&Reason::Temporary) => {
             Ok(rule.target.clone())
         }
-        (Target::Address(_), Some(Found::Article(reached))) => {
+        // A redirect to the front page stays one, whichever article is there.
+        (Target::Address(_), Some(Found::Article(reached))) if !reached.article.head.is_home => {
             Ok(Target::Article { id: reached.article.head.id, locale: reached.locale, extras: reached.extras })
         }
         (Target::Address(_), Some(Found::Address { url, .. })) => Ok(Target::Address(url)),

@@ -3,18 +3,19 @@
 use entity::text_link;
 use sea_orm::{ColumnTrait, QueryFilter};
 
-use super::row::TextLink;
+use super::{front_end, row::TextLink};
 use crate::{
-    domain::{Action, Actor, Cursor, Page, PageRequest, Preference, Result},
+    domain::{Actor, Cursor, Page, PageRequest, Preference, Result, Section, SiteUrl, media::mentions},
     features::{
         App,
         addresses::{
             facts::{AddressFacts, Step},
             loaded::LoadedArticles,
-            resolve::{Found, Reason, Walk},
+            walk::{Found, Walk},
         },
         conditions,
         content::Article,
+        media,
     },
     store::newest_first,
 };
@@ -30,11 +31,22 @@ pub struct BrokenLink {
     pub href: String,
 }
 
+/// Where a link ends.
+#[derive(PartialEq)]
+enum End {
+    Sound,
+    Nowhere,
+    /// The path of a file of the library, which may have been deleted.
+    File(String),
+}
+
 /// Lists the broken links in the articles that `actor` may edit, the most recently saved first.
 pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BrokenLink>> {
-    actor.require(Action::WriteArticles)?;
+    let marked = front_end::list(app, actor).await?;
     let (db, window) = (app.store.read(), page.parse("broken links")?);
-    let each_once = TextLink::all().filter(text_link::Column::Path.is_not_null()).filter(TextLink::on_site(app));
+    let media_host = SiteUrl::parse(&app.addresses.media.join("/")).and_then(|url| url.host().map(String::from));
+    let ours = TextLink::on_site(app).add(text_link::Column::Host.eq(media_host));
+    let each_once = TextLink::all().filter(text_link::Column::Path.is_not_null()).filter(ours);
     let all = each_once.filter(conditions::published()).filter(conditions::editable(actor));
     let (mut round, mut broken, mut has_more) = (window.clone(), Vec::new(), true);
     round.size = LINKS_IN_ROUND - 1;
@@ -43,7 +55,9 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
             let links: Vec<TextLink> =
                 newest_first(all.clone(), &round, text_link::Column::Id).into_partial_model().all(db).await?;
             (has_more, round.after) = (links.len() == LINKS_IN_ROUND, links.last().map(|link| Cursor::by_id(link.id)));
-            broken.extend(broken_among(app, links).await?);
+            let verdicts =
+                are_broken(app, &marked, &Vec::from_iter(links.iter().map(|link| link.any_url(app)))).await?;
+            broken.extend(links.into_iter().zip(verdicts).filter_map(|(link, is_broken)| is_broken.then_some(link)));
         }
     }
     let page = window.page(broken, |link| Cursor::by_id(link.id)).going_on_from(round.after.filter(|_| has_more));
@@ -55,32 +69,61 @@ pub async fn broken_links(app: &App, actor: Actor, page: PageRequest) -> Result<
     }))
 }
 
-async fn broken_among(app: &App, links: Vec<TextLink>) -> Result<Vec<TextLink>> {
-    let (db, wanted) = (app.store.read(), Preference::default());
-    let verdicts = AddressFacts::new(app, db, Actor::Anyone).settle_all(&links, is_broken).await?;
-    let links: Vec<_> = links.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict != Some(false)).collect();
-    // Undecided links are resolved again with drafts visible, since a draft can be in a language that the site lacks.
-    let is_a_drafts = |facts: &AddressFacts, (link, verdict): &(TextLink, Option<bool>)| match link
-        .url(app)
-        .filter(|_| verdict.is_none())
-    {
-        Some(url) => Ok(matches!(Walk::new(facts, &wanted).follow(&url)?, Some(Found::Article(_)))),
-        None => Ok(true),
-    };
-    let verdicts = AddressFacts::new(app, db, Actor::OPERATOR).settle_all(&links, is_a_drafts).await?;
-    Ok(links.into_iter().zip(verdicts).filter_map(|((link, _), is_broken)| is_broken.then_some(link)).collect())
+/// Whether a link to `url` would be listed as broken.
+pub async fn leads_nowhere(app: &App, actor: Actor, url: SiteUrl) -> Result<bool> {
+    Ok(are_broken(app, &front_end::list(app, actor).await?, &[Some(url)]).await?[0])
 }
 
-/// Whether the link is broken, or `None` if it fits a template only in a language that the site lacks.
-fn is_broken(facts: &AddressFacts, link: &TextLink) -> Step<Option<bool>> {
-    let (Some(url), wanted) = (link.url(facts.app), Preference::default()) else { return Ok(Some(false)) };
-    let mut walk = Walk::new(facts, &wanted);
-    let end = match walk.follow(&url)? {
-        Some(Found::Gone) => return Ok(Some(true)),
-        Some(Found::Address { url: end, .. }) if facts.app.addresses.is_on_site(&end) => end,
-        Some(_) => return Ok(Some(false)),
-        None => url,
+async fn are_broken(app: &App, marked: &[SiteUrl], urls: &[Option<SiteUrl>]) -> Result<Vec<bool>> {
+    let judge = |facts: &AddressFacts, url: &Option<SiteUrl>| {
+        url.clone().map_or(Ok(End::Sound), |url| end_of(facts, marked, url))
     };
-    let is_broken = walk.reasons.contains(&Reason::Hidden) || walk.fits_a_template(&end)?;
-    Ok((is_broken || facts.app.addresses.fits(&end).is_empty()).then_some(is_broken))
+    let ends = AddressFacts::new(app, app.store.read(), Actor::Anyone).settle_all(urls, judge).await?;
+    let paths = ends.iter().filter_map(|end| if let End::File(path) = end { Some(path.as_str()) } else { None });
+    let files = media::by_keys(app, &Vec::from_iter(paths)).await?;
+    let is_broken = |end: &End| match end {
+        End::File(path) => mentions(path).any(|one| !files.contains_key(one.key)),
+        other => *other == End::Nowhere,
+    };
+    Ok(ends.iter().map(is_broken).collect())
+}
+
+fn end_of(facts: &AddressFacts, marked: &[SiteUrl], url: SiteUrl) -> Step<End> {
+    let (addresses, wanted) = (&facts.app.addresses, Preference::default());
+    let as_file = |url: &SiteUrl| {
+        let on_site = SiteUrl { origin: None, ..url.clone() };
+        addresses.as_file(url).or_else(|| addresses.as_file(&on_site).filter(|_| addresses.is_on_site(url)))
+    };
+    let is_elsewhere = |url: &SiteUrl| !addresses.is_on_site(url) || marked.iter().any(|own| url.matches(own));
+    let end = match as_file(&url).is_some() || is_elsewhere(&url) {
+        true => url,
+        false => match Walk::new(facts, &wanted).follow(&url)? {
+            Some(Found::Gone) => return Ok(End::Nowhere),
+            Some(Found::Address { url: end, .. }) => end,
+            Some(_) => return Ok(End::Sound),
+            None => url,
+        },
+    };
+    Ok(match as_file(&end) {
+        Some(file) => End::File(file.path),
+        None if is_elsewhere(&end) || is_no_article(facts, &end)? => End::Sound,
+        None => End::Nowhere,
+    })
+}
+
+/// Whether every site has something at `url`: a front page, or one of Perene's own routes and short links.
+fn is_no_article(facts: &AddressFacts, url: &SiteUrl) -> Step<bool> {
+    let addresses = &facts.app.addresses;
+    for locale in addresses.templates.home_fits(url) {
+        if locale.map_or(Ok(true), |locale| facts.has_language(&locale))? {
+            return Ok(true);
+        }
+    }
+    let is_ours =
+        SiteUrl::parse(&addresses.absolute(url)).and_then(|url| url.origin) == Some(addresses.public.origin());
+    Ok(match Section::of_path(&url.path) {
+        Some(Section::Feeds | Section::Sitemap) => true,
+        Some(section) => is_ours && section != Section::Articles,
+        None => url.depth() <= usize::from(is_ours && addresses.fits(url).is_empty()),
+    })
 }

@@ -5,31 +5,28 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
 };
 
-use entity::{redirect, text_link};
+use entity::{redirect, slug, text_link};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement, UnionType},
+    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
 use super::row::TextLink;
 use crate::{
-    domain::{Actor, EditScope, Kind, Preference, Result, SiteUrl, Time, site_url::fold},
+    domain::{Actor, EditScope, Preference, Result, SiteUrl, Time, site_url::fold},
     features::{
         App,
         addresses::{
-            announcements,
             facts::AddressFacts,
+            known::{self, KnownAddress},
             loaded::LoadedArticles,
-            resolve::{Found, Walk},
+            walk::{Found, Walk},
         },
         conditions,
         content::Article,
     },
-    store::{Db, VALUES_IN_STATEMENT, constant},
+    store::{Db, SELECTS_IN_UNION, VALUES_IN_STATEMENT, constant},
 };
-
-/// The most trails read in one statement, to stay under SQLite's limit on the parts of a union.
-const TRAILS_IN_STATEMENT: usize = 400;
 
 /// What all links to an address have in common.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +68,7 @@ pub async fn linked_from(app: &App, actor: Actor, ids: &[i64], size: usize) -> R
     let (mut open, mut batch) = (trails_of_addresses(app, actor, ids).await?, 2 * size + 2);
     while !open.is_empty() {
         let trails = Vec::from_iter(BTreeSet::from_iter(open.iter().flat_map(|(_, trails)| trails)));
-        for trails in trails.chunks(TRAILS_IN_STATEMENT) {
+        for trails in trails.chunks(SELECTS_IN_UNION) {
             let link_ids = advance(app, trails, batch, &mut progress).await?;
             for (target, link) in resolve(&mut facts, actor, &link_ids).await? {
                 note(pages.entry(target).or_default(), link, size);
@@ -119,9 +116,9 @@ async fn advance(
     batch: usize,
     progress: &mut BTreeMap<Trail, Progress>,
 ) -> Result<Vec<i64>> {
-    let mut parts = (0..).zip(trails).map(|(index, trail)| trail.next(app, index, progress.get(trail), batch));
-    let mut union = parts.next().unwrap_or_default();
-    let mut rows: Vec<Position> = app.store.read().all(union.unions(parts.map(|part| (UnionType::All, part)))).await?;
+    let parts = (0..).zip(trails).map(|(index, trail)| trail.next(app, index, progress.get(trail), batch));
+
+    let mut rows: Vec<Position> = app.store.read().all_of_each(parts.collect()).await?;
     rows.sort_unstable_by_key(|row| (row.trail, row.sort_at, row.article_id, row.id));
     progress.extend(trails.iter().map(|&trail| (trail.clone(), Progress::Ended)));
     for own in rows.chunk_by(|a, b| a.trail == b.trail).filter(|own| own.len() == batch) {
@@ -143,9 +140,7 @@ impl Trail {
             links = links.filter(Expr::tuple([SortAt, ArticleId, Id].map(ColumnTrait::into_expr)).lt(place));
         }
         let links = links.select_only().columns([SortAt, ArticleId, Id]).expr_as(constant(index), "trail");
-        let newest = links.order_by_desc(SortAt).order_by_desc(ArticleId).order_by_desc(Id).limit(batch as u64);
-        // SQLite takes a limit within a union only in a subquery.
-        Query::select().column(Asterisk).from_subquery(newest.into_query(), "newest").take()
+        links.order_by_desc(SortAt).order_by_desc(ArticleId).order_by_desc(Id).limit(batch as u64).into_query()
     }
 }
 
@@ -177,19 +172,17 @@ async fn trails_of_addresses(app: &App, actor: Actor, ids: &[i64]) -> Result<BTr
 
 async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64, Vec<Clue>)>> {
     let (mut all, mut holders) = (Vec::new(), HashMap::new());
-    for address in announcements::addresses(db, ids, Condition::all()).await? {
-        let (id, slug) = (address.article_id, &address.slug);
+    for KnownAddress { article_id: id, slug, url } in
+        known::addresses(app, db, slug::Column::ArticleId.is_in(ids.iter().copied())).await?
+    {
         // A prefix redirect passes on the bare slug, so any link that ends in the slug is a candidate.
         all.extend(SiteUrl::parse(&format!("/{}", slug.encoded())).map(|url| (id, vec![Clue::Key(url.segment_key())])));
-        let urls =
-            Kind::ALL.iter().filter_map(|&kind| SiteUrl::parse(&app.addresses.article(kind, &address.locale, slug)));
-        for url in urls {
-            holders.insert(url.key(), id);
-            // A link may leave out the parameters that hold no slug.
-            let has_slug = url.telling_parameters().filter(|one| fold(&one.value).contains(slug.as_str()));
-            let needed = has_slug.filter(|_| !url.folded.contains(slug.as_str())).last().map(|one| one.key());
-            all.push((id, vec![Clue::Key(needed.unwrap_or_else(|| url.segment_key()))]));
-        }
+        let Some(url) = SiteUrl::parse(&url) else { continue };
+        holders.insert(url.key(), id);
+        // A link may leave out the parameters that hold no slug.
+        let has_slug = url.telling_parameters().filter(|one| fold(&one.value).contains(slug.as_str()));
+        let needed = has_slug.filter(|_| !url.folded.contains(slug.as_str())).last().map(|one| one.key());
+        all.push((id, vec![Clue::Key(needed.unwrap_or_else(|| url.segment_key()))]));
     }
     let own_keys = Vec::from_iter(holders.keys().copied());
     let by_target =

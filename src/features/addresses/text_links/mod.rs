@@ -1,10 +1,11 @@
 //! Keeps the links of each live text in a table, so that no question about links reads a body.
 
 mod broken;
+pub mod front_end;
 mod linked;
 mod row;
 
-pub use broken::{BrokenLink, broken_links};
+pub use broken::{BrokenLink, broken_links, leads_nowhere};
 pub use linked::linked_from;
 
 use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};

@@ -20,6 +20,8 @@ pub(super) struct TextLink {
     pub article_id: i64,
     #[sea_orm(from_expr = "article::Column::Kind")]
     kind: Kind,
+    #[sea_orm(from_expr = "article::Column::IsHome")]
+    is_home: bool,
     #[sea_orm(from_expr = "article::Column::SortAt")]
     pub sort_at: Time,
     #[sea_orm(from_expr = "translation::Column::Locale")]
@@ -40,12 +42,16 @@ impl TextLink {
     /// Chooses the links that are relative, or whose host may be the site's.
     pub fn on_site(app: &App) -> Condition {
         let host = text_link::Column::Host;
-        let patterns: BTreeSet<_> = app.addresses.hosts().map(|own| own.replace("{locale}", "%")).collect();
+        let patterns: BTreeSet<_> = app.addresses.templates.hosts().map(|own| own.replace("{locale}", "%")).collect();
         patterns.into_iter().fold(Condition::any().add(host.is_null()), |any, pattern| any.add(host.like(pattern)))
     }
 
+    /// The address, if it is on the site.
     pub fn url(&self, app: &App) -> Option<SiteUrl> {
-        SiteUrl::of_link(&app.addresses.article(self.kind, &self.locale, &self.slug), &self.href)
-            .filter(|url| app.addresses.is_on_site(url))
+        self.any_url(app).filter(|url| app.addresses.is_on_site(url))
+    }
+
+    pub fn any_url(&self, app: &App) -> Option<SiteUrl> {
+        SiteUrl::of_link(&app.addresses.article_or_home(self.kind, self.is_home, &self.locale, &self.slug), &self.href)
     }
 }

@@ -10,8 +10,8 @@ use sea_orm::{
 use super::id_filter::IdFilter;
 use crate::{
     domain::{
-        Actor, Cursor, Field, Kind, Locale, Page, PageRequest, Preference, Result, Status, Time, Window, parse_all,
-        parse_id,
+        Actor, Cursor, Field, Kind, Locale, MAX_PAGE_SIZE, Page, PageRequest, Preference, Problem, Result, Status,
+        Time, Window, message, parse_all, parse_article_id, parse_id,
     },
     features::{
         App,
@@ -42,6 +42,10 @@ pub struct Filter {
     pub has_staged: bool,
     /// Only articles that have all these words in the title of some translation.
     pub title: Option<String>,
+    pub ids: Option<Vec<String>>,
+    pub parent_id: Option<String>,
+    pub under: Option<String>,
+    pub top_level: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +53,7 @@ pub enum Order {
     Newest,
     Oldest,
     RecentlyUpdated,
+    Position,
 }
 
 /// A parsed request for a list, from which a page and the count are read separately.
@@ -76,7 +81,11 @@ impl Listing {
         order: Order,
         page: PageRequest,
     ) -> Result<Self> {
-        let by_update = order == Order::RecentlyUpdated;
+        let (list, key) = match order {
+            Order::Newest | Order::Oldest => ("dated", article::Column::SortAt),
+            Order::RecentlyUpdated => ("updated", article::Column::UpdatedAt),
+            Order::Position => ("placed", article::Column::Rank),
+        };
         let mut id_filters = Vec::from_iter(
             filter.tag.as_deref().map(|name| IdFilter::new(conditions::tagged(name), tag::Column::ArticleId)),
         );
@@ -84,15 +93,15 @@ impl Listing {
         parse_all! {
             wanted = wanted,
             chosen = filter.condition(actor),
-            window = page.parse(if by_update { "updated" } else { "dated" }),
+            window = page.parse(list),
         }
-        let key = if by_update { article::Column::UpdatedAt } else { article::Column::SortAt };
+
         let mut sorted_by = (key.into_expr(), article::Column::Id.into_expr());
         let source = article::Entity::find().filter(chosen);
         let source = match wanted.wanted() {
             _ if !wanted.is_strict() => source,
             // Walks the locale's own index, so that a rare language does not scan every article.
-            [locale] if only_published && !by_update => {
+            [locale] if only_published && matches!(order, Order::Newest | Order::Oldest) => {
                 sorted_by = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
                 let live = source.inner_join(translation::Entity).filter(translation::Column::LiveAt.is_not_null());
                 live.filter(translation::Column::Locale.eq(locale))
@@ -114,7 +123,7 @@ impl Listing {
         let db = app.store.read();
         let mut candidates = self.candidates(db).await?;
         candidates.sort_by_key(|one| self.cursor(&one.head));
-        if (self.order != Order::Oldest) != self.window.backward {
+        if (self.direction() == Direction::Descending) != self.window.backward {
             candidates.reverse();
         }
         let places = self.window.page(candidates.iter().map(|one| self.cursor(&one.head)).collect(), |&cursor| cursor);
@@ -133,17 +142,26 @@ impl Listing {
         for ids in &self.id_filters {
             source = source.filter(ids.for_page(db).await?);
         }
-        let direction = if self.order == Order::Oldest { Direction::Ascending } else { Direction::Descending };
+
         let (key, id) = self.sorted_by.clone();
         // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
-        let (page, mut chosen) = (keyset(source, &self.window, Some(key), id, direction), article::Entity::find());
+        let (page, mut chosen) =
+            (keyset(source, &self.window, Some(key), id, self.direction()), article::Entity::find());
         QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
         serve::candidates(db, chosen, &self.wanted).await
     }
 
+    fn direction(&self) -> Direction {
+        if matches!(self.order, Order::Oldest | Order::Position) { Direction::Ascending } else { Direction::Descending }
+    }
+
     fn cursor(&self, head: &Head) -> Cursor {
-        let time = if self.order == Order::RecentlyUpdated { head.updated_at } else { head.sort_time() };
-        Cursor { key: time.0, id: head.id }
+        let key = match self.order {
+            Order::Newest | Order::Oldest => head.sort_time().0,
+            Order::RecentlyUpdated => head.updated_at.0,
+            Order::Position => head.rank,
+        };
+        Cursor { key, id: head.id }
     }
 }
 
@@ -155,6 +173,9 @@ impl Filter {
             before = self.published_before.as_deref().map(Time::parse).field("publishedBefore"),
             missing = exact_locales(self.missing_locale.as_deref()).field("missingLocale"),
             outdated = exact_locales(self.outdated_locale.as_deref()).field("outdatedLocale"),
+            ids = self.ids.as_deref().map(parse_ids).field("ids"),
+            parent_id = self.parent_id.as_deref().map(parse_article_id).field("parentId"),
+            under = self.under.as_deref().map(parse_article_id).field("under"),
         }
         self.status.sort_by_key(|status| status.as_str());
         self.status.dedup();
@@ -167,6 +188,13 @@ impl Filter {
         };
         Ok(status
             .add_option(self.kind.map(|kind| article::Column::Kind.into_expr().eq(constant(kind))))
+            .add_option(ids.map(|ids| article::Column::Id.is_in(ids)))
+            .add_option(parent_id.map(conditions::child_of))
+            .add_option(under.map(conditions::under))
+            .add_option(
+                self.top_level
+                    .map(|is_top| if is_top { conditions::at_the_top() } else { conditions::at_the_top().not() }),
+            )
             .add_option(author_id.map(|id| article::Column::AuthorId.eq(id)))
             .add_option(after.or(before).map(|_| article::Column::PublishedAt.is_not_null()))
             .add_option(after.map(|time| article::Column::SortAt.gt(time)))
@@ -177,6 +205,13 @@ impl Filter {
             .add_option(self.title.as_deref().map(has_in_title))
             .add_option(missing.map(|locales| conditions::has_translation(&locales).not())))
     }
+}
+
+fn parse_ids(ids: &[String]) -> Result<Vec<i64>, Problem> {
+    if ids.len() > MAX_PAGE_SIZE {
+        return Err(Problem::limit(MAX_PAGE_SIZE, message!("too-many-ids", max = MAX_PAGE_SIZE)));
+    }
+    ids.iter().map(|id| parse_article_id(id)).collect()
 }
 
 fn is_outdated_in(locales: &[Locale]) -> Expr {

@@ -5,3 +5,4 @@ pub mod list;
 pub mod neighbours;
 pub mod related;
 pub mod sitemap;
+pub mod tree;

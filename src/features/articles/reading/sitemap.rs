@@ -25,6 +25,8 @@ pub struct Entry {
     pub article_id: i64,
     #[sea_orm(from_expr = "article::Column::Kind")]
     pub kind: Kind,
+    #[sea_orm(from_expr = "article::Column::IsHome")]
+    pub is_home: bool,
     #[sea_orm(from_expr = "article::Column::CoverId")]
     pub cover_id: Option<i64>,
     pub locale: Locale,
@@ -70,7 +72,7 @@ fn slug_bytes() -> Expr {
 
 /// Splits the sitemap into parts. There is at least one, even for a site without articles.
 pub async fn parts(app: &App) -> Result<Vec<Part>> {
-    let line = MARKUP_BYTES + app.addresses.longest_template() as i64;
+    let line = MARKUP_BYTES + app.addresses.templates.longest() as i64;
     let (mut parts, mut after, mut last_id, mut urls, mut bytes) = (Vec::new(), 0, 0_i64, 0, 0);
     loop {
         let select = translation::Entity::find()
@@ -101,10 +103,11 @@ pub async fn parts(app: &App) -> Result<Vec<Part>> {
     }
 }
 
-/// The translations of the next few published articles, in the order of their ids.
+/// The translations of the next few published articles without `noindex`, in the order of their ids.
 pub async fn entries(app: &App, after_id: i64, through_id: i64) -> Result<Vec<Entry>> {
     let next = article::Entity::find()
         .filter(conditions::published().add(article::Column::Id.gt(after_id)).add(article::Column::Id.lte(through_id)))
+        .filter(article::Column::Noindex.into_expr().not())
         .order_by_asc(article::Column::Id)
         .limit(20);
     let select = translation::Entity::find()

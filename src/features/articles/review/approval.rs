@@ -16,6 +16,7 @@ use crate::{
     features::{
         App,
         articles::{
+            body::BodyRules,
             edit::Edit,
             input::{TextInput, parse_article_and_locale, parse_version},
         },
@@ -40,7 +41,10 @@ impl Reviewed {
         locale: &Locale,
     ) -> Result<Staged> {
         match self.reworded {
-            Some(text) => Proposal::parse(edit.app, text, self.staged)?.stage(edit, locale).await,
+            Some(text) => {
+                let rules = BodyRules::read(edit.app, edit.db(), edit.write.actor(), edit.head.id, &text).await?;
+                Proposal::parse(rules, text, self.staged)?.stage(edit, locale).await
+            }
             None => Staged::expect(edit, locale, self.staged).await,
         }
     }

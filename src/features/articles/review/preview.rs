@@ -14,7 +14,7 @@ use crate::{
         accounts::tokens,
         articles::{
             edit::{self, Edit},
-            slug_plan::plan_slug,
+            slug_plan::SlugPlanner,
             tags,
         },
         conditions,
@@ -78,7 +78,8 @@ pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option
     let Some(locale) = wanted.choose(&locales, |locale| locale, &head.default_locale).cloned() else { return Ok(None) };
     let (staged, slug, text) = match (Staged::find(db, id, &locale).await?, Saved::find(db, id, &locale).await?) {
         (Some(staged), live) => {
-            let slug = plan_slug(app, &locale, live.as_ref(), &staged.text.title, staged.slug_change())?.slug;
+            let planner = SlugPlanner { app, head: &head, locale: &locale, saved: live.as_ref() };
+            let slug = planner.plan(db, &staged.text, staged.slug_change()).await?.slug;
             (true, slug, staged.text)
         }
         (None, Some(live)) => (false, live.slug(), live.text),

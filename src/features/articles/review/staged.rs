@@ -29,7 +29,7 @@ pub struct Staged {
     pub source_id: Option<i64>,
     pub editor: Signature,
     pub updated_at: Time,
-    /// The slug that applying will set.
+    /// The segment that applying will set.
     pub slug: Option<Slug>,
     pub slug_is_custom: bool,
     pub reset_slug: bool,
@@ -106,7 +106,7 @@ impl Staged {
 
     pub(in crate::features::articles) fn slug_change(&self) -> SlugChange {
         match &self.slug {
-            Some(slug) => SlugChange::Imported { slug: slug.clone(), is_custom: self.slug_is_custom },
+            Some(slug) => SlugChange::Exact { segment: slug.clone(), is_custom: self.slug_is_custom },
             None if self.reset_slug => SlugChange::Reset,
             None => SlugChange::Follow,
         }

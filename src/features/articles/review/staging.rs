@@ -9,9 +9,9 @@ use crate::{
     features::{
         App,
         articles::{
+            body::BodyRules,
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale, parse_version},
-            slug_plan::plan_slug,
         },
         content::{
             Article,
@@ -30,7 +30,8 @@ pub async fn stage(
     expected: Option<i32>,
 ) -> Result<Staged> {
     actor.signed_in()?;
-    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(app, text, expected) }
+    let rules = BodyRules::for_text(app, actor, id, &text).await?;
+    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(rules, text, expected) }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let staged = proposal.stage(&mut edit, &locale).await?;
@@ -45,8 +46,8 @@ pub(in crate::features::articles) struct Proposal {
 
 impl Proposal {
     /// `expected` is the version of the staged text that it may replace.
-    pub fn parse(app: &App, text: TextInput, expected: Option<i32>) -> Result<Self> {
-        parse_all! { change = text.whole().check(app), expected = parse_version(expected).field("expectedStaged") }
+    pub fn parse(rules: BodyRules, text: TextInput, expected: Option<i32>) -> Result<Self> {
+        parse_all! { change = text.whole().check(rules), expected = parse_version(expected).field("expectedStaged") }
         Ok(Self { change, expected })
     }
 
@@ -117,18 +118,23 @@ pub(in crate::features::articles) async fn compose(
     ensure_version(live.as_ref(), change.expected_version)?;
     ensure_staged(earlier, expected)?;
     let mut staged = earlier.cloned().unwrap_or_else(|| begin(edit, locale, live.as_ref()));
+    let text = change.applied_to(staged.text.clone());
     match std::mem::take(&mut change.slug) {
         SlugChange::Follow if staged.slug_is_custom || change.title.as_ref() == Some(&staged.text.title) => {}
         SlugChange::Follow => (staged.slug, staged.slug_is_custom) = (None, true),
         SlugChange::Reset => (staged.slug, staged.slug_is_custom, staged.reset_slug) = (None, true, true),
         given => {
-            let slug = plan_slug(edit.app, locale, live.as_ref(), "", given)?.slug;
+            let slug = edit.slug_planner(locale, live.as_ref()).plan(edit.db(), &text, given).await?.slug;
             edit.slugs().ensure_available(&slug, locale).await?;
-            (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug), true, false);
+            (staged.slug, staged.slug_is_custom, staged.reset_slug) = (Some(slug.segment()), true, false);
         }
     }
+    if text.folder != staged.text.folder {
+        // The folder must leave room for the segment.
+        edit.slug_planner(locale, live.as_ref()).plan(edit.db(), &text, staged.slug_change()).await?;
+    }
     let source_id = sources::resolve(edit, locale, change.source).await?;
-    Ok(Staged { source_id, text: change.applied_to(staged.text), ..staged })
+    Ok(Staged { source_id, text, ..staged })
 }
 
 /// A copy of the live text, which has no version or editor yet.

@@ -74,14 +74,13 @@ pub async fn apply_due(app: &App) -> Result<()> {
             true => fingerprint::matching_sources(edit.db(), due.article_id).await?,
             false => Vec::new(),
         };
-        match apply(&mut edit, staged.clone(), None).await {
-            Ok(()) => {
-                let write = edit.finish().await?;
+        let own = staged.clone();
+        match async move { apply(&mut edit, own, None).await.map(|()| edit.finish())?.await }.await {
+            Ok(write) => {
                 fingerprint::remember(write.db(), sources).await?;
                 write.commit().await?
             }
             Err(refusal @ (Error::Conflict { .. } | Error::Invalid(_))) => {
-                drop(edit);
                 if let Some((edit, again)) = due.open(app).await?.filter(|(_, again)| *again == staged) {
                     give_back(edit, again, refusal).await?;
                 }
@@ -124,7 +123,7 @@ pub async fn withdraw_translation(app: &App, actor: Actor, id: &str, locale: &st
         None => Staged {
             version: staged::next_version(&edit).await?,
             editor: edit.write.actor().signed_in()?.signature(),
-            slug: Some(live.slug()),
+            slug: Some(live.slug().segment()),
             slug_is_custom: live.translation.slug_is_custom,
             ..staging::begin(&edit, &locale, Some(&live))
         },

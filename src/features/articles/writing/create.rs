@@ -14,11 +14,7 @@ use crate::{
     domain::{Actor, ChangeType, Details, Event, EventType, PublicChange, Result, Status, markdown, search::Indexed},
     features::{
         App,
-        addresses::{
-            announcements,
-            claims::{self, SlugAt},
-            text_links,
-        },
+        addresses::{announcements, claims, text_links, tree::siblings},
         articles::{head_change::HeadChange, search::index, tags},
         content::Head,
         media,
@@ -30,6 +26,14 @@ use crate::{
 pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
     new_slugs::allot(app, write, articles).await?;
     let (db, now) = (write.db(), write.now);
+    let mut ranks = HashMap::<_, i64>::new();
+    for ToCreate { head, .. } in articles.iter_mut() {
+        head.rank = match ranks.get(&head.lineage) {
+            Some(last) => last + siblings::ROOM,
+            None => siblings::last_rank(db, &head.lineage).await?,
+        };
+        ranks.insert(head.lineage.clone(), head.rank);
+    }
     let row = |ToCreate { head, .. }: &ToCreate| article::ActiveModel {
         public_since: Set(head.live_at().and(Some(now))),
         ..head.row()
@@ -50,8 +54,7 @@ pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate])
     let published: Vec<_> = articles.iter().filter(|one| one.head.status == Status::Published).collect();
     let mut urls = HashMap::new();
     if !published.is_empty() {
-        let addresses: Vec<(i64, SlugAt)> =
-            published.iter().flat_map(|one| one.present_slugs().map(|slug| (one.head.id, slug))).collect();
+        let addresses = Vec::from_iter(published.iter().flat_map(|one| one.claims(one.head.id)));
         claims::adopt_redirects(app, db, &addresses).await?;
         urls = announcements::public_urls(app, db, &Vec::from_iter(published.iter().map(|one| one.head.id))).await?;
     }
@@ -61,7 +64,8 @@ pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate])
             write.act_as(Actor::operator(head.author.id), None);
         }
         let before = &Head::draft(head.author.clone(), head.kind, head.default_locale.clone(), now);
-        let change = HeadChange { before, after: head, details: &tags.change_from(Vec::new()), is_new: true };
+        let details = &tags.change_from(Vec::new()).added("parentId", head.lineage.parent());
+        let change = HeadChange { before, after: head, details, is_new: true };
         let public = urls.remove(&head.id).map(|urls| PublicChange { kind: ChangeType::Published, urls });
         change.events(events_of_parts(article), public).into_iter().for_each(|event| write.emit(event));
     }

@@ -3,14 +3,14 @@
 use entity::{article, redirect, slug};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, SelectExt, sea_query::Expr};
 
-use super::{publishing, save::save};
+use super::{moving, publishing, save::save};
 use crate::{
     domain::{
         Action, Actor, Details, Error, EventType, Field, Problem, Result, Status, message, parse_all, parse_article_id,
     },
     features::{
         App,
-        addresses::{claims, slugs::Present},
+        addresses::{claims, settings, slugs::Present},
         articles::{
             edit::{self, Edit},
             input::{SlugChange, TextChange},
@@ -34,10 +34,18 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     if heir_id.is_some() || is_known_outside(&edit).await? {
         edit.require(Action::Release)?;
     }
-    // A deleted article has no tasks, schedules or expiry.
+    if article::Entity::find()
+        .filter(conditions::child_of(id))
+        .filter(conditions::not_deleted())
+        .exists(edit.db())
+        .await?
+    {
+        return Err(Error::Conflict { field: "id", message: message!("has-children") });
+    }
+    // A deleted article has no tasks, schedules or expiry, and is not the home page.
     approval::cancel(&mut edit, None).await?;
     handover::end(&edit, Condition::all()).await?;
-    edit.head.expires_at = None;
+    (edit.head.expires_at, edit.head.is_home) = (None, false);
     publishing::withdraw(&mut edit, Status::Deleted);
     let never_public =
         slug::Entity::delete_many().filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Public.eq(false));
@@ -70,7 +78,7 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
         edit.slugs().retire(&slug, &locale).await?;
     }
     if edit.head.kind != heir.kind {
-        claims::note_both_kinds(edit.db(), id).await?;
+        settings::note_kind_left(app, edit.db(), id, edit.head.kind).await?;
     }
     claims::hand_on_redirects(edit.db(), id, heir.id).await?;
     edit.details = Details::new().added("redirectTo", heir.id);
@@ -89,7 +97,7 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     Ok(edit)
 }
 
-/// Restores a deleted article as a draft. It keeps each slug that is still its own or free, and derives the others.
+/// Restores a deleted article as a draft. It keeps each segment whose slug is still its own or free, and derives the others.
 pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     actor.signed_in()?;
     let id = parse_article_id(id).field("id")?;
@@ -104,6 +112,7 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     let unmerged = article::Entity::update_many().col_expr(article::Column::MergedInto, Expr::null());
     unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;
     publishing::withdraw(&mut edit, Status::Draft);
+    moving::put_back(&mut edit).await?;
     for Present { locale, slug, .. } in edit.slugs().present().await? {
         if edit.slugs().is_available(&slug, &locale).await? {
             edit.take_slug(&slug, &locale).await?;

@@ -5,17 +5,20 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
 use super::{
     create::create_all,
+    moving,
     new_article::{NewText, ToCreate},
     save::save,
 };
 use crate::{
     domain::{
         Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Slug, Tag,
-        message, parse_all, parse_id, parse_translation_id,
+        message, parse_all, parse_article_id, parse_id, parse_translation_id,
     },
     features::{
         App, accounts,
+        addresses::tree::Prefixes,
         articles::{
+            body::BodyRules,
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale},
             review::{approval, handover, sources, staged::Staged},
@@ -28,12 +31,15 @@ use crate::{
     store::{Write, quota},
 };
 
-/// The input for a new article. `text` must have a title and a body.
+/// The input for a new article. `text` must have a title, and for a post a body.
+#[derive(Default)]
 pub struct NewArticle {
     pub kind: Kind,
     pub default_locale: String,
     pub tags: Vec<String>,
     pub cover_id: Option<String>,
+    pub parent_id: Option<String>,
+    pub noindex: bool,
     pub text: TextInput,
 }
 
@@ -46,11 +52,17 @@ pub struct ArticleChanges {
     pub kind: Option<Kind>,
     pub tags: Option<Vec<String>>,
     pub cover_id: Patch<String>,
+    pub noindex: Option<bool>,
+    /// Whether the body was given as null, which is a slip even where a body may be empty.
+    pub has_null_body: bool,
 }
 
 impl ArticleChanges {
     fn is_only_text(&self) -> bool {
-        matches!(self, Self { text: _, default_locale: None, author_id: None, kind: None, tags: None, cover_id: None })
+        matches!(
+            self,
+            Self { default_locale: None, author_id: None, kind: None, tags: None, cover_id: None, noindex: None, .. }
+        )
     }
 }
 
@@ -58,7 +70,8 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     actor.require(Action::CreateArticles)?;
     parse_all! {
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
-        text = new.text.whole().parse(app).await,
+        text = new.text.whole().parse(app, BodyRules::of_new(app, new.kind)).await,
+        parent_id = new.parent_id.as_deref().map(parse_article_id).field("parentId"),
         tags = Tag::parse_list(&new.tags).field("tags"),
         cover_id = new.cover_id.as_deref().map(parse_id).field("coverId"),
     }
@@ -66,8 +79,11 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
     ensure_picture(&write, cover_id).await?;
     let author = accounts::find(write.db(), write.actor().signed_in()?.id).await?.into();
-    let head = Head { cover_id, ..Head::draft(author, new.kind, locale.clone(), write.now) };
-    let mut one = [ToCreate { head, texts: vec![NewText::of(app, locale, text)?], old_slugs: Vec::new(), tags }];
+    let lineage = moving::lineage_under(&write, parent_id).await?;
+    let head =
+        Head { cover_id, lineage, noindex: new.noindex, ..Head::draft(author, new.kind, locale.clone(), write.now) };
+    let texts = vec![NewText::of(app, &head, &Prefixes::under(write.db(), &head.lineage).await?, locale, text)?];
+    let mut one = [ToCreate { head, texts, old_slugs: Vec::new(), tags }];
     create_all(app, &mut write, &mut one).await.map_err(|refusal| refusal.error)?;
     let [ToCreate { head, .. }] = one;
     Edit::of(app, write, head).commit_and_read(None).await
@@ -75,10 +91,12 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
 
 pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) -> Result<Article> {
     actor.signed_in()?;
-    let is_only_text = changes.is_only_text();
+    let (is_only_text, mut rules) = (changes.is_only_text(), BodyRules::for_text(app, actor, id, &changes.text).await?);
+    let of_new_kind = changes.kind.map(|kind| BodyRules::of_new(app, kind));
+    rules.may_be_empty = of_new_kind.unwrap_or(rules).may_be_empty && !changes.has_null_body;
     parse_all! {
         id = parse_translation_id(id).field("id"),
-        text = changes.text.parse(app).await,
+        text = changes.text.parse(app, rules).await,
         default_locale = changes.default_locale.as_deref().map(Locale::parse).field("defaultLocale"),
         author_id = changes.author_id.as_deref().map(parse_id).field("authorId"),
         tags = changes.tags.as_deref().map(Tag::parse_list).field("tags"),
@@ -109,6 +127,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         ensure_picture(&edit.write, cover_id).await?;
         edit.head.cover_id = cover_id;
     }
+    edit.head.noindex = changes.noindex.unwrap_or(edit.head.noindex);
     let has_new_kind = match changes.kind {
         Some(kind) => edit.set_kind(kind).await?,
         None => false,
@@ -116,7 +135,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     let locale = named.unwrap_or_else(|| edit.head.default_locale.clone());
     save(&mut edit, &locale, text).await?;
     if has_new_kind {
-        edit.slugs().ensure_kind_fits().await?;
+        edit.ensure_kind_fits().await?;
     }
     edit.commit_and_read(Some(locale)).await
 }
@@ -136,7 +155,8 @@ pub async fn upsert_translation(
     text: TextInput,
 ) -> Result<Translation> {
     actor.signed_in()?;
-    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app).await }
+    let rules = BodyRules::for_text(app, actor, id, &text).await?;
+    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app, rules).await }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     save(&mut edit, &locale, text).await?;
@@ -161,6 +181,7 @@ pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kin
         return Err(Problem::not_allowed(message!("default-translation-stays")).at("locale"));
     }
     let saved = Saved::find(edit.db(), edit.head.id, locale).await?.ok_or(Error::NotFound("translation"))?;
+    edit.stored_slugs().await?;
     edit.slugs().retire(&saved.slug(), locale).await?;
     translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
     media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
@@ -188,7 +209,7 @@ pub async fn restore_revision(
     let earlier = all.clone().filter(revision::Column::Version.eq(version));
     let earlier = earlier.one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
     let slug = match (Saved::find(edit.db(), id, &locale).await?, all.one(edit.db()).await?) {
-        (None, Some(last)) => slug_of_deleted(&edit, last, &earlier.title).await?,
+        (None, Some(last)) => slug_of_deleted(&edit, last, &earlier.clone().into()).await?,
         _ => SlugChange::Follow,
     };
     let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
@@ -197,12 +218,15 @@ pub async fn restore_revision(
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }
 
-/// What restoring a text with this `title` would do to the slug, had the translation not been deleted after `last`.
-async fn slug_of_deleted(edit: &Edit<'_>, last: revision::Model, title: &str) -> Result<SlugChange> {
+/// What restoring `text` would do to the slug, had the translation not been deleted after `last`.
+async fn slug_of_deleted(edit: &Edit<'_>, last: revision::Model, text: &Text) -> Result<SlugChange> {
     let derive = |title| Slug::from_title(title, &last.locale, edit.app.config.slug_style);
     let (slug, derived) = (Slug::from_stored(last.slug.clone()), derive(&last.title));
     // A revision does not say whether its slug was custom.
     let is_custom = slug != derived && !derived.numbered().any(|own| own == slug);
-    let is_kept = (is_custom || derived == derive(title)) && edit.slugs().is_available(&slug, &last.locale).await?;
-    Ok(if is_kept { SlugChange::Imported { slug, is_custom } } else { SlugChange::Follow })
+    let kept = || SlugChange::Exact { segment: slug.clone(), is_custom };
+    let whole = edit.slug_planner(&last.locale, None).plan(edit.db(), text, kept()).await?.slug;
+    let is_kept =
+        (is_custom || derived == derive(&text.title)) && edit.slugs().is_available(&whole, &last.locale).await?;
+    Ok(if is_kept { kept() } else { SlugChange::Follow })
 }

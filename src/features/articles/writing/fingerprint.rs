@@ -1,6 +1,6 @@
 //! A hash of an imported article's content, by which a later import tells whether it was edited here.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use entity::{article, import, media, slug, tag, translation};
@@ -9,7 +9,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Error, Result, Status},
+    domain::{Error, Result, Slug, Status},
     features::{articles::tags, content::text::Saved, group_pairs},
     store::Db,
 };
@@ -18,22 +18,23 @@ use crate::{
 /// the fingerprints that still match, which [`make_missing`] then computes again.
 pub const VERSION: i32 = 3;
 
-/// A fingerprint changes with every edit, but not when a scheduled article goes live or a tag is renamed.
+/// A fingerprint changes with every edit, but not when a scheduled article goes live, a tag is renamed or a
+/// branch moves.
 async fn of_all(db: &Db, ids: &[i64]) -> Result<HashMap<i64, String>> {
-    let chosen = || ids.iter().copied();
+    let (chosen, segment) = (|| ids.iter().copied(), |slug| Slug::from_stored(slug).segment().to_string());
     let texts = Saved::all().filter(translation::Column::ArticleId.is_in(chosen()));
     let texts = texts.order_by_asc(translation::Column::Locale).into_partial_model::<Saved>().all(db).await?;
     let mut texts = group_pairs(texts.into_iter().map(|Saved { translation: row, text, .. }| {
-        (row.article_id, json!([row.locale.as_str(), row.slug, row.slug_is_custom, text.hash()]))
+        (row.article_id, json!([row.locale.as_str(), segment(row.slug), row.slug_is_custom, text.hash()]))
     }));
     let tags = tag::Entity::find().filter(tag::Column::ArticleId.is_in(chosen())).order_by_asc(tag::Column::Id);
     let mut tags = group_pairs(tags.all(db).await?.into_iter().map(|row| (row.article_id, json!(row.name))));
     for (id, names) in tags::given::of_articles(db, ids).await? {
         tags.insert(id, names.into_iter().map(|[given, _]| json!(given)).collect());
     }
-    let slugs = slug::Entity::find().filter(slug::Column::ArticleId.is_in(chosen())).order_by_asc(slug::Column::Slug);
-    let mut slugs =
-        group_pairs(slugs.all(db).await?.into_iter().map(|row| (row.article_id, json!([row.slug, row.tombstoned]))));
+    let slugs = slug::Entity::find().filter(slug::Column::ArticleId.is_in(chosen())).all(db).await?;
+    let slugs = BTreeSet::from_iter(slugs.into_iter().map(|row| (row.article_id, segment(row.slug), row.tombstoned)));
+    let mut slugs = group_pairs(slugs.into_iter().map(|(id, segment, tombstoned)| (id, json!([segment, tombstoned]))));
     let articles = article::Entity::find().filter(article::Column::Id.is_in(chosen())).all(db).await?;
     let covers = media::Entity::find().filter(media::Column::Id.is_in(articles.iter().filter_map(|one| one.cover_id)));
     let covers: HashMap<_, _> = covers.all(db).await?.into_iter().map(|file| (file.id, file.key)).collect();

@@ -12,7 +12,7 @@ use super::{
     create::create_all,
     fingerprint,
     import_again::{self, Earlier},
-    import_texts,
+    import_placing, import_texts,
     incoming::{ImportResult, Incoming, Parsed, note_on_old_slug, note_on_suffix},
     new_article::{NewText, Refusal, ToCreate},
     publishing,
@@ -21,7 +21,10 @@ use crate::{
     domain::{Actor, Error, Result, Status, Time},
     features::{
         App, Imported,
-        addresses::slugs,
+        addresses::{
+            claims,
+            tree::{Prefixes, SlugSet},
+        },
         articles::edit::Edit,
         content::{Author, Head, text::MAX_TRANSLATIONS},
     },
@@ -43,6 +46,12 @@ pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<Im
     let (mut results, mut new, mut updates) = (Vec::new(), Vec::new(), 0);
     for (article, earlier) in parsed.into_iter().zip(earlier) {
         let Some(earlier) = earlier else {
+            // A child's slug needs its parent's, so the parent is stored first.
+            let is_awaited =
+                |one: &Parsed| Some(&one.given.source) == article.given.parent.as_ref() || one.given.is_home;
+            if new.iter().any(is_awaited) {
+                write = create(app, write, mem::take(&mut new), &mut results).await?;
+            }
             new.push(article);
             continue;
         };
@@ -72,10 +81,11 @@ async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Ea
     let db = write.db();
     let rows = import::Entity::find().filter(import::Column::Source.is_in(all.iter().map(|one| &one.given.source)));
     let mut imported: HashMap<_, _> = rows.all(db).await?.into_iter().map(|row| (row.source.clone(), row)).collect();
-    let fixed_slugs = all.iter().filter(|one| !one.given.may_suffix).filter_map(|one| one.texts.first()?.slug());
-    let owners = slugs::owners(db, &Vec::from_iter(fixed_slugs)).await?;
+    let fixed_slugs =
+        all.iter().filter(|one| !one.given.may_suffix).filter_map(|one| Some(&one.given.texts.first()?.slug));
+    let owners = claims::rows_of(db, &Vec::from_iter(fixed_slugs)).await?;
     let mut found = Vec::new();
-    for Parsed { given, texts, .. } in all {
+    for Parsed { given, .. } in all {
         let row = imported.remove(&given.source);
         let mut exported = None;
         if let Some(origin) = &given.origin {
@@ -83,8 +93,9 @@ async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Ea
                 article::Entity::find_by_id(origin.id).filter(article::Column::CreatedAt.eq(Time(origin.created)));
             exported = db.value(same, article::Column::Id).await?.map(|id| (id, origin.fingerprint.clone()));
         }
-        let slug = texts.first().and_then(|text| text.slug()).filter(|_| !given.may_suffix);
-        let holder = slug.and_then(|slug| Some(Earlier::WithSlug { id: *owners.get(slug)?, slug: slug.clone() }));
+        let slug = given.texts.first().map(|text| &text.slug).filter(|_| !given.may_suffix);
+        let holder =
+            slug.and_then(|slug| Some(Earlier::WithSlug { id: owners.get(slug)?.article_id, slug: slug.clone() }));
         found.push(match exported {
             Some((id, fingerprint)) => {
                 Some(Earlier::Exported { id, fingerprint, imported: row.map(|row| row.fingerprint) })
@@ -106,25 +117,29 @@ async fn create(
         return Ok(write);
     }
     let (mut authors, mut articles, mut remainders) = (HashMap::new(), Vec::new(), Vec::new());
-    for (at, Parsed { given, texts, old_slugs, tags, notes }) in (results.len()..).zip(new) {
+    for (at, Parsed { given, texts, old_slugs, tags, mut notes }) in (results.len()..).zip(new) {
         let refusal = |error| Refusal { article: at, text: 0, error };
         if !authors.contains_key(&given.author.email) {
             authors.insert(&given.author.email, given.author.act_in(&mut write).await.map_err(refusal)?);
         }
+        let mut head = head_of(given, authors[&given.author.email], write.now).map_err(refusal)?;
+        import_placing::place(write.db(), &mut head, given, &mut notes).await.map_err(refusal)?;
+        let prefixes = Prefixes::under(write.db(), &head.lineage).await.map_err(refusal)?;
         // A text that is staged, repeats a language or is one too many is saved afterwards, as an edit.
         let (mut live, mut later) = (Vec::<NewText>::new(), Vec::new());
-        for text in texts {
+        for mut text in texts {
             let own = text.given;
             let is_first_of_its_locale = live.iter().all(|earlier| earlier.locale != own.locale);
             if own.staged.is_some() || !is_first_of_its_locale || live.len() == MAX_TRANSLATIONS as usize {
                 later.push(text);
                 continue;
             }
-            let new = NewText::of(app, own.locale.clone(), text.change).map_err(refusal)?;
+            text.keep_prefix(&prefixes, head.status);
+            let new = NewText::of(app, &head, &prefixes, own.locale.clone(), text.change).map_err(refusal)?;
             let may_suffix = new.may_suffix || given.may_suffix;
             live.push(NewText { may_suffix, was_public: own.slug_was_public, updated_at: own.updated_at, ..new });
         }
-        let head = head_of(given, authors[&given.author.email], &live, write.now).map_err(refusal)?;
+
         let wanted: Vec<_> = live.iter().map(|own| own.slug.clone()).collect();
         remainders.push((given, wanted, old_slugs.clone(), later, notes));
         articles.push(ToCreate { head, texts: live, old_slugs, tags });
@@ -144,6 +159,11 @@ async fn create(
         notes.extend(wanted_old.iter().filter(|old| !own.contains(&old.slug)).map(|old| note_on_old_slug(&old.slug)));
         sources.push((given.source.clone(), head.id));
         let id = head.id;
+        if !given.last_public_slugs.is_empty() {
+            let slugs = SlugSet::new(&head.default_locale, given.last_public_slugs.clone()).to_stored();
+            let freeze = article::Entity::update_many().col_expr(article::Column::LastPublicSlugs, slugs.into());
+            freeze.filter(article::Column::Id.eq(id)).exec(write.db()).await.map_err(Error::from)?;
+        }
         if !later.is_empty() {
             write.act_as(Actor::operator(head.author.id), None);
             let mut edit = Edit::of(app, write, head);
@@ -158,14 +178,19 @@ async fn create(
     Ok(write)
 }
 
-fn head_of(given: &Incoming, author_id: i64, texts: &[NewText], now: Time) -> Result<Head> {
-    let Incoming { is_draft, date, cover_id, kind, .. } = *given;
+fn head_of(given: &Incoming, author_id: i64, now: Time) -> Result<Head> {
+    let Incoming { is_draft, date, cover_id, kind, noindex, ref texts, .. } = *given;
     let (status, published_at) = match is_draft {
         true => (Status::Draft, date.filter(|&date| date <= now)),
         false => (publishing::status_for(date.unwrap_or(now), now), date.or(Some(now))),
     };
-    let updated_at = texts.iter().filter_map(|text| text.updated_at).max().map_or(now, |last| last.min(now));
+    let updated_at = texts
+        .iter()
+        .filter(|text| text.staged.is_none())
+        .filter_map(|text| text.updated_at)
+        .max()
+        .map_or(now, |last| last.min(now));
     let author = Author { id: author_id, name: given.author.name.clone() };
     let default_locale = texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
-    Ok(Head { status, published_at, cover_id, updated_at, ..Head::draft(author, kind, default_locale, now) })
+    Ok(Head { status, published_at, cover_id, noindex, updated_at, ..Head::draft(author, kind, default_locale, now) })
 }

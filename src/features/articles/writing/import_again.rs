@@ -13,7 +13,7 @@ use crate::{
     domain::{Details, Error, EventType, Result, Slug, Status},
     features::{
         App, Imported,
-        addresses::slugs,
+        addresses::{claims, slugs},
         articles::{
             edit::{self, Edit},
             review::sources,
@@ -52,7 +52,7 @@ pub async fn update(
         Earlier::Exported { fingerprint, imported, .. } => {
             *fingerprint != present && imported.as_ref() != Some(&present)
         }
-        Earlier::WithSlug { slug, .. } if is_deleted => return Err(slugs::taken(slug).into()),
+        Earlier::WithSlug { slug, .. } if is_deleted => return Err(claims::taken(slug).into()),
         Earlier::WithSlug { .. } => false,
     };
     if is_edited && matches!(earlier, Earlier::Exported { .. }) && !is_deleted {
@@ -64,7 +64,7 @@ pub async fn update(
     let mut edit = Edit::of(app, write, head);
     let notes = fill(&mut edit, article).await?;
     let outcome = match (edit.has_changes(), &earlier) {
-        (true, Earlier::WithSlug { slug, .. }) => return Err(slugs::taken(slug).into()),
+        (true, Earlier::WithSlug { slug, .. }) => return Err(claims::taken(slug).into()),
         (true, _) => Imported::Updated,
         (false, _) => Imported::Unchanged,
     };
@@ -93,12 +93,13 @@ async fn fill(
     let given_slugs = import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
     for present in edit.slugs().present().await? {
         // An earlier import stored this text under another language, so that translation is removed.
-        if given_slugs.contains(&present.slug) && given.texts.iter().all(|text| text.locale != present.locale) {
+        if given_slugs.contains(&present.slug.segment()) && given.texts.iter().all(|text| text.locale != present.locale)
+        {
             editing::remove_translation(edit, &present.locale, EventType::TranslationDeleted).await?;
         }
     }
     if has_new_kind {
-        edit.slugs().ensure_kind_fits().await?;
+        edit.ensure_kind_fits().await?;
     }
     for locale in given.texts.iter().filter(|text| text.slug_was_public).map(|text| &text.locale) {
         if edit.make_slugs_public(translation::Column::Locale.eq(locale)).await? {
@@ -109,7 +110,8 @@ async fn fill(
         notes.extend(add_old_slug(edit, old).await?);
     }
     tags::set_imported(edit, tags).await?;
-    edit.head.cover_id = given.cover_id.or(edit.head.cover_id);
+    (edit.head.cover_id, edit.head.noindex) =
+        (given.cover_id.or(edit.head.cover_id), given.noindex || edit.head.noindex);
     match given.is_draft {
         true => publishing::set(edit, Status::Draft, given.date.filter(|&date| date <= edit.write.now)),
         false => publishing::set_published(edit, given.date).await?,

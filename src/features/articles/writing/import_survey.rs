@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
-use entity::import;
+use entity::{article, import};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{fingerprint, incoming::ExportedFrom};
 use crate::{
-    domain::{Result, Slug},
-    features::{App, addresses::slugs, content::Head},
+    domain::{Locale, Result, Slug, Status},
+    features::{
+        App,
+        addresses::{claims, tree::SlugSet},
+        content::Head,
+    },
 };
 
 const ROWS_IN_STATEMENT: usize = 2000;
@@ -29,7 +33,19 @@ pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> 
 
 /// The id of the article that has or had each of `slugs`, where one does.
 pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
-    slugs::owners(app.store.read(), slugs).await
+    Ok(claims::rows_of(app.store.read(), slugs).await?.into_iter().map(|(slug, row)| (slug, row.article_id)).collect())
+}
+
+/// The slugs that readers last saw of an article that is hidden now.
+pub async fn last_public_slugs(app: &App, head: &Head) -> Result<Vec<(Locale, Slug)>> {
+    if head.status == Status::Published {
+        return Ok(Vec::new());
+    }
+    let stored = app
+        .store
+        .read()
+        .value::<Option<String>>(article::Entity::find_by_id(head.id), article::Column::LastPublicSlugs);
+    Ok(stored.await?.flatten().map(|own| SlugSet::parse(&own).into()).unwrap_or_default())
 }
 
 pub async fn origin(app: &App, head: &Head) -> Result<ExportedFrom> {

@@ -10,9 +10,10 @@ use super::{
     save::save,
 };
 use crate::{
-    domain::{Details, Event, EventType, Locale, Result, Slug, Time},
+    domain::{Details, Event, EventType, Field, Locale, Result, Slug, Time},
     features::{
         Imported,
+        addresses::tree::Prefixes,
         articles::{
             edit::Edit,
             input::SlugChange,
@@ -32,7 +33,7 @@ impl ParsedText<'_> {
     }
 }
 
-/// Saves or stages each text, and returns the slugs that they were given.
+/// Saves or stages each text, and returns the segments that they were given.
 pub(super) async fn store_all(
     edit: &mut Edit<'_>,
     texts: Vec<ParsedText<'_>>,
@@ -41,12 +42,23 @@ pub(super) async fn store_all(
 ) -> Result<Vec<Slug>, Refusal> {
     let mut slugs = Vec::new();
     for mut text in texts {
-        if may_suffix && let SlugChange::Imported { slug, .. } = &mut text.change.slug {
-            let available = edit.slugs().first_available(slug.clone(), &text.given.locale).await?;
-            notes.extend(note_on_suffix(slug, &available));
-            *slug = available;
+        let (locale, is_custom) = (&text.given.locale, text.given.slug_is_custom);
+        let saved = Saved::find(edit.db(), edit.head.id, locale).await?;
+        let prefixes = Prefixes::under(edit.db(), &edit.head.lineage).await?;
+        if saved.is_none() {
+            text.keep_prefix(&prefixes, edit.head.status);
         }
-        slugs.extend(text.slug().cloned());
+        let mut segment = text.given.slug.segment();
+        if may_suffix {
+            let folder = text.change.folder.clone().unwrap_or_else(|| saved?.text.folder);
+            let wanted =
+                segment.under(prefixes.for_child(edit.head.status, locale, folder.as_deref())).field("slug")?;
+            let available = edit.slugs().first_available(wanted.clone(), locale).await?;
+            notes.extend(note_on_suffix(&wanted, &available));
+            segment = available.segment();
+        }
+        slugs.push(segment.clone());
+        text.change.slug = SlugChange::Exact { segment, is_custom };
         let index = text.index;
         let stored = match text.given.staged {
             Some(at) => stage(edit, text, at).await,

@@ -2,11 +2,15 @@
 
 use super::new_article::{NewOldSlug, Refusal};
 use crate::{
-    domain::{Field, Kind, Locale, Result, Slug, Tag, Time},
+    domain::{Field, Kind, Locale, Result, Slug, Status, Tag, Time},
     features::{
         App, Imported,
         accounts::ImportAuthor,
-        articles::input::{SlugChange, TextChange, TextInput},
+        addresses::tree::Prefixes,
+        articles::{
+            body::BodyRules,
+            input::{SlugChange, TextChange, TextInput},
+        },
     },
 };
 
@@ -16,6 +20,12 @@ pub struct Incoming {
     pub source: String,
     pub author: ImportAuthor,
     pub kind: Kind,
+    /// The source of the parent, which must have been imported before.
+    pub parent: Option<String>,
+    pub is_home: bool,
+    pub noindex: bool,
+    /// For a hidden article, the slugs that readers last saw, from which its public children have their prefix.
+    pub last_public_slugs: Vec<(Locale, Slug)>,
     /// The texts, with the default translation first.
     pub texts: Vec<IncomingText>,
     /// The old slugs, oldest first.
@@ -42,6 +52,8 @@ pub struct ExportedFrom {
 pub struct IncomingText {
     pub locale: Locale,
     pub text: TextInput,
+    /// The whole slug. A new translation gets a folder where its parent does not give it this prefix.
+    pub slug: Slug,
     pub slug_is_custom: bool,
     /// Whether readers know its slug, even where the article is a draft now.
     pub slug_was_public: bool,
@@ -84,32 +96,19 @@ pub(super) struct ParsedText<'a> {
 }
 
 impl Incoming {
-    /// Parses the article. If deriving changes a slug, the original becomes an old slug, so its address still answers.
     pub(super) fn parse(&self, app: &App) -> Result<Parsed<'_>, Refusal> {
-        let (mut texts, mut names) = (Vec::new(), self.old_slugs.clone());
+        let mut texts = Vec::new();
         for (index, given) in self.texts.iter().enumerate() {
             let refusal = |error| Refusal { text: index, ..Refusal::from(error) };
-            let mut change = given.text.clone().whole().check(app).map_err(refusal)?;
-            if let SlugChange::Given(name) = change.slug {
-                let slug =
-                    Slug::parse_given(&name, &given.locale, app.config.slug_style).field("slug").map_err(refusal)?;
-                if given.staged.is_none() && Slug::parse_old(&name).is_ok_and(|original| original != slug) {
-                    // A draft's original slug is only a working title, so it is not public.
-                    names.push(IncomingSlug {
-                        slug: name,
-                        locale: given.locale.clone(),
-                        public: !self.is_draft,
-                        tombstoned: false,
-                    });
-                }
-                change.slug = SlugChange::Imported { slug, is_custom: given.slug_is_custom };
-            }
+            let mut change =
+                given.text.clone().whole().check(BodyRules::of_imported(app, self.kind)).map_err(refusal)?;
+            change.slug = SlugChange::Exact { segment: given.slug.segment(), is_custom: given.slug_is_custom };
             // Importing an unchanged translation does not mark it as up to date.
             change.keeps_outdated = true;
             texts.push(ParsedText { index, given, change });
         }
         let (mut old_slugs, mut notes) = (Vec::new(), Vec::new());
-        for IncomingSlug { slug: name, locale, public, tombstoned } in names {
+        for IncomingSlug { slug: name, locale, public, tombstoned } in self.old_slugs.clone() {
             match Slug::parse_old(&name) {
                 Ok(slug) => old_slugs.push(NewOldSlug { slug, locale, public, tombstoned }),
                 Err(problem) => notes.push(format!("The old slug `{name}` was left out. {problem}")),
@@ -120,8 +119,12 @@ impl Incoming {
 }
 
 impl ParsedText<'_> {
-    pub fn slug(&self) -> Option<&Slug> {
-        if let SlugChange::Imported { slug, .. } = &self.change.slug { Some(slug) } else { None }
+    /// Gives a new translation the folder that it needs in order to keep its slug, if any.
+    pub fn keep_prefix(&mut self, prefixes: &Prefixes, status: Status) {
+        let (IncomingText { locale, slug, .. }, folder) = (self.given, self.change.folder.clone().flatten());
+        if prefixes.for_child(status, locale, folder.as_deref()) != slug.prefix() {
+            self.change.folder = Some(Some(slug.prefix().into()));
+        }
     }
 }
 

@@ -4,10 +4,10 @@ use crate::{
     domain::{Error, Locale, Result, Slug, Tag, Time, search::BodyWords},
     features::{
         App,
-        addresses::claims::SlugAt,
+        addresses::{claims::Claim, tree::Prefixes},
         articles::{
             input::TextChange,
-            slug_plan::{SlugPlan, plan_slug},
+            slug_plan::{SlugPlan, SlugPlanner},
         },
         content::{Head, Text},
     },
@@ -57,16 +57,26 @@ impl From<Error> for Refusal {
 }
 
 impl ToCreate {
-    pub fn present_slugs(&self) -> impl Iterator<Item = SlugAt<'_>> {
-        self.texts.iter().map(|NewText { locale, slug, .. }| SlugAt { kind: self.head.kind, locale, slug })
+    /// What its texts claim, in the name of `article_id`.
+    pub fn claims(&self, article_id: i64) -> impl Iterator<Item = Claim> {
+        let Head { kind, is_home, .. } = self.head;
+        self.texts.iter().map(move |NewText { locale, slug, may_suffix, .. }| Claim {
+            article_id,
+            kind,
+            is_home,
+            locale: locale.clone(),
+            slug: slug.clone(),
+            stem: may_suffix.then(|| slug.clone()),
+        })
     }
 }
 
 impl NewText {
     /// Makes a new text from `change`, which must have a title and a body.
-    pub fn of(app: &App, locale: Locale, change: TextChange) -> Result<Self> {
+    pub fn of(app: &App, head: &Head, prefixes: &Prefixes, locale: Locale, change: TextChange) -> Result<Self> {
         let text = change.applied_to(Text::default());
-        let SlugPlan { slug, is_custom, may_suffix } = plan_slug(app, &locale, None, &text.title, change.slug)?;
+        let planner = SlugPlanner { app, head, locale: &locale, saved: None };
+        let SlugPlan { slug, is_custom, may_suffix } = planner.plan_under(prefixes, &text, change.slug)?;
         Ok(Self {
             locale,
             text,

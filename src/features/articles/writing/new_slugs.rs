@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::new_article::{NewText, Refusal, ToCreate};
+use super::new_article::{Refusal, ToCreate};
 use crate::{
     domain::{Result, Slug, Status},
     features::{
         App,
-        addresses::{
-            claims,
-            slugs::{self, ArticleSlugs},
-        },
+        addresses::{claims, slugs},
     },
     store::Write,
 };
@@ -18,42 +15,26 @@ use crate::{
 /// Gives a suffix to each present slug that needs and may have one, and drops old slugs that another article owns.
 /// Only a slug that collides with something costs extra statements.
 pub async fn allot(app: &App, write: &Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
-    let present: Vec<_> = articles.iter().flat_map(ToCreate::present_slugs).collect();
-    let old = articles.iter().flat_map(|one| &one.old_slugs).map(|old| &old.slug);
-    let stored = slugs::owners(write.db(), &Vec::from_iter(present.iter().map(|one| one.slug).chain(old))).await?;
-    let redirected = claims::redirected(app, write.db(), None, &present).await?;
+    let mut claims = Vec::from_iter((1..).zip(&*articles).flat_map(|(number, one)| one.claims(-number)));
+    let places = Vec::from_iter(
+        articles.iter().enumerate().flat_map(|(article, one)| (0..one.texts.len()).map(move |text| (article, text))),
+    );
+    let settled = claims::allot(app, write.db(), &mut claims).await;
+    settled.map_err(|(at, error)| Refusal { article: places[at].0, text: places[at].1, error })?;
     let mut allotted = HashMap::<Slug, usize>::new();
-    for (article, ToCreate { head, texts, old_slugs, .. }) in articles.iter_mut().enumerate() {
-        let namespace = ArticleSlugs { app, write, article_id: head.id, kind: head.kind };
-        for (text, own) in texts.iter_mut().enumerate() {
-            let is_unallotted = |slug: &Slug| allotted.get(slug).is_none_or(|&earlier| earlier == article);
-            if !is_unallotted(&own.slug) || stored.contains_key(&own.slug) || redirected.contains(&own.slug) {
-                give_way(namespace, own, is_unallotted).await.map_err(|error| Refusal { article, text, error })?;
-            }
-            allotted.insert(own.slug.clone(), article);
-        }
+    for ((article, text), claim) in places.into_iter().zip(claims) {
+        allotted.insert(claim.slug.clone(), article);
+        articles[article].texts[text].slug = claim.slug;
+    }
+    let old = articles.iter().flat_map(|one| &one.old_slugs).map(|old| &old.slug);
+    let stored = claims::rows_of(write.db(), &Vec::from_iter(old)).await?;
+    for (article, ToCreate { texts, old_slugs, .. }) in articles.iter_mut().enumerate() {
         let mut seen: HashSet<_> = texts.iter().map(|own| (own.slug.clone(), own.locale.clone())).collect();
         old_slugs.retain(|old| {
             !stored.contains_key(&old.slug)
                 && *allotted.entry(old.slug.clone()).or_insert(article) == article
                 && seen.insert((old.slug.clone(), old.locale.clone()))
         });
-    }
-    Ok(())
-}
-
-async fn give_way(
-    namespace: ArticleSlugs<'_>,
-    text: &mut NewText,
-    is_unallotted: impl Fn(&Slug) -> bool,
-) -> Result<()> {
-    let NewText { slug, locale, .. } = text;
-    if !text.may_suffix {
-        namespace.ensure_available(slug, locale).await?;
-        return if is_unallotted(slug) { Ok(()) } else { Err(slugs::taken(slug)) };
-    }
-    if !is_unallotted(slug) || !namespace.is_available(slug, locale).await? {
-        *slug = namespace.with_suffix(slug, locale, is_unallotted).await?;
     }
     Ok(())
 }

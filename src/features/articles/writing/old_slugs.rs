@@ -12,7 +12,7 @@ use crate::{
     },
     features::{
         App,
-        addresses::{announcements, slugs},
+        addresses::{announcements, claims, slugs},
         articles::edit::Edit,
         conditions,
         content::Article,
@@ -37,7 +37,7 @@ pub async fn add_old_slug(app: &App, actor: Actor, id: &str, slug: &str, locale:
 async fn add(edit: &mut Edit<'_>, slug: &Slug, locale: &Locale) -> Result<()> {
     let users = slugs::users(edit.db(), slug).await?;
     if users.iter().any(|user| user.article_id != edit.head.id) {
-        return Err(slugs::taken(slug));
+        return Err(claims::taken(slug));
     }
     if users.iter().any(|user| user.locale == *locale) {
         return Ok(());

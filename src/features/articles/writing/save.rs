@@ -12,7 +12,7 @@ use crate::{
             input::{Source, TextChange},
             review::{approval, sources},
             search::index,
-            slug_plan::{SlugPlan, plan_slug},
+            slug_plan::SlugPlan,
         },
         content::{
             Text,
@@ -34,7 +34,7 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let before = saved.as_ref().map(|saved| saved.text.clone()).unwrap_or_default();
     let text = change.applied_to(before.clone());
     let SlugPlan { slug, is_custom, may_suffix } =
-        plan_slug(edit.app, locale, saved.as_ref(), &text.title, slug_change)?;
+        edit.slug_planner(locale, saved.as_ref()).plan(edit.db(), &text, slug_change).await?;
     let slug = if may_suffix { edit.slugs().first_available(slug, locale).await? } else { slug };
 
     let (old_slug, old_version) = saved.as_ref().map(|saved| (saved.slug(), saved.version)).unzip();
@@ -151,7 +151,7 @@ pub(super) fn revision_of(
         source_id: Set(*row.source_id.as_ref()),
         editor_id: Set(editor_id),
         created_at: Set(*row.updated_at.as_ref()),
-        slug: Set(row.slug.as_ref().clone()),
+        slug: Set(Slug::from_stored(row.slug.as_ref().clone()).segment().to_string()),
         body_size: Set(text.body.len() as i32),
         metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
         ..text.into()

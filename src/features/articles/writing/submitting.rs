@@ -6,6 +6,7 @@ use crate::{
     features::{
         App,
         articles::{
+            body::BodyRules,
             edit::Edit,
             input::{TextInput, parse_article_and_locale},
             review::{staging::Proposal, tasks},
@@ -21,7 +22,8 @@ pub async fn stage_and_submit(
     text: TextInput,
     expected: Option<i32>,
 ) -> Result<()> {
-    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(app, text, expected) }
+    let rules = BodyRules::for_text(app, actor, id, &text).await?;
+    parse_all! { translation = parse_article_and_locale(id, locale), proposal = Proposal::parse(rules, text, expected) }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     proposal.stage(&mut edit, &locale).await?;
@@ -31,7 +33,8 @@ pub async fn stage_and_submit(
 
 /// Saves and submits a draft's text. It is a conflict if the article is not a draft, as readers would see the text.
 pub async fn save_draft_and_submit(app: &App, actor: Actor, id: &str, locale: &str, text: TextInput) -> Result<()> {
-    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app).await }
+    let rules = BodyRules::for_text(app, actor, id, &text).await?;
+    parse_all! { translation = parse_article_and_locale(id, locale), text = text.whole().parse(app, rules).await }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
     if edit.head.status != Status::Draft {
