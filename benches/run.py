@@ -17,6 +17,7 @@ import imports
 import media
 import reads
 import soak
+import trees
 
 ROOT = Path(__file__).resolve().parent.parent
 PARTS = {
@@ -24,6 +25,7 @@ PARTS = {
     "edits": edits.run,
     "growth": growth.run,
     "addresses": addresses.run,
+    "trees": trees.run,
     "building": building.run,
     "media": media.run,
     "imports": imports.run,
