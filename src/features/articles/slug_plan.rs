@@ -41,6 +41,7 @@ impl SlugPlanner<'_> {
     pub fn plan_under(&self, prefixes: &Prefixes, text: &Text, change: SlugChange) -> Result<SlugPlan> {
         let (locale, style) = (self.locale, self.app.config.slug_style);
         let derive = |title| Slug::from_title(title, locale, style);
+        let is_reset = matches!(change, SlugChange::Reset);
         let (segment, is_custom, may_suffix) = match (change, self.saved) {
             (SlugChange::Exact { segment, is_custom }, _) => (segment, is_custom, false),
             (SlugChange::Given(given), _) => (Slug::parse_given(&given, locale, style).field("slug")?, true, false),
@@ -54,7 +55,8 @@ impl SlugPlanner<'_> {
         };
         let slug = segment.under(prefixes.for_child(self.head.status, locale, text.folder.as_deref()));
         let slug = slug.field(if text.folder.is_some() { "folder" } else { "slug" })?;
-        let is_new = self.saved.is_none_or(|saved| saved.slug() != slug);
+        // A restored article's own slug may have gone to its heir, so a reset one is claimed anew.
+        let is_new = is_reset || self.saved.is_none_or(|saved| saved.slug() != slug);
         Ok(SlugPlan { slug, is_custom, may_suffix: may_suffix && is_new })
     }
 
