@@ -1,4 +1,6 @@
-//! Makes links of the web addresses in running text.
+//! Makes links of the web and e-mail addresses in running text.
+
+use std::ops::Range;
 
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
@@ -24,7 +26,7 @@ pub fn link(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
                     }
                 }
             }
-            Event::Text(text) if verbatim == 0 && (text.contains("://") || text.contains("www.")) => {
+            Event::Text(text) if verbatim == 0 && ["://", "www.", "@"].iter().any(|sign| text.contains(sign)) => {
                 push_linked(&mut linked, text);
                 continue;
             }
@@ -36,28 +38,50 @@ pub fn link(events: Vec<Event<'_>>) -> Vec<Event<'_>> {
 }
 
 fn push_linked(events: &mut Vec<Event>, text: &str) {
-    let mut finder = LinkFinder::new();
-    finder.kinds(&[LinkKind::Url]).url_must_have_scheme(false);
     let ends_address = |c: char| c.is_whitespace() || c == cjk::MARK || !c.is_ascii() && cjk::is_punctuation(c);
     let (mut written, mut offset) = (0, 0);
     for stretch in text.split_inclusive(ends_address) {
         let word = stretch.trim_end_matches(ends_address);
-        if let Some((start, scheme)) = address_start(word)
-            && let Some(found) = finder.links(&word[start..]).next().filter(|found| found.start() == 0)
-        {
-            let (address, none) = (found.as_str().to_owned(), || "".into());
-            let dest_url = format!("{scheme}{address}").into();
+        if let Some((range, link_type, scheme)) = web_address(word).or_else(|| mail_address(word)) {
+            let (address, none) = (word[range.clone()].to_owned(), || "".into());
             events.extend([
-                Event::Text(text[written..offset + start].to_owned().into()),
-                Event::Start(Tag::Link { link_type: LinkType::Autolink, dest_url, title: none(), id: none() }),
+                Event::Text(text[written..offset + range.start].to_owned().into()),
+                Event::Start(Tag::Link {
+                    link_type,
+                    dest_url: format!("{scheme}{address}").into(),
+                    title: none(),
+                    id: none(),
+                }),
                 Event::Text(address.into()),
                 Event::End(TagEnd::Link),
             ]);
-            written = offset + start + found.end();
+            written = offset + range.end;
         }
         offset += stretch.len();
     }
     events.push(Event::Text(text[written..].to_owned().into()));
+}
+
+/// Where an address is in a word, what kind of link it makes, and the scheme that it lacks.
+type Found = (Range<usize>, LinkType, &'static str);
+
+fn web_address(word: &str) -> Option<Found> {
+    let (start, scheme) = address_start(word)?;
+    let found = LinkFinder::new().kinds(&[LinkKind::Url]).url_must_have_scheme(false).links(&word[start..]).next()?;
+    (found.start() == 0).then(|| (start..start + found.end(), LinkType::Autolink, scheme))
+}
+
+/// Only ASCII counts, since some scripts put no space around an address. `git@example.com:site` is none.
+fn mail_address(word: &str) -> Option<Found> {
+    let at = word.find('@')?;
+    let start = word[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "._+-".contains(c)).len();
+    let rest = word[at + 1..].trim_start_matches(|c: char| c.is_ascii());
+    let found = LinkFinder::new().kinds(&[LinkKind::Email]).links(&word[start..word.len() - rest.len()]).next()?;
+    let (before, after) = (&word[..start + found.start()], &word[start + found.end()..]);
+    let is_within_another = before.ends_with(|c: char| "/@".contains(c) || c.is_alphabetic() && c < '\u{2e80}')
+        || after.len() > 1 && after.starts_with([':', '/']);
+    let has_domain = found.as_str().rsplit('.').next()?.chars().all(char::is_alphabetic);
+    (has_domain && !is_within_another).then(|| (before.len()..word.len() - after.len(), LinkType::Email, ""))
 }
 
 /// Where the first address in `word` begins, and the scheme that it lacks.

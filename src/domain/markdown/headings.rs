@@ -65,7 +65,7 @@ pub fn text(events: &[Event]) -> String {
         .collect()
 }
 
-fn derive(text: &str) -> String {
+pub fn derive(text: &str) -> String {
     let mut id = text.to_lowercase().replace(' ', "-");
     id.retain(|c| is_word_char(c) || c == '-' || c == '_');
     if id.is_empty() { "section".into() } else { id }

@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
 pub use effort::is_within as parses_within;
+pub use headings::derive as heading_id;
 pub use outline::headings;
 pub use pieces::{Tag as HtmlTag, change_tags};
 
@@ -25,7 +26,9 @@ use super::{Host, media};
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_STRIKETHROUGH)
-    .union(Options::ENABLE_FOOTNOTES);
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_GFM)
+    .union(Options::ENABLE_DEFINITION_LIST);
 
 /// Deeper Markdown is flattened, because an HTML parser takes quadratic time on it.
 const MAX_DEPTH: usize = 100;
@@ -44,7 +47,7 @@ impl Renderer {
         Self { sanitiser: sanitiser::new(embed_hosts.clone()), embed_hosts }
     }
 
-    /// CommonMark with GitHub's tables, task lists, strike-through, footnotes and bare links. Headings get ids.
+    /// CommonMark with definition lists, and GitHub's tables, task lists, strike-through, footnotes, alerts and bare links.
     pub fn html(&self, markdown: &str) -> String {
         let (draft, has_raw_html) = draft(markdown);
         let mut pieces = markup::mend(draft.split(BLOCK_END).flat_map(pieces::scan).collect(), &self.embed_hosts);
@@ -69,6 +72,11 @@ fn draft(markdown: &str) -> (String, bool) {
         match event {
             Event::Start(Tag::FootnoteDefinition(label)) | Event::FootnoteReference(label) => {
                 *label = format!("fn-{}", label.to_lowercase()).into();
+            }
+            Event::Start(Tag::BlockQuote(Some(kind))) => {
+                let title = format!("{kind:?}");
+                let class = title.to_lowercase();
+                *event = Event::Html(format!("<blockquote class=\"markdown-alert markdown-alert-{class}\">\n<p class=\"markdown-alert-title\">{title}</p>\n").into());
             }
             Event::End(TagEnd::HtmlBlock) => *event = Event::Html(BLOCK_END.into()),
             Event::Html(_) | Event::InlineHtml(_) => has_raw_html = true,

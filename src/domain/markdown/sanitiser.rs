@@ -9,6 +9,16 @@ use crate::domain::Host;
 /// A frame's sandbox. A player needs its scripts and its origin, but cannot navigate the page, send forms or download.
 const SANDBOX: &str = "allow-scripts allow-same-origin allow-popups allow-presentation";
 
+/// The classes that GitHub gives its alerts, so that style sheets for those fit.
+const ALERT_CLASSES: [&str; 6] = [
+    "markdown-alert",
+    "markdown-alert-note",
+    "markdown-alert-tip",
+    "markdown-alert-important",
+    "markdown-alert-warning",
+    "markdown-alert-caution",
+];
+
 static TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| new(Vec::new()).clone_tags());
 
 pub fn new(embed_hosts: Vec<Host>) -> ammonia::Builder<'static> {
@@ -37,6 +47,8 @@ pub fn new(embed_hosts: Vec<Host>) -> ammonia::Builder<'static> {
         .add_tag_attributes("div", ["id"])
         .add_allowed_classes("div", ["footnote-definition"])
         .add_allowed_classes("sup", ["footnote-reference", "footnote-definition-label"])
+        .add_allowed_classes("blockquote", ALERT_CLASSES)
+        .add_allowed_classes("p", ["markdown-alert-title"])
         .add_tag_attributes("code", ["class"])
         .add_tag_attributes("th", ["style"])
         .add_tag_attributes("td", ["style"])
