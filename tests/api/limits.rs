@@ -105,6 +105,8 @@ fn a_page_of_100_with_every_field_fits() {
     });
     let article = fields("Article", &|name| match name {
         "headings" => "{ level id text }".into(),
+        "parent" | "ancestors" => "{ title url }".into(),
+        "children" => "(first: 5) { title url }".into(),
         "linkedFrom" | "previous" | "next" | "related" => "{ id title url }".into(),
         "author" | "tags" | "cover" => "{ name }".into(),
         "translation" => format!("(locale: \"fr\") {{ {translation} }}"),

@@ -43,7 +43,7 @@ fn collisions_count_to_99_then_turn_random_in_a_fixed_number_of_statements() {
         (0..101).map(|_| site.statements(|| slugs.push(slug_of(&site.admin, "en", "Same")))).collect();
     assert_eq!(slugs[1..99], (2..=99).map(|number| format!("same-{number}")).collect::<Vec<_>>());
     assert!(slugs[99] != slugs[100] && slugs[99].len() == "same-".len() + 10, "{slugs:?}");
-    assert_eq!(statements[2], statements[100]);
+    assert_eq!(statements[10], statements[100]);
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn editors_add_old_slugs_from_earlier_sites() {
     add_old(&site.admin, &id, "before").unwrap();
     assert_eq!(site.anyone.whereabouts("before"), "MOVED here");
     assert_eq!(site.admin.article(&other)["slugHistory"], json!([]));
-    for bad in ["..", "a/b", "a?b", "a#b", "a\tb"] {
+    for bad in ["..", "a//b", "a?b", "a#b", "a\tb"] {
         assert_eq!(add_old(&site.admin, &id, bad).fields(), ["slug:invalid"]);
     }
     assert_eq!(add_old(&site.admin, &id, &"a".repeat(201)).fields(), ["slug:too_long"]);

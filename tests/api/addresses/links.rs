@@ -64,7 +64,7 @@ fn broken_links_follow_what_happens_to_their_targets() {
     let (author, target) = (site.account("AUTHOR"), site.admin.live("Target"));
     set(&site, &[("/closed", "gone"), ("/aim", &target), ("/blog/*", "/en/*")]);
     let id = author.live("Source");
-    let body = "[a](/en/target) [b](/aim) [c](/closed) [d](/blog/typo) [e](/static/page) [f](/faq/x) [g](https://example.org/en/x) [h](#top) <a@example.com>";
+    let body = "[a](/en/target) [b](/aim) [c](/closed) [d](/blog/typo) [e](/) [f](/feeds/en.xml) [g](https://example.org/en/x) [h](#top) <a@example.com>";
     author.upsert(&id, "fr", json!({ "title": "La source", "body": body })).unwrap();
     site.admin.live_with(json!({ "title": "Other", "body": "[a](/en/typo)" }));
     assert_eq!(broken(&author), ["/blog/typo", "/closed"]);
@@ -81,7 +81,7 @@ fn broken_links_follow_what_happens_to_their_targets() {
     assert_eq!(broken(&site.admin), [""; 0]);
     site.admin.translate(&site.admin.draft("Draft"), "it", "Bozza");
     site.admin.live_with(json!({ "title": "Early", "body": "[a](/it/bozza) [b](/it/other)" }));
-    assert_eq!(broken(&site.admin), ["/it/bozza"]);
+    assert_eq!(broken(&site.admin), ["/it/bozza", "/it/other"]);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn a_page_of_broken_links_goes_on_past_many_sound_ones() {
     let site = Site::with(&["--max-body-chars=1000000"]);
     site.admin.live_with(json!({ "title": "Broken", "body": "[a](/en/lost)" }));
     site.admin.live_with(
-        json!({ "title": "Sound", "body": (0..20_100).map(|n| format!("[a](/{n})\n\n")).collect::<String>() }),
+        json!({ "title": "Sound", "body": (0..20_100).map(|n| format!("[a](/en/broken?{n})\n\n")).collect::<String>() }),
     );
     let page = |after: &Value| {
         site.admin

@@ -213,7 +213,7 @@ fn most_addresses_take_one_statement() {
     let site = Site::with(&["--cache-mb=0"]);
     let id = site.admin.live("Knots");
     set(&site, &[("/2019/knots.html", &id), ("/?p=1", &id), ("/blog/*", "/en/*")]);
-    for url in ["/en/knots", "/2019/knots.html", "/?p=1", "/blog/knots", "/no/such/page"] {
+    for url in ["/en/knots", "/2019/knots.html", "/?p=1", "/blog/knots", "/never/a/page"] {
         let ask = || _ = site.anyone.query("resolveUrl", json!({ "url": url }), "article { body }").unwrap();
         assert_eq!(site.statements(ask), 1, "{url}");
     }

@@ -263,7 +263,7 @@ fn a_new_language_must_be_one_that_exists_and_a_preview_has_the_bodys_limit() {
     assert_eq!(status("jp"), 200);
 
     let preview = |chars| submit(&browser, "/admin/preview", &[("body", &"x".repeat(chars))]).status;
-    assert_eq!([50_000, 50_001].map(preview), [200, 400]);
+    assert_eq!([500_000, 500_001].map(preview), [200, 400]);
 }
 
 #[test]

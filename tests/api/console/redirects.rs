@@ -23,7 +23,9 @@ fn an_editor_adds_finds_tries_changes_and_removes_a_redirect() {
 
     let (mine, theirs) = (open("?edit=/古い/<b>"), open("?edit=/古い/<b>"));
     assert_eq!(mine.value("articleId"), "lamps");
-    theirs.press("Save", &[("articleId", ""), ("to", "/theirs"), ("temporary", "on")]);
+    theirs
+        .press("Save", &[("articleId", ""), ("to", "/theirs"), ("temporary", "on")])
+        .press("Save it all the same", &[]);
     assert_eq!(site.anyone.resolve("/古い/<b>"), "FOUND /theirs");
     let asked = mine.press("Save", &[("articleId", ""), ("gone", "on")]);
     assert!(asked.says().contains("has a redirect already: /theirs"), "{}", asked.says());

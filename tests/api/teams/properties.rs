@@ -44,7 +44,7 @@ fn whatever_someone_who_may_not_publish_sends_every_anonymous_answer_stays() {
         };
 
         let (before, mut sender) = (public(), Sender::new(&site, seed));
-        for mutation in sender.mutations().iter().cycle().take(sender.mutations().len() * 10) {
+        for mutation in sender.mutations().iter().cycle().take(sender.mutations().len() * 15) {
             let (sent, answer) = sender.send(&callers[seed as usize], mutation);
             if answer.is_ok() {
                 succeeded.insert(text(&mutation["name"]));
