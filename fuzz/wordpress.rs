@@ -22,8 +22,6 @@ mod transfer {
     }
 }
 
-use std::collections::HashMap;
-
 use transfer::wordpress::{text, wxr::Wxr};
 
 const MAX_PAGE_BYTES: usize = 1 << 15;
@@ -42,10 +40,10 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     assert!(wxr.line <= xml.matches('\n').count() as u64 + 1);
 
     let blocks = items.iter().filter(|item| item.get("wp:post_type") == "wp_block");
-    let patterns: HashMap<_, _> =
-        blocks.map(|block| (block.get("wp:post_id").into(), block.get("content:encoded").into())).collect();
-    let source_bytes = xml.len() + if patterns.is_empty() { 0 } else { MAX_PAGE_BYTES };
-    for text in items.iter().filter_map(|item| text::read(item, &patterns, MAX_PAGE_BYTES).ok()) {
+    let patterns = blocks.map(|block| (block.get("wp:post_id").into(), block.get("content:encoded").into())).collect();
+    let shared = text::Shared { patterns, allowed: vec!["a*".into()], ..Default::default() };
+    let source_bytes = xml.len() + if shared.patterns.is_empty() { 0 } else { MAX_PAGE_BYTES };
+    for text in items.iter().filter_map(|item| text::read(item, &shared, MAX_PAGE_BYTES).ok()) {
         assert!(text.title.len() + text.summary.len() + text.body.len() <= source_bytes * MAX_SWELLING);
     }
 });

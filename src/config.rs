@@ -14,6 +14,9 @@ use url::Url;
 
 use crate::domain::{AddressSettings, Addresses, ArticleUrls, BaseUrl, Host, SlugStyle, check_placeholders, web_url};
 
+/// Staff's requests may be this many times the limit, since an imported text may be longer than others.
+pub const ROOM_FOR_STAFF: usize = 4;
+
 // Each value is named after its variable, so that clap's errors name both it and the flag.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Settings")]

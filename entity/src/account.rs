@@ -25,6 +25,8 @@ pub struct Model {
     /// Of the console, as it was last used.
     pub language: Option<String>,
     pub translates_only: bool,
+    /// Made by an import, and disabled only because no admin has invited or enabled it yet.
+    pub awaits_invitation: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -27,6 +27,7 @@ pub mod derived_version;
 pub mod disk_probe;
 pub mod earlier_address;
 pub mod event;
+pub mod feed_id;
 pub mod front_end_address;
 pub mod given_tags;
 pub mod identity;
@@ -110,6 +111,7 @@ macro_rules! each {
             $function($crate::delivery::Entity),
             $function($crate::webhook_attempt::Entity),
             $function($crate::import::Entity),
+            $function($crate::feed_id::Entity),
             $function($crate::translator::Entity),
             $function($crate::task::Entity),
             $function($crate::set_aside_translation::Entity),

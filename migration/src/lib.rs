@@ -50,6 +50,7 @@ impl MigratorTrait for Migrator {
             Box::new(fingerprints_again::Migration),
             script!("0027_disk_probes"),
             script!("0028_trees"),
+            script!("0029_moving_in"),
         ]
     }
 }

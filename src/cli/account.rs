@@ -67,7 +67,7 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
         Command::Password { email } => {
             let account = find(app, &email).await?;
             let changes = AccountChanges { password: Some(read_password()?), ..Default::default() };
-            accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
+            let account = accounts::update(app, Actor::OPERATOR, &account.id.to_string(), changes).await?;
             println!("Set the password of {}.", account.email);
             if account.disabled {
                 println!("It is disabled, and cannot sign in until `perene account enable {}`.", account.email);

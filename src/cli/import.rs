@@ -1,15 +1,20 @@
 //! `perene import`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    fs::File,
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::{account, opening::Access, serve};
 use crate::{
-    domain::{Actor, Host, Locale, Problem},
+    domain::{Action, Actor, Caller, Credential, Host, Locale, Problem},
     features::{
         App,
-        accounts::{self, ImportAuthor},
+        accounts::{self, Account, ImportAuthor},
         media, upkeep,
     },
     transfer::{self, DateOrder, Dates, Import, Report},
@@ -19,12 +24,15 @@ use crate::{
 pub struct Options {
     #[command(subcommand)]
     format: Format,
-    /// Whose the imported records are [default: the first admin]
+    /// Whose the imported records are, and with whose rights it acts [default: the first admin]
     #[arg(long, global = true, value_name = "EMAIL")]
     author: Option<String>,
     /// Print the plan, check everything, and store nothing
     #[arg(long, global = true)]
     dry_run: bool,
+    /// Write every failure and note to this file, as CSV
+    #[arg(long, global = true, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// The language of what names none, and the default of each article that has it [default: the site's own, or en]
     #[arg(long, global = true, value_parser = locale)]
     locale: Option<Locale>,
@@ -39,20 +47,10 @@ pub struct Options {
 
 #[derive(clap::Subcommand)]
 enum Format {
-    /// A Hugo, Jekyll, Astro, Starlight, Docusaurus or Eleventy site, or any folder of Markdown
-    Markdown {
-        dir: PathBuf,
-        /// Names the site, so that later runs from another path update the same articles [default: the folder's path]
-        #[arg(long)]
-        site: Option<String>,
-    },
+    /// A site that is built from Markdown, with its built form, or any folder of Markdown
+    Markdown(transfer::markdown::Options),
     /// A WordPress export (WXR)
-    Wordpress {
-        file: PathBuf,
-        /// A copy of wp-content/uploads, whose files come along
-        #[arg(long, value_name = "DIR")]
-        uploads: Option<PathBuf>,
-    },
+    Wordpress(transfer::wordpress::Options),
     /// A CSV file from Shlink, YOURLS, Dub, Bitly, Short.io or Kutt
     Links { file: PathBuf },
     /// CSV (source, target, status), Netlify's _redirects, or an export of WordPress's Redirection plug-in
@@ -72,21 +70,38 @@ impl Options {
 
 pub async fn run(
     app: &App,
-    Options { format, author, dry_run, locale, zone, date_order }: Options,
+    Options { format, author, dry_run, report, locale, zone, date_order }: Options,
 ) -> anyhow::Result<ExitCode> {
     let (author, actor) = find_author(app, author, dry_run).await?;
-    if !dry_run && matches!(format, Format::Markdown { .. } | Format::Wordpress { .. }) {
+    let action = match format {
+        Format::Markdown(_) | Format::Wordpress(_) => Action::CreateArticles,
+        Format::Links { .. } => Action::MakeLinks,
+        Format::Redirects { .. } => Action::SetRedirects,
+    };
+    actor.require(action).with_context(|| format!("An import acts with the rights of {}", author.email))?;
+    let report = report.as_deref().map(create_report).transpose()?;
+    if !dry_run && action == Action::CreateArticles {
         media::ownership::claim_at_start(app).await;
     }
-    let mut run =
-        Import { app, author, actor, dry_run, locale, dates: Dates { order: date_order, zone }, report: Report::new() };
+    let mut run = Import {
+        app,
+        author,
+        actor,
+        dry_run,
+        locale,
+        dates: Dates { order: date_order, zone },
+        report: Report::new(report.is_some()),
+    };
     let finished = match format {
-        Format::Markdown { dir, site } => transfer::markdown::import(&mut run, &dir, site).await,
-        Format::Wordpress { file, uploads } => transfer::wordpress::import(&mut run, &file, uploads.as_deref()).await,
+        Format::Markdown(options) => transfer::markdown::import(&mut run, options).await,
+        Format::Wordpress(options) => transfer::wordpress::import(&mut run, options).await,
         Format::Redirects { file, old_hosts } => transfer::redirects::import(&mut run, &file, &old_hosts).await,
         Format::Links { file } => transfer::links::import(&mut run, &file).await,
     };
-    run.report.progress.finish_and_clear();
+    let rows = run.report.finish();
+    if let Some(mut file) = report {
+        file.write_all(&transfer::links::table(rows)?)?;
+    }
     if !dry_run {
         upkeep::analyse(app).await?;
     }
@@ -105,7 +120,21 @@ async fn find_author(app: &App, author: Option<String>, dry_run: bool) -> anyhow
         }
         (None, admin) => admin.context("There is no admin. Name an account with --author")?,
     };
-    Ok((ImportAuthor { email: account.email, name: account.name }, Actor::operator(account.id)))
+    let Account { id, email, name, role, may_publish, translates_only, .. } = account;
+    let caller = Caller { may_publish, translates_only, ..Caller::new(id, role, Credential::Operator) };
+    Ok((ImportAuthor { email, name }, Actor::Account(caller)))
+}
+
+/// Opens the file for a report before the work begins. It replaces an earlier report, and no other file.
+fn create_report(path: &Path) -> anyhow::Result<File> {
+    let header = transfer::links::table([Report::HEADER.map(String::from)])?;
+    let is_free = |own: Vec<u8>| own.is_empty() || own.starts_with(&header);
+    ensure!(
+        !path.is_file() || is_free(std::fs::read(path)?),
+        "{} exists, and is no earlier report. Choose another name",
+        path.display()
+    );
+    File::create(path).with_context(|| format!("{} cannot be written", path.display()))
 }
 
 fn locale(text: &str) -> Result<Locale, Problem> {

@@ -18,7 +18,7 @@ use std::{
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use opening::{Access, with_app};
-use tracing_subscriber::{Layer, fmt, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{Layer, filter::LevelFilter, fmt, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::{
     config::{Config, LogFormat},
@@ -73,7 +73,7 @@ enum Command {
 pub fn run() -> ExitCode {
     let Cli { command, config } =
         Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
-    start_log(&config);
+    start_log(&config, matches!(command, Some(Command::Import(_))));
     let outcome = tokio::runtime::Runtime::new()
         .map_err(Into::into)
         .and_then(|runtime| runtime.block_on(execute(command, config)));
@@ -155,11 +155,15 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
     Ok(ExitCode::SUCCESS)
 }
 
-fn start_log(config: &Config) {
+/// An import reads strangers' files, about which libraries warn in words that help nobody. It reports the causes itself.
+fn start_log(config: &Config, is_import: bool) {
+    let is_quiet = is_import && config.log.default_level() == Some(LevelFilter::WARN);
+    let filter = config.log.clone().with_target("html5ever", LevelFilter::OFF);
+    let filter = if is_quiet { filter.with_default(LevelFilter::ERROR) } else { filter };
     let layer = fmt::layer().with_writer(stderr);
     let layer = match config.log_format {
         LogFormat::Text => layer.with_ansi(stderr().is_terminal()).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
-    tracing_subscriber::registry().with(layer).with(config.log.clone()).init();
+    tracing_subscriber::registry().with(layer).with(filter).init();
 }

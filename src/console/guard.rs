@@ -20,6 +20,7 @@ use super::{
     ui::{Ui, render},
 };
 use crate::{
+    config::ROOM_FOR_STAFF,
     domain::{Error, Problem, Result, Visit, message},
     features::{App, submissions::Submission},
 };
@@ -31,8 +32,6 @@ fn policy(media: &str) -> String {
          media-src 'self' https: {media}; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     )
 }
-/// Staff's forms may be this many times a request's limit, so that a text that is far too long still comes back.
-const ROOM_FOR_STAFF: usize = 4;
 
 #[derive(Template)]
 #[template(path = "console/error.html")]

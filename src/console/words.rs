@@ -33,8 +33,8 @@ impl Ui {
         }
     }
 
-    pub fn too_long(&self) -> String {
-        self.say(&message!("body-too-long", max = self.app.config.max_body_chars))
+    pub fn too_long(&self, max: impl std::fmt::Display) -> String {
+        self.say(&message!("body-too-long", max = max))
     }
 
     pub fn file_too_large(&self) -> String {

@@ -52,6 +52,7 @@ async fn atom(app: &App, locale: &Locale) -> Result<Vec<u8>> {
     let html = articles::html(app, &page.items().map(|article| article.text.revision.id).collect::<Vec<_>>()).await?;
     let covers =
         media::by_ids(app, &page.items().filter_map(|article| article.head.cover_id).collect::<Vec<_>>()).await?;
+    let kept_ids = articles::feed_ids(app, &Vec::from_iter(page.items().map(|article| article.head.id))).await?;
     let updated = |article: &Article| article.text.updated_at.max(article.head.sort_time());
     let own = app.addresses.public.join(&format!("/feeds/{locale}.xml"));
     let mut xml = Xml::document("feed", &[("xmlns", "http://www.w3.org/2005/Atom"), ("xml:lang", locale.as_str())]);
@@ -61,7 +62,8 @@ async fn atom(app: &App, locale: &Locale) -> Result<Vec<u8>> {
     for article @ Article { head, text, .. } in page.items() {
         let url = text.url(app);
         // The id has no slug in it, or feed readers would show a renamed article again.
-        xml.open("entry", &[]).element("id", format!("{own}#{}", head.id)).element("title", &text.revision.title);
+        let id = kept_ids.get(&(head.id, text.locale.clone())).cloned().unwrap_or_else(|| format!("{own}#{}", head.id));
+        xml.open("entry", &[]).element("id", id).element("title", &text.revision.title);
         xml.empty("link", &[("href", &url)])
             .element("published", head.sort_time())
             .element("updated", updated(article));

@@ -48,7 +48,7 @@ fn strip_tags(html: &str) -> String {
 }
 
 /// Returns the HTML if a parser can read it in linear time and its tree is shallow.
-fn affordable(html: &str) -> Result<Cow<'_, str>, String> {
+pub fn affordable(html: &str) -> Result<Cow<'_, str>, String> {
     if has_crowded_tag(html) {
         return Err(format!("Its HTML has a tag with more than {MAX_ATTRIBUTES} attributes, or one that never ends."));
     }

@@ -49,6 +49,7 @@ struct Editor<'a> {
     /// The staged text; absent if there is none, or if the live text was asked for.
     staged: Option<&'a Staged>,
     tabs: Vec<Tab>,
+    max_body_chars: usize,
     /// The default locale's text, which is shown beside a translation.
     source: Option<Text>,
     /// What changed in `source` since the text in the form was translated from it.
@@ -155,6 +156,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         live: texts.live(),
         tabs: tabs(ui, texts, deleted.iter().map(|last| &last.locale)),
         source,
+        max_body_chars: articles::max_body_chars(app, &article.head).await?,
         texts,
         staged,
         source_changes,

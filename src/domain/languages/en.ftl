@@ -243,6 +243,7 @@ deleted-meanwhile-hint = If someone deleted the article, restore it from the lis
 destination = Destination
 disabled = Disabled
 disabled-hint = Ends its sessions and stops its keys.
+awaits-invitation = This author came with an import, and cannot sign in until you enable the account or make a password link.
 discard = Discard
 download-the-qr-code = Download the QR code
 e-mail-address = E-mail address

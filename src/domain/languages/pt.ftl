@@ -180,6 +180,7 @@ deleted-meanwhile-hint = Se alguém excluiu o artigo, restaure-o pela lista em o
 destination = Destino
 disabled = Desativada
 disabled-hint = Encerra as sessões e suspende as chaves.
+awaits-invitation = Esta conta veio de uma importação, e só poderá entrar quando você a ativar ou criar um link de senha.
 discard = Descartar
 download-the-qr-code = Baixar o código QR
 e-mail-address = E-mail

@@ -41,6 +41,7 @@ pub(super) struct Prepared {
     pub password_hash: Option<String>,
     pub grants: Grants,
     pub signed_up: bool,
+    pub awaits_invitation: bool,
 }
 
 pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given: Grants) -> Result<Account> {
@@ -92,7 +93,7 @@ pub async fn create_first_admin(app: &App) -> anyhow::Result<Option<FirstAdmin>>
 
 impl Prepared {
     pub fn new(email: Email, name: String, password_hash: Option<String>) -> Self {
-        Self { email, name, password_hash, grants: Grants::default(), signed_up: false }
+        Self { email, name, password_hash, grants: Grants::default(), signed_up: false, awaits_invitation: false }
     }
 }
 
@@ -124,7 +125,8 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
         name: Set(prepared.name),
         role: Set(role),
         password_hash: Set(prepared.password_hash),
-        disabled: Set(false),
+        disabled: Set(prepared.awaits_invitation),
+        awaits_invitation: Set(prepared.awaits_invitation),
         may_publish: Set(may_publish),
         translates_only: Set(translates_only),
         created_at: Set(write.now),
@@ -134,6 +136,7 @@ pub(super) async fn insert(write: &mut Write, prepared: Prepared, role: Role) ->
     let id = account::Entity::insert(row).exec(write.db()).await?.last_insert_id;
     let details = Details::new()
         .added("role", role)
+        .added("disabled", prepared.awaits_invitation.then_some(true))
         .added("mayPublish", (!may_publish).then_some(false))
         .changed("translates", Vec::<Locale>::new(), &translates)
         .added("translatesOnly", translates_only.then_some(true));

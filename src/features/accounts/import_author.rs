@@ -10,7 +10,8 @@ use crate::{
     store::Write,
 };
 
-/// An account, named by its e-mail address. Where there is none, an author without a password is made.
+/// An account, named by its e-mail address. Where there is none, an author is made who cannot sign in
+/// until an admin says so, since the address may be that of a guest of long ago.
 #[derive(Clone)]
 pub struct ImportAuthor {
     pub email: String,
@@ -33,6 +34,8 @@ impl ImportAuthor {
             return Ok(id);
         }
         let name = text::required(&self.name, MAX_NAME_CHARS).field("author")?;
-        Ok(insert(write, Prepared::new(email, name, None), Role::Author).await?.id)
+        Ok(insert(write, Prepared { awaits_invitation: true, ..Prepared::new(email, name, None) }, Role::Author)
+            .await?
+            .id)
     }
 }

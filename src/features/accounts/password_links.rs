@@ -34,7 +34,14 @@ pub async fn create(app: &App, actor: Actor, account_id: &str) -> Result<Passwor
     passwords::ensure_on(app)?;
     let id = parse_id(account_id).field("accountId")?;
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
-    if find(write.db(), id).await?.disabled {
+    let account = find(write.db(), id).await?;
+    if account.awaits_invitation {
+        account::ActiveModel { id: Set(id), disabled: Set(false), awaits_invitation: Set(false), ..Default::default() }
+            .update(write.db())
+            .await?;
+        tokens::end_password_links(&write, id).await?;
+        write.emit(Event::account(EventType::AccountUpdated, id).with(Details::new().changed("disabled", true, false)));
+    } else if account.disabled {
         return Err(Problem::not_allowed(message!("account-is-disabled")).at("accountId"));
     }
     let link = issue(app, &write, id, INVITATION_LIFE).await?;

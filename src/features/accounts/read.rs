@@ -25,6 +25,7 @@ pub struct Account {
     pub disabled: bool,
     pub may_publish: bool,
     pub translates_only: bool,
+    pub awaits_invitation: bool,
     /// The locales that the account translates, separated by spaces.
     #[sea_orm(from_expr = "locales()")]
     locales: Option<String>,

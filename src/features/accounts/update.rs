@@ -53,7 +53,9 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
 
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let before = find(write.db(), id).await?;
-    let (role, disabled) = (changes.role.unwrap_or(before.role), changes.disabled.unwrap_or(before.disabled));
+    let is_invited = before.awaits_invitation && password_hash.is_some();
+    let (role, disabled) =
+        (changes.role.unwrap_or(before.role), changes.disabled.unwrap_or(before.disabled && !is_invited));
     if before.role == Role::Admin && !before.disabled && (role != Role::Admin || disabled) {
         ensure_another_admin(&write, id, if role == Role::Admin { "disabled" } else { "role" }).await?;
     }
@@ -79,6 +81,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
         role: Set(role),
         password_hash: password_hash.map_or(NotSet, |hash| Set(Some(hash))),
         disabled: Set(disabled),
+        awaits_invitation: Set(before.awaits_invitation && disabled),
         may_publish: Set(may_publish),
         translates_only: changes.grants.translates_only.map_or(NotSet, Set),
         ..Default::default()

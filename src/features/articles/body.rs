@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 use super::input::TextInput;
 use crate::{
     domain::{Actor, Kind, Problem, Result, message, parse_article_id, text},
-    features::{App, conditions},
+    features::{App, conditions, content::Head},
     store::Db,
 };
 
@@ -17,6 +17,10 @@ pub const IMPORT_ALLOWANCE: usize = 10;
 pub struct BodyRules {
     pub max_chars: usize,
     pub may_be_empty: bool,
+}
+
+pub async fn max_body_chars(app: &App, head: &Head) -> Result<usize> {
+    Ok(BodyRules::of_stored(app, app.store.read(), head.id, head.kind).await?.max_chars)
 }
 
 impl BodyRules {
@@ -42,6 +46,10 @@ impl BodyRules {
         }
         let visible = article::Entity::find_by_id(id).filter(conditions::visible(actor));
         let Some(kind) = db.value(visible, article::Column::Kind).await? else { return Ok(strictest) };
+        Self::of_stored(app, db, id, kind).await
+    }
+
+    async fn of_stored(app: &App, db: &Db, id: i64, kind: Kind) -> Result<Self> {
         let is_imported = import::Entity::find().filter(import::Column::ArticleId.eq(id)).exists(db).await?;
         Ok(if is_imported { Self::of_imported(app, kind) } else { Self::of_new(app, kind) })
     }

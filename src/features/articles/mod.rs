@@ -15,10 +15,11 @@ mod slug_plan;
 pub mod tags;
 mod writing;
 
-pub use body::IMPORT_ALLOWANCE;
+pub use body::{IMPORT_ALLOWANCE, max_body_chars};
 pub use html::{html, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use reading::{
+    feed_ids::feed_ids,
     list::{Filter, Listing, Order, live_locales, locales, newest_in},
     neighbours::{Neighbours, archive, neighbours},
     related::{MAX_RELATED, related},

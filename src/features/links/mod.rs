@@ -26,6 +26,7 @@ pub use read::{Link, LinkStatus, Named, by_code};
 pub(super) use switch::switch_off_all_of;
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{ResolvedLink, follow};
+pub use words::MAX_CAMPAIGN_CHARS;
 pub(super) use words::fold as fold_words;
 pub use write::{LinkChanges, MAX_LABEL_CHARS, update};
 

@@ -30,7 +30,8 @@ use super::{
     reply::{JSON, Refusal, Reply},
 };
 use crate::{
-    domain::{Error, Visit, message},
+    config::ROOM_FOR_STAFF,
+    domain::{Action, Error, Visit, message},
     graphql::{Operation, Outcome, Weight},
     store::{Fresh, Weigh},
 };
@@ -70,8 +71,9 @@ pub async fn answer_post(web: &Arc<Web>, visit: Visit, request: Request) -> Repl
         Ok(media) => media,
         Err(refusal) => return refusal.reply(JSON, requester.visit.id),
     };
-    let began = Instant::now();
-    let body = match body::read(body, web.app.config.max_request_bytes()).await {
+    let (began, room) =
+        (Instant::now(), if requester.actor.allows(Action::WriteArticles) { ROOM_FOR_STAFF } else { 1 });
+    let body = match body::read(body, web.app.config.max_request_bytes() * room).await {
         Ok(body) => body,
         Err(refusal) => return refusal.reply(media.content_type(), requester.visit.id),
     };

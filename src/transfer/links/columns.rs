@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use crate::{
     domain::Host,
-    features::links::IncomingLink,
+    features::links::{IncomingLink, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS},
     transfer::{
         Dates,
         lines::{ColumnNames, check_shape},
@@ -27,6 +27,8 @@ pub struct Columns {
     /// The columns that can name the link's domain, best first.
     domain: Vec<usize>,
     campaign: Option<usize>,
+    /// Shlink's tags.
+    tags: Option<usize>,
     forward_utm: Option<usize>,
     destination: usize,
     label: Option<usize>,
@@ -57,6 +59,7 @@ impl Columns {
                 .filter_map(|name| find(&[name]))
                 .collect(),
             campaign: find(&["campaign"]),
+            tags: find(&["tags"]).filter(|_| names[code] == "shortcode"),
             forward_utm: find(&["forwardutm"]),
             has_hosts: names[code].ends_with("link") || names[code] == "shorturl",
             custom: find(&["customlink", "custombitlink", "custombitlinks"]),
@@ -80,7 +83,7 @@ impl Columns {
                 .unwrap_or(cell)
         };
         let date = |index| Some(cell(index)).filter(|text| !is_absent(text)).map(|text| dates.parse(text)).transpose();
-        let link = IncomingLink {
+        let mut link = IncomingLink {
             domain: self
                 .domain
                 .iter()
@@ -102,6 +105,7 @@ impl Columns {
             created_at: date(self.created_at)?,
             expires_at: date(self.expires_at)?,
         };
+        add_tags(&mut link, cell(self.tags));
         // The clicks belong to the whole row, so the custom links do not count them again.
         let custom = cell(self.custom).split([',', ';', ' ', '|']).filter(|own| !is_absent(own));
         if custom.clone().count() > MAX_CUSTOM_CODES {
@@ -116,6 +120,21 @@ impl Columns {
         let mut links: Vec<_> = custom.filter(|own| (&own.code, &own.domain) != (&link.code, &link.domain)).collect();
         links.insert(0, link);
         Ok(links)
+    }
+}
+
+/// One tag becomes the link's campaign. Several go to the end of its label, where a search finds them.
+fn add_tags(link: &mut IncomingLink, cell: &str) {
+    let tags = Vec::from_iter(cell.split(['|', ',']).map(str::trim).filter(|tag| !tag.is_empty()));
+    match tags[..] {
+        [] => {}
+        [one] if link.campaign.is_empty() && one.chars().count() <= MAX_CAMPAIGN_CHARS => link.campaign = one.into(),
+        _ => {
+            let end = format!("[{}]", tags.join(", "));
+            let title: String =
+                link.label.chars().take(MAX_LABEL_CHARS.saturating_sub(end.chars().count() + 1)).collect();
+            link.label = format!("{title} {end}").trim().into();
+        }
     }
 }
 

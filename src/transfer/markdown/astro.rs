@@ -6,11 +6,11 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{SCRIPTS, Tree, address, parts},
+    tree::{SCRIPTS, Tree, parts},
 };
 use crate::{
     domain::{Kind, Locale},
-    transfer::site::State,
+    transfer::site::{State, path_of},
 };
 
 pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
@@ -22,7 +22,8 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     tree.mount(&format!("{base}/"), "public");
     ["", "src"].iter().for_each(|folder| tree.mount("/", folder));
     let routes: Vec<_> = tree.files("src/pages")?.into_iter().filter(|path| path.ends_with(".astro")).collect();
-    let mut known = HashMap::new();
+    let (settings, mut known) = (tree.text(&config), HashMap::new());
+    let has_languages = !settings.contains("starlight(") || settings.contains("locales");
     for path in tree.files("src")?.iter().filter(|path| paths::is_markdown(path.as_ref())) {
         let Some(mut sheet) = tree.open(Path::new("src").join(path)) else { continue };
         let (folders, stem) = parts(path);
@@ -40,7 +41,9 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             ["content" | "data", collection, within @ ..] => (Kind::Post, route(collection), within),
             other => (Kind::Page, None, other),
         };
-        let mut facts = facts(&sheet, &folders, within, stem, kind, [&base, route.as_deref().unwrap_or_default()]);
+        let locale = within.first().and_then(|top| Locale::named_by(top)).filter(|_| has_languages);
+        let mut facts =
+            facts(&sheet, &folders, within, stem, (kind, locale), [&base, route.as_deref().unwrap_or_default()]);
         facts.hide_if(
             path.split('/').any(|part| part.starts_with('_')) || stem == "404",
             State::Unbuilt("Astro builds no page from it."),
@@ -72,7 +75,14 @@ fn route_of(tree: &Tree, routes: &[String], collection: &str) -> Option<String> 
 }
 
 /// `within` is the tail of `folders` that lies under the file's collection.
-fn facts(sheet: &Sheet, folders: &[&str], within: &[&str], stem: &str, kind: Kind, [base, route]: [&str; 2]) -> Facts {
+fn facts(
+    sheet: &Sheet,
+    folders: &[&str],
+    within: &[&str],
+    stem: &str,
+    (kind, locale): (Kind, Option<Locale>),
+    [base, route]: [&str; 2],
+) -> Facts {
     let is_entry = folders.first() != Some(&"pages");
     let id = |part: &&str| {
         if is_entry {
@@ -84,11 +94,10 @@ fn facts(sheet: &Sheet, folders: &[&str], within: &[&str], stem: &str, kind: Kin
     let mut parts: Vec<_> = within.iter().chain([&stem]).map(id).collect();
     parts.pop_if(|last| last == "index");
     let own = sheet.front.peek("slug").filter(|_| is_entry).unwrap_or(parts.join("/"));
-    let locale = within.first().and_then(|top| Locale::named_by(top));
     let language = if locale.is_some() { parts.remove(0) } else { String::new() };
     let own = match pattern!(r"\[[^\]]*\]").replace(route, &language) {
-        filled if filled == route => address(&[base, route, &own, ""]),
-        filled => address(&[base, &filled, without_language(&own, &language), ""]),
+        filled if filled == route => path_of(&[base, route, &own, ""]),
+        filled => path_of(&[base, &filled, without_language(&own, &language), ""]),
     };
     let group = [folders[..folders.len() - within.len()].join("/"), parts.join("/")].join("/");
     let name = parts.last().map_or("", |name| paths::without_date(name).map_or(name, |(_, name)| name));

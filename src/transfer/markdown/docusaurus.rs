@@ -7,11 +7,14 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{SCRIPTS, Tree, address, parts},
+    tree::{SCRIPTS, Tree, parts},
 };
 use crate::{
     domain::{Kind, Locale},
-    transfer::{Dates, site::State},
+    transfer::{
+        Dates,
+        site::{State, path_of},
+    },
 };
 
 type Reader = fn(&Sheet, &str, Dates) -> (String, Facts);
@@ -24,9 +27,10 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
         tree.run.locale_or(tree.setting(&config, "defaultLocale").and_then(|tag| Locale::parse_leniently(&tag).ok()));
     tree.mount(&format!("{base}/"), "static");
     ["static", ""].iter().for_each(|folder| tree.mount("/", folder));
-    let docs = tree
-        .setting(&config, "routeBasePath")
-        .inspect(|path| tree.note(&config, &format!("The docs are taken to be at `{path}`.")));
+    let docs = tree.setting(&config, "routeBasePath");
+    if let Some(path) = docs.as_ref().filter(|_| !tree.is_judged) {
+        tree.note(&config, &format!("The docs are taken to be at `{path}`."));
+    }
     let docs = docs.unwrap_or("docs".into());
     let versions = if tree.holds("versions.json") { texts(&tree.data("versions.json".as_ref())?) } else { Vec::new() };
     let current = if versions.is_empty() { docs.clone() } else { format!("{docs}/next") };
@@ -56,7 +60,7 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
                 let Some(mut sheet) = tree.open(format!("{folder}/{path}")) else { continue };
                 let (place, mut facts) = reader(&sheet, path, tree.dates);
                 (facts.group, facts.addresses) =
-                    (format!("{own}/{}", path.trim_end_matches('x')), vec![address(&[&base, language, route, &place])]);
+                    (format!("{own}/{}", path.trim_end_matches('x')), vec![path_of(&[&base, language, route, &place])]);
                 facts.locale = Locale::parse_leniently(language).ok().or(Some(default.clone()));
                 facts.hide_if(
                     path.split('/').any(|part| part.starts_with('_')),

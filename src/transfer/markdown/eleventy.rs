@@ -9,11 +9,11 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{MAX_PLACEHOLDERS, SCRIPTS, Tree, address, glob, parts},
+    tree::{MAX_PLACEHOLDERS, SCRIPTS, Tree, glob, parts},
 };
 use crate::{
     domain::{Kind, Locale, Slug, SlugStyle},
-    transfer::site::State,
+    transfer::site::{State, path_of},
 };
 
 pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
@@ -57,7 +57,10 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
             is_ignored || is_machinery || has_no_page || sheet.is_about_the_project(),
             State::Unbuilt("Eleventy builds no article from it."),
         );
-        facts.hide_if(sheet.front.says("eleventyExcludeFromCollections") == Some(true), State::Draft);
+        facts.hide_if(
+            sheet.front.says("eleventyExcludeFromCollections") == Some(true),
+            State::Unsure("It is kept out of all collections."),
+        );
         facts.hide_if(
             is_code_said || !sheet.front.get("eleventyComputed")["permalink"].is_null(),
             State::Unsure("Code decides whether and where it is built."),
@@ -112,7 +115,7 @@ fn facts(tree: &Tree, path: &str, sheet: &mut Sheet) -> Facts {
     let own = sheet.front.peek("permalink").map_or(folders.join("/") + "/", |permalink| {
         pattern!(r"\{\{(.*?)\}\}").replacen(&permalink, MAX_PLACEHOLDERS, &mut fill).into()
     });
-    let addresses = (is_known && !own.contains("{%")).then(|| address(&[&own])).into_iter().collect();
+    let addresses = (is_known && !own.contains("{%")).then(|| path_of(&[&own])).into_iter().collect();
     // Dates such as `Last Modified` name a time that only the file system or git knows.
     if sheet.front.peek("date").is_some_and(|date| date.ends_with("Modified") || date.ends_with("Created")) {
         sheet.front.take("date");

@@ -115,6 +115,7 @@ fn front_matter(
         ("lang", json!(text.locale.as_str())),
         ("translationKey", json!(name)),
         ("date", json!(head.published_at.map(|time| time.to_string()))),
+        ("expiryDate", json!(head.expires_at.map(|time| time.to_string()))),
         ("draft", json!((head.status == Status::Draft).then_some(true))),
         ("description", json!(text.revision.summary)),
         ("tags", json!(tags)),

@@ -35,17 +35,32 @@ pub fn split(text: &str) -> Result<(FrontMatter, &str), Fault> {
         *end += line.len();
         Some((line.trim_end(), *end - line.len(), *end))
     });
-    let Some((fence @ ("---" | "+++"), _, start)) = lines.find(|(line, ..)| !line.is_empty()) else {
+    let opening = lines
+        .find(|(line, ..)| !line.is_empty())
+        .filter(|(line, ..)| pattern!(r"^(\+\+\+|--- ?[a-z]*)$").is_match(line));
+    let Some(((fence, format), start)) = opening.map(|(line, _, start)| (line.split_at(3), start)) else {
         return Ok((FrontMatter { rest: Map::new(), source: String::new() }, text));
     };
     let first_line = text[..start].lines().count() as u64;
     let (_, end, body) = lines
         .find(|&(line, ..)| line == fence || (fence, line) == ("---", "..."))
         .ok_or_else(|| Fault(first_line, format!("The front matter is never closed with `{fence}`.")))?;
-    let parsed = if fence == "---" { yaml(&text[start..end]) } else { toml(&text[start..end]) };
-    let rest = match parsed.map_err(|fault| unreadable(first_line, fault))? {
-        Value::Object(entries) => entries,
-        Value::Null => Map::new(),
+    let parsed = match (fence, format.trim()) {
+        ("+++", _) | (_, "toml") => toml(&text[start..end]),
+        (_, "" | "yaml" | "yml" | "json") => yaml(&text[start..end]),
+        (_, "js" | "javascript" | "node") => Ok(literals(&text[start..end])),
+        (_, other) => {
+            return Err(Fault(
+                first_line,
+                format!("The front matter is in `{other}`. Write it as YAML, TOML or JSON."),
+            ));
+        }
+    };
+    let rest = match (parsed, no_break_space(&text[start..end])) {
+        (Ok(Value::Object(entries)), _) if entries.keys().all(|key| !key.contains('\u{a0}')) => entries,
+        (Ok(Value::Null), _) => Map::new(),
+        (_, Some(fault)) | (Err(fault), _) => return Err(unreadable(first_line, fault)),
+        (Ok(Value::Object(entries)), _) => entries,
         _ => return Err(Fault(first_line + 1, "The front matter must be lines of `key: value`.".into())),
     };
     Ok((FrontMatter { rest, source: text[..end].into() }, &text[body..]))
@@ -69,6 +84,21 @@ fn unreadable(lines_before: u64, Fault(line, cause): Fault) -> Fault {
     Fault(lines_before + line, format!("The front matter cannot be read: {cause}"))
 }
 
+/// What a script assigns plainly to the usual keys. Any mention of a draft counts as one, since the script is not run.
+fn literals(script: &str) -> Value {
+    let assigned = pattern!(
+        r#"(?m)^\s*(?:(?:const|let|var) |\{ ?)?(title|description|date|lang|password)\s*[:=]\s*["']([^"'\n]*)["']"#
+    );
+    let entries = assigned.captures_iter(script).map(|found| (found[1].to_owned(), found[2].into()));
+    Value::Object(entries.chain(script.contains("draft").then(|| ("draft".into(), true.into()))).collect())
+}
+
+/// The first line that has a no-break space where the syntax needs a plain one, as text from a word processor does.
+fn no_break_space(front: &str) -> Option<Fault> {
+    let at = front.lines().position(|line| pattern!(r"^[ \t]*(-|[\w-]+ ?[:=]? ?)?\u{a0}").is_match(line))?;
+    Some(Fault(at as u64 + 1, "it has a no-break space (U+00A0) here. Type a plain space in its place.".into()))
+}
+
 fn too_deep() -> Fault {
     Fault(1, format!("it is nested more than {MAX_DEPTH} deep."))
 }
@@ -84,6 +114,10 @@ fn is_json_within(value: &Value, depth: usize) -> bool {
 impl FrontMatter {
     pub fn is_present(&self) -> bool {
         !self.source.is_empty()
+    }
+
+    pub fn is_code(&self) -> bool {
+        pattern!(r"^\s*--- ?(js|javascript|node)\s").is_match(&self.source)
     }
 
     pub fn get(&self, key: &str) -> &Value {
@@ -112,6 +146,19 @@ impl FrontMatter {
     pub fn take(&mut self, key: &str) -> Option<Value> {
         let spelled = self.rest.keys().find(|own| own.eq_ignore_ascii_case(key))?.clone();
         self.rest.shift_remove(&spelled).filter(|value| !value.is_null() && *value != "")
+    }
+
+    /// Removes a password, also from among Hugo's `params` and Zola's `extra`. Returns whether there was one.
+    pub fn take_password(&mut self) -> bool {
+        let mut found = self.take("password").is_some_and(|own| own != false);
+        for own in self.rest.iter_mut().filter(|(key, _)| ["params", "extra"].contains(&&*key.to_lowercase())) {
+            found |= own
+                .1
+                .as_object_mut()
+                .and_then(|own| own.shift_remove("password"))
+                .is_some_and(|own| scalar(&own).is_some_and(|text| !text.is_empty()));
+        }
+        found
     }
 
     /// Takes the text of the first of `keys` that is present, with its line number.

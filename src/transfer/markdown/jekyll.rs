@@ -12,11 +12,15 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{MAX_PLACEHOLDERS, Tree, address, glob, parts},
+    tree::{MAX_PLACEHOLDERS, Tree, glob, parts},
 };
 use crate::{
     domain::{Kind, Locale},
-    transfer::{Dates, dates::Dated, site::State},
+    transfer::{
+        Dates,
+        dates::Dated,
+        site::{State, path_of},
+    },
 };
 
 const STYLES: &[(&str, &str)] = &[
@@ -71,6 +75,10 @@ struct Entry<'a> {
 pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     let Some(file) = tree.find(&["_config"], &["yml", "yaml", "toml"]) else { return Ok(false) };
     let config = tree.data(&file)?;
+    // Hexo's configuration has the same name.
+    if ["source_dir", "public_dir"].iter().any(|key| config[key].is_string()) {
+        return Ok(false);
+    }
     let text = |key: &str| config[key].as_str().unwrap_or_default();
     tree.dates = tree.dates.or_in(config["timezone"].as_str())?;
     tree.site.default_locale = tree
@@ -106,14 +114,19 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
         }
         let Some(mut sheet) = tree.open(&file) else { continue };
         let is_post = matches!(entry.kind, "posts" | "drafts");
-        if sheet.is_about_the_project()
-            || paths::is_html(&file) && !is_post && (!sheet.front.is_present() || sheet.body.contains("{%"))
+        let is_template =
+            if tree.is_judged { pattern!(r"\{%-? *for ").is_match(&sheet.body) } else { sheet.body.contains("{%") };
+        if sheet.is_about_the_project() && !tree.is_judged
+            || paths::is_html(&file) && !is_post && (!sheet.front.is_present() || is_template)
             || entry.stem == "404"
         {
             tree.skip::<()>(&file, "It is a template, a plain file or about the project, and no article.");
             continue;
         }
-        let facts = jekyll.facts(tree.dates, &entry, &mut sheet, is_left_out);
+        let is_stray = sheet.is_about_the_project();
+        let facts = jekyll
+            .facts(tree.dates, &entry, &mut sheet, is_left_out)
+            .map(|own| Facts { state: if is_stray { State::Stray } else { own.state }, ..own });
         tree.add(sheet, facts)?;
     }
     Ok(true)
@@ -184,7 +197,7 @@ impl Jekyll {
             addresses
                 .extend([own].into_iter().chain(as_file).filter(|own| !addresses.contains(own)).collect::<Vec<_>>());
         }
-        addresses.extend(sheet.aliases().iter().map(|alias| address(&[&self.base, alias])));
+        addresses.extend(sheet.aliases().iter().map(|alias| path_of(&[&self.base, alias])));
         let name = if name == "index" { entry.folders.last().copied().unwrap_or_default() } else { name };
         let named_group = ["page_id", "ref", "lang-ref"]
             .iter()
@@ -267,6 +280,6 @@ impl Jekyll {
         let filled = pattern!(r":([a-z]+(?:_[a-z]+)*)").replacen(&pattern, MAX_PLACEHOLDERS, |found: &Captures| {
             value(&found[1]).unwrap_or_else(|| found[0].into())
         });
-        address(&[&self.base, &filled])
+        path_of(&[&self.base, &filled])
     }
 }

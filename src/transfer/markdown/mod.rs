@@ -16,9 +16,10 @@ mod templates;
 mod tree;
 
 pub use export::export;
-pub use import::import;
+pub use import::{Options, import};
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
+pub(super) use sheet::is_used_key;
 
 use super::site::Placing;
 use crate::domain::Slug;

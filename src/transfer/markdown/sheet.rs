@@ -2,7 +2,7 @@
 
 use std::{
     io::Read,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use pulldown_cmark::{Event, Parser, Tag};
@@ -15,14 +15,15 @@ use super::{
     tree::Tree,
 };
 use crate::{
-    domain::{Kind, Locale, Problem, markdown},
+    domain::{Kind, Locale, Problem, Time, markdown},
+    features::articles::IMPORT_ALLOWANCE,
     transfer::{
         BadUtf8, Dates, Import,
         address::check_derived,
         dates::{Dated, instant},
         decoded, html, is_address, last_segment,
         report::Place,
-        site::{Content, Page, State},
+        site::{Content, Page, Placing, State, markup::outside_code},
         with_slash,
     },
 };
@@ -32,6 +33,7 @@ pub const KEYS: &[&str] = &[
     "expiryDate",
     "unpublishDate",
     "headless",
+    "password",
     "unlisted",
     "title",
     "slug",
@@ -72,7 +74,15 @@ const COVER_KEYS: &[&str] = &[
     "banner",
 ];
 const UPDATE_KEYS: &[&str] = &["lastmod", "modified", "last_modified_at", "updatedDate", "lastUpdated", "updated"];
+/// The keys that order siblings. Some hold the number under `order`.
+const ORDER_KEYS: &[&str] = &["weight", "sidebar_position", "nav_order", "menu_order", "sidebar", "eleventyNavigation"];
+const EXPIRY_KEYS: &[&str] = &["expiryDate", "unpublishDate"];
 const PROJECT_FILES: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING", "CODE_OF_CONDUCT", "LICENSE"];
+
+/// Whether an import makes use of a key that it leaves among the front matter.
+pub fn is_used_key(key: &str) -> bool {
+    [KEYS, COVER_KEYS, UPDATE_KEYS, ORDER_KEYS].iter().copied().flatten().any(|own| own.eq_ignore_ascii_case(key))
+}
 
 pub struct Sheet {
     pub file: PathBuf,
@@ -96,12 +106,14 @@ pub struct Facts {
     /// The name that the slug is made from, unless the front matter gives a slug.
     pub name: String,
     pub state: State,
+    /// Whether the source itself marks the page as hidden.
+    pub is_withheld: bool,
     /// The date to use unless the front matter gives one.
     pub date: Option<Dated>,
     /// The page's addresses on the old site, the main one first.
     pub addresses: Vec<String>,
     pub tags: Vec<String>,
-    /// Whether the file is skipped if it has no text, as a list or a home page is.
+    /// Whether the file is a list or a home page, which without a text is a page only in a tree.
     pub needs_text: bool,
 }
 
@@ -115,6 +127,7 @@ impl Facts {
             kind,
             name,
             state,
+            is_withheld: false,
             date: None,
             addresses,
             tags: Vec::new(),
@@ -124,6 +137,7 @@ impl Facts {
 
     /// Hides a public page with `state`. A page that is already hidden keeps its first reason.
     pub fn hide_if(&mut self, is_hidden: bool, state: State) {
+        self.is_withheld |= is_hidden && state == State::Draft;
         if is_hidden && self.state == State::Public {
             self.state = state;
         }
@@ -142,8 +156,8 @@ impl Sheet {
             .collect();
         let own = front.take("perene").map(serde_json::from_value::<Own>).transpose();
         let own = own.map_err(|cause| Fault(front.line_of("perene"), format!("`perene` cannot be read: {cause}.")))?;
-        // An exported body is kept byte for byte. In other files, CRLF comes from the editor and is dropped.
-        let body = if own.is_some() { body.to_owned() } else { body.replace("\r\n", "\n") };
+        // An exported body is kept byte for byte. In other files CRLF comes from the editor, and comments were not public.
+        let body = if own.is_some() { body.to_owned() } else { without_comments(&body.replace("\r\n", "\n")) };
         Ok(Self { file: file.into(), path: path.into(), front, body, left: Vec::new(), own, lines })
     }
 
@@ -178,12 +192,13 @@ impl Sheet {
 
     /// Returns `None` for a file without text that either needs one or has no title.
     pub fn into_page(mut self, tree: &Tree, mut facts: Facts) -> Result<Option<(Page, Content)>, Fault> {
-        let (earlier, has_text) = (paths::facts(&self.path), !self.body.trim().is_empty());
-        if !has_text && (facts.needs_text || self.front.peek("title").is_none()) {
+        let (earlier, has_text) = (paths::facts(&self.path), self.own.is_some() || !self.body.trim().is_empty());
+        let may_be_section = !tree.site.is_plain && !tree.site.is_flat;
+        if !has_text && if facts.needs_text { !may_be_section } else { self.front.peek("title").is_none() } {
             return Ok(None);
         }
         facts.addresses.first().map_or(Ok(()), |own| check_derived(own, 1)).map_err(|cause| Fault(1, cause))?;
-        let date = self.publication(tree, &mut facts)?;
+        let (date, expires_at) = self.publication(tree, &mut facts)?;
         // An export's aliases are whole slugs, and those that someone added to it may be addresses.
         let as_slug = |alias: String| if is_address(&alias) { last_segment(&alias) } else { alias };
         let exported_aliases = self.aliases().into_iter().map(as_slug).collect();
@@ -211,28 +226,32 @@ impl Sheet {
         let name = slug.as_deref().map(last_segment).filter(|slug| !slug.is_empty()).unwrap_or(facts.name);
         let old_keys = [format!("/{}", earlier.place), key.clone().unwrap_or(earlier.name)];
         let own_key = (!is_plain).then(|| format!("page {} {locale}", facts.group));
+        let kind = match &self.own {
+            Some(own) if own.is_page => Kind::Page,
+            None if date.is_none() && !tree.site.is_plain => Kind::Page,
+            _ => facts.kind,
+        };
+        facts.tags.retain(|tag| Locale::named_by(tag).is_none_or(|named| named.language() != locale.language()));
         let page = Page {
-            file: self.file.as_path().into(),
-            line: 1,
             group: if is_plain { old_keys[1].clone() } else { key.unwrap_or(facts.group) }.into(),
             keys: own_key.into_iter().chain(old_keys).map(Into::into).collect(),
-            locale,
-            kind: if self.own.as_ref().is_some_and(|own| own.is_page) { Kind::Page } else { facts.kind },
             state: facts.state,
+            is_withheld: facts.is_withheld,
             date: date.map(instant),
             addresses: facts.addresses.iter().map(|address| with_slash(address)).collect(),
             has_text,
             is_original: self.own.as_ref().is_some_and(|own| own.is_default),
-            placing: self.own.as_ref().map(|own| own.placing(slug.as_deref().unwrap_or_default())).unwrap_or_default(),
-            content: (0, 0),
-            name,
+            placing: match &self.own {
+                Some(own) => own.placing(slug.as_deref().unwrap_or_default()),
+                None => {
+                    Placing { order: self.order().filter(|_| may_be_section).unwrap_or(i64::MAX), ..Placing::default() }
+                }
+            },
+            ..Page::new(self.file.as_path().into(), locale, kind, name)
         };
         let dated_slug = earlier.dated_slug.filter(|_| slug.is_none() && page.state == State::Public);
         let content = Content {
-            title: title
-                .or_else(|| self.take_heading())
-                .filter(|title| !title.trim().is_empty())
-                .unwrap_or(page.name.clone()),
+            title: title.or_else(|| self.take_heading()).filter(|title| !title.trim().is_empty()).unwrap_or_default(),
             summary,
             tags: [self.terms("tags", "tag")?, self.terms("categories", "category")?, facts.tags].concat(),
             old_slugs: old_slugs.into_iter().chain(dated_slug).collect(),
@@ -249,6 +268,8 @@ impl Sheet {
                 .and_then(|own| own.metadata.take())
                 .or((!self.front.rest.is_empty()).then_some(Value::Object(self.front.rest))),
             author: None,
+            expires_at: expires_at.map(|time| time.0),
+            feed_id: None,
             body: self.body,
             left: self.left,
             lines: self.lines,
@@ -257,8 +278,8 @@ impl Sheet {
         Ok(Some((page, content)))
     }
 
-    /// Settles the page's state and date. Jekyll's `published` is a boolean, and Hugo's is a date.
-    fn publication(&mut self, tree: &Tree, facts: &mut Facts) -> Result<Option<Dated>, Fault> {
+    /// Settles the page's state, and returns its date and a future expiry. Jekyll's `published` is a boolean, and Hugo's is a date.
+    fn publication(&mut self, tree: &Tree, facts: &mut Facts) -> Result<(Option<Dated>, Option<Time>), Fault> {
         if self.front.peek("draft").is_some() && self.front.says("draft").is_none() {
             return Err(Fault(self.front.line_of("draft"), "`draft` must be true or false.".into()));
         }
@@ -266,21 +287,28 @@ impl Sheet {
             self.front.says("draft") == Some(true) || self.front.says("published") == Some(false),
             State::Draft,
         );
-        // The expiry date stays in the metadata, since articles in Perene do not expire.
-        if let Some(expiry) = self.date(tree.dates, &["expiryDate", "unpublishDate"])? {
-            facts.hide_if(instant(expiry) <= tree.run.app.clock.now(), State::Draft);
-            if facts.state == State::Public {
-                tree.note(
-                    &self.path,
-                    &format!("It expires on {}. Unpublish it then, since nothing does so here.", expiry.date_naive()),
-                );
-            }
-        }
+        facts.hide_if(self.front.is_code(), State::Unsure("Its front matter is code, which may hide it."));
         let keys = ["publishDate", "pubDate", "published", "date"];
         let date = self.date(tree.dates, &keys)?;
         let used = keys.into_iter().find(|key| self.front.peek(key).is_some_and(|text| switch(&text).is_none()));
         used.into_iter().chain(["draft", "published"]).for_each(|key| drop(self.front.take(key)));
-        Ok(date.or(facts.date))
+        let (date, now) = (date.or(facts.date), tree.run.app.clock.now());
+        let expiry = self.date(tree.dates, EXPIRY_KEYS)?.map(instant);
+        let is_over = expiry.is_some_and(|at| at <= date.map_or(now, instant).max(now));
+        facts.hide_if(is_over, State::Draft);
+        if self.own.is_some() {
+            self.front.take("expiryDate");
+        } else {
+            facts.hide_if(self.front.take_password(), State::Draft);
+        }
+        Ok((date, expiry.filter(|_| !is_over)))
+    }
+
+    /// The place among its siblings that the front matter gives. A fraction puts a page between two others.
+    fn order(&self) -> Option<i64> {
+        let values = ORDER_KEYS.iter().map(|key| self.front.get(key)).map(|value| value.get("order").unwrap_or(value));
+        let number = values.filter_map(scalar).find_map(|text| text.parse::<f64>().ok())?;
+        Some((number * 1000.0) as i64)
     }
 
     /// The last part of each old address becomes an old slug, for front ends that look up only slugs.
@@ -333,11 +361,14 @@ impl Tree<'_, '_> {
         if !self.holds(path) {
             return self.skip(path, "It is a link to a file outside the site's folder.");
         }
-        if !paths::is_markdown(path) && !paths::is_html(path) {
+        let is_other_markup = !paths::is_markdown(path) && !paths::is_html(path);
+        if is_other_markup && !self.is_judged {
             return self.skip(path, "It is not Markdown. Convert it to keep its address.");
         }
-        self.sheets += 1;
+        self.opened.insert(path.components().filter(|part| *part != Component::CurDir).collect());
+        // Markup that is not read here counts as left, so that the text comes from the built page.
         Sheet::read(self.run, &file, path)
+            .map(|sheet| Sheet { left: Vec::from_iter(is_other_markup.then(|| "other markup".into())), ..sheet })
             .inspect_err(|Fault(line, cause)| self.run.report.fail(Place { file: &file, line: *line }, cause))
             .ok()
     }
@@ -356,7 +387,7 @@ impl Tree<'_, '_> {
 fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
     let unreadable = |cause: std::io::Error| Fault(1, format!("This file cannot be read as UTF-8 text: {cause}."));
     let bytes = std::fs::File::open(file).map_err(unreadable)?;
-    let max_chars = run.app.config.max_body_chars;
+    let max_chars = run.app.config.max_body_chars as usize * IMPORT_ALLOWANCE;
     if bytes.metadata().map_err(unreadable)?.len() > run.max_page_bytes() as u64 {
         return Err(Fault(
             1,
@@ -367,6 +398,10 @@ fn read_text(run: &Import, file: &Path) -> Result<String, Fault> {
     decoded(bytes, BadUtf8::Kept).read_to_string(&mut text).map_err(unreadable)?;
     // Old Macs end a line with CR alone.
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+fn without_comments(body: &str) -> String {
+    outside_code(body, pattern!("<!--"), |_, rest| rest.through(pattern!("-->")).map(|_| String::new()))
 }
 
 fn one(text: &str) -> Vec<&str> {

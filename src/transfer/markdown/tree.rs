@@ -1,6 +1,7 @@
 //! The folder of a site, with the helpers that each generator's module uses to read it.
 
 use std::{
+    collections::HashSet,
     fs,
     io::Read,
     path::{Path, PathBuf},
@@ -22,7 +23,12 @@ pub struct Tree<'a, 'b> {
     pub root: &'a Path,
     pub site: Site,
     pub dates: Dates,
-    pub sheets: usize,
+    /// The canonical path of the built site, whose files are no sources.
+    pub output: Option<PathBuf>,
+    /// Whether the built site will decide what is public.
+    pub is_judged: bool,
+    /// The files that were read as pages, by their paths in the site.
+    pub opened: HashSet<PathBuf>,
 }
 
 impl Tree<'_, '_> {
@@ -70,8 +76,13 @@ impl Tree<'_, '_> {
     pub fn files(&self, folder: impl AsRef<Path>) -> anyhow::Result<Vec<String>> {
         let (top, mut found) = (self.root.join(&folder), Vec::new());
         let is_wanted = |entry: &walkdir::DirEntry| {
+            let is_output = || {
+                entry.file_type().is_dir() && self.output.is_some() && entry.path().canonicalize().ok() == self.output
+            };
             entry.depth() == 0
-                || entry.file_name() != "node_modules" && !entry.file_name().as_encoded_bytes().starts_with(b".")
+                || entry.file_name() != "node_modules"
+                    && !entry.file_name().as_encoded_bytes().starts_with(b".")
+                    && !is_output()
         };
         for entry in
             WalkDir::new(&top).sort_by_file_name().into_iter().filter_entry(is_wanted).filter(|_| self.holds(&folder))
@@ -102,7 +113,8 @@ impl Tree<'_, '_> {
     pub fn was_at(&mut self, address: &str) -> String {
         self.site.url = url::Url::parse(address).ok().filter(url::Url::has_host);
         let path = self.site.url.as_ref().map_or(address, |url| url.path()).trim_matches('/');
-        if path.is_empty() { String::new() } else { format!("/{path}") }
+        self.site.base = if path.is_empty() { String::new() } else { format!("/{path}") };
+        self.site.base.clone()
     }
 
     /// Finds the string literal that a JavaScript configuration assigns to `name`.
@@ -131,11 +143,4 @@ pub fn parts(path: &str) -> (Vec<&str>, &str) {
     let mut folders: Vec<_> = path.split('/').collect();
     let name = folders.pop().unwrap_or_default();
     (folders, name.rsplit_once('.').map_or(name, |(stem, _)| stem))
-}
-
-/// Joins an address from pieces that may be empty, or have slashes of their own. A trailing slash stays.
-pub fn address(pieces: &[&str]) -> String {
-    let joined =
-        pattern!("/+").replace_all(&format!("/{}", pieces.join("/")), "/").replace('?', "%3F").replace('#', "%23");
-    crate::domain::SiteUrl::parse(&joined).map_or(joined, |url| url.path)
 }

@@ -1,12 +1,12 @@
 //! Makes an article of its pages, with their links and files at the new addresses.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
 use super::{
     Content, Page,
-    files::Carried,
+    files::{Carried, Files},
     links::Target,
     markup,
     plan::{Article, staged},
@@ -14,17 +14,20 @@ use super::{
 };
 use crate::{
     domain::{
-        Kind, Locale, Result, Slug, Tag, Time,
+        Action, Kind, Locale, Result, Slug, Tag, Time,
         media::{mentions, with_addresses},
     },
     features::{
         accounts::ImportAuthor,
         articles::{
-            MAX_SUMMARY_CHARS, TextInput,
+            MAX_SUMMARY_CHARS, TextInput, import_survey,
             incoming::{Incoming, IncomingSlug, IncomingText},
         },
     },
-    transfer::{EMPTY_BODY, Import, markdown::is_exported_file},
+    transfer::{
+        EMPTY_BODY, Import,
+        markdown::{is_exported_file, is_used_key},
+    },
 };
 
 impl Writer<'_> {
@@ -36,7 +39,9 @@ impl Writer<'_> {
             kind: original.kind,
             parent: article.parent.as_ref().map(|key| format!("{}{key}", self.site.prefix)),
             is_home: original.placing.is_home,
-            noindex: false,
+            noindex: original.noindex,
+            expires_at: None,
+            is_part: !self.site.is_whole && original.keys.len() > 1,
             last_public_slugs: Vec::new(),
             texts: Vec::new(),
             old_slugs: Vec::new(),
@@ -47,17 +52,31 @@ impl Writer<'_> {
             may_suffix: self.site.gives_way,
             origin: None,
         };
+        let kept_keys = match article.earlier.filter(|_| self.site.is_whole) {
+            Some(id) => import_survey::metadata_keys(run.app, id).await?,
+            None => HashSet::new(),
+        };
         for (at, page) in article.pages.iter().map(|&at| (at, &self.site.pages[at])) {
             let (mut content, staged) = (self.site.content(page)?, staged(original, page, now));
+            self.choose_metadata(&mut content, &kept_keys);
             incoming.cover_id =
                 incoming.cover_id.or(self.localise(run, page, &mut content).await?.filter(|_| staged.is_none()));
             if incoming.texts.is_empty() {
                 incoming.tags = fitting_tags(run, page, &mut content);
-                incoming.author =
-                    content.author.take().map_or(incoming.author, |(email, name)| ImportAuthor { email, name });
+                incoming.expires_at = content.expires_at.map(Time);
+                if let Some((email, name)) = content.author.take().filter(|_| run.actor.allows(Action::Reassign)) {
+                    self.summary.authors.insert(email.clone());
+                    incoming.author = ImportAuthor { email, name };
+                }
             } else if !content.tags.is_empty() && content.tags != incoming.tags && content.own.is_none() {
                 // Tags belong to the article, so a translation's own tags are kept in its metadata.
                 keep_in_metadata(&mut content.metadata, "tags", json!(content.tags));
+            }
+            if content.expires_at.is_some() && content.expires_at.map(Time) != incoming.expires_at {
+                run.report.note(
+                    page.place(),
+                    "It expires apart from its original, which a translation cannot. Withdraw it then.",
+                );
             }
             if let Some(long) = content.summary.take_if(|summary| summary.chars().count() > MAX_SUMMARY_CHARS) {
                 run.report.note(page.place(), "Its summary is too long, and went to the metadata.");
@@ -98,7 +117,7 @@ impl Writer<'_> {
             incoming.texts.push(IncomingText {
                 locale: page.locale.clone(),
                 text: TextInput {
-                    title: Some(content.title),
+                    title: Some(if content.title.is_empty() { page.name.clone() } else { content.title }),
                     body: Some(if needs_body { EMPTY_BODY.into() } else { content.body }),
                     folder: own.as_ref().map(|own| own.folder.clone()),
                     summary: Some(content.summary),
@@ -111,6 +130,7 @@ impl Writer<'_> {
                 staged,
                 updated_at: content.updated_at.map(Time),
                 base: own.and_then(|own| own.base),
+                feed_id: content.feed_id,
             });
         }
         Ok(incoming)
@@ -125,7 +145,8 @@ impl Writer<'_> {
         content.old_slugs.retain(is_free);
         let derived = Slug::parse_given(&page.name, &page.locale, run.app.config.slug_style);
         let name = Slug::parse_old(&page.name)
-            .ok()?
+            .ok()
+            .filter(|_| page.placing.segment.is_none())?
             .under(&page.placing.prefix)
             .ok()
             .filter(|name| name != planned)?
@@ -171,11 +192,11 @@ impl Writer<'_> {
             });
         }
         let Some((href, alt)) = content.cover.take() else { return Ok(None) };
-        let id = self
-            .carry(run, page, &href, self.links.target(page, &href))
-            .await?
-            .filter(|file| file.is_image)
-            .and_then(|file| file.id);
+        let file = match Files::in_library(run, &href).await?.filter(|_| !self.site.is_whole) {
+            None => self.carry(run, page, &href, self.links.target(page, &href)).await?,
+            known => known,
+        };
+        let id = file.filter(|file| file.is_image).and_then(|file| file.id);
         if let Some((id, alt)) = id.zip(alt) {
             self.files.describe(run, id, &page.locale, &alt).await?;
         }
@@ -189,23 +210,30 @@ impl Writer<'_> {
         href: &str,
         target: Option<Target>,
     ) -> Result<Option<Carried>> {
-        let Some(Target::File(mut places, address)) = target else { return Ok(None) };
-        // WordPress names resized copies like `a-300x200.jpg`. The original is tried first: the library makes its own.
-        let originals = places
-            .iter()
-            .filter_map(|path| Some(pattern!(r"-\d+x\d+(\.\w+)$").replace(path.to_str()?, "$1").as_ref().into()));
-        places.splice(..0, originals.filter(|_| !self.site.is_whole).collect::<Vec<_>>());
-        let file = self.files.carry(run, self.site, page.place(), href, &places).await?;
+        let Some(Target::File(places, address)) = target else { return Ok(None) };
+        let Some(file) = self.files.carry(run, self.site, page.place(), href, &places).await? else { return Ok(None) };
         let is_public = page.is_public() && page.date.is_none_or(|date| date <= run.app.clock.now());
-        if let Some((file, address)) = file.as_ref().zip(address).filter(|_| is_public && !is_exported_file(href)) {
-            self.keep_file_address(page.place(), address, file);
+        if let Some(path) = places.iter().find(|path| path.is_file()).filter(|_| is_public && !is_exported_file(href)) {
+            self.keep_file_addresses(page.place(), self.site.served_at(path, address.as_slice()), &file);
         }
-        Ok(file)
+        Ok(Some(file))
+    }
+
+    /// Leaves behind the front matter that was not asked for, since metadata is public. `kept` is what an earlier run stored.
+    fn choose_metadata(&mut self, content: &mut Content, kept: &HashSet<String>) {
+        let Some(Value::Object(entries)) = content.metadata.as_mut().filter(|_| content.own.is_none()) else { return };
+        entries.retain(|key, _| {
+            let is_asked = self.site.metadata.iter().any(|own| own == "all" || own.eq_ignore_ascii_case(key))
+                || kept.contains(key);
+            self.summary.keys.add((!is_asked && !is_used_key(key)).then(|| key.clone()));
+            is_asked
+        });
+        content.metadata.take_if(|own| *own == json!({}));
     }
 
     fn account_for(&mut self, run: &Import, at: usize, content: &Content, state: &str) {
         let (page, left) = (&self.site.pages[at], content.left.iter().map(String::as_str).collect::<BTreeSet<_>>());
-        content.left.iter().for_each(|name| *self.counts.left.entry(name.clone()).or_default() += 1);
+        self.summary.markup.add(content.left.iter().cloned());
         let left = Vec::from_iter(left).join(", ");
         if run.dry_run {
             let (old, new) = (page.addresses.first().cloned(), self.links.address_of(at).unwrap_or_default());
@@ -217,7 +245,7 @@ impl Writer<'_> {
                 &left,
             ]);
         } else if !left.is_empty() {
-            run.report.note(page.place(), format!("Left unconverted: {left}."));
+            run.report.note(page.place(), format!("Left unconverted: `{left}`."));
         }
     }
 }

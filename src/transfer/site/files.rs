@@ -24,6 +24,12 @@ pub struct Carried {
     pub is_image: bool,
 }
 
+impl Carried {
+    fn of(run: &Import, file: &media::Media) -> Self {
+        Self { id: Some(file.id), url: file.url(&run.app.addresses), is_image: file.kind.is_image() }
+    }
+}
+
 impl Files {
     pub fn count(&self) -> u64 {
         self.carried.values().flatten().count() as u64
@@ -42,7 +48,12 @@ impl Files {
         let cause = match (found, &site.folder) {
             (_, None) => "No folder of files was given. Add --uploads.".into(),
             (None, _) => "It is not there.".into(),
-            (Some(path), Some(folder)) if !path.starts_with(folder) => "It lies outside the site's folder.".into(),
+            (Some(path), Some(folder))
+                if !path.starts_with(folder)
+                    && site.built.as_ref().is_none_or(|built| !path.starts_with(&built.folder)) =>
+            {
+                "It lies outside the site's folder.".into()
+            }
             (Some(path), _) if let Some(known) = self.carried.get(&path) => return Ok(known.clone()),
             (Some(path), _) => {
                 let outcome = self.store(run, &path).await?;
@@ -56,6 +67,11 @@ impl Files {
         self.left += 1;
         run.report.note(from, format!("The file `{name}` was not carried. {cause}"));
         Ok(None)
+    }
+
+    /// The file of the library that `href` names, if any.
+    pub async fn in_library(run: &Import<'_>, href: &str) -> Result<Option<Carried>> {
+        Ok(media::by_keys(run.app, &[href]).await?.values().next().map(|file| Carried::of(run, file)))
     }
 
     /// Sets a file's description, unless it already has one in that language.
@@ -79,9 +95,7 @@ impl Files {
         };
         let uploader = (!run.dry_run).then_some(run.actor);
         Ok(match media::import(run.app, uploader, &name, file).await {
-            Ok(Some(file)) => {
-                Ok(Carried { id: Some(file.id), url: file.url(&run.app.addresses), is_image: file.kind.is_image() })
-            }
+            Ok(Some(file)) => Ok(Carried::of(run, &file)),
             Ok(None) => Ok(Carried { id: None, url: run.app.addresses.media.join("/media/"), is_image: true }),
             Err(error) if error.cause().is_some() => return Err(error),
             Err(error) => Err(error.to_string().trim_start_matches("file: ").into()),

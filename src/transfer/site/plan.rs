@@ -34,7 +34,7 @@ pub struct Article {
     pub parent: Option<Box<str>>,
 }
 
-pub async fn make(run: &mut Import<'_>, site: &Site) -> Result<Plan> {
+pub async fn make(run: &mut Import<'_>, site: &mut Site) -> Result<Plan> {
     let earlier = import_survey::earlier(run.app, &site.prefix).await?;
     let articles = group(run, site, &earlier);
     let kept: HashSet<_> = articles.iter().filter_map(|article| article.earlier).collect();
@@ -46,6 +46,9 @@ pub async fn make(run: &mut Import<'_>, site: &Site) -> Result<Plan> {
         );
     }
     drop(earlier);
+    if !site.is_plain {
+        keep_places(run, site, &articles).await?;
+    }
     let derive = |page: &Page| {
         let segment = page
             .placing
@@ -60,6 +63,26 @@ pub async fn make(run: &mut Import<'_>, site: &Site) -> Result<Plan> {
     Ok(plan)
 }
 
+/// Gives the pages of an article that an earlier run placed the slugs and the kind that it has.
+async fn keep_places(run: &Import<'_>, site: &mut Site, articles: &[Article]) -> Result<()> {
+    let placed = import_survey::places(run.app, &Vec::from_iter(articles.iter().filter_map(|own| own.earlier))).await?;
+    for (article, slugs) in articles.iter().filter_map(|own| Some((own, placed.get(&own.earlier?)?))) {
+        for &at in &article.pages {
+            let page = &mut site.pages[at];
+            (page.kind, page.placing.is_home) = (slugs[0].kind, slugs[0].is_home);
+            // The language may have been stored without its region.
+            let alike = slugs.iter().filter(|own| own.locale.language() == page.locale.language());
+            if let Some(own) = alike
+                .max_by_key(|own| own.locale == page.locale)
+                .filter(|own| own.locale == page.locale || slugs.len() == article.pages.len())
+            {
+                (page.placing.prefix, page.placing.segment) = (own.slug.prefix().into(), Some(own.slug.segment()));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Gives each article its parent, and sorts them by depth and order.
 fn arrange(site: &Site, articles: &mut [Article]) {
     let original = |article: &Article| &site.pages[article.pages[0]];
@@ -67,7 +90,9 @@ fn arrange(site: &Site, articles: &mut [Article]) {
         articles.iter().rev().map(|own| (&original(own).group, (own.key.clone(), original(own)))).collect();
     let parent = |page: &Page| by_group.get(page.placing.parent.as_ref()?);
     for article in articles.iter_mut() {
-        article.parent = parent(original(article)).map(|(key, _)| key.clone());
+        // A part of a site may name a parent that came with another part.
+        let elsewhere = || original(article).placing.parent.clone().filter(|_| !site.is_whole);
+        article.parent = parent(original(article)).map(|(key, _)| key.clone()).or_else(elsewhere);
     }
     articles.sort_by_cached_key(|article| {
         let page = original(article);
@@ -179,7 +204,8 @@ async fn settle_slugs(run: &Import<'_>, site: &Site, plan: &mut Plan, ours: &Has
         .collect();
     // Exact names go first: `my-post` has a better claim to that slug than `my_post`.
     claims.sort_by_cached_key(|&(_, at)| {
-        (!site.pages[at].is_public(), fold(&site.pages[at].name) != plan.slugs[at].segment().as_str())
+        let page = &site.pages[at];
+        (!page.is_public(), page.placing.segment.is_none(), fold(&page.name) != plan.slugs[at].segment().as_str())
     });
     for (number, at) in claims {
         let Article { earlier, .. } = plan.articles[number];

@@ -1,10 +1,13 @@
 //! Carries a plan out: the files and links of each page, then its article, then its old addresses.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::Path,
+};
 
 use super::{
-    Site,
-    addresses::{OldAddress, OldAddresses},
+    Moved, Site, Summary,
+    addresses::{OldAddress, OldAddresses, Outlook},
     files::{Carried, Files},
     links::Links,
     plan::{Article, Plan, staged},
@@ -12,16 +15,14 @@ use super::{
 use crate::{
     domain::{SiteUrl, Slug},
     features::{
+        accounts,
         addresses::redirects::NewRedirect,
         articles::{
             self, Refusal,
             incoming::{ImportResult, Incoming},
         },
     },
-    transfer::{
-        Import,
-        report::{Place, SiteCounts},
-    },
+    transfer::{Import, report::Place},
 };
 
 /// Batches are small, so that a transaction does not hold up a server's writes for long.
@@ -35,7 +36,7 @@ pub struct Writer<'a> {
     pub links: Links<'a>,
     pub files: Files,
     addresses: OldAddresses,
-    pub counts: SiteCounts,
+    pub summary: Summary,
     /// The original page of the article that has each slug. No other article's old slug may take it.
     pub owners: HashMap<&'a Slug, usize>,
 }
@@ -49,7 +50,7 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         links: Links::new(site, plan, &run.app.addresses),
         files: Files::default(),
         addresses: OldAddresses::default(),
-        counts: SiteCounts::default(),
+        summary: Summary::default(),
         owners: owners.collect(),
     };
     run.report.progress.reset();
@@ -59,23 +60,29 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         writer.addresses.store_if_many(run).await?;
         run.report.progress.inc(batch.len() as u64);
     }
-    for (path, address) in &site.files {
-        let place = Place { file: path, line: 1 };
-        if let Some(file) = writer.files.carry(run, site, place, address, std::slice::from_ref(path)).await? {
-            writer.keep_file_address(place, address.clone(), &file);
+    for moved in &site.moved {
+        writer.keep_moved(run, moved);
+        writer.addresses.store_if_many(run).await?;
+    }
+    for (path, addresses) in &site.files {
+        let (place, addresses) = (Place { file: path, line: 1 }, site.served_at(path, addresses));
+        let Some(name) = addresses.first() else { continue };
+        if let Some(file) = writer.files.carry(run, site, place, name, std::slice::from_ref(path)).await? {
+            writer.keep_file_addresses(place, addresses, &file);
         }
         writer.addresses.store_if_many(run).await?;
     }
     writer.addresses.store(run).await?;
-    let (Writer { files, addresses, counts, .. }, report) = (writer, &mut run.report);
-    report.site = Some(SiteCounts {
-        files: files.count(),
-        files_left: files.left,
-        addresses: addresses.count,
-        resolving: addresses.resolving,
-        ..counts
-    });
+    run.report.site = Some(writer.summary(run).await?);
     Ok(())
+}
+
+impl Site {
+    /// Those of a file's `addresses` that it keeps. Where there is a built site, that says where it was.
+    pub(super) fn served_at(&self, file: &Path, addresses: &[String]) -> Vec<String> {
+        let Some(built) = &self.built else { return addresses.into() };
+        built.address_of_file(file, addresses.first().map_or("", String::as_str)).into_iter().collect()
+    }
 }
 
 fn batches<'a>(site: &'a Site, articles: &'a [Article]) -> impl Iterator<Item = &'a [Article]> {
@@ -112,7 +119,7 @@ impl Writer<'_> {
         let (mut next, mut end) = (0, all.len());
         while next < all.len() {
             let attempt = next..std::mem::replace(&mut end, all.len());
-            match articles::import(run.app, &all[attempt], run.dry_run).await {
+            match articles::import(run.app, run.actor, &all[attempt], run.dry_run).await {
                 Ok(results) => {
                     for result in results {
                         self.stored(run, &batch[next], &pages[next], result);
@@ -150,6 +157,9 @@ impl Writer<'_> {
             }
             let (new, locale) =
                 (self.links.address_of(at).unwrap_or_default(), page.has_text.then(|| page.locale.to_string()));
+            if let Some(address) = page.addresses.first().filter(|_| page.has_text && !original.placing.is_home) {
+                self.summary.shapes.add(original.kind, &page.locale, address, &self.plan.slugs[at]);
+            }
             let mut seen = HashSet::new();
             for from in page.addresses.iter().filter(|from| seen.insert(*from)) {
                 let address = OldAddress {
@@ -161,8 +171,8 @@ impl Writer<'_> {
                         locale: locale.clone(),
                         ..Default::default()
                     },
-                    is_needed: SiteUrl::parse(from).is_none_or(|url| run.app.addresses.compare(&url, &new).is_none()),
-                    is_public: original.date.is_none_or(|date| date <= now),
+                    outlook: outlook(run, from, &new, original.placing.is_home),
+                    is_counted: original.date.is_none_or(|date| date <= now) && self.is_counted(from),
                 };
                 if !self.addresses.add(address) {
                     run.report.note(
@@ -174,14 +184,65 @@ impl Writer<'_> {
         }
     }
 
-    pub fn keep_file_address(&mut self, place: Place, from: String, file: &Carried) {
-        let redirect = NewRedirect { from, to: Some(file.url.clone()), ..Default::default() };
-        self.addresses.add(OldAddress {
-            file: place.file.into(),
-            line: place.line,
-            redirect,
-            is_needed: true,
-            is_public: true,
-        });
+    /// Keeps an address that led to another. One that led to a page that is not public here is left out.
+    fn keep_moved(&mut self, run: &Import, Moved { file, from, to, locale }: &Moved) {
+        let Some((to, is_home)) = self.links.redirect_target(from, to, locale.as_ref()) else {
+            return run.report.note(Place { file, line: 1 }, format!("The address `{from}` leads to no public page."));
+        };
+        let (outlook, is_counted) = (outlook(run, from, &to, is_home), self.is_counted(from));
+        let outlook = if outlook == Outlook::Stays && locale.is_some() { Outlook::Follows } else { outlook };
+        let redirect = NewRedirect { from: from.clone(), to: Some(to), ..Default::default() };
+        self.addresses.add(OldAddress { file: file.clone(), line: 1, redirect, outlook, is_counted });
+    }
+
+    pub fn keep_file_addresses(&mut self, Place { file: source, line }: Place, addresses: Vec<String>, file: &Carried) {
+        for from in addresses {
+            let redirect = NewRedirect { from, to: Some(file.url.clone()), ..Default::default() };
+            self.addresses.add(OldAddress {
+                file: source.into(),
+                line,
+                redirect,
+                outlook: Outlook::NeedsRedirect,
+                is_counted: false,
+            });
+        }
+    }
+
+    fn is_counted(&self, address: &str) -> bool {
+        self.site.built.as_ref().is_none_or(|built| built.is_address_of_a_page(address))
+    }
+
+    async fn summary(self, run: &Import<'_>) -> anyhow::Result<Summary> {
+        let (Self { site, files, addresses: OldAddresses { mut counts, .. }, summary, .. }, mut authors) =
+            (self, BTreeSet::new());
+        for email in summary.authors {
+            authors.extend(
+                accounts::by_email(run.app, &email).await?.is_none_or(|own| own.awaits_invitation).then_some(email),
+            );
+        }
+        (counts.all, counts.listings) =
+            (site.built.as_ref().map_or(counts.all, |built| built.page_count()), site.listings);
+        let origin =
+            site.url.as_ref().map_or("https://www.example.com".into(), |url| url.origin().ascii_serialization());
+        Ok(Summary {
+            addresses: counts,
+            origin,
+            files: files.count(),
+            files_left: files.left,
+            doubts: site.doubts.clone(),
+            authors,
+            ..summary
+        })
+    }
+}
+
+/// A redirect from the site's root is not stored, since it would take every visitor to one language.
+fn outlook(run: &Import, from: &str, to: &str, is_home: bool) -> Outlook {
+    let Some(url) = SiteUrl::parse(from) else { return Outlook::NeedsRedirect };
+    match run.app.addresses.compare(&url, to) {
+        Some(true) => Outlook::Stays,
+        Some(false) => Outlook::Follows,
+        None if is_home && url.to_string() == "/" => Outlook::Follows,
+        None => Outlook::NeedsRedirect,
     }
 }

@@ -1,67 +1,116 @@
-//! Reads a WordPress export. The file is streamed twice: for what its posts share, then for the posts.
+//! Reads a WordPress export. Each file is streamed twice: for what its posts share, then for the posts.
 
 mod blocks;
+mod blog;
 mod post;
 mod shortcodes;
 mod text;
 mod wxr;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashSet},
     io::{BufRead, BufReader, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
-use anyhow::{Context, anyhow, ensure};
-use wxr::{Element, Wxr};
+use anyhow::{Context, ensure};
+use blog::Blog;
+use wxr::Wxr;
 
-use super::{BadUtf8, Import, decoded, html, last_segment, open, report::Place, site::Site};
-use crate::domain::{Locale, Problem, SiteUrl};
+use super::{BadUtf8, Import, decoded, open, report::Place, site::Site};
+use crate::features::addresses::{self, Answer};
 
-/// What the posts of a file have in common.
-#[derive(Default)]
-struct Blog {
-    /// The blog's address, without its scheme.
-    address: String,
-    locale: Option<Locale>,
-    /// Each author's e-mail address and name, by login.
-    authors: HashMap<String, (String, String)>,
-    /// Reusable blocks, which posts hold only by id.
-    patterns: HashMap<String, String>,
-    /// Each attachment's address and description, by id.
-    attachments: HashMap<String, (String, Option<String>)>,
-    /// The address of each file of an attachment, and its path under the uploads.
-    files: Vec<(String, String)>,
+#[derive(clap::Args)]
+pub struct Options {
+    /// The files of one export
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A copy of wp-content/uploads, whose files come along
+    #[arg(long, value_name = "DIR")]
+    uploads: Option<PathBuf>,
+    /// A shortcode or a block that hides nothing, such as one_half or 'kadence/*'. It may be given several times
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Give slugs of one segment, and make no tree and no home page
+    #[arg(long)]
+    flat: bool,
 }
 
-pub async fn import(run: &mut Import<'_>, file: &Path, uploads: Option<&Path>) -> anyhow::Result<()> {
-    let blog = survey(file, run.locale.is_none())?;
-    let mut site = Site::new(format!("wordpress {} ", blog.address), run.locale_or(blog.locale.clone()))?;
-    (site.gives_way, site.url) = (true, format!("https://{}", blog.address).parse().ok());
-    if let Some(uploads) = uploads {
-        site.folder = Some(uploads.canonicalize().with_context(|| format!("{} cannot be read", uploads.display()))?);
-        let usual = format!("{}/wp-content/uploads/", blog.path());
-        let prefixes: BTreeSet<_> = blog
-            .files
-            .iter()
-            .filter_map(|(address, path)| address.strip_suffix(path.as_str()))
-            .chain([&*usual])
-            .collect();
-        site.mounts = prefixes.into_iter().map(|prefix| (prefix.into(), uploads.into())).collect();
-        site.files = blog.files.iter().map(|(address, path)| (uploads.join(path), address.clone())).collect();
-    } else if !blog.files.is_empty() {
-        run.report.note(
-            Place { file, line: 1 },
-            format!("It names {} files. Give --uploads to bring them along.", blog.files.len()),
+pub async fn import(run: &mut Import<'_>, Options { files, uploads, allow, flat }: Options) -> anyhow::Result<()> {
+    let mut blog = Blog::default();
+    for file in &files {
+        let earlier = blog.address.clone();
+        blog.survey(file, run.locale.is_none())?;
+        ensure!(
+            earlier.is_empty() || earlier == blog.address,
+            "{} is from another site than {earlier}. Import it by itself",
+            file.display()
         );
     }
-    read_posts(run, &blog, &mut site, file.into())?;
-    drop(blog);
+    blog.shared.allowed =
+        allow.iter().map(|name| name.trim_matches([' ', '[', ']']).trim_start_matches("wp:").into()).collect();
+    recall_attachments(run, &mut blog).await?;
+    let mut site = Site::new(format!("wordpress {} ", blog.address), run.locale_or(blog.locale.clone()))?;
+    (site.gives_way, site.is_flat, site.url) = (true, flat, format!("https://{}", blog.address).parse().ok());
+    (site.base, site.languages, site.metadata) = (blog.path().into(), blog.languages.clone(), vec!["all".into()]);
+    let mut hidden = HashSet::new();
+    for file in &files {
+        read_posts(run, &blog, &mut site, file.as_path().into(), &mut hidden)?;
+    }
+    if let Some(folder) = uploads {
+        add_uploads(&mut site, blog, &folder, &hidden)?;
+    } else if !blog.uploads.is_empty() {
+        let note = format!("It names {} files. Give --uploads to bring them along.", blog.uploads.len());
+        run.report.note(Place { file: &files[0], line: 1 }, note);
+    }
     site.import(run).await
 }
 
-fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -> anyhow::Result<()> {
+/// Finds the attachments that came with another file of the export, by the redirects that they left.
+async fn recall_attachments(run: &Import<'_>, blog: &mut Blog) -> anyhow::Result<()> {
+    let missing = Vec::from_iter(
+        std::mem::take(&mut blog.wanted).into_iter().filter(|id| !blog.shared.attachments.contains_key(id)),
+    );
+    let urls = Vec::from_iter(missing.iter().map(|id| blog.attachment_address(id)));
+    for (id, answer) in missing
+        .into_iter()
+        .zip(addresses::resolve_all(run.app, &Vec::from_iter(urls.iter().map(String::as_str))).await?)
+    {
+        if let Some(Answer::Moved { url, article: None, .. }) = answer {
+            blog.shared.attachments.insert(id, (url, None));
+        }
+    }
+    Ok(())
+}
+
+/// An attachment's page is as hidden as its post, whose id is then among `hidden`.
+fn add_uploads(site: &mut Site, blog: Blog, folder: &Path, hidden: &HashSet<String>) -> anyhow::Result<()> {
+    site.folder = Some(folder.canonicalize().with_context(|| format!("{} cannot be read", folder.display()))?);
+    let (usual, own_host) =
+        (format!("{}/wp-content/uploads/", blog.path()), blog.address.split('/').next().unwrap_or_default());
+    let hosted =
+        blog.hosts.iter().map(String::as_str).chain([own_host]).filter_map(|host| host.strip_suffix(".wordpress.com"));
+    let hosted = Vec::from_iter(hosted.map(|name| format!("{}.files.wordpress.com", name.trim_end_matches(".files"))));
+    let prefixes = blog.uploads.iter().filter_map(|upload| upload.addresses[0].strip_suffix(upload.path.as_str()));
+    let prefixes = BTreeSet::from_iter(prefixes.chain([&*usual]).chain(hosted.first().map(|_| "/")));
+    site.mounts = prefixes.into_iter().map(|prefix| (prefix.into(), folder.into())).collect();
+    site.file_hosts = hosted.into_iter().chain(blog.hosts.into_iter().filter(|host| host != "wordpress.com")).collect();
+    for mut upload in blog.uploads {
+        upload.addresses.extend(upload.pages.into_iter().filter(|_| !hidden.contains(&upload.post_id)));
+        site.files.push((folder.join(upload.path), upload.addresses));
+    }
+    Ok(())
+}
+
+/// Adds the posts of one file to the site, and the ids of those that are not public to `hidden`.
+fn read_posts(
+    run: &mut Import,
+    blog: &Blog,
+    site: &mut Site,
+    file: Arc<Path>,
+    hidden: &mut HashSet<String>,
+) -> anyhow::Result<()> {
     let source = open(&file)?;
     run.report.progress.set_length(source.metadata()?.len());
     let (mut wxr, mut number, mut bad_lines) = (reader(run.report.progress.wrap_read(source)), 0, None);
@@ -74,6 +123,7 @@ fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -
         };
         number += 1;
         let place = Place { file: &file, line: item.line };
+        hidden.insert(item.get("wp:post_id").into());
         if let Some(cause) = &item.fault {
             run.report.fail(place, cause);
             continue;
@@ -98,7 +148,12 @@ fn read_posts(run: &mut Import, blog: &Blog, site: &mut Site, file: Arc<Path>) -
             continue;
         }
         match post::read(run, blog, site, &file, number, &item) {
-            Ok((page, content)) => site.add(page, &content)?,
+            Ok((page, content)) => {
+                if page.is_public() && page.date <= Some(run.app.clock.now()) {
+                    hidden.remove(item.get("wp:post_id"));
+                }
+                site.add(page, &content)?
+            }
             Err(cause) => run.report.fail(place, cause),
         }
     }
@@ -110,75 +165,6 @@ fn lines_not_in_utf8(file: &Path) -> BTreeSet<u64> {
         .into_iter()
         .flat_map(|file| BufReader::new(decoded(file, BadUtf8::Kept)).split(b'\n').map_while(Result::ok));
     (1..).zip(lines).filter(|(_, line)| str::from_utf8(line).is_err()).map(|(number, _)| number).collect()
-}
-
-fn survey(file: &Path, needs_locale: bool) -> anyhow::Result<Blog> {
-    let (mut wxr, mut blog, mut is_wxr) = (reader(open(file)?), Blog::default(), false);
-    // A fault further on is reported by the second reading, after the posts before it.
-    while let Ok(Some(element)) = wxr.next() {
-        let text = element.text.trim();
-        is_wxr |= element.name.starts_with("wp:") || !element.get("wp:post_type").is_empty();
-        match (element.name.as_str(), element.get("wp:post_type")) {
-            ("link" | "wp:base_blog_url", _) => {
-                blog.address = text.split("://").last().unwrap_or_default().trim_end_matches('/').into()
-            }
-            ("language", _) if needs_locale && !text.is_empty() => {
-                let unknown =
-                    |problem| anyhow!("{}:{}: `{text}` is no language. {problem}", file.display(), element.line);
-                blog.locale = Some(locale(text).map_err(unknown)?);
-            }
-            ("wp:author", _) => _ = blog.authors.insert(element.get("wp:author_login").into(), author(&element)),
-            ("item", "wp_block") if element.get("wp:status") != "trash" => {
-                _ = blog.patterns.insert(element.get("wp:post_id").into(), element.get("content:encoded").into())
-            }
-            ("item", "attachment") => blog.add_attachment(&element),
-            _ => {}
-        }
-    }
-    ensure!(
-        is_wxr,
-        "{}:{}: this is not a WordPress export in UTF-8. Make one under Tools, Export",
-        file.display(),
-        wxr.line
-    );
-    Ok(blog)
-}
-
-impl Blog {
-    /// The path that the blog's addresses begin with.
-    fn path(&self) -> &str {
-        self.address.find('/').map_or("", |at| &self.address[at..])
-    }
-
-    fn add_attachment(&mut self, item: &Element) {
-        let Some(url) = SiteUrl::parse(item.get("wp:attachment_url")) else { return };
-        let path = item.meta("_wp_attached_file").next().or(url.spelled.split_once("/uploads/").map(|(_, path)| path));
-        let alt = item.meta("_wp_attachment_image_alt").next().map(String::from);
-        self.files.extend(
-            path.filter(|_| !matches!(item.get("wp:status"), "private" | "trash"))
-                .map(|path| (url.spelled.clone(), path.into())),
-        );
-        self.attachments.insert(item.get("wp:post_id").into(), (url.path, alt));
-    }
-}
-
-/// WordPress has locales such as de_DE_formal, whose last part is about tone alone.
-fn locale(text: &str) -> Result<Locale, Problem> {
-    Ok(Locale::parse_leniently(
-        text.trim_end_matches("informal").trim_end_matches("formal").trim_end_matches(['-', '_']),
-    )?)
-}
-
-fn author(element: &Element) -> (String, String) {
-    let login = element.get("wp:author_login");
-    let name = Some(element.get("wp:author_display_name")).filter(|name| !name.is_empty()).unwrap_or(login);
-    let email = Some(element.get("wp:author_email")).filter(|email| email.contains('@'));
-    (email.map_or_else(|| placeholder_email(login), String::from), html::decode_entities(name))
-}
-
-/// Makes an e-mail address that can be nobody's, for an author who has none in the file.
-fn placeholder_email(login: &str) -> String {
-    format!("{}@wordpress.invalid", last_segment(login).replace(|c: char| c == '@' || c.is_whitespace(), "."))
 }
 
 /// A bad byte becomes U+FFFD, so that only the post that holds it is lost.

@@ -1,5 +1,6 @@
 //! Lists, neighbours and the sitemap.
 
+pub mod feed_ids;
 mod id_filter;
 pub mod list;
 pub mod neighbours;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use entity::{article, import};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
 use super::{
     create::create_all,
@@ -35,8 +35,9 @@ use crate::{
 const UPDATES_IN_TRANSACTION: usize = 25;
 
 /// Imports some leading articles of `all`, at least one, in one transaction, and returns a result for each of those.
-/// A dry run does the same work, and rolls back.
-pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
+/// It does no more than `rights` allows. A dry run does the same work, and rolls back.
+pub async fn import(app: &App, rights: Actor, all: &[Incoming], dry_run: bool) -> Result<Vec<ImportResult>, Refusal> {
+    let all = Vec::from_iter(all.iter().map(|one| one.within_rights_of(rights)));
     let mut sources = HashSet::new();
     let distinct = all.iter().take_while(|one| sources.insert(&one.source)).enumerate();
     let parsed = distinct.map(|(at, one)| one.parse(app).map_err(offset_by(at))).collect::<Result<Vec<_>, _>>()?;
@@ -58,7 +59,8 @@ pub async fn import(app: &App, all: &[Incoming], dry_run: bool) -> Result<Vec<Im
         // Pending new articles are created first to keep the order, since the first claim to a slug wins.
         write = create(app, write, mem::take(&mut new), &mut results).await?;
         let result;
-        (write, result) = import_again::update(app, write, article, earlier).await.map_err(offset_by(results.len()))?;
+        (write, result) =
+            import_again::update(app, rights, write, article, earlier).await.map_err(offset_by(results.len()))?;
         results.push(result);
         updates += 1;
         if updates == UPDATES_IN_TRANSACTION {
@@ -150,7 +152,7 @@ async fn create(
         let text = remainders[refusal.article].0.texts.iter().position(|own| own.locale == *locale).unwrap_or(0);
         Refusal { article: results.len() + refusal.article, text, ..refusal }
     })?;
-    let mut sources = Vec::new();
+    let (mut sources, mut feed_ids) = (Vec::new(), Vec::new());
     for (ToCreate { head, texts, old_slugs, .. }, (given, wanted, wanted_old, later, mut notes)) in
         articles.into_iter().zip(remainders)
     {
@@ -159,6 +161,7 @@ async fn create(
         notes.extend(wanted_old.iter().filter(|old| !own.contains(&old.slug)).map(|old| note_on_old_slug(&old.slug)));
         sources.push((given.source.clone(), head.id));
         let id = head.id;
+        feed_ids.extend(given.feed_ids(id).map(IntoActiveModel::into_active_model));
         if !given.last_public_slugs.is_empty() {
             let slugs = SlugSet::new(&head.default_locale, given.last_public_slugs.clone()).to_stored();
             let freeze = article::Entity::update_many().col_expr(article::Column::LastPublicSlugs, slugs.into());
@@ -174,12 +177,13 @@ async fn create(
         }
         results.push(ImportResult { id, outcome: Imported::Created, notes });
     }
+    write.db().insert_all(feed_ids).await?;
     fingerprint::remember(write.db(), sources).await?;
     Ok(write)
 }
 
 fn head_of(given: &Incoming, author_id: i64, now: Time) -> Result<Head> {
-    let Incoming { is_draft, date, cover_id, kind, noindex, ref texts, .. } = *given;
+    let Incoming { is_draft, date, cover_id, kind, noindex, expires_at, ref texts, .. } = *given;
     let (status, published_at) = match is_draft {
         true => (Status::Draft, date.filter(|&date| date <= now)),
         false => (publishing::status_for(date.unwrap_or(now), now), date.or(Some(now))),
@@ -192,5 +196,13 @@ fn head_of(given: &Incoming, author_id: i64, now: Time) -> Result<Head> {
         .map_or(now, |last| last.min(now));
     let author = Author { id: author_id, name: given.author.name.clone() };
     let default_locale = texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
-    Ok(Head { status, published_at, cover_id, noindex, updated_at, ..Head::draft(author, kind, default_locale, now) })
+    Ok(Head {
+        status,
+        published_at,
+        cover_id,
+        noindex,
+        expires_at,
+        updated_at,
+        ..Head::draft(author, kind, default_locale, now)
+    })
 }

@@ -1,7 +1,7 @@
 //! Brings an article that is here already in line with its source, unless someone has edited it here.
 
-use entity::{article, translation};
-use sea_orm::ColumnTrait;
+use entity::{article, feed_id, translation};
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel};
 
 use super::{
     editing, fingerprint, import_texts,
@@ -10,7 +10,7 @@ use super::{
     publishing,
 };
 use crate::{
-    domain::{Details, Error, EventType, Result, Slug, Status},
+    domain::{Action, Actor, Details, Error, EventType, Locale, Result, Slug, Status},
     features::{
         App, Imported,
         addresses::{claims, slugs},
@@ -36,6 +36,7 @@ pub enum Earlier {
 
 pub async fn update(
     app: &App,
+    rights: Actor,
     mut write: Write,
     article: Parsed<'_>,
     earlier: Earlier,
@@ -55,6 +56,14 @@ pub async fn update(
         Earlier::WithSlug { slug, .. } if is_deleted => return Err(claims::taken(slug).into()),
         Earlier::WithSlug { .. } => false,
     };
+    if !matches!(earlier, Earlier::WithSlug { .. }) {
+        rights.require(Action::Edit { owner: head.author.id })?;
+        if !rights.allows(Action::Save(head.edit_target(None, &[])))
+            && (!is_edited || matches!(earlier, Earlier::Exported { .. }))
+        {
+            return import_texts::propose(Edit::of(app, write, head), article.texts).await;
+        }
+    }
     if is_edited && matches!(earlier, Earlier::Exported { .. }) && !is_deleted {
         return import_texts::merge(Edit::of(app, write, head), article.texts).await;
     }
@@ -82,6 +91,10 @@ async fn fill(
     edit: &mut Edit<'_>,
     Parsed { given, texts, old_slugs, tags, mut notes }: Parsed<'_>,
 ) -> Result<Vec<String>, Refusal> {
+    let is_new_to = |locale: &Locale| given.texts.iter().all(|text| text.locale.language() != locale.language());
+    if given.is_part && is_new_to(&edit.head.default_locale) {
+        return add_translations(edit, Parsed { given, texts, old_slugs, tags, notes }).await;
+    }
     let default_locale = given.texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
     if default_locale != edit.head.default_locale
         && Saved::find(edit.db(), edit.head.id, &default_locale).await?.is_some()
@@ -93,7 +106,9 @@ async fn fill(
     let given_slugs = import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
     for present in edit.slugs().present().await? {
         // An earlier import stored this text under another language, so that translation is removed.
-        if given_slugs.contains(&present.slug.segment()) && given.texts.iter().all(|text| text.locale != present.locale)
+        if given_slugs.contains(&present.slug.segment())
+            && !(given.is_part && is_new_to(&present.locale))
+            && given.texts.iter().all(|text| text.locale != present.locale)
         {
             editing::remove_translation(edit, &present.locale, EventType::TranslationDeleted).await?;
         }
@@ -112,9 +127,35 @@ async fn fill(
     tags::set_imported(edit, tags).await?;
     (edit.head.cover_id, edit.head.noindex) =
         (given.cover_id.or(edit.head.cover_id), given.noindex || edit.head.noindex);
+    edit.head.expires_at = given.expires_at.or(edit.head.expires_at);
     match given.is_draft {
         true => publishing::set(edit, Status::Draft, given.date.filter(|&date| date <= edit.write.now)),
         false => publishing::set_published(edit, given.date).await?,
+    }
+    Ok(notes)
+}
+
+/// Adds the translations that one file of an export has to the article that another file made.
+async fn add_translations(
+    edit: &mut Edit<'_>,
+    Parsed { given, mut texts, old_slugs, mut notes, .. }: Parsed<'_>,
+) -> Result<Vec<String>, Refusal> {
+    for row in given.feed_ids(edit.head.id) {
+        if Saved::find(edit.db(), row.article_id, &row.locale).await?.is_none() {
+            feed_id::Entity::insert(row.into_active_model())
+                .on_conflict_do_nothing()
+                .exec_without_returning(edit.db())
+                .await
+                .map_err(Error::from)?;
+        }
+    }
+    let is_later = given.date > edit.head.published_at.max(Some(edit.write.now));
+    if given.is_draft || is_later {
+        texts.iter_mut().for_each(|text| text.staged = text.staged.or(Some(given.date.filter(|_| !given.is_draft))));
+    }
+    import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
+    for old in old_slugs.iter().filter(|_| !given.is_draft && !is_later) {
+        notes.extend(add_old_slug(edit, old).await?);
     }
     Ok(notes)
 }

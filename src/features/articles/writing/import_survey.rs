@@ -1,17 +1,19 @@
 //! What an importer must know of this database before it plans.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use entity::{article, import};
+use entity::{article, import, revision, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use serde::de::IgnoredAny;
 
 use super::{fingerprint, incoming::ExportedFrom};
 use crate::{
     domain::{Locale, Result, Slug, Status},
     features::{
         App,
-        addresses::{claims, tree::SlugSet},
-        content::Head,
+        addresses::{claims, slugs::Present, tree::SlugSet},
+        content::{Head, text::Saved},
+        group,
     },
 };
 
@@ -34,6 +36,27 @@ pub async fn earlier(app: &App, prefix: &str) -> Result<HashMap<Box<str>, i64>> 
 /// The id of the article that has or had each of `slugs`, where one does.
 pub async fn holders(app: &App, slugs: &[&Slug]) -> Result<HashMap<Slug, i64>> {
     Ok(claims::rows_of(app.store.read(), slugs).await?.into_iter().map(|(slug, row)| (slug, row.article_id)).collect())
+}
+
+/// The present slugs of each of these articles, with its kind.
+pub async fn places(app: &App, ids: &[i64]) -> Result<HashMap<i64, Vec<Present>>> {
+    let mut all = Vec::new();
+    for ids in ids.chunks(ROWS_IN_STATEMENT) {
+        let own = translation::Entity::find()
+            .inner_join(article::Entity)
+            .filter(article::Column::Id.is_in(ids.iter().copied()));
+        all.extend(own.into_partial_model::<Present>().all(app.store.read()).await?);
+    }
+    Ok(group(all, |own| own.article_id))
+}
+
+/// The keys that the metadata of an article's translations has.
+pub async fn metadata_keys(app: &App, id: i64) -> Result<HashSet<String>> {
+    let own = Saved::all().filter(translation::Column::ArticleId.eq(id));
+    let all: Vec<Option<String>> = app.store.read().column(own, revision::Column::Metadata).await?;
+    let objects =
+        all.iter().flatten().filter_map(|json| serde_json::from_str::<HashMap<String, IgnoredAny>>(json).ok());
+    Ok(objects.flat_map(HashMap::into_keys).collect())
 }
 
 /// The slugs that readers last saw of an article that is hidden now.

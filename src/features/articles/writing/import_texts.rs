@@ -60,8 +60,8 @@ pub(super) async fn store_all(
         slugs.push(segment.clone());
         text.change.slug = SlugChange::Exact { segment, is_custom };
         let index = text.index;
-        let stored = match text.given.staged {
-            Some(at) => stage(edit, text, at).await,
+        let stored = match text.staged {
+            Some(at) => withdraw_and_stage(edit, text, at).await,
             None => make_live(edit, text).await.map(|()| None),
         };
         notes.extend(stored.map_err(|error| Refusal { text: index, ..error.into() })?);
@@ -70,11 +70,32 @@ pub(super) async fn store_all(
 }
 
 /// Stages a text that the source hides, and withdraws any live one in its language. Returns a note if it is refused.
+async fn withdraw_and_stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Option<Time>) -> Result<Option<String>> {
+    if Saved::find(edit.db(), edit.head.id, &text.given.locale).await?.is_some() {
+        editing::remove_translation(edit, &text.given.locale, EventType::TranslationWithdrawn).await?;
+    }
+    stage(edit, text, at).await
+}
+
+/// Stages each text that differs from the live one, for an account that may not change what readers see.
+pub(super) async fn propose(mut edit: Edit<'_>, texts: Vec<ParsedText<'_>>) -> Result<(Write, ImportResult), Refusal> {
+    let (id, mut notes, before) = (edit.head.id, Vec::new(), edit.row().await?.last_staged_version);
+    for mut text in texts {
+        let (given, index) = (Some(text.fingerprint()), text.index);
+        let live = Saved::find(edit.db(), id, &text.given.locale).await?.map(|saved| saved.text.hash());
+        if live != given && text.given.base != given {
+            text.change.slug = if live.is_some() { SlugChange::Follow } else { text.change.slug };
+            notes.extend(stage(&mut edit, text, None).await.map_err(|error| Refusal { text: index, ..error.into() })?);
+        }
+    }
+    let is_staged = edit.row().await?.last_staged_version != before;
+    notes.extend(is_staged.then(|| "Its changes are staged, since this account may not publish.".into()));
+    let outcome = if is_staged { Imported::Updated } else { Imported::Unchanged };
+    Ok((edit.finish().await?, ImportResult { id, outcome, notes }))
+}
+
 async fn stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Option<Time>) -> Result<Option<String>> {
     let (locale, given) = (text.given.locale.clone(), text.fingerprint());
-    if Saved::find(edit.db(), edit.head.id, &locale).await?.is_some() {
-        editing::remove_translation(edit, &locale, EventType::TranslationWithdrawn).await?;
-    }
     let (earlier, last) = (Staged::find(edit.db(), edit.head.id, &locale).await?, last_imported(edit, &locale).await?);
     if earlier.as_ref().is_some_and(|earlier| Some(earlier.text.hash()) != last) {
         return Ok(Some(format!("Its staged text in `{locale}` was edited in Perene, and stays as it is.")));

@@ -1,8 +1,12 @@
 //! An article as an importer gives it, and as it is parsed.
 
+use std::{borrow::Cow, collections::HashSet};
+
+use entity::feed_id;
+
 use super::new_article::{NewOldSlug, Refusal};
 use crate::{
-    domain::{Field, Kind, Locale, Result, Slug, Status, Tag, Time},
+    domain::{Action, Actor, Field, Kind, Locale, Result, Slug, Status, Tag, Time, text},
     features::{
         App, Imported,
         accounts::ImportAuthor,
@@ -14,6 +18,8 @@ use crate::{
     },
 };
 
+const MAX_FEED_ID_CHARS: usize = 2000;
+
 #[derive(Clone)]
 pub struct Incoming {
     /// Names the record in its source, the same on every run.
@@ -24,6 +30,9 @@ pub struct Incoming {
     pub parent: Option<String>,
     pub is_home: bool,
     pub noindex: bool,
+    pub expires_at: Option<Time>,
+    /// Whether other translations of the article may come with another run.
+    pub is_part: bool,
     /// For a hidden article, the slugs that readers last saw, from which its public children have their prefix.
     pub last_public_slugs: Vec<(Locale, Slug)>,
     /// The texts, with the default translation first.
@@ -62,6 +71,8 @@ pub struct IncomingText {
     pub updated_at: Option<Time>,
     /// The hash that its text had when it was exported.
     pub base: Option<String>,
+    /// The id that it had in feeds, which only a new translation takes.
+    pub feed_id: Option<String>,
 }
 
 #[derive(Clone)]
@@ -93,9 +104,37 @@ pub(super) struct ParsedText<'a> {
     pub index: usize,
     pub given: &'a IncomingText,
     pub change: TextChange,
+    /// As [`IncomingText::staged`].
+    pub staged: Option<Option<Time>>,
 }
 
 impl Incoming {
+    /// As much of the article as `actor` could make: one who may not publish makes a draft.
+    pub(super) fn within_rights_of(&self, actor: Actor) -> Cow<'_, Self> {
+        if actor.allows(Action::SetHome) && actor.allows(Action::AddOldSlug) {
+            return Cow::Borrowed(self);
+        }
+        let mut own = Self { is_home: false, old_slugs: Vec::new(), ..self.clone() };
+        if !actor.allows(Action::Publish) {
+            (own.is_draft, own.expires_at) = (true, None);
+            own.texts
+                .iter_mut()
+                .for_each(|text| (text.staged, text.slug_was_public) = (text.staged.map(|_| None), false));
+        }
+        Cow::Owned(own)
+    }
+
+    /// The rows that keep the ids which its texts had in feeds.
+    pub(super) fn feed_ids(&self, article_id: i64) -> impl Iterator<Item = feed_id::Model> {
+        let mut seen = HashSet::new();
+        self.texts.iter().filter(move |own| self.kind == Kind::Post && seen.insert(&own.locale)).filter_map(
+            move |own| {
+                let feed_id = text::required(own.feed_id.as_ref()?, MAX_FEED_ID_CHARS).ok()?;
+                Some(feed_id::Model { article_id, locale: own.locale.clone(), feed_id })
+            },
+        )
+    }
+
     pub(super) fn parse(&self, app: &App) -> Result<Parsed<'_>, Refusal> {
         let mut texts = Vec::new();
         for (index, given) in self.texts.iter().enumerate() {
@@ -105,7 +144,7 @@ impl Incoming {
             change.slug = SlugChange::Exact { segment: given.slug.segment(), is_custom: given.slug_is_custom };
             // Importing an unchanged translation does not mark it as up to date.
             change.keeps_outdated = true;
-            texts.push(ParsedText { index, given, change });
+            texts.push(ParsedText { index, given, change, staged: given.staged });
         }
         let (mut old_slugs, mut notes) = (Vec::new(), Vec::new());
         for IncomingSlug { slug: name, locale, public, tombstoned } in self.old_slugs.clone() {

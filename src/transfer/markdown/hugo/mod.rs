@@ -17,11 +17,11 @@ use super::{
     paths,
     sheet::{Facts, Sheet},
     templates,
-    tree::{Tree, address, glob, parts},
+    tree::{Tree, glob, parts},
 };
 use crate::{
     domain::{Kind, Locale},
-    transfer::site::State,
+    transfer::site::{State, path_of},
 };
 
 /// Languages are limited because each holds a copy of the configuration.
@@ -64,6 +64,8 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
     }
     tree.dates = tree.dates.or_in(hugo.config["timezone"].as_str())?;
     tree.site.default_locale = tree.run.locale_or(hugo.locale(&hugo.default));
+    let configured = hugo.languages.keys().filter(|_| hugo.config["languages"].is_object());
+    tree.site.languages = configured.filter_map(|key| Some((key.clone(), hugo.locale(key)?))).collect();
     for folder in texts(&hugo.config["staticdir"]).iter().map(String::as_str).chain(["static", "assets", "content"]) {
         tree.mount(&format!("{}/", hugo.base), folder);
         tree.mount("/", folder);
@@ -95,8 +97,8 @@ pub fn read(tree: &mut Tree) -> anyhow::Result<bool> {
         let bundle =
             (0..entry.path.len()).find_map(|depth| Some((depth, published.get(&entry.path[..depth])?.as_ref()?)));
         let address =
-            bundle.map(|(depth, own)| address(&[own.trim_end_matches(".html"), &entry.path[depth..].join("/")]));
-        tree.site.files.extend(address.map(|address| (tree.root.join(&entry.file), address)));
+            bundle.map(|(depth, own)| path_of(&[own.trim_end_matches(".html"), &entry.path[depth..].join("/")]));
+        tree.site.files.extend(address.map(|address| (tree.root.join(&entry.file), vec![address])));
     }
     Ok(true)
 }
@@ -122,13 +124,17 @@ impl Hugo {
         Self { config, languages, default, base, ..Self::default() }
     }
 
-    /// Finds a language's locale. A site in one language often leaves its name at `en`, and sets only its code.
+    /// Finds a language's locale. Its key counts, unless its code names another language, as `en-ZA` does for `za`.
     fn locale(&self, language: &str) -> Option<Locale> {
-        let code = ["languagecode", "locale"].iter().find_map(|key| self.languages[language][key].as_str());
-        let code = code.and_then(|code| Locale::parse_leniently(code).ok());
+        let own =
+            if self.languages.len() == 1 { &self.languages[language] } else { &self.config["languages"][language] };
+        let code = ["languagecode", "locale"].iter().find_map(|key| Locale::parse_leniently(own[key].as_str()?).ok());
         let named = Locale::parse_leniently(language).ok();
-        let is_only = self.languages.len() == 1 && self.config["defaultcontentlanguage"].is_null();
-        code.clone().filter(|code| is_only && code.language() != "en").or(named).or(code)
+        // Hugo's own examples have the code `en-us`, which many sites in other languages keep.
+        let is_leftover = self.languages.len() == 1 && code.as_ref().is_some_and(|code| code.as_str() == "en-US");
+        named
+            .filter(|named| is_leftover || code.as_ref().is_none_or(|code| code.language() == named.language()))
+            .or(code)
     }
 
     fn entries(&self, tree: &Tree) -> anyhow::Result<Vec<Entry>> {
@@ -227,7 +233,7 @@ impl Hugo {
             (1..=above.len()).rfind(|&depth| depth == 1 || self.sections.contains(&above[..depth])).unwrap_or(0);
         let sections: Vec<_> = above[..depth].iter().map(String::as_str).collect();
         let addresses = permalinks::addresses(config, [&self.base, language], entry, &sections, sheet, date)?;
-        if addresses.is_none() {
+        if addresses.is_none() && !tree.is_judged {
             tree.note(
                 &entry.file,
                 "Its pattern in `permalinks` has a part that is not known here, so its old address is not kept.",
@@ -252,7 +258,7 @@ impl Hugo {
         Ok(facts)
     }
 
-    fn hide(&self, facts: &mut Facts, entry: &Entry, sheet: &mut Sheet, kind: &str) {
+    fn hide(&self, facts: &mut Facts, entry: &Entry, sheet: &Sheet, kind: &str) {
         let config = &self.languages[&entry.language];
         let lists = |key: &str, name: &str| texts(&config[key]).iter().any(|own| own.eq_ignore_ascii_case(name));
         let is_within = (1..entry.path.len()).any(|depth| self.bundles.contains(&entry.path[..depth]));
@@ -266,11 +272,6 @@ impl Hugo {
         facts.hide_if(!is_rendered || lists("disablekinds", kind), State::Unbuilt("Hugo builds no page from it."));
         facts.hide_if(config["disabled"] == true || lists("disablelanguages", &entry.language), State::Draft);
         facts.hide_if(facts.locale.is_none(), State::Unsure("Its language has no `languageCode` that is known."));
-        for (setting, key) in [("builddrafts", "draft"), ("buildexpired", "expiryDate")] {
-            if config[setting] == true {
-                sheet.front.take(key);
-            }
-        }
     }
 }
 

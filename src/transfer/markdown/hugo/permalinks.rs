@@ -8,11 +8,8 @@ use super::Entry;
 use crate::transfer::{
     address::check_derived,
     dates::Dated,
-    markdown::{
-        front_matter::Fault,
-        sheet::Sheet,
-        tree::{MAX_PLACEHOLDERS, address},
-    },
+    markdown::{front_matter::Fault, sheet::Sheet, tree::MAX_PLACEHOLDERS},
+    site::path_of,
 };
 
 /// Returns a page's address, then its aliases, or `None` for an unsupported pattern. `sections` lie above the page.
@@ -57,7 +54,7 @@ pub fn addresses(
     };
     let is_ugly = !entry.is_list && [&config["uglyurls"], &config["uglyurls"][section]].contains(&&Value::Bool(true));
     let own = if let Some(url) = sheet.front.peek("url") {
-        address(&[base, if url.starts_with('/') { "" } else { language }, &expand(&url)])
+        path_of(&[base, if url.starts_with('/') { "" } else { language }, &expand(&url)])
     } else {
         let folders = entry.path[..entry.path.len().saturating_sub(1)].join("/");
         let path = pattern.map_or_else(
@@ -66,7 +63,7 @@ pub fn addresses(
         );
         let path = sanitised(path.trim_end_matches('/'), config["removepathaccents"] == true);
         let end = if is_ugly { ".html" } else { "/" };
-        address(&[base, language, &format!("{path}{}", if path.ends_with(".html") { "" } else { end })])
+        path_of(&[base, language, &format!("{path}{}", if path.ends_with(".html") { "" } else { end })])
     };
     let folder = own.trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
     let aliases = sheet.aliases();
@@ -74,10 +71,10 @@ pub fn addresses(
     let aliases = aliases.into_iter().flat_map(|alias| match alias.starts_with('/') {
         // Some versions of Hugo put such an alias under the language and others do not, so both are kept.
         true if !language.is_empty() && !alias.starts_with(&format!("/{language}/")) => {
-            vec![address(&[base, language, &alias]), address(&[base, &alias])]
+            vec![path_of(&[base, language, &alias]), path_of(&[base, &alias])]
         }
-        true => vec![address(&[base, &alias])],
-        false => vec![address(&[&folder, &alias])],
+        true => vec![path_of(&[base, &alias])],
+        false => vec![path_of(&[&folder, &alias])],
     });
     Ok(is_known.then(|| [own].into_iter().chain(aliases).collect()))
 }
