@@ -73,6 +73,6 @@ def import_beside_a_server(posts: int) -> None:
         seconds = time.monotonic() - started
         done.set()
         user.join()
-        assert importer.communicate()[0].startswith(f"{posts} created")
+        assert f"\n{posts} created" in importer.communicate()[0]
         report(f"import of {posts}: seconds, a second, peak MB", (round(seconds, 1), round(posts / seconds), peak))
         report("  a server beside it: errors, longest write and read, s", (len(errors), round(max(waits), 2)))

@@ -14,13 +14,13 @@ fn import(site: &Site, format: &str, files: &[(&str, String)]) -> Output {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }
-    site.command(&[
-        "import",
-        format,
-        "in",
-        "--max-body-chars=500000",
-        "--article-url=https://www.example.com/{locale}/{slug}",
-    ])
+    let flags: &[&str] = if format == "markdown" { &["--unchecked", "--flat"] } else { &[] };
+    site.command(
+        &["import", format, "in", "--article-url=https://www.example.com/{locale}/{slug}"]
+            .into_iter()
+            .chain(flags.iter().copied())
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Each as its place and its cause.

@@ -146,3 +146,18 @@ fn an_export_keeps_a_links_campaign_forwarding_and_query() {
     assert_eq!(read("sale"), json!({ "campaign": "Spring", "forwardUtm": true }));
     assert_eq!(copy.anyone.visit("post"), "https://www.example.com/en/tea?utm_source=poster");
 }
+
+#[test]
+fn one_of_shlinks_tags_is_the_campaign_and_several_end_the_label() {
+    let site = Site::new();
+    let csv =
+        "shortCode,longUrl,title,tags\na,https://example.com/,Poster,Spring\nb,https://example.com/,Flyer,print|shop\n";
+    succeeds(import(&site, csv, &[]));
+    assert_eq!(
+        ["a", "b"].map(|code| site.admin.query("shortLink", json!({ "code": code }), "label campaign").unwrap()),
+        [
+            json!({ "label": "Poster", "campaign": "Spring" }),
+            json!({ "label": "Flyer [print, shop]", "campaign": null })
+        ]
+    );
+}

@@ -12,7 +12,7 @@ fn write(site: &Site, files: &[(&str, &str)]) {
 
 fn import(site: &Site, files: &[(&str, &str)]) -> Output {
     write(site, files);
-    site.command(&["import", "markdown", "site"])
+    site.command(&["import", "markdown", "site", "--unchecked", "--metadata=layout"])
 }
 
 fn tree(root: &Path) -> BTreeMap<String, String> {
@@ -54,7 +54,7 @@ fn jekyll_hugo_and_astro_conventions_mean_what_they_do_there() {
             ("node_modules/x/readme.md", "# No"),
         ],
     ));
-    assert!(summary.starts_with("5 created, 0 updated, 0 unchanged, 1 skipped, 0 failed; 0 files"), "{summary}");
+    assert!(summary.contains("5 created, 0 updated, 0 unchanged, 1 skipped, 0 failed; 0 files"), "{summary}");
     let tags = json!([{ "name": "a" }, { "name": "b" }, { "name": "Big news" }]);
     let expected = json!({ "slug": "old-name", "publishedAt": "2021-05-06T00:00:00.000Z", "tags": tags, "metadata": { "layout": "post" } });
     for slug in ["old_name", "gone.html"] {
@@ -94,7 +94,7 @@ fn a_path_says_what_it_does_to_jekyll_and_astro() {
     ];
     let run = import(&site, &files);
     assert!(String::from_utf8_lossy(&run.stderr).contains("in-rst.rst:1: skipped: It is not Markdown"));
-    assert!(succeeds(run).starts_with("6 created, 0 updated, 0 unchanged, 3 skipped, 0 failed"));
+    assert!(succeeds(run).contains("6 created, 0 updated, 0 unchanged, 3 skipped, 0 failed"));
     assert_eq!(
         site.admin.read_by_slug("short-date", "publishedAt tags { name }"),
         json!({ "publishedAt": "2014-03-07T00:00:00.000Z", "tags": [{ "name": "films" }, { "name": "horror" }] })
@@ -127,7 +127,7 @@ fn a_folder_or_suffix_that_only_looks_like_a_language_is_none() {
 fn a_bad_file_is_named_with_its_line_and_cause_and_the_rest_go_in() {
     let site = Site::new();
     site.admin.live("Taken");
-    let long = format!("---\ntitle: Long\n---\n{}", "x".repeat(50_001));
+    let long = format!("---\ntitle: Long\n---\n{}", "x".repeat(500_001));
     let files = [
         ("good.md", "# Good"),
         ("yaml.md", "---\ntitle: Fine\ntags: [a,\n  b: ]]\n---\nText."),
@@ -137,6 +137,9 @@ fn a_bad_file_is_named_with_its_line_and_cause_and_the_rest_go_in() {
         ("taken.md", "# Another"),
         ("empty.md", ""),
         ("open.md", "---\ntitle: Open\n"),
+        ("pasted.md", "---\ntitle: Pasted\n\u{a0}draft: true\n---\nText."),
+        ("glued.md", "---\ntitle:\u{a0}Glued\n---\nText."),
+        ("script.md", "---coffee\n{ draft: true }\n---\nText."),
     ];
     let errors = fails(import(&site, &files));
     for (place, cause) in [
@@ -146,6 +149,9 @@ fn a_bad_file_is_named_with_its_line_and_cause_and_the_rest_go_in() {
         ("taken.md:1:", "belongs to another article"),
         ("empty.md:1:", "no text"),
         ("open.md:1:", "never closed"),
+        ("pasted.md:3:", "no-break space"),
+        ("glued.md:2:", "no-break space"),
+        ("script.md:1:", "in `coffee`"),
     ] {
         assert!(errors.lines().any(|line| line.contains(place) && line.contains(cause)), "{place} in {errors}");
     }
@@ -194,7 +200,7 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     succeeds(site.command(&["export", "markdown", "out"]));
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
-    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 12 unchanged"));
+    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 17 unchanged"));
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \
@@ -217,7 +223,9 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
         assert_eq!(copy.anyone.whereabouts(slug), answer);
     }
     assert!(
-        tree(&out).keys().all(|path| path.starts_with("media") || path.split(['/', '\\']).count() == 2),
+        tree(&out)
+            .keys()
+            .all(|path| path.starts_with("media") || path.contains("/manual/") || path.split(['/', '\\']).count() == 2),
         "{:?}",
         tree(&out).keys()
     );
@@ -228,11 +236,14 @@ fn what_the_old_site_hides_stays_hidden() {
     let site = Site::new();
     let files = [
         ("post.md", "# Post"),
+        ("json.md", "---json\n{\"draft\": true}\n---\n# JSON"),
+        ("code.md", "---js\nconst title = 'Code';\n---\nText."),
+        ("locked.md", "---\npassword: sesame\n---\n# Locked"),
         ("post.fr.md", "---\ndate: 2999-01-01\n---\n# Plus tard"),
         ("_drafts/secret_plan.md", "# Plan"),
         ("themes/dark.md", "{\n\"title\": \"Dark\", \"draft\": true\n}\nText."),
     ];
-    assert!(succeeds(import(&site, &files)).starts_with("3 created, 0 updated, 0 unchanged, 0 skipped"));
+    assert!(succeeds(import(&site, &files)).starts_with("6 created, 0 updated, 0 unchanged, 0 skipped"));
     assert_eq!(site.anyone.run("{ locales { locale count } }").unwrap(), json!([{ "locale": "en", "count": 1 }]));
     let id = text(&site.admin.read_by_slug("secret-plan", "id")["id"]);
     site.admin.update(&id, json!({ "slug": "news" })).and(site.admin.publish(&id)).unwrap();
@@ -242,7 +253,7 @@ fn what_the_old_site_hides_stays_hidden() {
 #[test]
 fn a_second_run_makes_an_alias_public_and_a_changed_translation_up_to_date() {
     let site = Site::new();
-    let theme = [("hugo.toml", ""), ("themes/x/docs.md", "# Not ours")];
+    let theme = [("_layouts/page.html", ""), ("themes/x/docs.md", "# Not ours")];
     succeeds(import(
         &site,
         &[("a.md", "---\ndraft: true\n---\n# A"), ("a.fr.md", "---\ndraft: true\n---\n# A"), theme[0], theme[1]],

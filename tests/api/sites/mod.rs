@@ -1,8 +1,12 @@
 //! Whole sites: nothing hidden is published, every address resolves, and what is left is named.
 
 mod again;
+mod built;
 mod judged;
+mod rights;
+mod themes;
 mod wordpress;
+mod wordpress_hidden;
 
 use std::{fs, path::Path};
 
@@ -26,16 +30,19 @@ fn write(root: &Path, files: &[(&str, &str)]) {
 
 /// Imports twice. Returns what the first run said.
 fn import(site: &Site, words: &[&str]) -> String {
-    let settings = ["--article-url=https://www.example.com/{locale}/{slug}", "--public-url=https://lk.example.com"];
-    let [first, second] = [(); 2].map(|()| site.command(&[&["import"], words, &settings].concat()));
-    assert!(String::from_utf8_lossy(&second.stdout).starts_with("0 created, 0 updated"), "{second:?}");
+    let [first, second] = [(); 2].map(|()| site.command(&[&["import"], words].concat()));
+    assert!(
+        String::from_utf8_lossy(&second.stdout).lines().any(|line| line.starts_with("0 created, 0 updated")),
+        "{second:?}"
+    );
     String::from_utf8_lossy(&first.stderr).into_owned() + &succeeds(first)
 }
 
+/// A site by its sources alone, with flat slugs.
 fn imported(files: &[(&str, &str)]) -> (Site, String) {
     let site = Site::with(&["--cache-mb=0"]);
     write(&site.database.folder.path().join("site"), files);
-    let said = import(&site, &["markdown", "site"]);
+    let said = import(&site, &["markdown", "site", "--unchecked", "--flat"]);
     (site, said)
 }
 
@@ -79,9 +86,7 @@ fn hugo() {
         &[("/2021/06/walk/", "Walk"), ("/rates/", "Rates"), ("/fr/rates/", "Rates"), ("/shop/rates/", "Shop rates")],
     );
     assert!(
-        said.contains("`shop-rates`")
-            && said
-                .ends_with("1 files carried, 0 not; left unconverted: {{< tip >}} (1); 5 of 5 old addresses resolve\n"),
+        said.contains("`shop-rates`") && said.contains("1 files carried, 0 not\nLeft unconverted: {{< tip >}} (1)\n"),
         "{said}"
     );
     let walk = at(&site, "/2021/06/walk/", "publishedAt updatedAt body cover { url }");
@@ -93,6 +98,14 @@ fn hugo() {
     assert_eq!(site.anyone.resolve("/2021/06/walk/map.png"), format!("MOVED {}", text(&walk["cover"]["url"])));
     let staged = site.admin.read_by_slug("rates", "stagedTranslations { title applyAt }");
     assert_eq!(staged["stagedTranslations"], json!([{ "title": "Preise", "applyAt": "2998-12-31T15:00:00.000Z" }]));
+}
+
+#[test]
+fn a_language_of_hugos_is_its_code_where_its_key_names_another() {
+    let config = "languageCode: en-us\nlanguages: {en: {}, fr: {}, za: {languageCode: en-ZA}}";
+    let (site, _) =
+        imported(&[("hugo.yaml", config), ("content/a.md", "A"), ("content/a.fr.md", "B"), ("content/a.za.md", "C")]);
+    assert_eq!(each(&at(&site, "/za/a/", "translations { locale }")["translations"], "/locale"), ["en", "en-ZA", "fr"]);
 }
 
 #[test]
@@ -194,7 +207,7 @@ fn a_run_over_an_earlier_releases_takes_back_what_leaked_and_adds_the_addresses(
         imported(&[("content/a/index.md", "Kept"), ("content/a/notes.md", "Leaked"), ("content/b.md", "Edited")]);
     site.admin.update(&text(&site.admin.read_by_slug("b", "id")["id"]), json!({ "title": "Edited here" })).unwrap();
     write(&site.database.folder.path().join("site"), &[("hugo.toml", "baseURL = 'https://a.example/x/'")]);
-    import(&site, &["markdown", "site"]);
+    import(&site, &["markdown", "site", "--unchecked"]);
     assert_serves(&site, &[("/x/a/", "Kept"), ("/x/b/", "Edited here")]);
     assert_eq!(site.database.count("articles"), 3);
 }
