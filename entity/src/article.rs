@@ -35,6 +35,10 @@ pub struct Model {
     pub noindex: bool,
     /// The locales and slugs that it had when readers last saw it, as JSON. It counts only while it is hidden.
     pub last_public_slugs: Option<String>,
+    /// The id of its type in the model.
+    pub type_id: Option<i32>,
+    /// The bytes of the default translation's values, which every language is served with.
+    pub values_size: i32,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

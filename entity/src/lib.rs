@@ -28,6 +28,7 @@ pub mod disk_probe;
 pub mod earlier_address;
 pub mod event;
 pub mod feed_id;
+pub mod filter_key;
 pub mod front_end_address;
 pub mod given_tags;
 pub mod identity;
@@ -41,6 +42,7 @@ pub mod media;
 pub mod media_description;
 pub mod media_stray;
 pub mod media_use;
+pub mod model;
 pub mod pin;
 pub mod quota_spend;
 pub mod redirect;
@@ -61,6 +63,7 @@ pub mod text_link;
 pub mod token;
 pub mod translation;
 pub mod translator;
+pub mod unindexed_article;
 pub mod unread_text;
 pub mod webhook;
 pub mod webhook_attempt;
@@ -81,6 +84,9 @@ macro_rules! each {
             $function($crate::media_stray::Entity),
             $function($crate::avatar::Entity),
             $function($crate::article::Entity),
+            $function($crate::model::Entity),
+            $function($crate::filter_key::Entity),
+            $function($crate::unindexed_article::Entity),
             $function($crate::media_use::Entity),
             $function($crate::token::Entity),
             $function($crate::identity::Entity),

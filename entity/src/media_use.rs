@@ -14,6 +14,8 @@ pub struct Model {
     pub staged: bool,
     #[sea_orm(primary_key, auto_increment = false)]
     pub media_id: i64,
+    /// Whether a value holds the file, which is then served with its description.
+    pub is_value: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -26,6 +26,10 @@ pub struct Model {
     /// The revision of the default locale that it was made from.
     pub source_id: Option<i64>,
     pub folder: Option<String>,
+    pub values_size: i32,
+    /// JSON objects, by the ids that the model gives its fields.
+    pub shared_values: Option<String>,
+    pub translated_values: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -22,6 +22,8 @@ pub struct Model {
     pub metadata: Option<String>,
     pub body: String,
     pub folder: Option<String>,
+    pub shared_values: Option<String>,
+    pub translated_values: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -31,6 +31,8 @@ pub struct Model {
     /// The API key that approved it, in the same form.
     pub scheduled_by_key_id: Option<i64>,
     pub folder: Option<String>,
+    pub shared_values: Option<String>,
+    pub translated_values: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -1,5 +1,6 @@
 //! The links in live texts. Nothing here depends on the settings, or on what a link leads to.
-//! A link has one row for its path, and one more for each parameter.
+//! A link has one row for its path, and one more for each parameter. A reference in a value has one row, whose `key`
+//! is the id of its article and whose `href` is empty.
 
 use sea_orm::entity::prelude::*;
 use values::Time;

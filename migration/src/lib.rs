@@ -51,6 +51,7 @@ impl MigratorTrait for Migrator {
             script!("0027_disk_probes"),
             script!("0028_trees"),
             script!("0029_moving_in"),
+            script!("0030_content_types"),
         ]
     }
 }

@@ -20,6 +20,8 @@ pub struct Templates {
     pub id: i64,
     posts: ArticleUrls,
     pages: ArticleUrls,
+    /// Data has no address on the site, and is at Perene's own route.
+    data: ArticleUrls,
     /// Every template parsed, with the posts' general one first.
     parsed: Vec<Template>,
     /// The pages' templates, cut off where the home page is.
@@ -28,7 +30,9 @@ pub struct Templates {
 
 impl Templates {
     pub fn new(id: i64, public: &BaseUrl, mut posts: ArticleUrls, mut pages: ArticleUrls) -> Self {
-        posts.general.get_or_insert_with(|| public.join(&format!("{DEFAULT_PATH}?locale={{locale}}")));
+        let own_route = public.join(&format!("{DEFAULT_PATH}?locale={{locale}}"));
+        posts.general.get_or_insert(own_route.clone());
+        let data = ArticleUrls { general: Some(own_route), by_locale: Vec::new() };
         if pages.general.is_none() {
             let inherited = posts.by_locale.iter().filter(|(locale, _)| pages.of(locale).is_none()).cloned().collect();
             pages = ArticleUrls { general: posts.general.clone(), by_locale: [pages.by_locale, inherited].concat() };
@@ -37,11 +41,15 @@ impl Templates {
         let own = pages.all().filter(|one| posts.all().all(|other| other != *one));
         let parsed = posts.all().chain(own).filter_map(parse).collect();
         let homes = pages.all().filter_map(|(locale, text)| parse((locale, home_of(text)?))).collect();
-        Self { id, posts, pages, parsed, homes }
+        Self { id, posts, pages, data, parsed, homes }
     }
 
     pub fn of(&self, kind: Kind) -> &ArticleUrls {
-        if kind == Kind::Page { &self.pages } else { &self.posts }
+        match kind {
+            Kind::Post => &self.posts,
+            Kind::Page => &self.pages,
+            Kind::Data => &self.data,
+        }
     }
 
     pub fn address(&self, kind: Kind, locale: &Locale, slug: &Slug) -> String {

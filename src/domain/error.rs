@@ -1,6 +1,6 @@
 //! Every way in which an operation can fail.
 
-use std::fmt::Display;
+use std::{borrow::Cow, fmt::Display};
 
 use http::StatusCode;
 use values::{LocaleError, TimeError};
@@ -49,7 +49,8 @@ pub enum Error {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{field}: {problem}")]
 pub struct FieldError {
-    pub field: &'static str,
+    /// The field's name, or a value's path.
+    pub field: Cow<'static, str>,
     pub problem: Problem,
 }
 
@@ -146,9 +147,9 @@ impl Error {
     }
 
     /// The first field that the error is about.
-    pub fn field(&self) -> Option<&'static str> {
+    pub fn field(&self) -> Option<&str> {
         match self {
-            Self::Invalid(fields) => fields.first().map(|bad| bad.field),
+            Self::Invalid(fields) => fields.first().map(|bad| &*bad.field),
             Self::Conflict { field, .. } => Some(field),
             _ => None,
         }
@@ -157,7 +158,9 @@ impl Error {
     /// Renames the field of a validation error or a conflict, for a caller that knows the value by another name.
     pub fn about(self, field: &'static str) -> Self {
         match self {
-            Self::Invalid(fields) => Self::Invalid(fields.into_iter().map(|bad| FieldError { field, ..bad }).collect()),
+            Self::Invalid(fields) => {
+                Self::Invalid(fields.into_iter().map(|bad| FieldError { field: field.into(), ..bad }).collect())
+            }
             Self::Conflict { message, .. } => Self::Conflict { field, message },
             other => other,
         }
@@ -208,8 +211,8 @@ impl Problem {
         Self { kind: ProblemKind::Limit(max), message }
     }
 
-    pub fn at(self, field: &'static str) -> Error {
-        Error::Invalid(vec![FieldError { field, problem: self }])
+    pub fn at(self, field: impl Into<Cow<'static, str>>) -> Error {
+        Error::Invalid(vec![FieldError { field: field.into(), problem: self }])
     }
 }
 

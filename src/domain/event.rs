@@ -118,6 +118,7 @@ impl Outdated {
             // A hidden article's move changes the positions of its public siblings.
             ArticleMoved => article,
             ArticleAffected => Self { all_articles: article_id.is_none(), ..article },
+            ModelChanged => Self { all_articles: true, ..Self::default() },
             MediaCleaned => Self { all_articles: true, links: true, ..Self::default() },
             RedirectSet | RedirectRemoved => Self { redirects: true, ..article },
             ArticleCreated | ArticleUpdated | ArticlePublished | ArticleScheduled | ArticleUnpublished

@@ -1,5 +1,7 @@
 //! Relay paging on keyset cursors.
 
+use std::{borrow::Cow, fmt::Display, str::FromStr};
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 
 use super::{Field, Problem, Result, message, parse_all};
@@ -20,30 +22,31 @@ pub struct PageRequest {
 
 /// A row's place in its list: the sort key, and the id that breaks ties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cursor {
-    pub key: i64,
+pub struct Cursor<K = i64> {
+    pub key: K,
     pub id: i64,
 }
 
 /// The rows that a request asks for.
 #[derive(Clone, Debug)]
-pub struct Window {
-    list: &'static str,
+pub struct Window<K = i64> {
+    list: Cow<'static, str>,
     pub size: usize,
     /// Whether the page is counted from the end.
     pub backward: bool,
-    pub after: Option<Cursor>,
-    pub before: Option<Cursor>,
+    pub after: Option<Cursor<K>>,
+    pub before: Option<Cursor<K>>,
     /// How many rows are skipped.
     pub offset: u64,
 }
 
 #[derive(Clone, Debug)]
 pub struct Page<T> {
-    list: &'static str,
-    pub rows: Vec<(Cursor, T)>,
+    list: Cow<'static, str>,
+    /// Each row with its cursor.
+    pub rows: Vec<(String, T)>,
     /// The cursor of the last row that was read, even if that row has been filtered out since.
-    end: Option<Cursor>,
+    end: Option<String>,
     pub has_previous: bool,
     pub has_next: bool,
 }
@@ -59,6 +62,11 @@ impl PageRequest {
 
     /// `list` names the list and its sort key, so that a cursor from another is refused.
     pub fn parse(&self, list: &'static str) -> Result<Window> {
+        self.parse_with_key(list.into())
+    }
+
+    /// Like [`Self::parse`], for a sort key of any type.
+    pub fn parse_with_key<K: FromStr>(&self, list: Cow<'static, str>) -> Result<Window<K>> {
         let last = self.last.map(|last| match self.first {
             Some(_) => Err(Problem::invalid(message!("first-and-last"))),
             None => parse_size(last),
@@ -74,8 +82,8 @@ impl PageRequest {
             offset = offset.field("offset"),
             first = self.first.map(parse_size).field("first"),
             last = last.field("last"),
-            after = self.after.as_deref().map(|text| parse_cursor(list, text)).field("after"),
-            before = self.before.as_deref().map(|text| parse_cursor(list, text)).field("before"),
+            after = self.after.as_deref().map(|text| parse_cursor(&list, text)).field("after"),
+            before = self.before.as_deref().map(|text| parse_cursor(&list, text)).field("before"),
         }
         let backward = last.is_some() || (first.is_none() && after.is_none() && before.is_some());
         Ok(Window {
@@ -89,9 +97,9 @@ impl PageRequest {
     }
 }
 
-impl Window {
+impl<K: Display> Window<K> {
     /// Makes a page of `rows`, which are in the order of reading, with one extra row if the list goes on.
-    pub fn page<T>(&self, mut rows: Vec<T>, cursor: impl Fn(&T) -> Cursor) -> Page<T> {
+    pub fn page<T>(&self, mut rows: Vec<T>, cursor: impl Fn(&T) -> Cursor<K>) -> Page<T> {
         let more = rows.len() > self.size;
         rows.truncate(self.size);
         let (has_previous, has_next) = if self.backward {
@@ -101,9 +109,9 @@ impl Window {
             (self.after.is_some() || self.offset > 0, more)
         };
         Page {
-            list: self.list,
-            end: rows.last().map(&cursor),
-            rows: rows.into_iter().map(|row| (cursor(&row), row)).collect(),
+            list: self.list.clone(),
+            end: rows.last().map(|row| cursor(row).encode(&self.list)),
+            rows: rows.into_iter().map(|row| (cursor(&row).encode(&self.list), row)).collect(),
             has_previous,
             has_next,
         }
@@ -114,6 +122,12 @@ impl Cursor {
     /// The cursor for a list that is sorted by id alone.
     pub fn by_id(id: i64) -> Self {
         Self { key: id, id }
+    }
+}
+
+impl<K: Display> Cursor<K> {
+    fn encode(&self, list: &str) -> String {
+        URL_SAFE_NO_PAD.encode(format!("{list}:{}:{}", self.key, self.id))
     }
 }
 
@@ -133,20 +147,20 @@ impl<T> Page<T> {
 
     /// Gives an empty page `start` as its end cursor, so that the reader of a growing list can go on from it.
     pub fn ending_no_earlier_than(self, start: Cursor) -> Self {
-        Self { end: self.end.or(Some(start)), ..self }
+        Self { end: self.end.or(Some(start.encode(&self.list))), ..self }
     }
 
     /// Makes the next page begin after `last`, for a page that is not full because the scan stopped there.
     pub fn going_on_from(self, last: Option<Cursor>) -> Self {
-        if self.has_next || last.is_none() { self } else { Self { end: last, has_next: true, ..self } }
-    }
-
-    pub fn encode(&self, cursor: Cursor) -> String {
-        URL_SAFE_NO_PAD.encode(format!("{}:{}:{}", self.list, cursor.key, cursor.id))
+        if self.has_next || last.is_none() {
+            self
+        } else {
+            Self { end: last.map(|last| last.encode(&self.list)), has_next: true, ..self }
+        }
     }
 
     pub fn start_cursor(&self) -> Option<String> {
-        self.rows.first().map(|&(cursor, _)| self.encode(cursor))
+        self.rows.first().map(|(cursor, _)| cursor.clone())
     }
 
     /// The cursor that leads to the next page; `None` on the last page.
@@ -155,7 +169,7 @@ impl<T> Page<T> {
     }
 
     pub fn end_cursor(&self) -> Option<String> {
-        self.end.map(|cursor| self.encode(cursor))
+        self.end.clone()
     }
 }
 
@@ -166,10 +180,10 @@ fn parse_size(size: i32) -> Result<usize, Problem> {
         .ok_or_else(|| Problem::invalid(message!("page-size", max = MAX_PAGE_SIZE)))
 }
 
-fn parse_cursor(list: &str, text: &str) -> Result<Cursor, Problem> {
+fn parse_cursor<K: FromStr>(list: &str, text: &str) -> Result<Cursor<K>, Problem> {
     let read = || {
-        let text = String::from_utf8(URL_SAFE_NO_PAD.decode(text).ok()?).ok()?;
-        let (key, id) = text.strip_prefix(list)?.strip_prefix(':')?.split_once(':')?;
+        let text = String::from_utf8(URL_SAFE_NO_PAD.decode(text).ok()?).ok().filter(|text| !text.contains('\0'))?;
+        let (key, id) = text.strip_prefix(list)?.strip_prefix(':')?.rsplit_once(':')?;
         Some(Cursor { key: key.parse().ok()?, id: id.parse().ok()? })
     };
     read().ok_or_else(|| Problem::invalid(message!("cursor-malformed")))

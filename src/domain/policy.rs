@@ -50,6 +50,7 @@ pub enum Action {
     /// Lock an account out. This only takes rights away, so a key may do it.
     LockOut,
     ManageWebhooks,
+    SetModel,
     ReadMetrics,
 }
 
@@ -125,14 +126,17 @@ impl Actor {
             | Action::ReadReports
             | Action::ChooseCode
             | Action::Moderate => (Role::Editor, false),
-            Action::LockOut | Action::ReadAccounts | Action::ManageWebhooks | Action::ReadMetrics => {
-                (Role::Admin, false)
-            }
+            Action::LockOut
+            | Action::ReadAccounts
+            | Action::ManageWebhooks
+            | Action::SetModel
+            | Action::ReadMetrics => (Role::Admin, false),
             Action::ManageAccounts => (Role::Admin, true),
         };
         let is_public = matches!(
             action,
             Action::LockOut
+                | Action::SetModel
                 | Action::Publish
                 | Action::SetBio { .. }
                 | Action::MakeLinks
@@ -185,7 +189,9 @@ impl Actor {
             | SlugInherited | RedirectSet | RedirectRemoved | PreviewCreated | LinkCreated | LinkUpdated
             | LinkActivated | LinkDeactivated | ReportResolved | ArticleMoved => Action::ReadEvents,
             TagLabelled | TagRenamed | TagMerged | BioSet | AvatarSet | MediaUploaded | MediaDescribed
-            | MediaDeleted | MediaCleaned | HostBlocked | HostUnblocked | AddressMarked => Action::ReadReports,
+            | MediaDeleted | MediaCleaned | HostBlocked | HostUnblocked | AddressMarked | ModelChanged => {
+                Action::ReadReports
+            }
             AccountCreated | AccountUpdated | AccountLockedOut | AccountDeleted | IdentityLinked
             | PasswordLinkCreated | PasswordChanged | SessionStarted | SessionEnded | KeyCreated | KeyRevoked => {
                 Action::ReadAccounts
@@ -232,6 +238,7 @@ mod tests {
             "List accounts, manage webhooks, read `/metrics`",
             &[Action::ReadAccounts, Action::ManageWebhooks, Action::ReadMetrics],
         ),
+        ("Change the [model](types.md)", &[Action::SetModel]),
         ("Lock an account out", &[Action::LockOut]),
         ("Change accounts, revoke anyone's keys", &[Action::ManageAccounts]),
     ];

@@ -60,6 +60,8 @@ pub enum EventType {
     RedirectRemoved,
     #[strum(serialize = "address.marked")]
     AddressMarked,
+    #[strum(serialize = "model.changed")]
+    ModelChanged,
     #[strum(serialize = "tag.labelled")]
     TagLabelled,
     #[strum(serialize = "tag.renamed")]

@@ -93,10 +93,12 @@ pub enum Kind {
     #[default]
     Post,
     Page,
+    /// An article without an address.
+    Data,
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Post, Self::Page];
+    pub const WITH_ADDRESS: [Self; 2] = [Self::Post, Self::Page];
 
     pub fn as_str(self) -> &'static str {
         self.into()
@@ -112,6 +114,7 @@ impl Role {
 }
 
 impl Status {
+    pub const ALL: [Self; 4] = [Self::Draft, Self::Scheduled, Self::Published, Self::Deleted];
     pub const NOT_DELETED: [Self; 3] = [Self::Draft, Self::Scheduled, Self::Published];
 
     /// Whether readers see the article, or will without anyone's doing.
