@@ -6,6 +6,7 @@ mod check;
 mod export;
 mod import;
 mod key;
+mod model;
 mod opening;
 mod output;
 mod serve;
@@ -48,6 +49,9 @@ enum Command {
     /// Make an API key, without a running server
     #[command(subcommand)]
     Key(key::Command),
+    /// Apply or print the content types
+    #[command(subcommand)]
+    Model(model::Command),
     /// Bring in a site, a list of links or redirects, with its addresses
     Import(import::Options),
     /// Write articles, links or redirects out in a common format
@@ -134,6 +138,9 @@ async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<Exi
         Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
         Command::Account(command) => {
             with_app(config, command.access(), async |app| account::run(app, command).await).await?
+        }
+        Command::Model(command) => {
+            with_app(config, command.access(), async |app| model::run(app, command).await).await?
         }
         Command::Import(options) => {
             return with_app(config, options.access(), async |app| import::run(app, options).await).await;

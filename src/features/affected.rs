@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use entity::{announcement, article, avatar, tag};
+use entity::{announcement, article, avatar, media_use, tag};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait, SelectExt,
     sea_query::IntoCondition,
@@ -27,7 +27,7 @@ const SETTLING: Duration = Duration::from_secs(2);
 pub enum Shown {
     Author,
     Tag,
-    /// A file as a cover or an avatar, which is where its description is served.
+    /// A file as a cover, an avatar or a value, which is where its description is served.
     File,
 }
 
@@ -44,7 +44,15 @@ impl Shown {
                 let own = avatar::Entity::find().filter(avatar::Column::MediaId.eq(id)).select_only();
                 let as_avatar =
                     article::Column::AuthorId.in_subquery(own.column(avatar::Column::AccountId).into_query());
-                Condition::any().add(article::Column::CoverId.eq(id)).add(as_avatar)
+                let held = media_use::Entity::find()
+                    .filter(media_use::Column::MediaId.eq(id))
+                    .filter(media_use::Column::IsValue.eq(true));
+                let held =
+                    held.filter(media_use::Column::Staged.eq(false)).select_only().column(media_use::Column::ArticleId);
+                Condition::any()
+                    .add(article::Column::CoverId.eq(id))
+                    .add(as_avatar)
+                    .add(article::Column::Id.in_subquery(held.into_query()))
             }
         }
     }

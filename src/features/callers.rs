@@ -87,6 +87,9 @@ impl App {
             }
             Credential::Operator | Credential::Clock => write.act_as(actor, None),
         }
+        if lock == Lock::State {
+            self.follow_model(write.db()).await?;
+        }
         Ok(write)
     }
 

@@ -70,6 +70,11 @@ pub fn published_posts() -> Condition {
     published().add(article::Column::Kind.into_expr().eq(constant(Kind::Post)))
 }
 
+/// Posts and pages, and no data.
+pub fn with_address() -> Expr {
+    article::Column::Kind.into_expr().ne(constant(Kind::Data))
+}
+
 pub fn not_deleted() -> Condition {
     article::Column::Status.into_expr().ne(constant(Status::Deleted)).into_condition()
 }

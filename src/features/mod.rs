@@ -15,8 +15,10 @@ pub mod leaving;
 pub mod links;
 pub mod log;
 pub mod media;
+pub mod model;
 mod outbound;
 pub mod pins;
+pub mod remodelling;
 pub mod submissions;
 mod upgrade;
 pub mod upkeep;
@@ -25,7 +27,7 @@ pub mod webhooks;
 use std::{
     collections::HashMap,
     sync::{
-        Arc,
+        Arc, RwLock,
         atomic::{AtomicBool, Ordering},
     },
     thread::available_parallelism,
@@ -36,7 +38,7 @@ use tokio::sync::Semaphore;
 
 use crate::{
     config::Config,
-    domain::{Addresses, Cached, Clock, Error, Result, markdown::Renderer},
+    domain::{Addresses, Cached, Clock, Error, Result, markdown::Renderer, model::Model},
     store::{Cache, Stamp, Store, last_migration, share},
 };
 
@@ -49,6 +51,7 @@ pub struct App {
     pub addresses: Addresses,
     pub clock: Clock,
     store: Store,
+    model: RwLock<Arc<Model>>,
     accounts: accounts::Shared,
     links: links::Shared,
     web_risk: Option<destinations::WebRisk>,
@@ -56,7 +59,7 @@ pub struct App {
     webhooks: webhooks::Sender,
     slug_look_ups: addresses::SlugGathering,
     renderer: Arc<Renderer>,
-    /// Sanitised HTML, by revision.
+    /// Sanitised HTML: of a body by its revision, and of a value by its hash.
     rendered: Cache<Arc<str>>,
     /// Bounds the threads of [`App::compute`].
     workers: Arc<Semaphore>,
@@ -86,6 +89,7 @@ impl App {
         Ok(Self {
             store: Store::connect(config.database_url.expose(), clock.clone()).await?,
             addresses: config.addresses(config.address_settings()),
+            model: RwLock::default(),
             accounts: accounts::Shared::new(&config)?,
             links: links::Shared::new(&config),
             web_risk: destinations::WebRisk::new(&config)?,
@@ -103,7 +107,8 @@ impl App {
 
     pub async fn upgrade(&self) -> anyhow::Result<()> {
         self.store.migrate().await.context(UNUSABLE)?;
-        upgrade::bring_up_to_date(&self.store, &self.config).await
+        upgrade::bring_up_to_date(&self.store, &self.config).await?;
+        Ok(model::follow(self).await?)
     }
 
     pub async fn is_up_to_date(&self) -> anyhow::Result<bool> {

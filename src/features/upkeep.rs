@@ -1,6 +1,6 @@
 //! Keeping an eye on the database, and clearing out what has expired.
 
-use super::{App, accounts, articles, links::clicks, submissions};
+use super::{App, accounts, articles, links::clicks, model, submissions};
 use crate::{
     domain::Result,
     store::{Lock, quota},
@@ -21,6 +21,7 @@ pub async fn look_for_room(app: &App) -> Result<()> {
 
 /// Learns of writes by other processes.
 pub async fn poll_changes(app: &App) -> Result<()> {
+    model::follow(app).await?;
     app.store.freshness().poll(app.store.watch()).await
 }
 

@@ -1,6 +1,6 @@
 //! Takes a request from its text to its reply.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use async_graphql::{
     Name, Positioned, Request, Response, ServerError, ValidationMode, Value,
@@ -10,19 +10,25 @@ use async_graphql::{
 use super::{
     Mutation, Query, Schema,
     documents::{Document, Documents, Use},
-    errors,
+    errors, fields,
     limits::{self, Weight},
     omitted,
     scope::Scope,
 };
 use crate::{
-    domain::{Actor, Error, RequestId, Result, Subject, Visit, message},
+    domain::{Actor, Error, RequestId, Result, Subject, Visit, message, model::Model},
     features::App,
     store::share,
 };
 
 pub struct Engine {
     app: Arc<App>,
+    served: RwLock<Arc<Served>>,
+}
+
+/// All that follows from one model.
+struct Served {
+    model: Arc<Model>,
     schema: Schema,
     /// The same schema without validation, for documents that have passed it.
     trusting: Schema,
@@ -32,6 +38,7 @@ pub struct Engine {
 
 /// A request that is parsed and within the limits.
 pub struct Operation {
+    served: Arc<Served>,
     request: Request,
     document: Arc<Document>,
     used: Use,
@@ -55,29 +62,52 @@ pub struct Outcome {
     pub text_bytes: usize,
 }
 
+impl Served {
+    fn new(model: Arc<Model>) -> Arc<Self> {
+        fields::with_model(&model, || {
+            let (schema, trusting) =
+                (super::schema().finish(), super::schema().validation_mode(ValidationMode::Fast).finish());
+            let prices = limits::Prices::of::<Query, Mutation>();
+            Arc::new(Self { model: model.clone(), schema, trusting, documents: Documents::new(), prices })
+        })
+    }
+}
+
 impl Engine {
     pub fn new(app: Arc<App>) -> Self {
-        let trusting = super::schema().validation_mode(ValidationMode::Fast).finish();
-        Self {
-            app,
-            schema: super::schema().finish(),
-            trusting,
-            documents: Documents::new(),
-            prices: limits::Prices::of::<Query, Mutation>(),
+        Self { served: Served::new(app.model()).into(), app }
+    }
+
+    /// The schema of the present model, which the first request after a change builds.
+    fn served(&self) -> Arc<Served> {
+        let is_present = |served: &Served| Arc::ptr_eq(&served.model, &self.app.model());
+        let last = self.served.read().unwrap_or_else(PoisonError::into_inner).clone();
+        if is_present(&last) {
+            return last;
         }
+        let mut last = self.served.write().unwrap_or_else(PoisonError::into_inner);
+        if !is_present(&last) {
+            *last = Served::new(self.app.model());
+        }
+        last.clone()
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<ServerError>> {
-        let document = self.documents.get(&request.query)?;
+        let served = self.served();
+        let document = served.documents.get(&request.query)?;
         // Some clients send an empty name for none.
         let name = request.operation_name.take().filter(|name| !name.is_empty());
         let operation = select(&document.parsed, name.as_deref()).map_err(errors::whole_request)?;
         let is_mutation = operation.node.ty == OperationType::Mutation;
         let omitted = complete_variables(&mut request, &operation.node).map_err(errors::whole_request)?;
         let used = Use { operation: name, omitted };
-        let estimate =
-            limits::check_cost(&self.prices, &document.parsed, &request.variables, self.app.config.max_request_bytes())
-                .map_err(errors::whole_request)?;
+        let estimate = limits::check_cost(
+            &served.prices,
+            &document.parsed,
+            &request.variables,
+            self.app.config.max_request_bytes(),
+        )
+        .map_err(errors::whole_request)?;
         let needs_validation = !document.is_valid(&used) || !has_plain_variables(&request, &operation.node);
         if used.omitted.is_empty() {
             request.operation_name.clone_from(&used.operation);
@@ -86,13 +116,20 @@ impl Engine {
             request.set_parsed_query(omitted::without(&used.omitted, operation, &document.parsed.fragments));
         }
         let (has_aliases, weight) = (estimate.has_aliases, estimate.weight(is_mutation));
-        Ok(Operation { request, document, used, needs_validation, has_aliases, is_mutation, weight })
+        Ok(Operation { served, request, document, used, needs_validation, has_aliases, is_mutation, weight })
     }
 
     pub async fn execute(&self, operation: Operation, actor: Actor, Visit { id, client }: Visit) -> Outcome {
         let max_bytes = if operation.is_mutation { Weight::Large } else { operation.weight }.max_bytes();
-        let scope = Arc::new(Scope::new(self.app.clone(), actor, client, max_bytes, operation.has_aliases));
-        let schema = if operation.needs_validation { &self.schema } else { &self.trusting };
+        let scope = Arc::new(Scope::new(
+            self.app.clone(),
+            operation.served.model.clone(),
+            actor,
+            client,
+            max_bytes,
+            operation.has_aliases,
+        ));
+        let schema = if operation.needs_validation { &operation.served.schema } else { &operation.served.trusting };
         let mut response = share::of_request(schema.execute(operation.request.data(scope.clone()))).await;
         if operation.needs_validation && response.is_ok() {
             operation.document.mark_valid(operation.used);

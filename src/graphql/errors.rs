@@ -58,5 +58,5 @@ fn extensions(error: &Error, id: RequestId) -> ErrorExtensionValues {
 }
 
 fn field(FieldError { field, problem }: &FieldError) -> Value {
-    value!({ "field": field, "code": <&str>::from(problem.kind), "message": problem.to_string() })
+    value!({ "field": &**field, "code": <&str>::from(problem.kind), "message": problem.to_string() })
 }

@@ -4,7 +4,7 @@
 use async_graphql::parser::{parse_query, types::Selection};
 use async_graphql_value::Value;
 
-use super::limits;
+use crate::domain::graphql_text;
 
 const ESCAPED_BLOCK_QUOTES: &str = r#"\""""#;
 
@@ -20,7 +20,7 @@ pub fn respell(query: &str) -> Option<String> {
         let length = if token.starts_with('#') {
             token.find(['\r', '\n']).unwrap_or(token.len())
         } else {
-            limits::string_length(token.as_bytes())?
+            graphql_text::string_length(token.as_bytes())?
         };
         let token = &token[..length];
         match token.as_bytes() {

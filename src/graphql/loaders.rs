@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::loader::{Batching, Level, Loader, by_argument};
 use crate::{
-    domain::{Actor, ClickDimension, Lineage, Preference},
+    domain::{Actor, ClickDimension, Lineage, Preference, model::Values},
     features::{
         App,
         accounts::{
@@ -21,7 +21,7 @@ use crate::{
             sources,
             tags::{self, ArticleTag, Label},
         },
-        content::{self, Article, Author, InEveryLanguage, Translation},
+        content::{self, Article, Author, InEveryLanguage, Referenced, Translation},
         links::{
             clicks::{self, DayRow},
             sources::{ClickCount, of_links},
@@ -74,6 +74,9 @@ loaders! {
     articles: Loader<Article, (i64, Preference)> = Articles, |app, actor, keys| {
         by_argument(keys, move |ids, wanted| async move { content::by_ids(app, actor, &ids, &wanted).await })
     };
+    referenced: Loader<Referenced, (i64, Preference)> = Articles, |app, actor, keys| {
+        by_argument(keys, move |ids, wanted| async move { content::referenced(app, actor, &ids, &wanted).await })
+    };
     /// The key holds the parent's id, the wanted languages and the most children.
     children: Loader<Vec<Article>, (i64, (Preference, usize))> = Articles, |app, actor, keys| {
         by_argument(keys, move |ids, (wanted, size)| async move {
@@ -111,4 +114,8 @@ loaders! {
     html: Loader<String> = Leaf, |app, _, ids| articles::html(app, ids);
     bodies: Loader<String> = Leaf, |app, _, ids| content::bodies(app, ids);
     metadata: Loader<Value> = Leaf, |app, _, ids| content::metadata(app, ids);
+    /// The key also holds the article's id where the default translation's values are wanted too.
+    values: Loader<Values, (i64, Option<i64>)> = Parts, |app, actor, keys| content::values(app, actor, keys);
+    // By text.
+    value_html: Loader<String, Arc<str>> = Leaf, |app, _, texts| articles::of_values(app, texts);
 }

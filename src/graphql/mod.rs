@@ -7,11 +7,13 @@ mod engine;
 mod errors;
 mod escapes;
 mod events;
+mod fields;
 mod limits;
 mod links;
 mod loader;
 mod loaders;
 mod media;
+mod model;
 mod omitted;
 mod paging;
 mod pins;
@@ -35,6 +37,7 @@ struct Query(
     articles::tasks::Queries,
     articles::tag::Queries,
     articles::tree::Queries,
+    model::Queries,
     redirects::Queries,
     media::Queries,
     pins::Queries,
@@ -53,6 +56,7 @@ struct Mutation(
     articles::tasks::Mutations,
     articles::tag::Mutations,
     articles::tree::Mutations,
+    model::Mutations,
     redirects::Mutations,
     media::Mutations,
     pins::Mutations,

@@ -101,7 +101,7 @@ macro_rules! counted_connection {
             /// The rows of this page, with their cursors.
             async fn edges(&self, context: &Context<'_>) -> Result<Vec<$edge<'_>>> {
                 let page = self.page(context).await?;
-                Ok(page.rows.iter().map(|(cursor, node)| $edge { node, cursor: page.encode(*cursor) }).collect())
+                Ok(page.rows.iter().map(|(cursor, node)| $edge { node, cursor: cursor.clone() }).collect())
             }
 
             /// Where this page stands in the list.

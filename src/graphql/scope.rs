@@ -14,17 +14,22 @@ use tokio::sync::OnceCell;
 
 use super::loaders::Loaders;
 use crate::{
-    domain::{Actor, Client, Error, Result, Subject},
+    domain::{Actor, Client, Error, Result, Subject, message, model::Model},
     features::App,
 };
 
 /// What a value takes in memory, on top of its text, while the reply is built.
 const VALUE_BYTES: usize = 256;
+const MAX_VALUES: usize = 250_000;
 
 pub struct Scope {
     pub app: Arc<App>,
     pub actor: Actor,
     pub client: Client,
+    /// The model whose schema the request was validated against.
+    pub model: Arc<Model>,
+    /// How many of the model's values and references the reply has.
+    values: AtomicUsize,
     loaders: Mutex<Option<Arc<Loaders>>>,
     /// The results that aliases share, by a field's name and arguments. `None` if the query has no alias.
     shared: Option<Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>>,
@@ -38,11 +43,20 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn new(app: Arc<App>, actor: Actor, client: Client, max_reply_bytes: usize, has_aliases: bool) -> Self {
+    pub fn new(
+        app: Arc<App>,
+        model: Arc<Model>,
+        actor: Actor,
+        client: Client,
+        max_reply_bytes: usize,
+        has_aliases: bool,
+    ) -> Self {
         Self {
             app,
             actor,
             client,
+            model,
+            values: 0.into(),
             loaders: Mutex::default(),
             shared: has_aliases.then(Mutex::default),
             reply_bytes: 0.into(),
@@ -123,6 +137,14 @@ impl Scope {
     /// Charges a list to the reply's limit. Call it for a list whose length the cost estimate could only guess.
     pub fn spend_on_list(&self, context: &Context, length: usize) -> Result<()> {
         self.spend(length * context.field().selection_set().count() * VALUE_BYTES)
+    }
+
+    /// Charges the entries of one of the model's fields, of which the cost estimate knows too little.
+    pub fn count_values(&self, context: &Context, entries: usize) -> Result<()> {
+        if self.values.fetch_add(entries, Relaxed) + entries > MAX_VALUES {
+            return Err(Error::Refused(message!("api-too-many-values", max = MAX_VALUES)));
+        }
+        self.spend_on_list(context, entries)
     }
 
     pub fn spent(&self) -> usize {

@@ -75,7 +75,7 @@ async fn present(app: &App, found: Lookup, uri: &Uri) -> Result<Reply> {
 async fn whole(app: &App, article: Article) -> Result<Reply> {
     let (body, metadata) = content::long_parts(app, &article.text.revision).await?;
     let Article { head, text, .. } = &article;
-    let body = json!({
+    let mut body = json!({
         "id": article.served_id(),
         "locale": text.locale.as_str(),
         "title": text.revision.title,
@@ -88,5 +88,11 @@ async fn whole(app: &App, article: Article) -> Result<Reply> {
         "createdAt": head.created_at.to_string(),
         "updatedAt": head.updated_at.to_string(),
     });
+    let model = app.model();
+    if let Some(own) = model.type_of(head.type_id) {
+        let key = (text.revision.id, Some(head.id));
+        let values = content::values(app, Actor::Anyone, &[key]).await?.remove(&key).unwrap_or_default();
+        (body["type"], body["values"]) = (json!(own.name), model.as_given(&values).into());
+    }
     Ok(Reply::json(StatusCode::OK, JSON, &body))
 }

@@ -40,6 +40,11 @@ impl Jobs {
         );
         jobs.every(POLL, "applying due texts", |app| async move { articles::apply_due(&app).await });
         jobs.every(POLL, "finding links in texts", |app| async move { text_links::read_some(&app).await });
+        jobs.every(
+            POLL,
+            "indexing values",
+            |app| async move { articles::values::reindexing::go_on(&app).await.map(drop) },
+        );
         jobs.every(POLL, "announcing affected articles", |app| async move { affected::announce_next(&app).await });
         jobs.every(CLICK_FLUSH, "writing clicks", |app| async move { clicks::flush(&app).await });
         jobs.every(ROOM_PROBE, "looking for room on the disk", |app| async move { upkeep::look_for_room(&app).await });

@@ -120,7 +120,7 @@ impl Freshness {
         }
     }
 
-    fn note_everything(&self) {
+    pub fn note_everything(&self) {
         self.raise(0..SLOTS, true);
     }
 

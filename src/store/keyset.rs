@@ -7,25 +7,27 @@ use sea_orm::{
 
 use crate::domain::Window;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Ascending,
     Descending,
 }
 
 /// `key` and `id` are the columns of the window's cursors. A list that is sorted by id alone has no `key`.
-pub fn keyset<E: EntityTrait>(
+pub fn keyset<E: EntityTrait, K: Clone + Into<Expr>>(
     mut select: Select<E>,
-    window: &Window,
+    window: &Window<K>,
     key: Option<Expr>,
     id: Expr,
     direction: Direction,
 ) -> Select<E> {
     let descending = direction == Direction::Descending;
-    for (cursor, lower) in [(window.after, descending), (window.before, !descending)] {
+    for (cursor, lower) in [(&window.after, descending), (&window.before, !descending)] {
         let Some(cursor) = cursor else { continue };
         let (columns, place) = match &key {
-            Some(key) => (Expr::tuple([key.clone(), id.clone()]), Expr::tuple([cursor.key.into(), cursor.id.into()])),
+            Some(key) => {
+                (Expr::tuple([key.clone(), id.clone()]), Expr::tuple([cursor.key.clone().into(), cursor.id.into()]))
+            }
             None => (id.clone(), cursor.id.into()),
         };
         select = select.filter(if lower { columns.lt(place) } else { columns.gt(place) });

@@ -156,7 +156,12 @@ async fn rivals(
 pub async fn adopt_redirects(app: &App, db: &Db, published: &[Claim]) -> Result<()> {
     use redirect::Column::{ArticleId, Locale, Target, TargetKey};
     // Of translations that share an address, the first wins.
-    let owners: HashMap<_, _> = published.iter().filter_map(|one| Some((one.url(app)?.key(), one))).rev().collect();
+    let owners: HashMap<_, _> = published
+        .iter()
+        .filter(|one| one.kind != Kind::Data)
+        .filter_map(|one| Some((one.url(app)?.key(), one)))
+        .rev()
+        .collect();
     let leading_there = redirect::Entity::find().filter(TargetKey.is_in(owners.keys().copied())).distinct();
     for key in db.column::<i64>(leading_there, TargetKey).await? {
         let Claim { article_id, locale, .. } = owners[&key];

@@ -63,7 +63,7 @@ async fn make_current(db: &Db, addresses: &Addresses, own: &AddressSettings) -> 
     if let Some(last) = rows.first().map(|row| templates_of(row, &addresses.public)) {
         // Perene's own route goes on answering, so an address there is not left behind.
         let is_left = |&kind: &Kind| !last.of(kind).is_default() && last.of(kind) != addresses.templates.of(kind);
-        for kind in Kind::ALL.into_iter().filter(is_left) {
+        for kind in Kind::WITH_ADDRESS.into_iter().filter(is_left) {
             note_left(db, article::Column::Kind.eq(kind), last.id, kind).await?;
         }
     }

@@ -7,7 +7,7 @@ use super::{
     rule::{Rule, Target},
 };
 use crate::{
-    domain::{Extras, Fit, Host, Locale, Preference, SiteUrl, Slug, Status, Subject, Templates},
+    domain::{Extras, Fit, Host, Kind, Locale, Preference, SiteUrl, Slug, Status, Subject, Templates},
     features::{
         App,
         content::{self, Article},
@@ -167,7 +167,7 @@ impl<'a> Walk<'a> {
     fn likeliest_first(&self, url: &SiteUrl, fits: Vec<Fit>) -> Step<Vec<Fit>> {
         let mut owned = Vec::new();
         for fit in fits {
-            owned.extend(self.owner(&fit.slug, fit.locale.as_ref())?.map(|_| (false, fit)));
+            owned.extend(self.owner_at(&fit)?.map(|_| (false, fit)));
         }
         if owned.iter().any(|(_, fit)| fit.slug != owned[0].1.slug) {
             for (was_elsewhere, fit) in &mut owned {
@@ -286,7 +286,7 @@ impl<'a> Walk<'a> {
 
     /// The translation whose present address is `url`. `is_only` says that no other fit has the same slug.
     fn present(&self, url: &SiteUrl, fit: &Fit, is_only: bool) -> Step<Option<Reached>> {
-        let Some((owner, _)) = self.owner(&fit.slug, fit.locale.as_ref())?.filter(|(owner, _)| owner.is_visible) else {
+        let Some(owner) = self.owner_at(fit)?.filter(|owner| owner.is_visible) else {
             return Ok(None);
         };
         let addresses = &self.facts.app.addresses;
@@ -357,6 +357,14 @@ impl<'a> Walk<'a> {
         let is_at_home = owner.head.is_home && self.facts.app.addresses.templates.home(&article.text.locale).is_some();
         let permanent = wanted.is_met_by(&article.text.locale) && !is_at_home;
         Ok(Some(Found::Article(Reached { article, locale, extras, is_current: false, permanent }.into())))
+    }
+
+    /// The article whose slug an address holds. Data has a slug, and no address.
+    fn owner_at(&self, fit: &Fit) -> Step<Option<&'a LoadedArticle>> {
+        Ok(self
+            .owner(&fit.slug, fit.locale.as_ref())?
+            .map(|(owner, _)| owner)
+            .filter(|owner| owner.head.kind != Kind::Data))
     }
 
     /// The article that has or had `slug`, and whether that slug is tombstoned.

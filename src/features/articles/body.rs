@@ -5,7 +5,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
 use super::input::TextInput;
 use crate::{
-    domain::{Actor, Kind, Problem, Result, message, parse_article_id, text},
+    domain::{Actor, Kind, Problem, Result, message, model::Id, parse_article_id, text},
     features::{App, conditions, content::Head},
     store::Db,
 };
@@ -20,17 +20,21 @@ pub struct BodyRules {
 }
 
 pub async fn max_body_chars(app: &App, head: &Head) -> Result<usize> {
-    Ok(BodyRules::of_stored(app, app.store.read(), head.id, head.kind).await?.max_chars)
+    Ok(BodyRules::of_stored(app, app.store.read(), head.id, true).await?.max_chars)
+}
+
+/// Only a post without a type needs a body.
+pub fn may_be_empty(kind: Kind, type_id: Option<Id>) -> bool {
+    kind != Kind::Post || type_id.is_some()
 }
 
 impl BodyRules {
-    pub fn of_new(app: &App, kind: Kind) -> Self {
-        Self { max_chars: app.config.max_body_chars as usize, may_be_empty: kind != Kind::Post }
+    pub fn of_new(app: &App, may_be_empty: bool) -> Self {
+        Self { max_chars: app.config.max_body_chars as usize, may_be_empty }
     }
 
-    pub fn of_imported(app: &App, kind: Kind) -> Self {
-        let rules = Self::of_new(app, kind);
-        Self { max_chars: rules.max_chars * IMPORT_ALLOWANCE, ..rules }
+    pub fn of_imported(app: &App, may_be_empty: bool) -> Self {
+        Self { max_chars: app.config.max_body_chars as usize * IMPORT_ALLOWANCE, may_be_empty }
     }
 
     /// The rules for `text` in the article `id`, before its lock is taken.
@@ -40,18 +44,18 @@ impl BodyRules {
 
     /// The article is read only for a body that the strictest rules would refuse.
     pub async fn read(app: &App, db: &Db, actor: Actor, id: i64, text: &TextInput) -> Result<Self> {
-        let strictest = Self::of_new(app, Kind::Post);
+        let strictest = Self::of_new(app, false);
         if text.body.as_ref().is_none_or(|body| strictest.check(body).is_ok()) {
             return Ok(strictest);
         }
         let visible = article::Entity::find_by_id(id).filter(conditions::visible(actor));
-        let Some(kind) = db.value(visible, article::Column::Kind).await? else { return Ok(strictest) };
-        Self::of_stored(app, db, id, kind).await
+        let Some(row) = visible.one(db).await? else { return Ok(strictest) };
+        Self::of_stored(app, db, id, may_be_empty(row.kind, row.type_id)).await
     }
 
-    async fn of_stored(app: &App, db: &Db, id: i64, kind: Kind) -> Result<Self> {
+    async fn of_stored(app: &App, db: &Db, id: i64, may_be_empty: bool) -> Result<Self> {
         let is_imported = import::Entity::find().filter(import::Column::ArticleId.eq(id)).exists(db).await?;
-        Ok(if is_imported { Self::of_imported(app, kind) } else { Self::of_new(app, kind) })
+        Ok(if is_imported { Self::of_imported(app, may_be_empty) } else { Self::of_new(app, may_be_empty) })
     }
 
     /// A body is stored exactly as given.

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeSet, mem};
 
-use entity::{account, article, revision, slug, tag, text_link, translation};
+use entity::{account, article, slug, tag, text_link, translation};
 use sea_orm::{
     ActiveValue::Set,
     ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Select, SelectExt,
     sea_query::{Expr, IntoCondition},
 };
 
-use super::{head_change::HeadChange, slug_plan::SlugPlanner};
+use super::{head_change::HeadChange, input::TextChange, slug_plan::SlugPlanner, values::checking::TextOf};
 use crate::{
     domain::{
         Action, Actor, ChangeType, Details, EditTarget, Error, Event, EventType, Kind, Locale, Preference, Problem,
@@ -26,7 +26,7 @@ use crate::{
             },
         },
         conditions,
-        content::{Article, Head, serve, text::Saved},
+        content::{Article, Head, Text, serve, text::Saved},
     },
     store::{Db, Lock, Write},
 };
@@ -227,6 +227,27 @@ impl<'a> Edit<'a> {
         SlugPlanner { app: self.app, head: &self.head, locale, saved }
     }
 
+    /// Checks the values that `change` gives for a text of `locale` that is `before`.
+    pub async fn settle_values(&self, locale: &Locale, change: &mut TextChange, before: &Text) -> Result<()> {
+        TextOf { model: &self.app.model(), head: &self.head, locale }.settle(&self.write, change, before).await
+    }
+
+    /// Fails where `text` lacks a value that a public text must have.
+    pub fn ensure_whole(&self, locale: &Locale, text: &Text) -> Result<()> {
+        TextOf { model: &self.app.model(), head: &self.head, locale }.ensure_whole(text)
+    }
+
+    /// The live texts, the default one first.
+    pub async fn texts(&self) -> Result<Vec<Saved>> {
+        let mut all: Vec<Saved> = Saved::all()
+            .filter(translation::Column::ArticleId.eq(self.head.id))
+            .into_partial_model()
+            .all(self.db())
+            .await?;
+        all.sort_by_key(|own| (own.translation.locale != self.head.default_locale, own.translation.id));
+        Ok(all)
+    }
+
     /// Makes `slug` the present one of `locale`.
     pub async fn take_slug(&mut self, slug: &Slug, locale: &Locale) -> Result<()> {
         self.stored_slugs().await?;
@@ -251,11 +272,11 @@ impl<'a> Edit<'a> {
 
     pub async fn ensure_kind_fits(&self) -> Result<()> {
         if self.head.kind == Kind::Post {
-            let texts = Saved::all().filter(translation::Column::ArticleId.eq(self.head.id));
-            let bodies: Vec<String> = self.db().column(texts, revision::Column::Body).await?;
             if self.head.is_home {
                 return Err(Problem::not_allowed(message!("home-is-a-top-page")).at("kind"));
-            } else if bodies.iter().any(|body| body.trim().is_empty()) {
+            } else if self.head.type_id.is_none()
+                && self.texts().await?.iter().any(|own| own.text.body.trim().is_empty())
+            {
                 return Err(Problem::not_allowed(message!("post-needs-a-body")).at("kind"));
             }
         }
@@ -302,7 +323,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Whether the article was ever public. An old slug that was only given to a draft does not count.
-    async fn was_ever_public(&self) -> Result<bool> {
+    pub async fn was_ever_public(&self) -> Result<bool> {
         let known = self.translations().inner_join(slug::Entity).filter(slug::Column::Public.eq(true));
         Ok(self.head.published_at.is_some()
             || self.row().await?.public_since.is_some()

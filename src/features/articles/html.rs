@@ -1,10 +1,12 @@
 //! Renders bodies as HTML for readers. The HTML of each revision is cached.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
+
+use sha2::{Digest, Sha256};
 
 use super::body::BodyRules;
 use crate::{
-    domain::{Action, Actor, Cached, Error, Field, Kind, MAX_REPLY_BYTES, Result},
+    domain::{Action, Actor, Cached, Error, Field, MAX_REPLY_BYTES, Result},
     features::{App, content::bodies, media},
     store::Fresh,
 };
@@ -34,6 +36,20 @@ pub async fn html(app: &App, revision_ids: &[i64]) -> Result<HashMap<i64, String
     media::add_sizes(app, texts.values_mut().collect()).await.map(|()| texts)
 }
 
+/// The HTML of each Markdown value, cached by its text.
+pub async fn of_values(app: &App, values: &[Arc<str>]) -> Result<HashMap<Arc<str>, String>> {
+    let (stamp, mut texts) = (app.store.freshness().stamp(Cached::Revisions), HashMap::new());
+    for value in values {
+        let key = [&Sha256::digest(&**value)[..]];
+        let html = match app.rendered.peek(stamp, &key) {
+            Some(html) => html,
+            None => app.rendered.put(stamp, &key, Fresh::Keep(sanitised(app, value.to_string()).await?.into())),
+        };
+        texts.insert(value.clone(), html.to_string());
+    }
+    media::add_sizes(app, texts.values_mut().collect()).await.map(|()| texts)
+}
+
 /// Markdown as sanitised HTML.
 pub async fn render(app: &App, body: String) -> Result<String> {
     let mut html = sanitised(app, body).await?;
@@ -47,7 +63,11 @@ async fn sanitised(app: &App, body: String) -> Result<String> {
 
 /// Renders a body that is still being written.
 pub async fn render_unsaved(app: &App, actor: Actor, body: String) -> Result<String> {
-    actor.require(Action::WriteArticles)?;
-    BodyRules::of_imported(app, Kind::Page).check(&body).field("body")?;
+    ensure_may_render(app, actor, &body)?;
     render(app, body).await
+}
+
+pub fn ensure_may_render(app: &App, actor: Actor, body: &str) -> Result<()> {
+    actor.require(Action::WriteArticles)?;
+    BodyRules::of_imported(app, true).check(body).field("body")
 }

@@ -1,12 +1,12 @@
 //! The arguments of reads and writes, as given and as checked.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::body::BodyRules;
 use crate::{
     domain::{
-        Field, Locale, Metadata, Patch, Preference, Problem, Result, Slug, message, parse_all, parse_article_id,
-        search::BodyWords, text,
+        Field, Locale, Metadata, Patch, Preference, Problem, Result, Slug, message, model::Values, parse_all,
+        parse_article_id, search::BodyWords, text,
     },
     features::{App, content::Text},
 };
@@ -24,6 +24,8 @@ pub struct TextInput {
     pub folder: Patch<String>,
     pub summary: Patch<String>,
     pub metadata: Patch<Value>,
+    /// An object by the names of fields. A field that it omits keeps its value.
+    pub values: Option<Value>,
     /// The version that the translation must have. 0 means that it must not exist yet.
     pub expected_version: Option<i32>,
     /// The version of the default locale that this text was made from.
@@ -44,6 +46,11 @@ pub struct TextChange {
     pub keeps_outdated: bool,
     pub summary: Patch<String>,
     pub metadata: Patch<String>,
+    /// The values as the caller gave them. They are checked under the lock, which turns them into `values`.
+    pub given_values: Option<Value>,
+    pub values: Option<Values>,
+    /// Whether a public text may lack required values, which an import has judged by itself.
+    pub may_lack_values: bool,
     pub expected_version: Option<i32>,
 }
 
@@ -115,6 +122,7 @@ impl TextInput {
             folder,
             summary,
             metadata,
+            given_values: self.values.filter(|own| !own.is_null() && *own != json!({})),
             expected_version,
             ..TextChange::default()
         })
@@ -123,24 +131,29 @@ impl TextInput {
 
 impl TextChange {
     pub fn applied_to(&self, text: Text) -> Text {
+        let text = if let Some(values) = &self.values { text.with_values(values) } else { text };
         Text {
             title: self.title.clone().unwrap_or(text.title),
             summary: self.summary.clone().unwrap_or(text.summary),
             body: self.body.clone().unwrap_or(text.body),
             metadata: self.metadata.clone().unwrap_or(text.metadata),
             folder: self.folder.clone().unwrap_or(text.folder),
+            ..text
         }
     }
 }
 
 impl From<Text> for TextChange {
-    fn from(Text { title, summary, body, metadata, folder }: Text) -> Self {
+    fn from(text: Text) -> Self {
+        let values = Some(text.values());
+        let Text { title, summary, body, metadata, folder, .. } = text;
         Self {
             title: Some(title),
             summary: Some(summary),
             body: Some(body),
             metadata: Some(metadata),
             folder: Some(folder),
+            values,
             ..Self::default()
         }
     }

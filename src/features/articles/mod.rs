@@ -1,6 +1,6 @@
 //! Writing, reviewing, listing and searching articles.
 //!
-//! A module imports only from those after it in this list: `writing`, `review`, `reading`, `search` and `tags`, and
+//! A module imports only from those after it in this list: `writing`, `review`, `reading`, `values`, `search` and `tags`, and
 //! then the files beside this one, which hold what they share.
 
 mod body;
@@ -13,10 +13,11 @@ mod review;
 mod search;
 mod slug_plan;
 pub mod tags;
+pub mod values;
 mod writing;
 
 pub use body::{IMPORT_ALLOWANCE, max_body_chars};
-pub use html::{html, render, render_unsaved};
+pub use html::{ensure_may_render, html, of_values, render, render_unsaved};
 pub use input::{MAX_SUMMARY_CHARS, TextInput};
 pub use reading::{
     feed_ids::feed_ids,
@@ -25,6 +26,7 @@ pub use reading::{
     related::{MAX_RELATED, related},
     sitemap,
     tree::{children, positions},
+    type_filter::{FieldCondition, FieldOrder, TypeFilter},
 };
 pub(super) use review::staged::forget_old_set_aside;
 pub use review::{

@@ -2,7 +2,7 @@
 
 use super::input::SlugChange;
 use crate::{
-    domain::{Field, Locale, Result, Slug, site_url::fold},
+    domain::{Field, Kind, Locale, Problem, Result, Slug, message, site_url::fold},
     features::{
         App,
         addresses::{slugs, tree::Prefixes},
@@ -53,7 +53,14 @@ impl SlugPlanner<'_> {
             }
             _ => (derive(&text.title), false, true),
         };
-        let slug = segment.under(prefixes.for_child(self.head.status, locale, text.folder.as_deref()));
+        let model = self.app.model();
+        let slug = segment.under(match model.type_of(self.head.type_id).filter(|_| self.head.kind == Kind::Data) {
+            Some(_) if text.folder.is_some() => {
+                return Err(Problem::not_allowed(message!("data-has-no-address")).at("folder"));
+            }
+            Some(own) => &own.slug_prefix,
+            None => prefixes.for_child(self.head.status, locale, text.folder.as_deref()),
+        });
         let slug = slug.field(if text.folder.is_some() { "folder" } else { "slug" })?;
         // A restored article's own slug may have gone to its heir, so a reset one is claimed anew.
         let is_new = is_reset || self.saved.is_none_or(|saved| saved.slug() != slug);

@@ -22,6 +22,8 @@ const LEFT_OUT: &[&str] = &[
     "redirect_stems",
     "text_links",
     "unread_texts",
+    "filter_keys",
+    "unindexed_articles",
     "search_weights",
     "tag_terms",
 ];

@@ -30,6 +30,9 @@ pub struct Head {
     pub id: i64,
     pub status: Status,
     pub kind: Kind,
+    pub type_id: Option<i32>,
+    /// The bytes of the default translation's values.
+    pub values_size: i32,
     pub default_locale: Locale,
     #[sea_orm(nested)]
     pub author: Author,
@@ -85,6 +88,7 @@ pub struct Revision {
     pub folder: Option<String>,
     pub body_size: i32,
     pub metadata_size: i32,
+    pub values_size: i32,
     /// The body, which is present only if the read asked for it.
     #[sea_orm(skip)]
     pub body: Option<String>,
@@ -131,6 +135,8 @@ impl Head {
             id: 0,
             status,
             kind,
+            type_id: None,
+            values_size: 0,
             default_locale,
             author,
             cover_id,
@@ -151,6 +157,8 @@ impl Head {
             author_id: Set(self.author.id),
             status: Set(self.status),
             kind: Set(self.kind),
+            type_id: Set(self.type_id),
+            values_size: Set(self.values_size),
             cover_id: Set(self.cover_id),
             lineage: Set(self.lineage.as_str().into()),
             rank: Set(self.rank),
@@ -175,9 +183,9 @@ impl Head {
         }
     }
 
-    /// The publication date, while the article is published.
+    /// The publication date, while the article is published at an address.
     pub fn live_at(&self) -> Option<Time> {
-        self.published_at.filter(|_| self.status == Status::Published)
+        self.published_at.filter(|_| self.status == Status::Published && self.kind != Kind::Data)
     }
 
     /// The publication date, while the article is a published post.

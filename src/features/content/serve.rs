@@ -32,6 +32,8 @@ pub struct CandidateRow {
     id: i64,
     status: Status,
     kind: Kind,
+    type_id: Option<i32>,
+    values_size: i32,
     default_locale: String,
     author_id: i64,
     #[sea_orm(from_expr = "account::Column::Name")]
@@ -73,6 +75,8 @@ pub struct CandidateRow {
     body_size: Option<i32>,
     #[sea_orm(from_expr = "revision::Column::MetadataSize")]
     metadata_size: Option<i32>,
+    #[sea_orm(from_expr = "revision::Column::ValuesSize")]
+    text_values_size: Option<i32>,
 }
 
 impl From<CandidateRow> for Candidate {
@@ -102,6 +106,7 @@ impl From<CandidateRow> for Candidate {
                     folder: row.folder,
                     body_size: row.body_size?,
                     metadata_size: row.metadata_size?,
+                    values_size: row.text_values_size?,
                     body: None,
                 },
             })
@@ -111,6 +116,8 @@ impl From<CandidateRow> for Candidate {
                 id,
                 status,
                 kind,
+                type_id: row.type_id,
+                values_size: row.values_size,
                 default_locale,
                 author,
                 cover_id,

@@ -7,7 +7,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Details, Error, Locale, Result, Slug, media::mentions, message},
+    domain::{Details, Error, Locale, Result, Slug, media::mentions, message, model::Values},
     store::Db,
 };
 
@@ -23,6 +23,9 @@ pub struct Text {
     pub metadata: Option<String>,
     /// The prefix of the slug, in place of the parent's slug.
     pub folder: Option<String>,
+    /// The stored form of [`Values`].
+    pub shared_values: Option<String>,
+    pub translated_values: Option<String>,
 }
 
 /// A translation as it is stored now.
@@ -39,15 +42,24 @@ pub struct Saved {
 macro_rules! stored_in {
     ($($table:ident),+) => {$(
         impl From<$table::Model> for Text {
-            fn from($table::Model { title, summary, body, metadata, folder, .. }: $table::Model) -> Self {
-                Self { title, summary, body, metadata, folder }
+            fn from(row: $table::Model) -> Self {
+                let $table::Model { title, summary, body, metadata, folder, shared_values, translated_values, .. } = row;
+                Self { title, summary, body, metadata, folder, shared_values, translated_values }
             }
         }
 
         impl From<Text> for $table::ActiveModel {
-            fn from(Text { title, summary, body, metadata, folder }: Text) -> Self {
-                let (title, summary, body) = (Set(title), Set(summary), Set(body));
-                Self { title, summary, body, metadata: Set(metadata), folder: Set(folder), ..Default::default() }
+            fn from(text: Text) -> Self {
+                Self {
+                    title: Set(text.title),
+                    summary: Set(text.summary),
+                    body: Set(text.body),
+                    metadata: Set(text.metadata),
+                    folder: Set(text.folder),
+                    shared_values: Set(text.shared_values),
+                    translated_values: Set(text.translated_values),
+                    ..Default::default()
+                }
             }
         }
     )+};
@@ -59,12 +71,34 @@ impl Text {
     pub fn hash(&self) -> String {
         let mut parts = vec![json!(self.title), json!(self.summary), json!(self.body), json!(self.metadata)];
         parts.extend(self.folder.as_ref().map(|folder| json!({ "folder": folder })));
+        parts.extend(self.has_values().then(|| json!({ "values": [self.shared_values, self.translated_values] })));
         STANDARD.encode(&Sha256::digest(json!(parts).to_string())[..15])
     }
 
     /// The parts that a translation is made from.
-    pub fn words(&self) -> (&str, Option<&str>, &str) {
-        (&self.title, self.summary.as_deref(), &self.body)
+    pub fn words(&self) -> (&str, Option<&str>, &str, Option<&str>) {
+        (&self.title, self.summary.as_deref(), &self.body, self.translated_values.as_deref())
+    }
+
+    pub fn values(&self) -> Values {
+        Values::from_stored(self.shared_values.as_deref(), self.translated_values.as_deref())
+    }
+
+    pub fn with_values(self, values: &Values) -> Self {
+        let [shared_values, translated_values] = values.to_stored();
+        Self { shared_values, translated_values, ..self }
+    }
+
+    pub fn values_size(&self) -> i32 {
+        [&self.shared_values, &self.translated_values].into_iter().flatten().map(|own| own.len() as i32).sum()
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.values_size() > 0
+    }
+
+    pub fn has_same_values(&self, other: &Self) -> bool {
+        (&self.shared_values, &self.translated_values) == (&other.shared_values, &other.translated_values)
     }
 
     /// The event details for the change from `before`, which is `None` for a new translation.
@@ -76,16 +110,20 @@ impl Text {
             .withheld("summary", *summary != self.summary)
             .withheld("body", *body != self.body)
             .withheld("metadata", *metadata != self.metadata)
+            .withheld("values", !self.has_same_values(before.unwrap_or(&blank)))
             .changed("folder", folder, &self.folder)
     }
 
     /// The parts that can hold an address.
-    pub fn parts(&self) -> [&str; 3] {
-        [&self.body, self.summary.as_deref().unwrap_or_default(), self.metadata.as_deref().unwrap_or_default()]
+    pub fn parts(&self) -> [&str; 5] {
+        let Self { summary, metadata, shared_values, translated_values, .. } = self;
+        let [a, b, c, d] =
+            [summary, metadata, shared_values, translated_values].map(|own| own.as_deref().unwrap_or_default());
+        [&self.body, a, b, c, d]
     }
 
-    pub fn mentions_files(&self) -> bool {
-        self.parts().iter().any(|part| mentions(part).next().is_some())
+    pub fn may_use_files(&self) -> bool {
+        self.has_values() || self.parts().iter().any(|part| mentions(part).next().is_some())
     }
 
     pub fn parsed_metadata(&self) -> Result<Option<serde_json::Value>> {

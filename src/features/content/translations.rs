@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use entity::{article, revision, translation};
-use sea_orm::{ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, Select};
 use serde_json::Value;
 
-use super::{Revision, Text, Translation};
+use super::{Revision, Text, Translation, text::Saved};
 use crate::{
-    domain::{Actor, Error, Result},
+    domain::{Actor, Error, Result, model::Values},
     features::{App, conditions, group},
     store::Db,
 };
@@ -66,15 +66,49 @@ async fn long_part(app: &App, revision_ids: &[i64], part: revision::Column) -> R
         .await?)
 }
 
-pub async fn whole_text(app: &App, revision: &Revision) -> Result<Text> {
-    let (body, metadata) = long_parts(app, revision).await?;
-    Ok(Text {
-        title: revision.title.clone(),
-        summary: revision.summary.clone(),
-        folder: revision.folder.clone(),
-        body,
-        metadata: metadata.map(|json| json.to_string()),
-    })
+/// `revision_id` comes from a read that applied the visibility rule.
+pub async fn whole_text(app: &App, revision_id: i64) -> Result<Text> {
+    revision::Entity::find_by_id(revision_id)
+        .into_partial_model()
+        .one(app.store.read())
+        .await?
+        .ok_or(Error::NotFound("version"))
+}
+
+/// The values of each revision. Where a key also names its article, they lie over those of the default translation.
+/// The keys come from reads that applied the visibility rule.
+pub async fn values(
+    app: &App,
+    actor: Actor,
+    keys: &[(i64, Option<i64>)],
+) -> Result<HashMap<(i64, Option<i64>), Values>> {
+    let own = revision::Entity::find().filter(revision::Column::Id.is_in(keys.iter().map(|(id, _)| *id)));
+    let own = stored_values(app, own, revision::Column::Id).await?;
+    let (article_ids, mut originals) = (Vec::from_iter(keys.iter().filter_map(|(_, id)| *id)), HashMap::new());
+    if !article_ids.is_empty() {
+        let chosen = Saved::all().inner_join(article::Entity).filter(article::Column::Id.is_in(article_ids));
+        let chosen = chosen.filter(conditions::is_default_translation()).filter(conditions::visible_or_deleted(actor));
+        originals = stored_values(app, chosen, revision::Column::ArticleId).await?;
+    }
+    let parse = |row: Option<&[Option<String>; 2]>| {
+        row.map(|[shared, translated]| Values::from_stored(shared.as_deref(), translated.as_deref()))
+            .unwrap_or_default()
+    };
+    let of = |&key: &(i64, Option<i64>)| match key.1 {
+        Some(id) => (key, parse(own.get(&key.0)).over(parse(originals.get(&id)))),
+        None => (key, parse(own.get(&key.0))),
+    };
+    Ok(keys.iter().map(of).collect())
+}
+
+async fn stored_values<E: EntityTrait>(
+    app: &App,
+    select: Select<E>,
+    id: revision::Column,
+) -> Result<HashMap<i64, [Option<String>; 2]>> {
+    let select = select.select_only().columns([id, revision::Column::SharedValues, revision::Column::TranslatedValues]);
+    let rows: Vec<(i64, Option<String>, Option<String>)> = select.into_tuple().all(app.store.read()).await?;
+    Ok(rows.into_iter().map(|(id, shared, translated)| (id, [shared, translated])).collect())
 }
 
 /// The body and the metadata of one text, reading only what is not at hand.

@@ -1,6 +1,7 @@
 //! The content of `serve --demo`, made through the same functions as anyone else's.
 
 mod covers;
+mod shop;
 mod texts;
 
 use entity::{article, link};
@@ -22,11 +23,13 @@ pub const EMAIL: &str = "demo@example.com";
 pub const TRANSLATOR_EMAIL: &str = "translator@example.com";
 pub const PASSWORD: &str = "explore the perene demo";
 
-/// Fills a database that has no articles and no links. Returns whether the demo's account is there.
+/// Fills a database that has no articles, links or types. Returns whether the demo's account is there.
 pub async fn fill(app: &App) -> Result<bool> {
     let db = app.store.read();
     let has_account = accounts::by_email(app, EMAIL).await?.is_some();
-    if has_account || article::Entity::find().count(db).await? + link::Entity::find().count(db).await? > 0 {
+    let has_model = !app.model().types.is_empty();
+    if has_account || has_model || article::Entity::find().count(db).await? + link::Entity::find().count(db).await? > 0
+    {
         return Ok(has_account);
     }
     let editor = NewAccount { email: EMAIL.into(), name: "Demo Editor".into(), password: Some(PASSWORD.into()) };
@@ -79,7 +82,8 @@ pub async fn fill(app: &App) -> Result<bool> {
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
     articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
 
-    write_manual(app, actor).await?;
+    let manual_id = write_manual(app, actor).await?;
+    shop::fill(app, actor, &published, &manual_id).await?;
     keep_old_addresses(app, actor, &published[1]).await?;
     for id in &published[..2] {
         pins::pin(app, actor, id, None).await?;
@@ -98,7 +102,8 @@ pub async fn fill(app: &App) -> Result<bool> {
     Ok(true)
 }
 
-async fn write_manual(app: &App, actor: Actor) -> Result<()> {
+/// Returns the id of the manual's first page.
+async fn write_manual(app: &App, actor: Actor) -> Result<String> {
     let mut above = Vec::<String>::new();
     for &(depth, texts) in MANUAL {
         above.truncate(depth);
@@ -106,7 +111,7 @@ async fn write_manual(app: &App, actor: Actor) -> Result<()> {
         above.push(write_as(app, actor, texts, page).await?);
         articles::publish(app, actor, &above[depth], None).await?;
     }
-    Ok(())
+    Ok(above.swap_remove(0))
 }
 
 async fn keep_old_addresses(app: &App, actor: Actor, article_id: &str) -> Result<()> {

@@ -99,7 +99,7 @@ pub(super) async fn check(app: &App, new: NewLink) -> Result<Checked> {
 
 async fn store(write: &mut Write, Checked { custom, row }: Checked, creator: i64) -> Result<i64> {
     if let Some(id) = *row.article_id.as_ref() {
-        content::ensure_visible(write, id).await?;
+        content::ensure_linkable(write, id).await?;
     }
     let code = match custom {
         Some(code) if is_taken(write, row.domain.as_ref(), &code).await? => return Err(taken(&code)),

@@ -52,7 +52,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
     let (destination, article_id, query) = match (destination, article_id) {
         (Some(destination), _) => (Some(destination.as_str().into()), None, None),
         (None, Some(id)) => {
-            content::ensure_visible(&write, id).await?;
+            content::ensure_linkable(&write, id).await?;
             let is_same = [link.article_id, link.target_id].contains(&Some(id));
             (None, Some(id), query.unwrap_or(link.query.clone().filter(|_| is_same)))
         }

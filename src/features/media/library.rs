@@ -27,6 +27,13 @@ pub(super) async fn find(db: &Db, actor: Actor, id: i64) -> Result<Option<Media>
     Ok(media::Entity::find_by_id(id).filter(uses::listed_for(actor)).one(db).await?.and_then(Media::read))
 }
 
+/// Those of these files that the library shows `actor`.
+pub async fn listed(app: &App, actor: Actor, ids: &[i64]) -> Result<Vec<Media>> {
+    let chosen =
+        media::Entity::find().filter(media::Column::Id.is_in(ids.iter().copied())).filter(uses::listed_for(actor));
+    Ok(chosen.all(app.store.read()).await?.into_iter().filter_map(Media::read).collect())
+}
+
 /// Reads files with no check of rights, so `ids` must come from what the caller may see.
 pub async fn by_ids(app: &App, ids: &[i64]) -> Result<HashMap<i64, Media>> {
     if ids.is_empty() {

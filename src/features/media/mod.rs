@@ -18,7 +18,7 @@ use std::sync::Arc;
 use anyhow::Context;
 pub use cleaning::clean_some;
 pub(super) use html::add_sizes;
-pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, descriptions, library};
+pub use library::{Description, alt, avatars, by_id, by_ids, by_keys, descriptions, library, listed};
 pub use manage::{delete, describe, set_avatar};
 pub(super) use manage::{forget, picture};
 pub use serve::{File, Served, serve};
@@ -27,7 +27,7 @@ pub(super) use stored::{ORIGINAL, digest_text, object_names};
 pub use strays::sweep;
 pub use upload::{import, upload};
 pub use uses::{avatar_of, used_by};
-pub(super) use uses::{forget_uses, note_uses};
+pub(super) use uses::{forget_uses, listed_for, note_uses};
 
 use super::{App, outbound};
 use crate::{

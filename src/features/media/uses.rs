@@ -1,6 +1,6 @@
 //! Where a file is in use: as a cover, as an avatar, or in a text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use entity::{account, article, avatar, media, media_use};
 use sea_orm::{
@@ -26,11 +26,19 @@ struct Use {
     media_id: i64,
 }
 
-/// Notes the files that a text mentions. The text must have no uses noted yet.
+/// Notes the files that a text mentions or holds. The text must have no uses noted yet.
 pub async fn note_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool, text: &Text) -> Result<()> {
-    let row = |media_id| media_use::Model { article_id, locale: locale.clone(), staged, media_id }.into_active_model();
-    let rows: Vec<_> = mentioned(db, &text.parts()).await?.into_values().map(|file| row(file.id)).collect();
-    db.insert_all(rows).await
+    let (mut files, held) = (HashMap::new(), Vec::from_iter(HashSet::<i64>::from_iter(text.values().media_ids())));
+    files.extend(mentioned(db, &text.parts()).await?.into_values().map(|file| (file.id, false)));
+    for ids in held.chunks(VALUES_IN_STATEMENT) {
+        let present = media::Entity::find()
+            .filter(media::Column::Id.is_in(ids.iter().copied()))
+            .filter(media::Column::Digest.is_not_null());
+        files.extend(db.column(present, media::Column::Id).await?.into_iter().map(|id| (id, true)));
+    }
+    let row =
+        |(media_id, is_value)| media_use::Model { article_id, locale: locale.clone(), staged, media_id, is_value };
+    db.insert_all(Vec::from_iter(files.into_iter().map(|file| row(file).into_active_model()))).await
 }
 
 pub async fn forget_uses(db: &Db, article_id: i64, locale: &Locale, staged: bool) -> Result<()> {
@@ -66,7 +74,7 @@ pub async fn used_by(app: &App, actor: Actor, ids: &[i64]) -> Result<HashMap<i64
 }
 
 /// The files that the library shows `actor`.
-pub(super) fn listed_for(actor: Actor) -> Condition {
+pub fn listed_for(actor: Actor) -> Condition {
     if actor.allows(Action::SeeAllFiles) {
         return Condition::all();
     }

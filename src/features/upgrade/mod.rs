@@ -10,7 +10,7 @@ use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::{
     addresses::{stems, text_links},
-    articles,
+    articles, model,
 };
 use crate::{
     config::Config,
@@ -33,6 +33,8 @@ enum Derived {
     TagSlugs,
     #[strum(serialize = "search terms")]
     SearchTerms,
+    #[strum(serialize = "filter keys")]
+    FilterKeys,
 }
 
 impl Derived {
@@ -40,14 +42,15 @@ impl Derived {
         let version = match self {
             Self::SearchTerms | Self::FoldedCopies => search::TERMS_VERSION,
             Self::ImportFingerprints => articles::FINGERPRINT_VERSION,
-            Self::TextLinks | Self::RedirectStems | Self::TagSlugs => 1,
+            Self::TextLinks | Self::RedirectStems | Self::TagSlugs | Self::FilterKeys => 1,
         };
         derived_version::Model { name: self.to_string(), version }
     }
 
     async fn rebuild(self, db: &Db, config: &Config) -> Result<()> {
         match self {
-            Self::SearchTerms => articles::rebuild_search_index(db).await?,
+            Self::SearchTerms => articles::rebuild_search_index(db, &model::stored(db).await?).await?,
+            Self::FilterKeys => articles::values::filter_keys::rebuild(db, &model::stored(db).await?).await?,
             Self::TextLinks => text_links::queue_all(db).await?,
             Self::TagSlugs => tags::make_missing(db, config.slug_style).await?,
             Self::RedirectStems => stems::rebuild(db).await?,

@@ -12,6 +12,7 @@ use crate::{
     features::content,
     graphql::{
         accounts::Author,
+        fields::Fields,
         limits::{cost, list_size},
         media::Media,
         scalars::{DateTime, Json, Nullable, id},
@@ -41,6 +42,8 @@ pub enum ArticleKind {
     Post,
     /// It is at `PERENE_PAGE_URL`, and in no feed.
     Page,
+    /// Its type is `@data` or `@single`. It has no address, and is listed only where a filter names its type, kind or id.
+    Data,
 }
 
 pub struct Article(content::Article);
@@ -78,9 +81,20 @@ impl Article {
         self.0.head.status.into()
     }
 
-    /// A post, or a page.
+    /// A post, a page, or data.
     async fn kind(&self) -> ArticleKind {
         self.0.head.kind.into()
+    }
+
+    /// The name of its type in the model, if it has one.
+    #[graphql(name = "type")]
+    async fn content_type<'a>(&self, context: &Context<'a>) -> Option<&'a str> {
+        Scope::local(context).model.type_of(self.0.head.type_id).map(|own| own.name.as_str())
+    }
+
+    /// Its values, if it has a type. What the served translation lacks comes from the default one.
+    async fn fields(&self, context: &Context<'_>) -> Nullable<Fields> {
+        Fields::of_article(context, &self.0).await
     }
 
     /// Whether `status` is `PUBLISHED`.
@@ -275,7 +289,7 @@ impl Article {
         scope.spend_on_list(context, history.len()).map(|()| history)
     }
 
-    /// The other articles whose live text links to any address of this one, newest first, each in a language that does.
+    /// The other articles whose live text links or refers to this one, newest first, each in a language that does.
     #[graphql(directive = cost::apply(300), directive = list_size::apply(20))]
     async fn linked_from(
         &self,

@@ -11,6 +11,7 @@ use crate::{
         articles::{self, Hit, Search},
     },
     graphql::{
+        fields,
         limits::{cost, list_size},
         paging::{connection, counted_connection},
         scalars::int,
@@ -38,7 +39,8 @@ impl SearchHit {
     #[graphql(directive = cost::apply(100))]
     async fn snippet_html(&self, context: &Context<'_>) -> Result<String> {
         let make = || async {
-            let (hit, body) = (self.0.clone(), text::body(context, &self.0.article.text.revision).await?.into_owned());
+            let (hit, body) = (self.0.clone(), text::body(context, &self.0.article.text.revision).await?);
+            let body = Scope::local(context).model.prose(&body, &*fields::served_values(context, &hit.article).await?);
             Scope::public(context).app.compute_on(body.len(), move || hit.snippet_html(&body)).await
         };
         self.1.get_or_try_init(make).await.cloned()
@@ -96,7 +98,7 @@ pub struct Queries;
 
 #[Object(name = "DeliveryQueries")]
 impl Queries {
-    /// Published articles that have all the words of `query` in their title, summary, body or tags.
+    /// Published articles that have all the words of `query` in their title, summary, body, values or tags.
     #[expect(clippy::too_many_arguments, reason = "they are the field's arguments")]
     #[graphql(directive = cost::apply(20_000))]
     async fn search(

@@ -109,7 +109,7 @@ impl Mutations {
         staging::discard(app, *actor, &article_id, &locale, None).await.map(Into::into)
     }
 
-    /// Saves an earlier title, summary, body and metadata as a new version, under the usual slug rules.
+    /// Saves an earlier title, summary, body, metadata and values as a new version, under the usual slug rules.
     /// A translation that was deleted gets its slug back.
     async fn restore_revision(
         &self,

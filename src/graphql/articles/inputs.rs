@@ -6,7 +6,7 @@ use async_graphql::{Enum, ID, InputObject, MaybeUndefined};
 
 use super::article::{ArticleKind, ArticleStatus};
 use crate::{
-    features::articles::{ArticleChanges, Filter, NewArticle, TextInput},
+    features::articles::{self, ArticleChanges, Filter, NewArticle, TextInput},
     graphql::scalars::{DateTime, Json, patch, unclearable},
 };
 
@@ -18,7 +18,7 @@ pub struct CreateArticleInput {
     default_locale: String,
     /// Trimmed; 1 to 500 characters.
     title: String,
-    /// Markdown, stored exactly as given. Only a page's may be empty.
+    /// Markdown, stored exactly as given. Only a post without a type must have one.
     body: String,
     /// A custom last segment of the slug. Without it, one is derived from the title.
     slug: Option<String>,
@@ -35,7 +35,12 @@ pub struct CreateArticleInput {
     metadata: Option<Json>,
     /// At most 20, of 1 to 50 characters. Those that differ only by case merge.
     tags: Option<Vec<String>>,
-    /// A post, or a page.
+    /// A type of the model, which decides the kind.
+    #[graphql(name = "type")]
+    type_name: Option<String>,
+    /// A JSON object by the names of its type's fields. Files and articles are given by id, and a union's member has `_type`.
+    values: Option<Json>,
+    /// A post, or a page. It is ignored with a `type`.
     #[graphql(default_with = "ArticleKind::Post")]
     kind: ArticleKind,
     /// A picture of the library.
@@ -47,7 +52,7 @@ pub struct CreateArticleInput {
 pub struct UpdateArticleInput {
     /// A slug that is not custom follows the new title.
     title: MaybeUndefined<String>,
-    /// Markdown, stored exactly as given. Only a page's may be empty.
+    /// Markdown, stored exactly as given. Only a post without a type must have one.
     body: MaybeUndefined<String>,
     /// A custom segment. Send the present slug with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
@@ -68,6 +73,11 @@ pub struct UpdateArticleInput {
     author_id: Option<ID>,
     /// Replaces the tags; `null` clears them.
     tags: MaybeUndefined<Vec<String>>,
+    /// Gives a type of the model to an article that has none.
+    #[graphql(name = "type")]
+    type_name: Option<String>,
+    /// A JSON object by the names of its type's fields. An omitted field is kept, and `null` clears one.
+    values: Option<Json>,
     /// Its addresses under the other kind's template go on redirecting.
     kind: Option<ArticleKind>,
     /// A picture of the library; `null` clears it.
@@ -81,7 +91,7 @@ pub struct UpdateArticleInput {
 pub struct TranslationInput {
     /// Trimmed; 1 to 500 characters. A slug that is not custom follows it.
     title: String,
-    /// Markdown, stored exactly as given. Only a page's may be empty.
+    /// Markdown, stored exactly as given. Only a post without a type must have one.
     body: String,
     /// A custom segment. Send the present slug with a new title to keep the address. `null` is ignored: use `resetSlug`.
     slug: Option<String>,
@@ -94,6 +104,8 @@ pub struct TranslationInput {
     summary: MaybeUndefined<String>,
     /// A JSON object of at most 16 KiB; `null` clears it.
     metadata: MaybeUndefined<Json>,
+    /// A JSON object by the names of its type's fields. An omitted field is kept, and `null` clears one.
+    values: Option<Json>,
     /// Gives `CONFLICT` unless the translation is at this version. 0: it must not exist yet.
     expected_version: Option<i32>,
     /// The version of the default translation that this text was made from; the present one if omitted.
@@ -117,7 +129,13 @@ pub struct ArticleFilter {
     tag: Option<String>,
     /// Only articles whose translation in exactly this locale is out of date.
     outdated_locale: Option<String>,
-    /// Only posts, or only pages.
+    /// Only articles of this type of the model.
+    #[graphql(name = "type")]
+    pub type_name: Option<String>,
+    /// Conditions on the shared fields of `type`; at most 5.
+    #[graphql(name = "where")]
+    pub conditions: Option<Vec<FieldCondition>>,
+    /// Only posts, pages or data.
     kind: Option<ArticleKind>,
     /// Only these articles; at most 100.
     ids: Option<Vec<ID>>,
@@ -127,6 +145,36 @@ pub struct ArticleFilter {
     under: Option<ID>,
     /// Only articles without a parent, or with `false` only those with one.
     top_level: Option<bool>,
+}
+
+/// What a shared value must be. A list matches where any of its values does, and text is compared exactly.
+#[derive(InputObject)]
+pub struct FieldCondition {
+    /// A shared field at the top of the type, other than a group.
+    field: String,
+    /// Equal to this.
+    eq: Option<Json>,
+    /// Equal to one of these; at most 100.
+    #[graphql(name = "in")]
+    any_of: Option<Vec<Json>>,
+    /// Greater than this.
+    gt: Option<Json>,
+    /// At least this.
+    gte: Option<Json>,
+    /// Less than this.
+    lt: Option<Json>,
+    /// At most this.
+    lte: Option<Json>,
+}
+
+/// An order by a shared value. Articles without it come last, and a list counts by its first value.
+#[derive(InputObject)]
+pub struct FieldOrder {
+    /// A shared field at the top of the filter's type, other than a group.
+    pub field: String,
+    /// The greatest first.
+    #[graphql(default)]
+    pub descending: bool,
 }
 
 /// The order of a list of articles.
@@ -152,10 +200,12 @@ impl From<CreateArticleInput> for NewArticle {
             folder: Some(input.folder),
             summary: Some(input.summary),
             metadata: Some(input.metadata.map(|json| json.0)),
+            values: input.values.map(|json| json.0),
             ..Default::default()
         };
         Self {
             kind: input.kind.into(),
+            type_name: input.type_name,
             default_locale: input.default_locale,
             text,
             tags: input.tags.unwrap_or_default(),
@@ -177,6 +227,7 @@ impl From<UpdateArticleInput> for ArticleChanges {
             folder: patch(input.folder, identity),
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
+            values: input.values.map(|json| json.0),
             expected_version: input.expected_version,
             source_version: None,
         };
@@ -184,6 +235,7 @@ impl From<UpdateArticleInput> for ArticleChanges {
             text,
             default_locale: input.default_locale,
             kind: input.kind.map(Into::into),
+            type_name: input.type_name,
             author_id: input.author_id.map(|id| id.0),
             cover_id: patch(input.cover_id, |id| id.0),
             noindex: input.noindex,
@@ -203,9 +255,17 @@ impl From<TranslationInput> for TextInput {
             folder: patch(input.folder, identity),
             summary: patch(input.summary, identity),
             metadata: patch(input.metadata, |json| json.0),
+            values: input.values.map(|json| json.0),
             expected_version: input.expected_version,
             source_version: input.source_version,
         }
+    }
+}
+
+impl From<FieldCondition> for articles::FieldCondition {
+    fn from(FieldCondition { field, eq, any_of, gt, gte, lt, lte }: FieldCondition) -> Self {
+        let [eq, gt, gte, lt, lte] = [eq, gt, gte, lt, lte].map(|own| own.map(|json| json.0));
+        Self { field, eq, any_of: any_of.map(|all| all.into_iter().map(|json| json.0).collect()), gt, gte, lt, lte }
     }
 }
 

@@ -19,7 +19,7 @@ pub async fn neighbour(
     strict: bool,
     side: fn(&Neighbours) -> Option<i64>,
 ) -> Result<Option<Article>> {
-    if of.head.kind == Kind::Page {
+    if of.head.kind != Kind::Post {
         return Ok(None);
     }
     let found = Scope::public(context).loaders().neighbours.load((of.text.id, strict)).await?;

@@ -4,14 +4,14 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::{
     Article,
-    inputs::{ArticleFilter, ArticleOrder},
+    inputs::{ArticleFilter, ArticleOrder, FieldOrder},
     slugs::{SlugLookup, asking},
 };
 use crate::{
     domain::{PageRequest, Preference, Result, Subject},
     features::{
         addresses,
-        articles::{self, Listing},
+        articles::{self, Filter, Listing, TypeFilter},
         content,
     },
     graphql::{
@@ -82,16 +82,20 @@ impl Queries {
         #[graphql(default, desc = "Leaves out articles without an exact tag.")] strict: bool,
         filter: Option<ArticleFilter>,
         #[graphql(default_with = "ArticleOrder::Newest")] order_by: ArticleOrder,
+        #[graphql(desc = "Takes the place of `orderBy`. It needs `filter.type`.")] sort_by: Option<FieldOrder>,
         first: Option<i32>,
         after: Option<String>,
         last: Option<i32>,
         before: Option<String>,
         #[graphql(desc = "For numbered pages: 0 to 10,000 rows to skip, without cursors.")] offset: Option<i32>,
     ) -> Result<ArticleConnection> {
-        let actor = Scope::public(context).actor;
+        let (Scope { actor, model, .. }, mut filter) = (Scope::public(context), filter.unwrap_or_default());
+        let conditions = Vec::from_iter(filter.conditions.take().into_iter().flatten().map(Into::into));
+        let sort_by = sort_by.map(|FieldOrder { field, descending }| articles::FieldOrder { field, descending });
+        let of_type = TypeFilter::parse(model, filter.type_name.as_deref(), &conditions, sort_by.as_ref())?;
         let wanted = Preference::asked(locale.as_deref(), strict);
         let page = PageRequest { first, after, last, before, offset };
-        let listing = Listing::new(actor, wanted, filter.unwrap_or_default().into(), order_by.into(), page)?;
+        let listing = Listing::new(*actor, wanted, Filter { of_type, ..filter.into() }, order_by.into(), page)?;
         Ok(shared(context, || async { ArticleConnection::new(listing) }).await)
     }
 

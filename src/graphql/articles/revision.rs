@@ -11,6 +11,7 @@ use crate::{
     features::articles::revisions::{self, Version},
     graphql::{
         accounts::Author,
+        fields,
         paging::connection,
         scalars::{DateTime, Json, Nullable},
         scope::Scope,
@@ -57,6 +58,11 @@ impl Revision {
     /// As stored and unescaped.
     async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
         text::metadata(context, &self.0.revision).await
+    }
+
+    /// What it holds of its type's values, in the form in which they are given; `null` for none.
+    async fn values(&self, context: &Context<'_>) -> Nullable<Json> {
+        fields::of_revision(context, &self.0.revision).await
     }
 
     /// Who saved it.

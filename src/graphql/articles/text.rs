@@ -8,13 +8,12 @@ use crate::{
     domain::{Result, markdown, search},
     features::content::Revision,
     graphql::{
+        fields::PARSED_JSON_FACTOR,
         scalars::{Json, Nullable, int},
         scope::Scope,
     },
 };
 
-/// Parsed JSON takes many times the room of its text.
-pub const PARSED_JSON_FACTOR: usize = 8;
 pub const HTML_FACTOR: usize = 2;
 
 /// An entry for a table of contents.

@@ -12,6 +12,7 @@ use crate::{
     domain::{PageRequest, Result},
     features::content,
     graphql::{
+        fields,
         scalars::{DateTime, Json, Nullable, id},
         scope::Scope,
     },
@@ -77,7 +78,7 @@ impl Translation {
         text::html(context, &self.0.revision).await
     }
 
-    /// Whether the default translation's title, summary or body differs from that of this one's `source`.
+    /// Whether the default translation's title, summary, body or translated values differ from those of this one's `source`.
     async fn outdated(&self) -> bool {
         self.0.outdated
     }
@@ -105,6 +106,11 @@ impl Translation {
     /// A JSON object of the site's own, as stored and unescaped.
     async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
         text::metadata(context, &self.0.revision).await
+    }
+
+    /// What it holds of its type's values, in the form in which they are given; `null` for none.
+    async fn values(&self, context: &Context<'_>) -> Nullable<Json> {
+        fields::of_revision(context, &self.0.revision).await
     }
 
     /// Starts at 1 and rises with each real change. Send it back as `expectedVersion`.

@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use super::{
     revision::Revision,
     tag::Tag,
-    text::{self, HTML_FACTOR, PARSED_JSON_FACTOR},
+    text::{self, HTML_FACTOR},
 };
 use crate::{
     domain::Result,
@@ -15,6 +15,7 @@ use crate::{
     },
     graphql::{
         accounts::Author,
+        fields::{self, Fields, PARSED_JSON_FACTOR},
         limits::list_size,
         media::Media,
         scalars::{DateTime, Json, Nullable, id},
@@ -67,6 +68,11 @@ impl StagedTranslation {
         metadata(context, &self.0.text)
     }
 
+    /// What it holds of its type's values, in the form in which they are given; `null` for none.
+    async fn values(&self, context: &Context<'_>) -> Nullable<Json> {
+        fields::of_text(context, &self.0.text)
+    }
+
     /// The live version when staging began; 0 for a new locale.
     async fn base_version(&self) -> i32 {
         self.0.base_version
@@ -82,7 +88,7 @@ impl StagedTranslation {
         Some(Revision::load(context, self.0.source_id?).await)
     }
 
-    /// Whether the default translation's title, summary or body differs from that source's.
+    /// Whether the default translation's title, summary, body or translated values differ from that source's.
     async fn outdated(&self, context: &Context<'_>) -> Result<bool> {
         let Some(id) = self.0.source_id else { return Ok(false) };
         Ok(Scope::of(context).loaders().current_sources.load(id).await?.is_none())
@@ -164,6 +170,11 @@ impl Preview {
     /// As stored and unescaped.
     async fn metadata(&self, context: &Context<'_>) -> Nullable<Json> {
         metadata(context, &self.0.text)
+    }
+
+    /// Its values, if the article has a type. What it lacks comes from the default translation, also staged over live.
+    async fn fields(&self, context: &Context<'_>) -> Option<Fields> {
+        Fields::of_preview(context, self.0.head.type_id, &self.0.values, &self.0.locale)
     }
 
     /// Where the front end shows this slug.

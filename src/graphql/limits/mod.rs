@@ -10,7 +10,7 @@ mod weight;
 pub use estimate::check_cost;
 pub use prices::{Prices, cost, list_size};
 pub use shape::check_shape;
-pub use text::{check_text, string_length};
+pub use text::check_text;
 pub use weight::{Estimate, Weight};
 
 use crate::domain::{Error, Result, message};

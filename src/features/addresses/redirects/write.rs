@@ -6,6 +6,7 @@ use entity::redirect;
 use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QuerySelect, sea_query::OnConflict};
 
 use super::list::{self, Listed};
+use crate::domain::Kind;
 use crate::{
     domain::{
         Action, Actor, Details, Error, Event, EventType, Extras, Field, Locale, Preference, Problem, Result, SiteUrl,
@@ -265,6 +266,9 @@ fn flattened(facts: &AddressFacts, rule: &Rule) -> Step<Result<Target>> {
     Ok(match (&rule.target, found) {
         _ if walk.reasons.contains(&Reason::TooLong) => {
             Err(Problem::limit(MAX_HOPS, message!("chain-too-long", max = MAX_HOPS)).at("to"))
+        }
+        (Target::Article { .. }, Some(Found::Article(reached))) if reached.article.head.kind == Kind::Data => {
+            Err(Problem::not_allowed(message!("data-has-no-address")).at("articleId"))
         }
         (Target::Article { .. }, None | Some(Found::Gone)) => Err(Error::NotFound("article")),
         // `/*` to `/en/*` is allowed: it leads to articles, and gives no answer where it finds none.

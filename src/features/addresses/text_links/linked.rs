@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
 };
 
-use entity::{redirect, slug, text_link};
+use entity::{article, redirect, slug, text_link};
 use sea_orm::{
     ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     sea_query::{Expr, ExprTrait, SelectStatement},
@@ -23,7 +23,7 @@ use crate::{
             walk::{Found, Walk},
         },
         conditions,
-        content::Article,
+        content::{self, Article},
     },
     store::{Db, SELECTS_IN_UNION, VALUES_IN_STATEMENT, constant},
 };
@@ -148,13 +148,26 @@ impl Trail {
 async fn resolve(facts: &mut AddressFacts<'_>, actor: Actor, link_ids: &[i64]) -> Result<Vec<(i64, TextLink)>> {
     let (app, wanted, mut resolved) = (facts.app, Preference::default(), Vec::new());
     let target = |facts: &AddressFacts, link: &TextLink| {
-        let found = link.url(app).map_or(Ok(None), |url| Walk::new(facts, &wanted).follow(&url))?;
+        let found = link
+            .url(app)
+            .filter(|_| link.reference().is_none())
+            .map_or(Ok(None), |url| Walk::new(facts, &wanted).follow(&url))?;
         Ok(if let Some(Found::Article(reached)) = found { Some(reached.article.head.id) } else { None })
     };
     for ids in link_ids.chunks(VALUES_IN_STATEMENT) {
         let select = TextLink::all().filter(text_link::Column::Id.is_in(ids.iter().copied()));
-        let links = select.filter(conditions::visible(actor)).into_partial_model().all(app.store.read()).await?;
-        let targets = facts.settle_all(&links, target).await?.into_iter().zip(links);
+        let links: Vec<TextLink> =
+            select.filter(conditions::visible(actor)).into_partial_model().all(app.store.read()).await?;
+        let referenced = Vec::from_iter(links.iter().filter_map(TextLink::reference));
+        let heirs = if referenced.is_empty() {
+            HashMap::new()
+        } else {
+            content::heirs_of(app.store.read(), &referenced).await?
+        };
+        let or_referenced = |(id, link): (Option<i64>, TextLink)| {
+            (id.or(link.reference().map(|id| *heirs.get(&id).unwrap_or(&id))), link)
+        };
+        let targets = facts.settle_all(&links, target).await?.into_iter().zip(links).map(or_referenced);
         resolved.extend(targets.filter_map(|(id, link)| Some((id.filter(|&id| id != link.article_id)?, link))));
     }
     Ok(resolved)
@@ -183,6 +196,15 @@ async fn clues_of_addresses(app: &App, db: &Db, ids: &[i64]) -> Result<Vec<(i64,
         let has_slug = url.telling_parameters().filter(|one| fold(&one.value).contains(slug.as_str()));
         let needed = has_slug.filter(|_| !url.folded.contains(slug.as_str())).last().map(|one| one.key());
         all.push((id, vec![Clue::Key(needed.unwrap_or_else(|| url.segment_key()))]));
+    }
+    if app.model().version != 0 {
+        let merged =
+            article::Entity::find().filter(article::Column::MergedInto.is_in(ids.iter().copied())).select_only();
+        let merged: Vec<(i64, i64)> =
+            merged.columns([article::Column::MergedInto, article::Column::Id]).into_tuple().all(db).await?;
+        all.extend(
+            ids.iter().map(|&id| (id, id)).chain(merged).map(|(id, referenced)| (id, vec![Clue::Key(referenced)])),
+        );
     }
     let own_keys = Vec::from_iter(holders.keys().copied());
     let by_target =

@@ -8,7 +8,11 @@ mod row;
 pub use broken::{BrokenLink, broken_links, leads_nowhere};
 pub use linked::linked_from;
 
-use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
+use serde_json::Value;
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::atomic::Ordering::Relaxed,
+};
 
 use entity::{article, revision, text_link, translation, unread_text};
 use sea_orm::{
@@ -19,8 +23,14 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Error, Result, SiteUrl, Status, Time, markdown},
-    features::{App, content},
+    domain::{
+        Error, Result, SiteUrl, Status, Time, markdown,
+        model::{Entry, Holds, Model},
+    },
+    features::{
+        App,
+        content::text::{Saved, Text},
+    },
     store::{Db, Lock},
 };
 
@@ -32,10 +42,10 @@ const ANY_PAGE: &str = "https://page.invalid/";
 #[derive(DerivePartialModel)]
 #[sea_orm(entity = "revision::Entity")]
 struct Unread {
-    id: i64,
     #[sea_orm(from_expr = "translation::Column::Id")]
     translation_id: i64,
     body_size: i32,
+    values_size: i32,
 }
 
 /// A translation with links.
@@ -50,47 +60,86 @@ struct LinkingText {
     sort_at: Time,
 }
 
-pub async fn find(app: &App, body: &str) -> Result<Vec<String>> {
-    let body = body.to_owned();
-    app.compute_on(body.len(), move || markdown::links(&body)).await
+/// What one text links to.
+#[derive(Default)]
+pub struct Links {
+    hrefs: Vec<String>,
+    /// The articles that its values refer to.
+    article_ids: BTreeSet<i64>,
 }
 
-/// Removes a translation's stored links and its queue entry. Only one that already had a body needs this.
-pub async fn forget(db: &Db, translation_id: i64) -> Result<()> {
-    text_link::Entity::delete_many().filter(text_link::Column::TranslationId.eq(translation_id)).exec(db).await?;
-    Ok(unread_text::Entity::delete_by_id(translation_id).exec(db).await.map(drop)?)
+impl Links {
+    pub fn of(model: &Model, text: &Text) -> Self {
+        let (mut links, values) = (Self { hrefs: markdown::links(&text.body), ..Self::default() }, text.values());
+        for (_, field, entry) in model.walk(&values) {
+            match (field.holds, entry) {
+                (Holds::Markdown, Entry::Plain(Value::String(text))) => links.hrefs.extend(markdown::links(text)),
+                (Holds::Url, Entry::Plain(Value::String(url))) => links.hrefs.push(url.clone()),
+                (_, Entry::Article(id)) => _ = links.article_ids.insert(id),
+                _ => {}
+            }
+        }
+        let mut seen = HashSet::new();
+        links.hrefs.retain(|href| seen.insert(href.clone()));
+        links
+    }
+}
+
+/// Like [`store`], for translations that may have links stored, or may be queued.
+pub async fn replace(db: &Db, texts: Vec<(i64, Links)>) -> Result<()> {
+    let ids = || texts.iter().map(|(id, _)| *id);
+    text_link::Entity::delete_many().filter(text_link::Column::TranslationId.is_in(ids())).exec(db).await?;
+    unread_text::Entity::delete_many().filter(unread_text::Column::TranslationId.is_in(ids())).exec(db).await?;
+    store(db, texts).await
 }
 
 /// Stores the links of `texts`, which pairs each translation's id with its links.
-pub async fn store(db: &Db, texts: Vec<(i64, Vec<String>)>) -> Result<()> {
-    let mut hrefs: HashMap<_, _> = texts.into_iter().filter(|(_, hrefs)| !hrefs.is_empty()).collect();
-    if hrefs.is_empty() {
+pub async fn store(db: &Db, texts: Vec<(i64, Links)>) -> Result<()> {
+    let mut links: HashMap<_, _> =
+        texts.into_iter().filter(|(_, own)| own.hrefs.len() + own.article_ids.len() > 0).collect();
+    if links.is_empty() {
         return Ok(());
     }
     let holders = translation::Entity::find()
         .inner_join(article::Entity)
-        .filter(translation::Column::Id.is_in(hrefs.keys().copied()))
+        .filter(translation::Column::Id.is_in(links.keys().copied()))
         .order_by_asc(translation::Column::Id);
     let mut rows = Vec::new();
     for holder in holders.into_partial_model::<LinkingText>().all(db).await? {
-        rows.extend(hrefs.remove(&holder.id).into_iter().flatten().flat_map(|href| holder.rows(href)));
+        let Links { hrefs, article_ids } = links.remove(&holder.id).unwrap_or_default();
+        rows.extend(
+            hrefs
+                .into_iter()
+                .flat_map(|href| holder.rows(href))
+                .chain(article_ids.into_iter().map(|id| holder.row(id))),
+        );
     }
     db.insert_all(rows).await
 }
 
 impl LinkingText {
-    fn rows(&self, href: String) -> Vec<text_link::ActiveModel> {
-        let Some(url) = SiteUrl::of_link(ANY_PAGE, &href) else { return Vec::new() };
-        let row = |(key, path)| text_link::ActiveModel {
+    /// A row without an address. As it is, it stands for a reference to the article whose id is `key`.
+    fn row(&self, key: i64) -> text_link::ActiveModel {
+        text_link::ActiveModel {
             id: NotSet,
             translation_id: Set(self.id),
             key: Set(key),
-            path: Set(path),
+            path: Set(None),
             is_public: Set(self.status == Status::Published),
             sort_at: Set(self.sort_at),
             article_id: Set(self.article_id),
+            host: Set(None),
+            href: Set(String::new()),
+        }
+    }
+
+    fn rows(&self, href: String) -> Vec<text_link::ActiveModel> {
+        let Some(url) = SiteUrl::of_link(ANY_PAGE, &href) else { return Vec::new() };
+        let row = |(key, path)| text_link::ActiveModel {
+            path: Set(path),
             host: Set(url.host().filter(|host| !host.ends_with("page.invalid")).map(String::from)),
             href: Set(href.clone()),
+            ..self.row(key)
         };
         let parameters = url.telling_parameters().map(|one| (one.key(), None));
         [(url.segment_key(), Some(url.path_start()))].into_iter().chain(parameters).map(row).collect()
@@ -121,14 +170,14 @@ pub async fn read_some(app: &App) -> Result<()> {
     let (waiting, mut bytes) = (next.len(), 0_i32);
     next.retain(|text| {
         let has_room = bytes < BYTES_IN_ROUND;
-        bytes = bytes.saturating_add(text.body_size);
+        bytes = bytes.saturating_add(text.body_size + text.values_size);
         has_room
     });
     if !next.is_empty() {
-        let mut bodies = content::bodies(app, &next.iter().map(|text| text.id).collect::<Vec<_>>()).await?;
-        let texts: Vec<_> =
-            next.iter().filter_map(|text| Some((text.translation_id, bodies.remove(&text.id)?))).collect();
-        let find_all = move || Vec::from_iter(texts.iter().map(|(id, body)| (*id, markdown::links(body))));
+        let texts = Saved::all().filter(translation::Column::Id.is_in(next.iter().map(|text| text.translation_id)));
+        let (texts, model) = (texts.into_partial_model::<Saved>().all(db).await?, app.model());
+        let find_all =
+            move || Vec::from_iter(texts.iter().map(|own| (own.translation.id, Links::of(&model, &own.text))));
         let mut found = app.compute(find_all).await?;
         let write = app.store.write(Lock::State).await?;
         // A text that has left the queue meanwhile was saved again or read by another server, so it is skipped.

@@ -15,6 +15,7 @@ use crate::{
 #[sea_orm(entity = "text_link::Entity")]
 pub(super) struct TextLink {
     pub id: i64,
+    key: i64,
     pub href: String,
     #[sea_orm(from_expr = "article::Column::Id")]
     pub article_id: i64,
@@ -46,12 +47,19 @@ impl TextLink {
         patterns.into_iter().fold(Condition::any().add(host.is_null()), |any, pattern| any.add(host.like(pattern)))
     }
 
+    /// The id of the article that it refers to, if it is a reference and no address.
+    pub fn reference(&self) -> Option<i64> {
+        self.href.is_empty().then_some(self.key)
+    }
+
     /// The address, if it is on the site.
     pub fn url(&self, app: &App) -> Option<SiteUrl> {
         self.any_url(app).filter(|url| app.addresses.is_on_site(url))
     }
 
     pub fn any_url(&self, app: &App) -> Option<SiteUrl> {
-        SiteUrl::of_link(&app.addresses.article_or_home(self.kind, self.is_home, &self.locale, &self.slug), &self.href)
+        // Data is shown on the pages of the site, so its relative links lead there.
+        let kind = if self.kind == Kind::Data { Kind::Page } else { self.kind };
+        SiteUrl::of_link(&app.addresses.article_or_home(kind, self.is_home, &self.locale, &self.slug), &self.href)
     }
 }

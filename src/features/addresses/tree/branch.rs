@@ -10,7 +10,7 @@ use sea_orm::{
 
 use super::prefixes::{Node, Prefixes};
 use crate::{
-    domain::{Action, Details, Error, Event, EventType, Field, Lineage, Problem, Result, Slug, Status, message},
+    domain::{Action, Details, Error, Event, EventType, Field, Kind, Lineage, Problem, Result, Slug, Status, message},
     features::{
         App,
         addresses::{
@@ -101,7 +101,9 @@ fn claims_of(
     on_obstacle: OnObstacle,
 ) -> Result<Vec<(usize, Claim)>> {
     let (mut claims, gives_way) = (Vec::new(), on_obstacle == OnObstacle::GiveWay);
-    for (at, node @ &Node { article_id, kind, is_home, .. }) in level.iter().enumerate() {
+    for (at, node @ &Node { article_id, kind, is_home, .. }) in
+        level.iter().enumerate().filter(|(_, node)| node.kind != Kind::Data)
+    {
         let prefix = offered[&node.lineage].for_child(node.status, &node.locale, node.folder.as_deref());
         let slug = match node.slug.segment().under(prefix) {
             Ok(slug) if slug == node.slug => continue,

@@ -4,14 +4,17 @@ use entity::{article, revision, staged_translation, tag, translation};
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, FromQueryResult, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait, Select,
-    sea_query::{Expr, ExprTrait},
+    sea_query::{Expr, ExprTrait, Func},
 };
 
-use super::id_filter::IdFilter;
+use super::{
+    id_filter::IdFilter,
+    type_filter::{SortField, TypeFilter},
+};
 use crate::{
     domain::{
         Actor, Cursor, Field, Kind, Locale, MAX_PAGE_SIZE, Page, PageRequest, Preference, Problem, Result, Status,
-        Time, Window, message, parse_all, parse_article_id, parse_id,
+        Time, Window, message, parse_all, parse_article_id, parse_id, search,
     },
     features::{
         App,
@@ -25,7 +28,7 @@ use crate::{
     store::{Db, Direction, constant, keyset},
 };
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// An empty list means published articles only.
     pub status: Vec<Status>,
@@ -42,10 +45,16 @@ pub struct Filter {
     pub has_staged: bool,
     /// Only articles that have all these words in the title of some translation.
     pub title: Option<String>,
+    /// Whether those words must be all of that title.
+    pub is_whole_title: bool,
     pub ids: Option<Vec<String>>,
     pub parent_id: Option<String>,
     pub under: Option<String>,
     pub top_level: Option<bool>,
+    /// One type, which may also give the list its order.
+    pub of_type: Option<TypeFilter>,
+    /// Whether data is listed although no type, kind or ids are named.
+    pub with_data: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,11 +69,23 @@ pub enum Order {
 pub struct Listing {
     actor: Actor,
     wanted: Preference,
-    order: Order,
-    window: Window,
     source: Select<article::Entity>,
     id_filters: Vec<IdFilter>,
-    sorted_by: (Expr, Expr),
+    /// It is apart from `source`, since a walk through a field's index meets no other type.
+    of_the_type: Option<Expr>,
+    sorting: Sorting,
+}
+
+enum Sorting {
+    ByColumn(SortColumn),
+    ByField(SortField, Window<String>),
+}
+
+struct SortColumn {
+    order: Order,
+    window: Window,
+    /// The sort key, and the id that breaks ties.
+    columns: (Expr, Expr),
 }
 
 #[derive(Clone, Debug, FromQueryResult)]
@@ -89,24 +110,34 @@ impl Listing {
         let mut id_filters = Vec::from_iter(
             filter.tag.as_deref().map(|name| IdFilter::new(conditions::tagged(name), tag::Column::ArticleId)),
         );
-        let only_published = filter.status.iter().all(|&status| status == Status::Published);
-        parse_all! {
-            wanted = wanted,
-            chosen = filter.condition(actor),
-            window = page.parse(list),
-        }
-
-        let mut sorted_by = (key.into_expr(), article::Column::Id.into_expr());
+        // Only the translations of published posts and pages have a date of their own.
+        let are_all_dated = filter.status.iter().all(|&status| status == Status::Published) && !filter.may_have_data();
+        id_filters.extend(filter.of_type.iter().flat_map(TypeFilter::id_filters));
+        let of_the_type = filter.of_type.as_ref().map(TypeFilter::of_the_type);
+        let sorting = match filter.of_type.as_ref().and_then(|own| own.order.clone()) {
+            Some(field) => page.parse_with_key(field.list().into()).map(|window| Sorting::ByField(field, window)),
+            None => page.parse(list).map(|window| {
+                Sorting::ByColumn(SortColumn {
+                    order,
+                    window,
+                    columns: (key.into_expr(), article::Column::Id.into_expr()),
+                })
+            }),
+        };
+        parse_all! { wanted = wanted, chosen = filter.condition(actor), sorting = sorting }
+        let mut sorting = sorting;
         let source = article::Entity::find().filter(chosen);
         let source = match wanted.wanted() {
             _ if !wanted.is_strict() => source,
             // Walks the locale's own index, so that a rare language does not scan every article.
-            [locale] if only_published && matches!(order, Order::Newest | Order::Oldest) => {
-                sorted_by = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
+            [locale] if are_all_dated && matches!(order, Order::Newest | Order::Oldest) => {
+                if let Sorting::ByColumn(own) = &mut sorting {
+                    own.columns = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
+                }
                 let live = source.inner_join(translation::Entity).filter(translation::Column::LiveAt.is_not_null());
                 live.filter(translation::Column::Locale.eq(locale))
             }
-            locales if only_published => {
+            locales if are_all_dated => {
                 let live = translation::Entity::find().filter(translation::Column::LiveAt.is_not_null());
                 id_filters.push(IdFilter::new(
                     live.filter(translation::Column::Locale.is_in(locales)),
@@ -116,39 +147,62 @@ impl Listing {
             }
             locales => source.filter(conditions::has_translation(locales)),
         };
-        Ok(Self { actor, wanted, order, window, source, id_filters, sorted_by })
+        Ok(Self { actor, wanted, source, id_filters, of_the_type, sorting })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Article>> {
-        let db = app.store.read();
-        let mut candidates = self.candidates(db).await?;
+        let (db, mut source) = (app.store.read(), self.source.clone());
+        for ids in &self.id_filters {
+            source = source.filter(ids.for_page(db).await?);
+        }
+        let (ids, mut served) = match &self.sorting {
+            Sorting::ByColumn(column) => {
+                let (ids, candidates) = column.page(db, source.filter(self.of_the_type()), &self.wanted).await?;
+                (ids, serve::serve(db, self.actor, candidates, &self.wanted).await?)
+            }
+            Sorting::ByField(field, window) => {
+                let ids = field.page(db, source, self.of_the_type().into(), window).await?;
+                let chosen = article::Entity::find().filter(article::Column::Id.is_in(ids.items().copied()));
+                let candidates =
+                    serve::candidates(db, chosen.filter(conditions::visible_or_deleted(self.actor)), &self.wanted)
+                        .await?;
+                (ids, serve::serve(db, self.actor, candidates, &self.wanted).await?)
+            }
+        };
+        Ok(ids.filter_map(|id| served.remove(&id)))
+    }
+
+    pub async fn count(&self, app: &App) -> Result<u64> {
+        let all = self.id_filters.iter().fold(self.source.clone(), |source, ids| source.filter(ids.by_ids()));
+        Ok(PaginatorTrait::count(all.filter(self.of_the_type()), app.store.read()).await?)
+    }
+
+    fn of_the_type(&self) -> Condition {
+        Condition::all().add_option(self.of_the_type.clone())
+    }
+}
+
+impl SortColumn {
+    /// A page of ids, and its articles.
+    async fn page(
+        &self,
+        db: &Db,
+        source: Select<article::Entity>,
+        wanted: &Preference,
+    ) -> Result<(Page<i64>, Vec<Candidate>)> {
+        let (key, id) = self.columns.clone();
+        // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
+        let (page, mut chosen) =
+            (keyset(source, &self.window, Some(key), id, self.direction()), article::Entity::find());
+        QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
+        let mut candidates = serve::candidates(db, chosen, wanted).await?;
         candidates.sort_by_key(|one| self.cursor(&one.head));
         if (self.direction() == Direction::Descending) != self.window.backward {
             candidates.reverse();
         }
         let places = self.window.page(candidates.iter().map(|one| self.cursor(&one.head)).collect(), |&cursor| cursor);
         candidates.truncate(self.window.size);
-        let mut served = serve::serve(db, self.actor, candidates, &self.wanted).await?;
-        Ok(places.filter_map(|cursor| served.remove(&cursor.id)))
-    }
-
-    pub async fn count(&self, app: &App) -> Result<u64> {
-        let all = self.id_filters.iter().fold(self.source.clone(), |source, ids| source.filter(ids.by_ids()));
-        Ok(PaginatorTrait::count(all, app.store.read()).await?)
-    }
-
-    async fn candidates(&self, db: &Db) -> Result<Vec<Candidate>> {
-        let mut source = self.source.clone();
-        for ids in &self.id_filters {
-            source = source.filter(ids.for_page(db).await?);
-        }
-
-        let (key, id) = self.sorted_by.clone();
-        // The page is cut before anything is joined to it, and its subquery takes the place of the articles table.
-        let (page, mut chosen) =
-            (keyset(source, &self.window, Some(key), id, self.direction()), article::Entity::find());
-        QuerySelect::query(&mut chosen).from_clear().from_subquery(page.into_query(), article::Entity);
-        serve::candidates(db, chosen, &self.wanted).await
+        Ok((places.map(|cursor| cursor.id), candidates))
     }
 
     fn direction(&self) -> Direction {
@@ -166,6 +220,10 @@ impl Listing {
 }
 
 impl Filter {
+    fn may_have_data(&self) -> bool {
+        self.with_data || self.of_type.is_some() || self.kind == Some(Kind::Data) || self.ids.is_some()
+    }
+
     fn condition(mut self, actor: Actor) -> Result<Condition> {
         parse_all! {
             author_id = self.author_id.as_deref().map(parse_id).field("authorId"),
@@ -177,6 +235,7 @@ impl Filter {
             parent_id = self.parent_id.as_deref().map(parse_article_id).field("parentId"),
             under = self.under.as_deref().map(parse_article_id).field("under"),
         }
+        let with_address = (!self.may_have_data()).then(conditions::with_address);
         self.status.sort_by_key(|status| status.as_str());
         self.status.dedup();
         let status = match self.status[..] {
@@ -187,6 +246,7 @@ impl Filter {
                 .add(conditions::visible_or_deleted(actor)),
         };
         Ok(status
+            .add_option(with_address)
             .add_option(self.kind.map(|kind| article::Column::Kind.into_expr().eq(constant(kind))))
             .add_option(ids.map(|ids| article::Column::Id.is_in(ids)))
             .add_option(parent_id.map(conditions::child_of))
@@ -202,7 +262,7 @@ impl Filter {
             .add_option(self.locales.as_deref().map(conditions::has_translation))
             .add_option(self.has_staged.then(|| has_staged(actor)))
             .add_option(outdated.as_deref().map(is_outdated_in))
-            .add_option(self.title.as_deref().map(has_in_title))
+            .add_option(self.title.as_deref().map(|words| has_in_title(words, self.is_whole_title)))
             .add_option(missing.map(|locales| conditions::has_translation(&locales).not())))
     }
 }
@@ -228,10 +288,16 @@ fn has_staged(actor: Actor) -> Expr {
     article::Column::Id.in_subquery(staged.select_only().column(staged_translation::Column::ArticleId).into_query())
 }
 
-fn has_in_title(text: &str) -> Expr {
+fn has_in_title(text: &str, is_whole: bool) -> Expr {
+    let folded = Func::coalesce([
+        translation::Column::FoldedTitle.into_expr(),
+        Func::lower(revision::Column::Title.into_expr()).into(),
+    ]);
+    let whole = is_whole.then(|| folded.eq(search::fold_text(text).replace('\0', "")));
     let titles = translation::Entity::find().inner_join(revision::Entity).filter(conditions::of_the_article());
     Expr::exists(
         titles
+            .filter(Condition::all().add_option(whole))
             .filter(conditions::has_words(
                 &[revision::Column::Title.into_expr(), translation::Column::FoldedTitle.into_expr()],
                 text,

@@ -7,3 +7,4 @@ pub mod neighbours;
 pub mod related;
 pub mod sitemap;
 pub mod tree;
+pub mod type_filter;

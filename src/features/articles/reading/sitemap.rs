@@ -107,7 +107,7 @@ pub async fn parts(app: &App) -> Result<Vec<Part>> {
 pub async fn entries(app: &App, after_id: i64, through_id: i64) -> Result<Vec<Entry>> {
     let next = article::Entity::find()
         .filter(conditions::published().add(article::Column::Id.gt(after_id)).add(article::Column::Id.lte(through_id)))
-        .filter(article::Column::Noindex.into_expr().not())
+        .filter(article::Column::Noindex.into_expr().not().and(conditions::with_address()))
         .order_by_asc(article::Column::Id)
         .limit(20);
     let select = translation::Entity::find()

@@ -70,6 +70,9 @@ pub async fn schedule(
     let (version, mut staged) = (reviewed.version, reviewed.staged_text(&mut edit, &locale).await?);
     let live = Saved::find(edit.db(), id, &locale).await?;
     ensure_version(live.as_ref(), version)?;
+    if at.is_some() && edit.head.status.is_public() {
+        edit.ensure_whole(&locale, &staged.text)?;
+    }
     let rebased = Details::new().changed("baseVersion", staged.base_version, version.unwrap_or(staged.base_version));
     staged.base_version = version.unwrap_or(staged.base_version);
     let by = edit.write.actor().signed_in()?.signature();

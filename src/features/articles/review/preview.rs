@@ -1,5 +1,7 @@
 //! Tokens that show one article to someone without an account, with staged texts in place of live ones.
 
+use std::sync::Arc;
+
 use entity::{article, staged_translation, token, translation};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter};
 
@@ -7,7 +9,7 @@ use super::staged::Staged;
 use crate::{
     domain::{
         Action, Actor, Credential, DAY, Details, Event, EventType, Field, Locale, Preference, Result, Slug, Time,
-        TokenKind, parse_article_id,
+        TokenKind, model::Values, parse_article_id,
     },
     features::{
         App,
@@ -32,6 +34,8 @@ pub struct Preview {
     /// All locales of the article, live or staged.
     pub locales: Vec<Locale>,
     pub text: Text,
+    /// The text's values over the original's, which is also the staged one where there is one.
+    pub values: Arc<Values>,
     pub tags: Vec<tags::ArticleTag>,
 }
 
@@ -86,5 +90,10 @@ pub async fn show(app: &App, token: &str, locale: Option<&str>) -> Result<Option
         (None, None) => return Ok(None),
     };
     let tags = tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
-    Ok(Some(Preview { head, staged, locale, slug, locales, text, tags }))
+    let original = match Staged::find(db, id, &head.default_locale).await? {
+        Some(staged) => Some(staged.text),
+        None => Saved::find(db, id, &head.default_locale).await?.map(|live| live.text),
+    };
+    let values = text.values().over(original.unwrap_or_default().values()).into();
+    Ok(Some(Preview { head, staged, locale, slug, locales, text, values, tags }))
 }

@@ -9,7 +9,7 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{Action, Actor, Locale, Problem, Result, Status, Time, message},
+    domain::{Action, Actor, Error, Locale, Problem, Result, Status, Time, message},
     features::{
         App,
         articles::{edit::Edit, input::Source},
@@ -63,13 +63,14 @@ async fn may_name(edit: &Edit<'_>, locale: &Locale, revision_id: i64, replaced_a
         || edit.db().value(staged, staged_translation::Column::SourceId).await? == Some(Some(revision_id)))
 }
 
-/// Returns the revisions whose title, summary and body equal those of their article's present default translation.
+/// Returns the revisions whose title, summary, body and translated values equal those of their article's present default translation.
 pub async fn current_among(db: &Db, revision_ids: impl IntoIterator<Item = i64>) -> Result<HashSet<i64>> {
     let present = |column: revision::Column| Expr::col(("present", column));
     let same = |column: revision::Column| column.into_expr().eq(present(column));
-    let no_summaries = revision::Column::Summary.is_null().and(present(revision::Column::Summary).is_null());
+    let same_or_none = |column: revision::Column| same(column).or(column.is_null().and(present(column).is_null()));
     let same_words = same(revision::Column::Title)
-        .and(same(revision::Column::Summary).or(no_summaries))
+        .and(same_or_none(revision::Column::Summary))
+        .and(same_or_none(revision::Column::TranslatedValues))
         .and(same(revision::Column::Body));
     let select = revision::Entity::find()
         .inner_join(article::Entity)
@@ -112,9 +113,8 @@ pub(in crate::features::articles) async fn mark_outdated(edit: &Edit<'_>) -> Res
 /// Makes an existing translation the original. Texts that were up to date with the old original stay up to date.
 pub(in crate::features::articles) async fn move_default(edit: &mut Edit<'_>, locale: Locale) -> Result<()> {
     let (id, own) = (edit.head.id, edit.translations().filter(translation::Column::Locale.eq(&locale)));
-    let Some(original) = edit.db().value::<i64>(own, translation::Column::RevisionId).await? else {
-        return Err(Problem::invalid(message!("translation-missing", locale = locale)).at("defaultLocale"));
-    };
+    let original: i64 =
+        edit.db().value(own, translation::Column::RevisionId).await?.ok_or(Error::NotFound("translation"))?;
     let live = translation::Entity::update_many().col_expr(translation::Column::SourceId, original.into());
     live.filter(translation::Column::ArticleId.eq(id))
         .filter(translation::Column::Outdated.eq(false))

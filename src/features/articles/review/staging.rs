@@ -73,9 +73,15 @@ pub async fn bring_back(
     let mut kept = staged::set_aside_of(app, actor, &[id]).await?.into_values().flatten();
     let kept =
         kept.find(|one| one.locale == locale && one.version == version).ok_or(Error::NotFound("set-aside text"))?;
-    let change = TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
+    let mut change =
+        TextChange { slug: kept.slug_change(), source: Source::Carried(kept.source_id), ..kept.text.into() };
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let earlier = Staged::find(edit.db(), id, &locale).await?;
+    if let Some(values) = change.values.as_mut().filter(|_| kept.source_id.is_some()) {
+        // A text that was made from an original never held shared values.
+        values.shared =
+            Saved::find(edit.db(), id, &locale).await?.map(|live| live.text.values().shared).unwrap_or_default();
+    }
     let composed = compose(&edit, &locale, change, earlier.as_ref(), expected).await?;
     // A slug is not taken over from the text that is replaced.
     let staged = replace(&mut edit, earlier, Staged { slug: kept.slug, reset_slug: false, ..composed }, false).await?;
@@ -118,6 +124,7 @@ pub(in crate::features::articles) async fn compose(
     ensure_version(live.as_ref(), change.expected_version)?;
     ensure_staged(earlier, expected)?;
     let mut staged = earlier.cloned().unwrap_or_else(|| begin(edit, locale, live.as_ref()));
+    edit.settle_values(locale, &mut change, &staged.text).await?;
     let text = change.applied_to(staged.text.clone());
     match std::mem::take(&mut change.slug) {
         SlugChange::Follow if staged.slug_is_custom || change.title.as_ref() == Some(&staged.text.title) => {}

@@ -13,6 +13,7 @@ use sea_orm::{
 use crate::{
     domain::{
         Locale, Result,
+        model::Model,
         search::{BodyWords, Choice, Indexed, Term},
     },
     features::{
@@ -23,7 +24,7 @@ use crate::{
         },
         group_pairs,
     },
-    store::{Db, constant},
+    store::{Db, ROWS_IN_STATEMENT, constant},
 };
 
 const TABLE: &str = "search_index";
@@ -37,8 +38,10 @@ pub fn key(article_id: i64, slot: i32) -> i64 {
 }
 
 /// The index terms of a text. Pass `body_words` if they were found before the lock was taken.
-pub fn terms(locale: &Locale, text: &Text, body_words: Option<BodyWords>, tag_ids: &[i64]) -> Indexed {
-    let body_words = body_words.unwrap_or_else(|| BodyWords::of(&text.body));
+pub fn terms(model: &Model, locale: &Locale, text: &Text, body_words: Option<BodyWords>, tag_ids: &[i64]) -> Indexed {
+    let body_words = body_words
+        .filter(|_| !text.has_values())
+        .unwrap_or_else(|| BodyWords::of(&model.prose(&text.body, &text.values())));
     Indexed::of(locale, &text.title, text.summary.as_deref(), &body_words, tag_ids)
 }
 
@@ -49,6 +52,9 @@ pub async fn tag_ids(db: &Db, article_ids: impl IntoIterator<Item = i64>) -> Res
 }
 
 pub async fn insert(db: &Db, rows: Vec<(i64, Indexed)>) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
     let weights =
         rows.iter().map(|(key, own)| search_weight::ActiveModel { key: Set(*key), weights: Set(own.weights.clone()) });
     search_weight::Entity::insert_many(weights).exec_without_returning(db).await?;
@@ -61,9 +67,15 @@ pub async fn insert(db: &Db, rows: Vec<(i64, Indexed)>) -> Result<()> {
     Ok(db.execute(&insert).await.map(drop)?)
 }
 
-pub async fn remove(db: &Db, key: i64) -> Result<()> {
-    search_weight::Entity::delete_by_id(key).exec(db).await?;
-    Ok(db.execute(Query::delete().from_table(TABLE).and_where(Expr::col(KEY).eq(key))).await.map(drop)?)
+pub async fn remove(db: &Db, keys: &[i64]) -> Result<()> {
+    search_weight::Entity::delete_many()
+        .filter(search_weight::Column::Key.is_in(keys.iter().copied()))
+        .exec(db)
+        .await?;
+    Ok(db
+        .execute(Query::delete().from_table(TABLE).and_where(Expr::col(KEY).is_in(keys.iter().copied())))
+        .await
+        .map(drop)?)
 }
 
 /// Selects the rows that match any one group, by having a term from each of its choices. No column is chosen yet.
@@ -131,14 +143,26 @@ pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64) -> S
 pub async fn renew_article(app: &App, db: &Db, id: i64) -> Result<()> {
     let texts: Vec<Saved> =
         Saved::all().filter(translation::Column::ArticleId.eq(id)).into_partial_model().all(db).await?;
-    for Saved { translation, .. } in &texts {
-        remove(db, key(id, translation.slot)).await?;
-    }
-    let (bytes, tags) = (texts.iter().map(|own| own.text.body.len()).sum(), tag_ids(db, [id]).await?);
-    insert(db, app.compute_on(bytes, move || rows(&texts, &tags)).await?).await
+    remove(db, &keys(&texts)).await?;
+    let (bytes, tags, model) =
+        (texts.iter().map(|own| own.text.body.len()).sum(), tag_ids(db, [id]).await?, app.model());
+    insert(db, app.compute_on(bytes, move || rows(&model, &texts, &tags)).await?).await
 }
 
-pub async fn rebuild(db: &Db) -> Result<()> {
+/// Indexes these texts again, after the model has changed.
+pub async fn renew(db: &Db, model: &Model, texts: &[Saved]) -> Result<()> {
+    for texts in texts.chunks(ROWS_IN_STATEMENT) {
+        remove(db, &keys(texts)).await?;
+        insert(db, rows(model, texts, &tag_ids(db, texts.iter().map(|own| own.translation.article_id)).await?)).await?;
+    }
+    Ok(())
+}
+
+fn keys(texts: &[Saved]) -> Vec<i64> {
+    texts.iter().map(|own| key(own.translation.article_id, own.translation.slot)).collect()
+}
+
+pub async fn rebuild(db: &Db, model: &Model) -> Result<()> {
     db.execute(Query::delete().from_table(TABLE)).await?;
     search_weight::Entity::delete_many().exec(db).await?;
     super::tags::index(db, None).await?;
@@ -149,15 +173,15 @@ pub async fn rebuild(db: &Db) -> Result<()> {
         let Some(last) = batch.last() else { return Ok(()) };
         last_id = last.translation.id;
         let tags = tag_ids(db, batch.iter().map(|own| own.translation.article_id)).await?;
-        insert(db, rows(&batch, &tags)).await?;
+        insert(db, rows(model, &batch, &tags)).await?;
     }
 }
 
-fn rows(texts: &[Saved], tags: &HashMap<i64, Vec<i64>>) -> Vec<(i64, Indexed)> {
+fn rows(model: &Model, texts: &[Saved], tags: &HashMap<i64, Vec<i64>>) -> Vec<(i64, Indexed)> {
     let row = |Saved { translation: own, text, .. }: &Saved| {
         (
             key(own.article_id, own.slot),
-            terms(&own.locale, text, None, tags.get(&own.article_id).map_or(&[], Vec::as_slice)),
+            terms(model, &own.locale, text, None, tags.get(&own.article_id).map_or(&[], Vec::as_slice)),
         )
     };
     texts.iter().map(row).collect()

@@ -90,9 +90,9 @@ fn article_id() -> Expr {
     Expr::col(index::KEY).div(constant(KEYS_PER_ARTICLE))
 }
 
-/// Keeps the hits of published articles. `hits` must have the article's id as `id`.
+/// Keeps the hits of published posts and pages. `hits` must have the article's id as `id`.
 fn public_among(hits: SelectStatement) -> SelectStatement {
     let own = article::Entity::find().filter(article::Column::Id.into_expr().equals(("hit", "id")));
-    let is_public = own.select_only().expr(conditions::published()).into_query();
+    let is_public = own.select_only().expr(conditions::published().add(conditions::with_address())).into_query();
     sea_query::Query::select().from_subquery(hits, "hit").and_where(is_public.into()).take()
 }

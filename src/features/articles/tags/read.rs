@@ -66,7 +66,11 @@ pub async fn tag_counts(app: &App, locale: Option<&str>) -> Result<Vec<TagCount>
     let locales = exact_locales(locale).field("locale")?;
     let used = tag::Entity::find()
         .inner_join(article::Entity)
-        .filter(conditions::published().add_option(locales.as_deref().map(conditions::has_translation)))
+        .filter(
+            conditions::published()
+                .add(conditions::with_address())
+                .add_option(locales.as_deref().map(conditions::has_translation)),
+        )
         .group_by(tag::Column::KnownId)
         .select_only()
         .column_as(tag::Column::Id.min(), "first_id")
@@ -97,7 +101,7 @@ pub async fn by_slug(app: &App, slug: &str) -> Result<Option<ArticleTag>> {
         .inner_join(article::Entity)
         .inner_join(known_tag::Entity)
         .filter(tag::Column::KnownId.into_expr().eq(id))
-        .filter(conditions::published())
+        .filter(conditions::published().add(conditions::with_address()))
         .order_by_asc(tag::Column::Id);
     Ok(select.into_partial_model().one(app.store.read()).await?)
 }

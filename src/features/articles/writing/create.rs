@@ -11,11 +11,22 @@ use super::{
     new_slugs, save,
 };
 use crate::{
-    domain::{Actor, ChangeType, Details, Event, EventType, PublicChange, Result, Status, markdown, search::Indexed},
+    domain::{
+        Actor, ChangeType, Details, Event, EventType, PublicChange, Result, Status, model::Nature, search::Indexed,
+    },
     features::{
         App,
-        addresses::{announcements, claims, text_links, tree::siblings},
-        articles::{head_change::HeadChange, search::index, tags},
+        addresses::{
+            announcements, claims,
+            text_links::{self, Links},
+            tree::siblings,
+        },
+        articles::{
+            head_change::HeadChange,
+            search::index,
+            tags,
+            values::{checking, filter_keys},
+        },
         content::Head,
         media,
     },
@@ -24,10 +35,21 @@ use crate::{
 
 /// Stores the articles, and sets each one's id and final slugs. If one is refused, none is stored.
 pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate]) -> Result<(), Refusal> {
+    let model = app.model();
+    for (article, own) in
+        articles.iter().enumerate().filter_map(|(at, one)| Some((at, model.type_of(one.head.type_id)?)))
+    {
+        let refusal = |error| Refusal { article, text: 0, error };
+        if own.nature == Nature::Single && articles[..article].iter().any(|one| one.head.type_id == Some(own.id)) {
+            return Err(refusal(checking::has_its_article(own)));
+        }
+        checking::ensure_room(write.db(), own).await.map_err(refusal)?;
+    }
     new_slugs::allot(app, write, articles).await?;
     let (db, now) = (write.db(), write.now);
     let mut ranks = HashMap::<_, i64>::new();
-    for ToCreate { head, .. } in articles.iter_mut() {
+    for ToCreate { head, texts, .. } in articles.iter_mut() {
+        head.values_size = texts[0].text.values_size();
         head.rank = match ranks.get(&head.lineage) {
             Some(last) => last + siblings::ROOM,
             None => siblings::last_rank(db, &head.lineage).await?,
@@ -35,7 +57,7 @@ pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate])
         ranks.insert(head.lineage.clone(), head.rank);
     }
     let row = |ToCreate { head, .. }: &ToCreate| article::ActiveModel {
-        public_since: Set(head.live_at().and(Some(now))),
+        public_since: Set((head.status == Status::Published).then_some(now)),
         ..head.row()
     };
     let ids = db.insert_numbered(Vec::from_iter(articles.iter().map(row))).await?;
@@ -49,6 +71,8 @@ pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate])
     };
     let ((terms, links), translation_ids) = try_join(reading, storing).await?;
     index::insert(db, terms).await?;
+    filter_keys::insert(db, &model, articles.iter().map(|one| (one.head.id, one.texts[0].text.values())).collect())
+        .await?;
     text_links::store(db, translation_ids.into_iter().zip(links).collect()).await?;
 
     let published: Vec<_> = articles.iter().filter(|one| one.head.status == Status::Published).collect();
@@ -64,7 +88,10 @@ pub async fn create_all(app: &App, write: &mut Write, articles: &mut [ToCreate])
             write.act_as(Actor::operator(head.author.id), None);
         }
         let before = &Head::draft(head.author.clone(), head.kind, head.default_locale.clone(), now);
-        let details = &tags.change_from(Vec::new()).added("parentId", head.lineage.parent());
+        let details = &tags
+            .change_from(Vec::new())
+            .added("parentId", head.lineage.parent())
+            .added("type", model.type_of(head.type_id).map(|own| &own.name));
         let change = HeadChange { before, after: head, details, is_new: true };
         let public = urls.remove(&head.id).map(|urls| PublicChange { kind: ChangeType::Published, urls });
         change.events(events_of_parts(article), public).into_iter().for_each(|event| write.emit(event));
@@ -83,7 +110,7 @@ fn events_of_parts(ToCreate { head, texts, old_slugs, .. }: &ToCreate) -> Vec<Ev
     saved.chain(added).collect()
 }
 
-type TermsAndLinks = (Vec<(i64, Indexed)>, Vec<Vec<String>>);
+type TermsAndLinks = (Vec<(i64, Indexed)>, Vec<Links>);
 
 /// The search terms and the links of every text, in order. Finding them takes longer than storing the rows, so two
 /// other threads do it meanwhile.
@@ -101,8 +128,9 @@ fn read_texts<'a>(
     let second_half = all.split_off(all.len() / 2);
     let halves = [all, second_half].map(|half| {
         let bytes = half.iter().map(|(_, _, text, ..)| text.body.len()).sum();
-        let read = half.into_iter().map(|(key, locale, text, words, tags)| {
-            ((key, index::terms(&locale, &text, words, &tags)), markdown::links(&text.body))
+        let model = app.model();
+        let read = half.into_iter().map(move |(key, locale, text, words, tags)| {
+            ((key, index::terms(&model, &locale, &text, words, &tags)), Links::of(&model, &text))
         });
         app.compute_on(bytes, move || Vec::from_iter(read))
     });

@@ -6,7 +6,8 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, SelectExt, sea_q
 use super::{moving, publishing, save::save};
 use crate::{
     domain::{
-        Action, Actor, Details, Error, EventType, Field, Problem, Result, Status, message, parse_all, parse_article_id,
+        Action, Actor, Details, Error, EventType, Field, Kind, Problem, Result, Status, message, parse_all,
+        parse_article_id,
     },
     features::{
         App,
@@ -15,6 +16,7 @@ use crate::{
             edit::{self, Edit},
             input::{SlugChange, TextChange},
             review::{approval, handover},
+            values::checking,
         },
         conditions,
         content::{Article, Head},
@@ -74,6 +76,9 @@ async fn is_known_outside(edit: &Edit<'_>) -> Result<bool> {
 /// Hands the slugs, redirects and links of a deleted article to `heir`, and returns the heir's part of the write.
 async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     let (app, id) = (edit.app, edit.head.id);
+    if (edit.head.kind == Kind::Data) != (heir.kind == Kind::Data) {
+        return Err(Problem::not_allowed(message!("data-has-no-address")).at("redirectTo"));
+    }
     for Present { locale, slug, .. } in edit.slugs().present().await? {
         edit.slugs().retire(&slug, &locale).await?;
     }
@@ -108,6 +113,11 @@ pub async fn restore(app: &App, actor: Actor, id: &str) -> Result<Article> {
     }
     if is_known_outside(&edit).await? {
         edit.require(Action::Release)?;
+    }
+    match app.model().type_of(edit.head.type_id).filter(|own| own.kind() == Some(edit.head.kind)) {
+        Some(own) => checking::ensure_room(edit.db(), own).await?,
+        None if edit.head.type_id.is_some() => return Err(Problem::not_allowed(message!("type-is-gone")).at("id")),
+        None => {}
     }
     let unmerged = article::Entity::update_many().col_expr(article::Column::MergedInto, Expr::null());
     unmerged.filter(article::Column::Id.eq(id)).exec(edit.db()).await?;

@@ -7,12 +7,14 @@ use super::{
     create::create_all,
     moving,
     new_article::{NewText, ToCreate},
+    original, publishing,
     save::save,
+    typing,
 };
 use crate::{
     domain::{
         Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Slug, Tag,
-        message, parse_all, parse_article_id, parse_id, parse_translation_id,
+        message, model::Type, parse_all, parse_article_id, parse_id, parse_translation_id,
     },
     features::{
         App, accounts,
@@ -21,9 +23,10 @@ use crate::{
             body::BodyRules,
             edit::Edit,
             input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale},
-            review::{approval, handover, sources, staged::Staged},
+            review::{approval, handover, staged::Staged},
             search::index,
             tags,
+            values::checking::TextOf,
         },
         content::{Article, Head, Text, Translation, text::Saved},
         media,
@@ -34,7 +37,9 @@ use crate::{
 /// The input for a new article. `text` must have a title, and for a post a body.
 #[derive(Default)]
 pub struct NewArticle {
+    /// It counts only without a type.
     pub kind: Kind,
+    pub type_name: Option<String>,
     pub default_locale: String,
     pub tags: Vec<String>,
     pub cover_id: Option<String>,
@@ -50,6 +55,7 @@ pub struct ArticleChanges {
     pub default_locale: Option<String>,
     pub author_id: Option<String>,
     pub kind: Option<Kind>,
+    pub type_name: Option<String>,
     pub tags: Option<Vec<String>>,
     pub cover_id: Patch<String>,
     pub noindex: Option<bool>,
@@ -61,7 +67,16 @@ impl ArticleChanges {
     fn is_only_text(&self) -> bool {
         matches!(
             self,
-            Self { default_locale: None, author_id: None, kind: None, tags: None, cover_id: None, noindex: None, .. }
+            Self {
+                default_locale: None,
+                author_id: None,
+                kind: None,
+                type_name: None,
+                tags: None,
+                cover_id: None,
+                noindex: None,
+                ..
+            }
         )
     }
 }
@@ -70,7 +85,7 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     actor.require(Action::CreateArticles)?;
     parse_all! {
         locale = Locale::parse(&new.default_locale).field("defaultLocale"),
-        text = new.text.whole().parse(app, BodyRules::of_new(app, new.kind)).await,
+        text = new.text.whole().parse(app, BodyRules::of_new(app, new.kind != Kind::Post || new.type_name.is_some())).await,
         parent_id = new.parent_id.as_deref().map(parse_article_id).field("parentId"),
         tags = Tag::parse_list(&new.tags).field("tags"),
         cover_id = new.cover_id.as_deref().map(parse_id).field("coverId"),
@@ -79,9 +94,22 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
     quota::spend(&write, Quota::Articles, app.config.articles_per_hour).await?;
     ensure_picture(&write, cover_id).await?;
     let author = accounts::find(write.db(), write.actor().signed_in()?.id).await?.into();
-    let lineage = moving::lineage_under(&write, parent_id).await?;
-    let head =
-        Head { cover_id, lineage, noindex: new.noindex, ..Head::draft(author, new.kind, locale.clone(), write.now) };
+    let model = &app.model();
+    let own = new.type_name.as_deref().map(|name| model.article_type(name)).field("type")?;
+    let kind = own.and_then(Type::kind).map_or_else(|| untyped(new.kind), Ok)?;
+    if kind == Kind::Data && parent_id.is_some() {
+        return Err(Problem::not_allowed(message!("data-has-no-address")).at("parentId"));
+    }
+    let (lineage, type_id) = (moving::lineage_under(&write, parent_id).await?, own.map(|own| own.id));
+    let head = Head {
+        cover_id,
+        lineage,
+        type_id,
+        noindex: new.noindex,
+        ..Head::draft(author, kind, locale.clone(), write.now)
+    };
+    let mut text = text;
+    TextOf { model, head: &head, locale: &locale }.settle(&write, &mut text, &Text::default()).await?;
     let texts = vec![NewText::of(app, &head, &Prefixes::under(write.db(), &head.lineage).await?, locale, text)?];
     let mut one = [ToCreate { head, texts, old_slugs: Vec::new(), tags }];
     create_all(app, &mut write, &mut one).await.map_err(|refusal| refusal.error)?;
@@ -92,8 +120,9 @@ pub async fn create(app: &App, actor: Actor, new: NewArticle) -> Result<Article>
 pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) -> Result<Article> {
     actor.signed_in()?;
     let (is_only_text, mut rules) = (changes.is_only_text(), BodyRules::for_text(app, actor, id, &changes.text).await?);
-    let of_new_kind = changes.kind.map(|kind| BodyRules::of_new(app, kind));
-    rules.may_be_empty = of_new_kind.unwrap_or(rules).may_be_empty && !changes.has_null_body;
+    let may_be_empty =
+        changes.type_name.is_some() || changes.kind.map_or(rules.may_be_empty, |kind| kind != Kind::Post);
+    rules.may_be_empty = may_be_empty && !changes.has_null_body;
     parse_all! {
         id = parse_translation_id(id).field("id"),
         text = changes.text.parse(app, rules).await,
@@ -118,7 +147,7 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         edit.head.author = author.into();
     }
     if let Some(locale) = default_locale.filter(|locale| *locale != edit.head.default_locale) {
-        sources::move_default(&mut edit, locale).await?;
+        original::move_default(&mut edit, locale).await?;
     }
     if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
@@ -128,16 +157,28 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         edit.head.cover_id = cover_id;
     }
     edit.head.noindex = changes.noindex.unwrap_or(edit.head.noindex);
-    let has_new_kind = match changes.kind {
-        Some(kind) => edit.set_kind(kind).await?,
-        None => false,
+    let was_typed = edit.head.type_id.is_some();
+    let has_new_kind = match (changes.kind, &changes.type_name) {
+        (Some(_), name) if was_typed || name.is_some() => {
+            return Err(Problem::not_allowed(message!("kind-follows-type")).at("kind"));
+        }
+        (Some(kind), _) => edit.set_kind(untyped(kind)?).await?,
+        (None, Some(name)) => typing::give_type(&mut edit, app.model().article_type(name).field("type")?).await?,
+        (None, None) => false,
     };
     let locale = named.unwrap_or_else(|| edit.head.default_locale.clone());
     save(&mut edit, &locale, text).await?;
     if has_new_kind {
         edit.ensure_kind_fits().await?;
     }
+    if !was_typed && edit.head.status.is_public() {
+        publishing::ensure_all_whole(&edit).await?;
+    }
     edit.commit_and_read(Some(locale)).await
+}
+
+fn untyped(kind: Kind) -> Result<Kind> {
+    if kind == Kind::Data { Err(Problem::invalid(message!("data-needs-a-type")).at("kind")) } else { Ok(kind) }
 }
 
 async fn ensure_picture(write: &Write, cover_id: Option<i64>) -> Result<()> {
@@ -185,7 +226,7 @@ pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kin
     edit.slugs().retire(&saved.slug(), locale).await?;
     translation::Entity::delete_by_id(saved.translation.id).exec(edit.db()).await?;
     media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
-    index::remove(edit.db(), index::key(edit.head.id, saved.translation.slot)).await?;
+    index::remove(edit.db(), &[index::key(edit.head.id, saved.translation.slot)]).await?;
     edit.emit(kind, Some(locale), Details::new().removed("title", &saved.text.title).removed("slug", saved.slug()));
     Ok(saved)
 }
@@ -208,12 +249,21 @@ pub async fn restore_revision(
         .order_by_desc(revision::Column::Version);
     let earlier = all.clone().filter(revision::Column::Version.eq(version));
     let earlier = earlier.one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
-    let slug = match (Saved::find(edit.db(), id, &locale).await?, all.one(edit.db()).await?) {
+    let live = Saved::find(edit.db(), id, &locale).await?;
+    let slug = match (&live, all.one(edit.db()).await?) {
         (None, Some(last)) => slug_of_deleted(&edit, last, &earlier.clone().into()).await?,
         _ => SlugChange::Follow,
     };
     let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
-    let change = TextChange { expected_version, source, slug, ..Text::from(earlier).into() };
+    // A version that was made from an original never held shared values.
+    let shared_values = if earlier.source_id.is_some() {
+        live.and_then(|live| live.text.shared_values)
+    } else {
+        earlier.shared_values.clone()
+    };
+    let mut text = Text { shared_values, ..earlier.into() };
+    text.folder.take_if(|_| edit.head.kind == Kind::Data);
+    let change = TextChange { expected_version, source, slug, ..text.into() };
     save(&mut edit, &locale, change).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }

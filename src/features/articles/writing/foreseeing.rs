@@ -39,7 +39,7 @@ pub async fn addresses_moved_by_text(
 ) -> Result<usize> {
     let (id, locale) = parse_article_and_locale(id, locale)?;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
-    save(&mut edit, &locale, naming_parts(app, text)?).await?;
+    save(&mut edit, &locale, TextChange { may_lack_values: true, ..naming_parts(app, text)? }).await?;
     Ok(edit.finish_and_count().await?.1)
 }
 
@@ -70,5 +70,5 @@ pub async fn address(app: &App, actor: Actor, whose: Whose<'_>, locale: &str, te
 }
 
 fn naming_parts(app: &App, TextInput { title, slug, reset_slug, folder, .. }: TextInput) -> Result<TextChange> {
-    TextInput { title, slug, reset_slug, folder, ..Default::default() }.check(BodyRules::of_new(app, Kind::Page))
+    TextInput { title, slug, reset_slug, folder, ..Default::default() }.check(BodyRules::of_new(app, true))
 }

@@ -12,7 +12,7 @@ use super::{
     create::create_all,
     fingerprint,
     import_again::{self, Earlier},
-    import_placing, import_texts,
+    import_placing, import_survey, import_texts,
     incoming::{ImportResult, Incoming, Parsed, note_on_old_slug, note_on_suffix},
     new_article::{NewText, Refusal, ToCreate},
     publishing,
@@ -25,8 +25,8 @@ use crate::{
             claims,
             tree::{Prefixes, SlugSet},
         },
-        articles::edit::Edit,
-        content::{Author, Head, text::MAX_TRANSLATIONS},
+        articles::{edit::Edit, values::checking::TextOf},
+        content::{Author, Head, Text, text::MAX_TRANSLATIONS},
     },
     store::Write,
 };
@@ -43,6 +43,7 @@ pub async fn import(app: &App, rights: Actor, all: &[Incoming], dry_run: bool) -
     let parsed = distinct.map(|(at, one)| one.parse(app).map_err(offset_by(at))).collect::<Result<Vec<_>, _>>()?;
     let mut write = app.store.bulk_write().await?;
     write.act_as(Actor::OPERATOR, None);
+    app.follow_model(write.db()).await?;
     let earlier = find_earlier(&write, &parsed).await?;
     let (mut results, mut new, mut updates) = (Vec::new(), Vec::new(), 0);
     for (article, earlier) in parsed.into_iter().zip(earlier) {
@@ -91,9 +92,7 @@ async fn find_earlier(write: &Write, all: &[Parsed<'_>]) -> Result<Vec<Option<Ea
         let row = imported.remove(&given.source);
         let mut exported = None;
         if let Some(origin) = &given.origin {
-            let same =
-                article::Entity::find_by_id(origin.id).filter(article::Column::CreatedAt.eq(Time(origin.created)));
-            exported = db.value(same, article::Column::Id).await?.map(|id| (id, origin.fingerprint.clone()));
+            exported = import_survey::exported(db, origin).await?.map(|id| (id, origin.fingerprint.clone()));
         }
         let slug = given.texts.first().map(|text| &text.slug).filter(|_| !given.may_suffix);
         let holder =
@@ -136,7 +135,11 @@ async fn create(
                 later.push(text);
                 continue;
             }
-            text.keep_prefix(&prefixes, head.status);
+            text.keep_prefix(&prefixes, &head);
+            let values = TextOf { model: &app.model(), head: &head, locale: &own.locale }
+                .settle(&write, &mut text.change, &Text::default())
+                .await;
+            values.map_err(|error| Refusal { text: text.index, ..refusal(error) })?;
             let new = NewText::of(app, &head, &prefixes, own.locale.clone(), text.change).map_err(refusal)?;
             let may_suffix = new.may_suffix || given.may_suffix;
             live.push(NewText { may_suffix, was_public: own.slug_was_public, updated_at: own.updated_at, ..new });
@@ -183,7 +186,7 @@ async fn create(
 }
 
 fn head_of(given: &Incoming, author_id: i64, now: Time) -> Result<Head> {
-    let Incoming { is_draft, date, cover_id, kind, noindex, expires_at, ref texts, .. } = *given;
+    let Incoming { is_draft, date, cover_id, kind, type_id, noindex, expires_at, ref texts, .. } = *given;
     let (status, published_at) = match is_draft {
         true => (Status::Draft, date.filter(|&date| date <= now)),
         false => (publishing::status_for(date.unwrap_or(now), now), date.or(Some(now))),
@@ -198,6 +201,7 @@ fn head_of(given: &Incoming, author_id: i64, now: Time) -> Result<Head> {
     let default_locale = texts.first().ok_or(Error::NotFound("text"))?.locale.clone();
     Ok(Head {
         status,
+        type_id,
         published_at,
         cover_id,
         noindex,

@@ -7,7 +7,7 @@ use super::{
     editing, fingerprint, import_texts,
     incoming::{ImportResult, Parsed, note_on_old_slug},
     new_article::{NewOldSlug, Refusal},
-    publishing,
+    original, publishing, typing,
 };
 use crate::{
     domain::{Action, Actor, Details, Error, EventType, Locale, Result, Slug, Status},
@@ -16,7 +16,6 @@ use crate::{
         addresses::{claims, slugs},
         articles::{
             edit::{self, Edit},
-            review::sources,
             tags,
         },
         content::text::Saved,
@@ -99,10 +98,13 @@ async fn fill(
     if default_locale != edit.head.default_locale
         && Saved::find(edit.db(), edit.head.id, &default_locale).await?.is_some()
     {
-        sources::move_default(edit, default_locale.clone()).await?;
+        original::move_default(edit, default_locale.clone()).await?;
     }
     edit.head.default_locale = default_locale;
-    let has_new_kind = edit.set_kind(given.kind).await?;
+    let has_new_kind = match edit.app.model().type_of(given.type_id) {
+        Some(own) => typing::give_type(edit, own).await?,
+        None => edit.head.type_id.is_none() && edit.set_kind(given.kind).await?,
+    };
     let given_slugs = import_texts::store_all(edit, texts, given.may_suffix, &mut notes).await?;
     for present in edit.slugs().present().await? {
         // An earlier import stored this text under another language, so that translation is removed.

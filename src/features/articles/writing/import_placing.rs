@@ -17,10 +17,14 @@ pub async fn place(db: &Db, head: &mut Head, given: &Incoming, notes: &mut Vec<S
         notes.extend((!head.is_home).then(|| "Another page is the home page already, and stays it.".into()));
         return Ok(());
     }
-    let Some(source) = &given.parent else { return Ok(()) };
+    let Some(source) = given.parent.as_ref().filter(|_| head.kind != Kind::Data) else { return Ok(()) };
     let mut next = db.value::<i64>(import::Entity::find_by_id(source), import::Column::ArticleId).await?;
     while let Some(id) = next {
-        let Some(parent) = article::Entity::find_by_id(id).filter(conditions::not_deleted()).one(db).await? else {
+        let Some(parent) = article::Entity::find_by_id(id)
+            .filter(conditions::not_deleted().add(conditions::with_address()))
+            .one(db)
+            .await?
+        else {
             break;
         };
         let lineage = Lineage::from_stored(parent.lineage);

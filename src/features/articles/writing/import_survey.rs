@@ -8,13 +8,14 @@ use serde::de::IgnoredAny;
 
 use super::{fingerprint, incoming::ExportedFrom};
 use crate::{
-    domain::{Locale, Result, Slug, Status},
+    domain::{Locale, Result, Slug, Status, Time},
     features::{
         App,
         addresses::{claims, slugs::Present, tree::SlugSet},
         content::{Head, text::Saved},
         group,
     },
+    store::Db,
 };
 
 const ROWS_IN_STATEMENT: usize = 2000;
@@ -69,6 +70,16 @@ pub async fn last_public_slugs(app: &App, head: &Head) -> Result<Vec<(Locale, Sl
         .read()
         .value::<Option<String>>(article::Entity::find_by_id(head.id), article::Column::LastPublicSlugs);
     Ok(stored.await?.flatten().map(|own| SlugSet::parse(&own).into()).unwrap_or_default())
+}
+
+/// The id of the article that an export was made from, if that is in this database.
+pub(super) async fn exported(db: &Db, origin: &ExportedFrom) -> Result<Option<i64>> {
+    let same = article::Entity::find_by_id(origin.id).filter(article::Column::CreatedAt.eq(Time(origin.created)));
+    db.value(same, article::Column::Id).await
+}
+
+pub async fn is_here(app: &App, origin: &ExportedFrom) -> Result<bool> {
+    Ok(exported(app.store.read(), origin).await?.is_some())
 }
 
 pub async fn origin(app: &App, head: &Head) -> Result<ExportedFrom> {

@@ -10,7 +10,7 @@ use super::{
     save::save,
 };
 use crate::{
-    domain::{Details, Event, EventType, Field, Locale, Result, Slug, Time},
+    domain::{Details, Event, EventType, Locale, Result, Slug, Time},
     features::{
         Imported,
         addresses::tree::Prefixes,
@@ -28,6 +28,17 @@ use crate::{
 };
 
 impl ParsedText<'_> {
+    /// Checks the values against the live text's, which [`Self::fingerprint`] needs. Hidden ones stay as they are.
+    async fn settle(&mut self, edit: &Edit<'_>) -> Result<(), Refusal> {
+        let (locale, index) = (&self.given.locale, self.index);
+        let live = Saved::find(edit.db(), edit.head.id, locale).await?.map(|saved| saved.text).unwrap_or_default();
+        edit.settle_values(locale, &mut self.change, &live)
+            .await
+            .map_err(|error| Refusal { text: index, ..error.into() })?;
+        self.change.values.get_or_insert_with(|| live.values());
+        Ok(())
+    }
+
     fn fingerprint(&self) -> String {
         self.change.applied_to(Text::default()).hash()
     }
@@ -42,17 +53,19 @@ pub(super) async fn store_all(
 ) -> Result<Vec<Slug>, Refusal> {
     let mut slugs = Vec::new();
     for mut text in texts {
+        text.settle(edit).await?;
         let (locale, is_custom) = (&text.given.locale, text.given.slug_is_custom);
         let saved = Saved::find(edit.db(), edit.head.id, locale).await?;
         let prefixes = Prefixes::under(edit.db(), &edit.head.lineage).await?;
         if saved.is_none() {
-            text.keep_prefix(&prefixes, edit.head.status);
+            text.keep_prefix(&prefixes, &edit.head);
         }
         let mut segment = text.given.slug.segment();
         if may_suffix {
             let folder = text.change.folder.clone().unwrap_or_else(|| saved?.text.folder);
+            let exact = SlugChange::Exact { segment, is_custom };
             let wanted =
-                segment.under(prefixes.for_child(edit.head.status, locale, folder.as_deref())).field("slug")?;
+                edit.slug_planner(locale, None).plan_under(&prefixes, &Text { folder, ..Text::default() }, exact)?.slug;
             let available = edit.slugs().first_available(wanted.clone(), locale).await?;
             notes.extend(note_on_suffix(&wanted, &available));
             segment = available.segment();
@@ -81,6 +94,7 @@ async fn withdraw_and_stage(edit: &mut Edit<'_>, text: ParsedText<'_>, at: Optio
 pub(super) async fn propose(mut edit: Edit<'_>, texts: Vec<ParsedText<'_>>) -> Result<(Write, ImportResult), Refusal> {
     let (id, mut notes, before) = (edit.head.id, Vec::new(), edit.row().await?.last_staged_version);
     for mut text in texts {
+        text.settle(&edit).await?;
         let (given, index) = (Some(text.fingerprint()), text.index);
         let live = Saved::find(edit.db(), id, &text.given.locale).await?.map(|saved| saved.text.hash());
         if live != given && text.given.base != given {
@@ -136,7 +150,8 @@ pub async fn is_as_imported(edit: &Edit<'_>, locale: &Locale, text: &Text) -> Re
 /// Merges an export into an article that has changed since, saving each text that was edited only in the export.
 pub(super) async fn merge(mut edit: Edit<'_>, texts: Vec<ParsedText<'_>>) -> Result<(Write, ImportResult), Refusal> {
     let mut notes = Vec::new();
-    for text in texts.into_iter().filter(|text| text.given.staged.is_none()) {
+    for mut text in texts.into_iter().filter(|text| text.given.staged.is_none()) {
+        text.settle(&edit).await?;
         let (locale, given) = (text.given.locale.clone(), Some(text.fingerprint()));
         let stored = Saved::find(edit.db(), edit.head.id, &locale).await?.map(|saved| saved.text.hash());
         let last = last_imported(&edit, &locale).await?;

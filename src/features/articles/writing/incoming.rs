@@ -6,15 +6,16 @@ use entity::feed_id;
 
 use super::new_article::{NewOldSlug, Refusal};
 use crate::{
-    domain::{Action, Actor, Field, Kind, Locale, Result, Slug, Status, Tag, Time, text},
+    domain::{Action, Actor, Field, Kind, Locale, Result, Slug, Tag, Time, model::Id, text},
     features::{
         App, Imported,
         accounts::ImportAuthor,
         addresses::tree::Prefixes,
         articles::{
-            body::BodyRules,
+            body::{self, BodyRules},
             input::{SlugChange, TextChange, TextInput},
         },
+        content::Head,
     },
 };
 
@@ -26,6 +27,8 @@ pub struct Incoming {
     pub source: String,
     pub author: ImportAuthor,
     pub kind: Kind,
+    /// The id of its type, whose kind `kind` must be.
+    pub type_id: Option<Id>,
     /// The source of the parent, which must have been imported before.
     pub parent: Option<String>,
     pub is_home: bool,
@@ -139,11 +142,15 @@ impl Incoming {
         let mut texts = Vec::new();
         for (index, given) in self.texts.iter().enumerate() {
             let refusal = |error| Refusal { text: index, ..Refusal::from(error) };
-            let mut change =
-                given.text.clone().whole().check(BodyRules::of_imported(app, self.kind)).map_err(refusal)?;
+            let mut change = given
+                .text
+                .clone()
+                .whole()
+                .check(BodyRules::of_imported(app, body::may_be_empty(self.kind, self.type_id)))
+                .map_err(refusal)?;
             change.slug = SlugChange::Exact { segment: given.slug.segment(), is_custom: given.slug_is_custom };
             // Importing an unchanged translation does not mark it as up to date.
-            change.keeps_outdated = true;
+            (change.keeps_outdated, change.may_lack_values) = (true, true);
             texts.push(ParsedText { index, given, change, staged: given.staged });
         }
         let (mut old_slugs, mut notes) = (Vec::new(), Vec::new());
@@ -159,9 +166,9 @@ impl Incoming {
 
 impl ParsedText<'_> {
     /// Gives a new translation the folder that it needs in order to keep its slug, if any.
-    pub fn keep_prefix(&mut self, prefixes: &Prefixes, status: Status) {
+    pub fn keep_prefix(&mut self, prefixes: &Prefixes, head: &Head) {
         let (IncomingText { locale, slug, .. }, folder) = (self.given, self.change.folder.clone().flatten());
-        if prefixes.for_child(status, locale, folder.as_deref()) != slug.prefix() {
+        if head.kind != Kind::Data && prefixes.for_child(head.status, locale, folder.as_deref()) != slug.prefix() {
             self.change.folder = Some(Some(slug.prefix().into()));
         }
     }

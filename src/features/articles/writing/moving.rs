@@ -58,6 +58,13 @@ pub(super) async fn begin_move<'a>(app: &'a App, actor: Actor, id: &str, to: Mov
         parent_id = to.parent_id.map(|id| id.as_deref().map(parse_article_id).transpose()).field("parentId"),
     }
     let mut edit = Edit::open(app, actor, id).await?;
+    if edit.head.kind == Kind::Data {
+        return Err(Problem::not_allowed(message!("data-has-no-address")).at(if parent_id.is_some() {
+            "parentId"
+        } else {
+            "id"
+        }));
+    }
     let public = article::Column::Status.into_expr().is_in([Status::Published, Status::Scheduled].map(constant));
     if article::Entity::find().filter(conditions::under(id)).filter(public).exists(edit.db()).await? {
         edit.require(Action::Release)?;
@@ -84,8 +91,11 @@ pub(super) async fn begin_move<'a>(app: &'a App, actor: Actor, id: &str, to: Mov
 pub(super) async fn lineage_under(write: &Write, parent_id: Option<i64>) -> Result<Lineage> {
     let Some(id) = parent_id else { return Ok(Lineage::default()) };
     let parent = article::Entity::find_by_id(id).filter(conditions::visible(write.actor()));
-    let lineage: Lineage =
-        write.db().value(parent, article::Column::Lineage).await?.ok_or(Error::NotFound("parent"))?;
+    let parent = parent.one(write.db()).await?.ok_or(Error::NotFound("parent"))?;
+    if parent.kind == Kind::Data {
+        return Err(Problem::not_allowed(message!("data-has-no-address")).at("parentId"));
+    }
+    let lineage = Lineage::from_stored(parent.lineage);
     ensure_depth(lineage.ancestors().count() + 1).map(|()| lineage.of_children(id))
 }
 

@@ -7,8 +7,8 @@ use sea_orm::{
 
 use crate::{
     domain::{
-        Action, Actor, AskedSlug, Details, Error, Event, EventType, Field, Locale, Problem, Result, Slug, message,
-        parse_all, parse_article_id,
+        Action, Actor, AskedSlug, Details, Error, Event, EventType, Field, Kind, Locale, Problem, Result, Slug,
+        message, parse_all, parse_article_id,
     },
     features::{
         App,
@@ -28,6 +28,9 @@ pub async fn add_old_slug(app: &App, actor: Actor, id: &str, slug: &str, locale:
     }
     let mut edit = Edit::open(app, actor, id).await?;
     edit.write.actor().require(Action::AddOldSlug)?;
+    if edit.head.kind == Kind::Data {
+        return Err(Problem::not_allowed(message!("data-has-no-address")).at("articleId"));
+    }
     let locale = locale.unwrap_or_else(|| edit.head.default_locale.clone());
     add(&mut edit, &slug, &locale).await?;
     edit.commit_and_read(None).await

@@ -43,9 +43,18 @@ pub async fn publish_as_read(
     {
         return Err(Error::Conflict { field: "seen", message: message!("draft-changed") });
     }
+    ensure_all_whole(&edit).await?;
     set_published(&mut edit, at).await?;
     ensure_expiry_fits(&edit)?;
     edit.commit_and_read(None).await
+}
+
+/// Fails where any live text lacks a value that a public text must have.
+pub(super) async fn ensure_all_whole(edit: &Edit<'_>) -> Result<()> {
+    let texts = if edit.head.type_id.is_some() { edit.texts().await? } else { Vec::new() };
+    let errors =
+        Vec::from_iter(texts.iter().filter_map(|own| edit.ensure_whole(&own.translation.locale, &own.text).err()));
+    if errors.is_empty() { Ok(()) } else { Err(Error::merge(errors.into_iter().map(Some))) }
 }
 
 /// A short mark that changes whenever any of an article's texts does, made from the ids of their present revisions.

@@ -1,18 +1,25 @@
 //! Saving a translation as a new version.
 
 use entity::{revision, translation};
-use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, TryIntoModel,
+};
 
 use crate::{
-    domain::{Details, EventType, Locale, Problem, Result, Slug, Time, message, search},
+    domain::{
+        Details, EventType, Locale, Problem, Result, Slug, Time, message,
+        model::Values,
+        search::{self, BodyWords},
+    },
     features::{
-        addresses::text_links,
+        addresses::text_links::{self, Links},
         articles::{
             edit::Edit,
             input::{Source, TextChange},
-            review::{approval, sources},
+            review::{approval, sources, staged::Staged},
             search::index,
             slug_plan::SlugPlan,
+            values::filter_keys,
         },
         content::{
             Text,
@@ -32,7 +39,11 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     let (slug_change, body_words) = (std::mem::take(&mut change.slug), change.body_words.take());
     let (source, editor_id) = (change.source, change.editor_id);
     let before = saved.as_ref().map(|saved| saved.text.clone()).unwrap_or_default();
+    edit.settle_values(locale, &mut change, &before).await?;
     let text = change.applied_to(before.clone());
+    if edit.head.status.is_public() && text != before && !change.may_lack_values {
+        edit.ensure_whole(locale, &text)?;
+    }
     let SlugPlan { slug, is_custom, may_suffix } =
         edit.slug_planner(locale, saved.as_ref()).plan(edit.db(), &text, slug_change).await?;
     let slug = if may_suffix { edit.slugs().first_available(slug, locale).await? } else { slug };
@@ -51,21 +62,6 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
     }
     let mut sourcing = Details::new();
     let has_new_words = text.words() != before.words();
-    let links = if text.body == before.body { None } else { Some(text_links::find(edit.app, &text.body).await?) };
-    if before.parts() != text.parts() {
-        if before.mentions_files() {
-            media::forget_uses(edit.db(), edit.head.id, locale, false).await?;
-        }
-        media::note_uses(edit.db(), edit.head.id, locale, false, &text).await?;
-    }
-    if has_new_words {
-        let key = index::key(edit.head.id, *row.slot.as_ref());
-        if old_version.is_some() {
-            index::remove(edit.db(), key).await?;
-        }
-        let tag_ids = index::tag_ids(edit.db(), [edit.head.id]).await?.remove(&edit.head.id).unwrap_or_default();
-        index::insert(edit.db(), vec![(key, index::terms(locale, &text, body_words, &tag_ids))]).await?;
-    }
     if is_confirmed || has_new_words {
         let source_id = sources::resolve(edit, locale, source).await?;
         let is_current = is_default || !sources::current_among(edit.db(), source_id).await?.is_empty();
@@ -81,23 +77,91 @@ pub async fn save(edit: &mut Edit<'_>, locale: &Locale, mut change: TextChange) 
         let version = next_version(edit, locale).await?;
         details = details.changed("version", old_version, version);
         describe(&mut row, &text, &slug, is_custom, edit.write.now);
-        let revision = revision_of(&row, version, editor_id.unwrap_or(edit.write.actor().signed_in()?.id), text);
+        let revision =
+            revision_of(&row, version, editor_id.unwrap_or(edit.write.actor().signed_in()?.id), text.clone());
         row.revision_id = Set(revision::Entity::insert(revision).exec(edit.db()).await?.last_insert_id);
         approval::note_live_change(edit, locale).await?;
     }
     let details = details.and(sourcing);
     if !details.is_empty() {
-        let id = *row.save(edit.db()).await?.id.as_ref();
-        if let Some(links) = links {
-            if old_version.is_some() {
-                text_links::forget(edit.db(), id).await?;
-            }
-            text_links::store(edit.db(), vec![(id, links)]).await?;
-        }
+        let row = row.save(edit.db()).await?.try_into_model()?;
+        derive(edit, &row, old_version.map(|_| &before), &text, body_words).await?;
         edit.emit(EventType::TranslationSaved, Some(locale), details);
     }
     if has_new_words && is_default && old_version.is_some() {
         sources::mark_outdated(edit).await?;
+    }
+    Ok(())
+}
+
+/// Gives a live text other values as a new version, and leaves all else as it is: its slug, its review and its source.
+pub(super) async fn save_values(
+    edit: &mut Edit<'_>,
+    saved: Saved,
+    values: &Values,
+    source_id: Option<i64>,
+) -> Result<i64> {
+    let (text, locale) = (saved.text.clone().with_values(values), saved.translation.locale.clone());
+    if text == saved.text {
+        return Ok(saved.translation.revision_id);
+    }
+    let (version, mut row) = (next_version(edit, &locale).await?, saved.translation.into_active_model());
+    row.updated_at = Set(edit.write.now);
+    let revision = revision::ActiveModel {
+        source_id: Set(source_id),
+        ..revision_of(&row, version, edit.write.actor().signed_in()?.id, text.clone())
+    };
+    row.revision_id = Set(revision::Entity::insert(revision).exec(edit.db()).await?.last_insert_id);
+    let row = row.update(edit.db()).await?;
+    derive(edit, &row, Some(&saved.text), &text, None).await?;
+    if let Some(staged) =
+        Staged::find(edit.db(), edit.head.id, &locale).await?.filter(|own| own.base_version == saved.version)
+    {
+        Staged { base_version: version, ..staged }.store(edit.db()).await?;
+    }
+    edit.emit(
+        EventType::TranslationSaved,
+        Some(&locale),
+        text.difference_from(Some(&saved.text)).changed("version", saved.version, version),
+    );
+    Ok(row.revision_id)
+}
+
+/// Brings what is made from a live text in line with it: the uses of files, search terms, links and filter keys.
+async fn derive(
+    edit: &mut Edit<'_>,
+    row: &translation::Model,
+    before: Option<&Text>,
+    text: &Text,
+    body_words: Option<BodyWords>,
+) -> Result<()> {
+    let (blank, model, id, locale) = (Text::default(), edit.app.model(), edit.head.id, &row.locale);
+    let (is_new, before, db) = (before.is_none(), before.unwrap_or(&blank), edit.write.db());
+    if before.parts() != text.parts() {
+        if before.may_use_files() {
+            media::forget_uses(db, id, locale, false).await?;
+        }
+        media::note_uses(db, id, locale, false, text).await?;
+    }
+    if before.words() != text.words() || !before.has_same_values(text) {
+        let key = index::key(id, row.slot);
+        if !is_new {
+            index::remove(db, &[key]).await?;
+        }
+        let tag_ids = index::tag_ids(db, [id]).await?.remove(&id).unwrap_or_default();
+        index::insert(db, vec![(key, index::terms(&model, locale, text, body_words, &tag_ids))]).await?;
+    }
+    if before.body != text.body || !before.has_same_values(text) {
+        let (model, own) = (model.clone(), text.clone());
+        let links =
+            edit.app.compute_on(text.body.len() + text.values_size() as usize, move || Links::of(&model, &own)).await?;
+        text_links::replace(db, vec![(row.id, links)]).await?;
+    }
+    if *locale == edit.head.default_locale {
+        edit.head.values_size = text.values_size();
+        if before.shared_values != text.shared_values {
+            filter_keys::replace(db, &model, vec![(id, text.values())]).await?;
+        }
     }
     Ok(())
 }
@@ -154,6 +218,7 @@ pub(super) fn revision_of(
         slug: Set(Slug::from_stored(row.slug.as_ref().clone()).segment().to_string()),
         body_size: Set(text.body.len() as i32),
         metadata_size: Set(text.metadata.as_ref().map_or(0, String::len) as i32),
+        values_size: Set(text.values_size()),
         ..text.into()
     }
 }
