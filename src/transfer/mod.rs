@@ -8,6 +8,7 @@ mod dates;
 mod html;
 mod lines;
 pub mod links;
+mod loose_values;
 pub mod markdown;
 pub mod redirects;
 mod report;
@@ -92,6 +93,11 @@ fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
     }
     ensure!(is_small && file.limit() > 0, "{name} is larger than {} MiB. Split it", MAX_WHOLE_FILE_BYTES >> 20);
     Ok(bytes)
+}
+
+/// Reads a whole file that must be text, with its line ends as they are.
+pub fn read_exactly(path: &Path) -> anyhow::Result<String> {
+    String::from_utf8(read_bytes(path)?).with_context(|| format!("{} is not UTF-8 or UTF-16 text", path.display()))
 }
 
 /// Reads a whole file with LF line ends. Invalid UTF-8 becomes U+FFFD, so that only the line that holds it is lost.

@@ -9,16 +9,19 @@ use std::{
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
 
-use super::{Own, OwnSlug, export_files::Files, sheet::KEYS};
+use super::{MODEL_FILE, Own, OwnSlug, export_files::Files, sheet::KEYS};
 use crate::{
-    domain::{Actor, Kind, PageRequest, Preference, Status},
+    domain::{
+        Actor, Kind, Locale, PageRequest, Preference, Status,
+        model::{Holds, Object},
+    },
     features::{
         App,
         addresses::{self, OldSlug},
         articles::{self, Filter, Listing, Order},
-        content::{self, Article, Head, Translation},
+        content::{self, Article, Head, Text, Translation},
     },
-    transfer::report::progress_bar,
+    transfer::{loose_values::map_leaves, report::progress_bar},
 };
 
 const MAX_NAME_BYTES: usize = 200;
@@ -28,8 +31,12 @@ pub async fn export(app: &App, root: &Path) -> anyhow::Result<u64> {
     fs::create_dir_all(root).with_context(|| format!("{} cannot be made", root.display()))?;
     // Files from before would be imported with the new ones, and a link among them could lead out of the folder.
     ensure!(root.read_dir()?.next().is_none(), "{} is not empty. Export into a new folder", root.display());
+    let model = app.model();
+    if !model.sdl.is_empty() {
+        fs::write(root.join(MODEL_FILE), &model.sdl)?;
+    }
     let listing = |after| {
-        let filter = Filter { status: Status::NOT_DELETED.into(), ..Default::default() };
+        let filter = Filter { status: Status::NOT_DELETED.into(), with_data: true, ..Default::default() };
         Listing::new(Actor::OPERATOR, Ok(Preference::default()), filter, Order::Oldest, PageRequest::largest(after))
     };
     let (progress, mut after) = (progress_bar(listing(None)?.count(app).await?), None);
@@ -69,9 +76,8 @@ async fn write_article(app: &App, root: &Path, article @ Article { head, .. }: &
         (parent.values().next().map(name_of), articles::import_survey::last_public_slugs(app, head).await?);
     let once_public = addresses::once_public_slugs(app, actor, head.id).await?;
     for text in content::translations_of(app, actor, ids).await?.remove(&head.id).unwrap_or_default() {
-        let (body, mut metadata) = content::long_parts(app, &text.revision).await?;
-        let base = content::whole_text(app, &text.revision).await?.hash();
-        let body = files.localise(app, &body).await?;
+        let whole = content::whole_text(app, text.revision.id).await?;
+        let (body, mut metadata) = (files.localise(app, &whole.body).await?, whole.parsed_metadata()?);
         if let Some(json) = metadata.as_mut() {
             *json = serde_json::from_str(&files.localise(app, &json.to_string()).await?)?;
         }
@@ -83,7 +89,9 @@ async fn write_article(app: &App, root: &Path, article @ Article { head, .. }: &
                 .find(|(locale, _)| *locale == text.locale)
                 .map(|(_, slug)| slug.to_string()),
             origin: Some(origin.clone()),
-            base: Some(base),
+            base: Some(whole.hash()),
+            type_name: app.model().type_of(head.type_id).map(|own| own.name.clone()),
+            values: values(app, &files, head, &text.locale, &whole).await?,
             ..Own::default()
         };
         let mut front = front_matter(head, &text, &name, &tags, &history, own, metadata);
@@ -96,6 +104,25 @@ async fn write_article(app: &App, root: &Path, article @ Article { head, .. }: &
         file.write_all(format!("---\n{front}---\n{body}").as_bytes())?;
     }
     Ok(())
+}
+
+/// A text's values, with the names that its references have in the export.
+async fn values(app: &App, files: &Files<'_>, head: &Head, locale: &Locale, text: &Text) -> anyhow::Result<Object> {
+    let (model, stored) = (app.model(), text.values());
+    let Some(own) = model.type_of(head.type_id) else { return Ok(Object::new()) };
+    let given = serde_json::from_str(&files.localise(app, &json!(model.as_given(&stored)).to_string()).await?)?;
+    let articles = content::referenced(app, Actor::OPERATOR, &stored.article_ids(), &Preference::default()).await?;
+    let pictures = files.described(app, &stored.media_ids(), locale).await?;
+    Ok(map_leaves(&model, own, &given, &mut |field, value| {
+        let id = || value.as_str()?.parse::<i64>().ok();
+        match field.holds {
+            Holds::Article => articles.get(&id()?)?.article.as_ref().map(|article| name_of(article).into()),
+            Holds::Media => pictures
+                .get(&id()?)
+                .map(|(path, alt)| alt.as_ref().map_or(json!(path), |alt| json!({ "path": path, "alt": alt }))),
+            _ => Some(value.clone()),
+        }
+    }))
 }
 
 fn front_matter(

@@ -1,6 +1,6 @@
 //! Writes the files that exported texts use as `media/KEY/NAME`, and gives the paths to them.
 
-use std::{fs, io::Write, path::Path};
+use std::{collections::HashMap, fs, io::Write, path::Path};
 
 use anyhow::Context;
 use futures_util::TryStreamExt;
@@ -36,14 +36,28 @@ impl Files<'_> {
     /// Writes the article's cover file, and returns the front matter for it.
     pub async fn cover(&self, app: &App, head: &Head, locale: &Locale) -> anyhow::Result<Map<String, Value>> {
         let mut front = Map::new();
-        for (id, file) in media::by_ids(app, head.cover_id.as_slice()).await? {
-            self.write(app, &file).await?;
-            front.insert("cover".into(), self.relative(&file).into());
-            let descriptions = media::descriptions(app, &[id]).await?.remove(&id).unwrap_or_default();
-            let alt = media::alt(&descriptions, &Preference::of(locale.clone()).strict(true));
+        for (path, alt) in self.described(app, head.cover_id.as_slice(), locale).await?.into_values() {
+            front.insert("cover".into(), path.into());
             front.extend(alt.map(|alt| ("coverAlt".into(), alt.into())));
         }
         Ok(front)
+    }
+
+    /// Writes these files, and returns the path of each with its description in exactly `locale`.
+    pub async fn described(
+        &self,
+        app: &App,
+        ids: &[i64],
+        locale: &Locale,
+    ) -> anyhow::Result<HashMap<i64, (String, Option<String>)>> {
+        let mut all = HashMap::new();
+        for (id, file) in media::by_ids(app, ids).await? {
+            self.write(app, &file).await?;
+            let descriptions = media::descriptions(app, &[id]).await?.remove(&id).unwrap_or_default();
+            let alt = media::alt(&descriptions, &Preference::of(locale.clone()).strict(true));
+            all.insert(id, (self.relative(&file), alt.map(Into::into)));
+        }
+        Ok(all)
     }
 
     async fn write(&self, app: &App, file: &Media) -> anyhow::Result<()> {

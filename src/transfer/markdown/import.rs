@@ -9,11 +9,17 @@ use anyhow::{Context, anyhow, ensure};
 use scraper::Selector;
 
 use super::{
-    astro, docusaurus, eleventy, hugo, jekyll, plain,
+    MODEL_FILE, astro, docusaurus, eleventy, hugo, jekyll,
+    paths::lies_in,
+    plain,
     tree::{SCRIPTS, Tree},
 };
+use crate::features::remodelling;
 use crate::transfer::{
     Import,
+    loose_values::Typing,
+    read_exactly,
+    report::Place,
     site::{
         Site,
         built::{self, Built},
@@ -52,6 +58,9 @@ pub struct Options {
     /// Front matter to keep as metadata, which is public: some keys, or all
     #[arg(long, value_name = "KEY,KEY", value_delimiter = ',')]
     metadata: Vec<String>,
+    /// Give the pages of a folder a type of the model, whose fields are filled from front matter. It may be given several times
+    #[arg(long = "type", value_name = "FOLDER=TYPE", value_parser = Typing::parse)]
+    types: Vec<Typing>,
     /// Give slugs of one segment, and make no tree and no home page
     #[arg(long)]
     flat: bool,
@@ -61,7 +70,7 @@ pub struct Options {
 }
 
 pub async fn import(run: &mut Import<'_>, options: Options) -> anyhow::Result<()> {
-    let Options { dir: root, built, unchecked, selector, metadata, flat, site: name } = options;
+    let Options { dir: root, built, unchecked, selector, metadata, types, flat, site: name } = options;
     let full_path = root.canonicalize().with_context(|| format!("{} cannot be read", root.display()))?;
     ensure!(full_path.is_dir(), "{} is a file. Name the folder that holds the site", root.display());
     let mut site = Site::new(
@@ -70,6 +79,12 @@ pub async fn import(run: &mut Import<'_>, options: Options) -> anyhow::Result<()
     )?;
     (site.folder, site.is_whole, site.is_flat) = (Some(full_path), true, flat);
     site.metadata = metadata.iter().map(|key| key.trim().into()).collect();
+    site.types = Typing::resolve(&types, &run.app.model())?;
+    let folders = Vec::from_iter(site.types.iter().map(|(folder, _)| folder.clone()));
+    if root.join(MODEL_FILE).is_file() {
+        take_model(run, &root.join(MODEL_FILE)).await?;
+        site.types.extend(run.app.model().article_types().map(|own| (MODEL_FILE.into(), own.id)));
+    }
     let mut tree =
         Tree { dates: run.dates, run, root: &root, site, output: None, is_judged: false, opened: HashSet::new() };
 
@@ -98,11 +113,36 @@ pub async fn import(run: &mut Import<'_>, options: Options) -> anyhow::Result<()
     }
     let Tree { mut site, opened, .. } = tree;
     ensure!(!opened.is_empty(), "{} holds no Markdown pages", root.display());
+    for folder in folders {
+        ensure!(
+            opened.iter().any(|path| lies_in(path, &folder)),
+            "--type names `{folder}`, and no page is in such a folder"
+        );
+    }
     if let Some(folder) = output.filter(|_| !unchecked) {
         let built = Built::read(&folder, &site.base)?;
         built::judge(run, &mut site, built, selector)?;
     }
     site.import(run).await
+}
+
+/// Applies the model of an export to a database that has no types yet.
+async fn take_model(run: &Import<'_>, file: &Path) -> anyhow::Result<()> {
+    let (sdl, present) = (read_exactly(file)?, run.app.model());
+    if present.types.is_empty() {
+        let options = remodelling::Options { dry_run: run.dry_run, ..Default::default() };
+        let applied = remodelling::set(run.app, run.actor, &sdl, options).await;
+        applied.with_context(|| format!("The model in {} cannot be applied", file.display()))?;
+        if run.dry_run {
+            remodelling::pretend(run.app, &sdl)?;
+        }
+    } else if present.sdl != sdl {
+        run.report.note(
+            Place { file, line: 1 },
+            "This database has another model, which stays. Values go to the fields of the same names.",
+        );
+    }
+    Ok(())
 }
 
 fn selector(css: &str) -> Result<Selector, &'static str> {

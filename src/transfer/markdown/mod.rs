@@ -16,13 +16,17 @@ mod templates;
 mod tree;
 
 pub use export::export;
+pub(super) use front_matter::switch;
 pub use import::{Options, import};
 pub(super) use paths::is_markdown_extension;
 use serde::{Deserialize, Serialize};
 pub(super) use sheet::is_used_key;
 
 use super::site::Placing;
-use crate::domain::Slug;
+use crate::domain::{Slug, model::Object};
+
+/// The file in which an export has the model.
+const MODEL_FILE: &str = "perene-model.graphql";
 
 /// Exported fields that common front matter cannot express. They go under the key `perene`.
 #[derive(Default, Serialize, Deserialize)]
@@ -39,6 +43,11 @@ pub(super) struct Own {
     is_home: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub noindex: bool,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    type_name: Option<String>,
+    /// An article is named by its `translationKey`, and a file by its path.
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    values: Object,
     /// The `translationKey` of the parent.
     #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<String>,

@@ -99,3 +99,8 @@ pub fn without_date(name: &str) -> Option<(NaiveDate, &str)> {
 
     Some((day, rest.strip_prefix(['-', '_', ' '])?))
 }
+
+/// Whether `path` is below `folder`, which may leave out the folders above it, as `recipes` does for `content/recipes`.
+pub fn lies_in(path: &Path, folder: &str) -> bool {
+    matches!(folder, "" | ".") || path.ancestors().skip(1).any(|above| above.ends_with(folder))
+}

@@ -15,13 +15,17 @@ use super::{
     tree::Tree,
 };
 use crate::{
-    domain::{Kind, Locale, Problem, Time, markdown},
+    domain::{
+        Kind, Locale, Problem, Time, markdown,
+        model::{Id, Object},
+    },
     features::articles::IMPORT_ALLOWANCE,
     transfer::{
         BadUtf8, Dates, Import,
         address::check_derived,
         dates::{Dated, instant},
         decoded, html, is_address, last_segment,
+        loose_values::field_for,
         report::Place,
         site::{Content, Page, Placing, State, markup::outside_code},
         with_slash,
@@ -192,12 +196,15 @@ impl Sheet {
 
     /// Returns `None` for a file without text that either needs one or has no title.
     pub fn into_page(mut self, tree: &Tree, mut facts: Facts) -> Result<Option<(Page, Content)>, Fault> {
-        let (earlier, has_text) = (paths::facts(&self.path), self.own.is_some() || !self.body.trim().is_empty());
+        let is_typed = self.type_by_folder(tree).is_some();
+        let (earlier, has_text) =
+            (paths::facts(&self.path), self.own.is_some() || is_typed || !self.body.trim().is_empty());
         let may_be_section = !tree.site.is_plain && !tree.site.is_flat;
         if !has_text && if facts.needs_text { !may_be_section } else { self.front.peek("title").is_none() } {
             return Ok(None);
         }
         facts.addresses.first().map_or(Ok(()), |own| check_derived(own, 1)).map_err(|cause| Fault(1, cause))?;
+        let (type_id, values) = self.typed(tree)?;
         let (date, expires_at) = self.publication(tree, &mut facts)?;
         // An export's aliases are whole slugs, and those that someone added to it may be addresses.
         let as_slug = |alias: String| if is_address(&alias) { last_segment(&alias) } else { alias };
@@ -236,6 +243,7 @@ impl Sheet {
             group: if is_plain { old_keys[1].clone() } else { key.unwrap_or(facts.group) }.into(),
             keys: own_key.into_iter().chain(old_keys).map(Into::into).collect(),
             state: facts.state,
+            type_id,
             is_withheld: facts.is_withheld,
             date: date.map(instant),
             addresses: facts.addresses.iter().map(|address| with_slash(address)).collect(),
@@ -267,6 +275,7 @@ impl Sheet {
                 .as_mut()
                 .and_then(|own| own.metadata.take())
                 .or((!self.front.rest.is_empty()).then_some(Value::Object(self.front.rest))),
+            values,
             author: None,
             expires_at: expires_at.map(|time| time.0),
             feed_id: None,
@@ -276,6 +285,42 @@ impl Sheet {
             own: self.own,
         };
         Ok(Some((page, content)))
+    }
+
+    /// The type of the innermost folder that `--type` names. The page that lists a folder is not one of its kind.
+    fn type_by_folder(&self, tree: &Tree) -> Option<Id> {
+        let stem = self.path.file_name()?.to_str()?.split('.').next()?;
+        let own = tree
+            .site
+            .types
+            .iter()
+            .filter(|(folder, _)| paths::lies_in(&self.path, folder))
+            .max_by_key(|(folder, _)| folder.len());
+        own.filter(|(folder, _)| {
+            stem != "_index" && !(stem == "index" && self.path.parent().is_some_and(|own| own.ends_with(folder)))
+        })
+        .map(|(_, id)| *id)
+    }
+
+    /// The page's type, and what its front matter has for that. Those keys are no metadata.
+    fn typed(&mut self, tree: &Tree) -> Result<(Option<Id>, Object), Fault> {
+        let model = tree.run.app.model();
+        if let Some(Own { type_name: Some(name), values, .. }) = &mut self.own {
+            let own =
+                model.article_type(name).map_err(|problem| Fault(self.front.line_of("perene"), problem.to_string()))?;
+            return Ok((Some(own.id), std::mem::take(values)));
+        }
+        let Some(own) = model.type_of(self.type_by_folder(tree)) else { return Ok((None, Object::new())) };
+        let nested = ["params", "extra"].into_iter().filter_map(|key| self.front.get(key).as_object()).flatten();
+        let mut values = Object::new();
+        for (key, value) in nested.chain(&self.front.rest) {
+            if let Some(field) = field_for(own, key) {
+                self.lines.push((format!("values.{}", field.name), self.front.line_of(key)));
+                values.insert(field.name.clone(), value.clone());
+            }
+        }
+        self.front.rest.retain(|key, _| field_for(own, key).is_none() || is_used_key(key) || key == "excerpt");
+        Ok((Some(own.id), values))
     }
 
     /// Settles the page's state, and returns its date and a future expiry. Jekyll's `published` is a boolean, and Hugo's is a date.

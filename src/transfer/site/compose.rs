@@ -16,6 +16,7 @@ use crate::{
     domain::{
         Action, Kind, Locale, Result, Slug, Tag, Time,
         media::{mentions, with_addresses},
+        model::Type,
     },
     features::{
         accounts::ImportAuthor,
@@ -33,10 +34,13 @@ use crate::{
 impl Writer<'_> {
     pub async fn compose(&mut self, run: &Import<'_>, article: &Article) -> anyhow::Result<Incoming> {
         let (original, now) = (&self.site.pages[article.pages[0]], run.app.clock.now());
+        let model = run.app.model();
+        let own_type = model.type_of(original.type_id);
         let mut incoming = Incoming {
             source: format!("{}{}", self.site.prefix, article.key),
             author: run.author.clone(),
-            kind: original.kind,
+            kind: own_type.and_then(Type::kind).unwrap_or(original.kind),
+            type_id: original.type_id,
             parent: article.parent.as_ref().map(|key| format!("{}{key}", self.site.prefix)),
             is_home: original.placing.is_home,
             noindex: original.noindex,
@@ -57,7 +61,19 @@ impl Writer<'_> {
             None => HashSet::new(),
         };
         for (at, page) in article.pages.iter().map(|&at| (at, &self.site.pages[at])) {
-            let (mut content, staged) = (self.site.content(page)?, staged(original, page, now));
+            let (mut content, mut staged, mut values) = (self.site.content(page)?, staged(original, page, now), None);
+            if let Some(own) = own_type {
+                let filled = self.fill(run, &article.key, page, own, &content, incoming.texts.is_empty()).await?;
+                if !filled.lacking.is_empty() && !incoming.is_draft {
+                    let names = filled.lacking.join("`, `").replace("values.", "");
+                    run.report.note(
+                        page.place(),
+                        format!("It lacks `{names}`, which its type requires, and so is not public here."),
+                    );
+                    if incoming.texts.is_empty() { incoming.is_draft = true } else { staged = Some(None) }
+                }
+                values = Some(filled.values);
+            }
             self.choose_metadata(&mut content, &kept_keys);
             incoming.cover_id =
                 incoming.cover_id.or(self.localise(run, page, &mut content).await?.filter(|_| staged.is_none()));
@@ -93,7 +109,7 @@ impl Writer<'_> {
                     tombstoned: old.tombstoned,
                 })
             }));
-            let old_slugs = content.old_slugs.into_iter().filter(|_| staged.is_none());
+            let old_slugs = content.old_slugs.into_iter().filter(|_| staged.is_none() && incoming.kind != Kind::Data);
             incoming.old_slugs.extend(old_slugs.map(|slug| IncomingSlug {
                 slug,
                 locale: page.locale.clone(),
@@ -112,7 +128,7 @@ impl Writer<'_> {
                 let last_public = own.last_public_slug.as_deref().and_then(|slug| Slug::parse_old(slug).ok());
                 incoming.last_public_slugs.extend(last_public.map(|slug| (page.locale.clone(), slug)));
             }
-            let needs_body = content.body.trim().is_empty() && original.kind == Kind::Post;
+            let needs_body = content.body.trim().is_empty() && original.kind == Kind::Post && own_type.is_none();
             incoming.origin = incoming.origin.or(own.as_ref().and_then(|own| own.origin.clone()));
             incoming.texts.push(IncomingText {
                 locale: page.locale.clone(),
@@ -122,6 +138,7 @@ impl Writer<'_> {
                     folder: own.as_ref().map(|own| own.folder.clone()),
                     summary: Some(content.summary),
                     metadata: Some(content.metadata),
+                    values,
                     ..Default::default()
                 },
                 slug: self.plan.slugs[at].clone(),
@@ -155,7 +172,12 @@ impl Writer<'_> {
     }
 
     /// Gives the text its new links and files. Returns the id of its cover.
-    async fn localise(&mut self, run: &Import<'_>, page: &Page, content: &mut Content) -> Result<Option<i64>> {
+    pub(super) async fn localise(
+        &mut self,
+        run: &Import<'_>,
+        page: &Page,
+        content: &mut Content,
+    ) -> Result<Option<i64>> {
         let mut hrefs = BTreeSet::new();
         let metadata = content.metadata.as_ref().filter(|_| content.own.is_some()).map(Value::to_string);
         // An exported text is kept byte for byte, except for the paths to its files.
@@ -203,7 +225,7 @@ impl Writer<'_> {
         Ok(id)
     }
 
-    async fn carry(
+    pub(super) async fn carry(
         &mut self,
         run: &Import<'_>,
         page: &Page,

@@ -12,6 +12,7 @@ mod names;
 mod plan;
 mod shapes;
 mod summary;
+mod typed;
 mod write;
 
 use std::{
@@ -28,7 +29,10 @@ use serde_json::Value;
 pub use summary::{Summary, Tally};
 
 use super::{Import, markdown::Own, report::Place};
-use crate::domain::{Kind, Locale, SiteUrl, Slug, Time};
+use crate::domain::{
+    Kind, Locale, SiteUrl, Slug, Time,
+    model::{Id, Object},
+};
 
 pub struct Site {
     /// This prefix and a page's key together identify an article across runs.
@@ -44,6 +48,8 @@ pub struct Site {
     pub is_plain: bool,
     /// The keys of a page's metadata that come along. `all` stands for any.
     pub metadata: Vec<String>,
+    /// The type that the pages of each folder or post type get. An export lists its types here without a source.
+    pub types: Vec<(String, Id)>,
     /// The old site's address, for recognising links that name its host.
     pub url: Option<url::Url>,
     /// Other hosts that served its files.
@@ -88,6 +94,7 @@ pub struct Page {
     pub keys: Vec<Box<str>>,
     pub locale: Locale,
     pub kind: Kind,
+    pub type_id: Option<Id>,
     /// The name that the page's slug is derived from.
     pub name: String,
     pub placing: Placing,
@@ -140,6 +147,8 @@ pub struct Content {
     /// Markdown, whose links are still the old site's.
     pub body: String,
     pub metadata: Option<Value>,
+    /// The values for its type, as the source has them.
+    pub values: Object,
     pub tags: Vec<String>,
     pub old_slugs: Vec<String>,
     /// The cover's address and description.
@@ -168,6 +177,7 @@ impl Site {
             is_flat: false,
             is_plain: false,
             metadata: Vec::new(),
+            types: Vec::new(),
             url: None,
             file_hosts: Vec::new(),
             base: String::new(),
@@ -196,8 +206,13 @@ impl Site {
         } else if !self.is_plain {
             layout::place_by_addresses(&mut self, &run.app.addresses);
         }
+        typed::place(&mut self, &run.app.model());
         let plan = plan::make(run, &mut self).await?;
         write::all(run, &self, &plan).await
+    }
+
+    fn has_types(&self) -> bool {
+        !self.types.is_empty()
     }
 
     fn spool(&mut self, content: &Content) -> std::io::Result<(u64, usize)> {
@@ -223,6 +238,7 @@ impl Page {
             keys: Vec::new(),
             locale,
             kind,
+            type_id: None,
             name,
             placing: Placing::default(),
             state: State::Public,

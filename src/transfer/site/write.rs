@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
+    mem::take,
     path::Path,
 };
 
@@ -11,6 +12,7 @@ use super::{
     files::{Carried, Files},
     links::Links,
     plan::{Article, Plan, staged},
+    typed::References,
 };
 use crate::{
     domain::{SiteUrl, Slug},
@@ -22,7 +24,7 @@ use crate::{
             incoming::{ImportResult, Incoming},
         },
     },
-    transfer::{Import, report::Place},
+    transfer::{Import, Report, report::Place},
 };
 
 /// Batches are small, so that a transaction does not hold up a server's writes for long.
@@ -35,6 +37,7 @@ pub struct Writer<'a> {
     pub plan: &'a Plan,
     pub links: Links<'a>,
     pub files: Files,
+    pub references: References<'a>,
     addresses: OldAddresses,
     pub summary: Summary,
     /// The original page of the article that has each slug. No other article's old slug may take it.
@@ -49,6 +52,7 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         plan,
         links: Links::new(site, plan, &run.app.addresses),
         files: Files::default(),
+        references: References::of(run, site, plan).await?,
         addresses: OldAddresses::default(),
         summary: Summary::default(),
         owners: owners.collect(),
@@ -60,6 +64,7 @@ pub async fn all(run: &mut Import<'_>, site: &Site, plan: &Plan) -> anyhow::Resu
         writer.addresses.store_if_many(run).await?;
         run.report.progress.inc(batch.len() as u64);
     }
+    writer.complete_references(run).await?;
     for moved in &site.moved {
         writer.keep_moved(run, moved);
         writer.addresses.store_if_many(run).await?;
@@ -106,10 +111,32 @@ impl Writer<'_> {
             tags += incoming.tags.len();
             all.push(incoming);
             if tags >= TAGS_IN_BATCH || at + 1 == batch.len() {
-                self.store(run, &batch[at + 1 - all.len()..=at], std::mem::take(&mut all)).await?;
+                self.store(run, &batch[at + 1 - all.len()..=at], take(&mut all)).await?;
                 tags = 0;
             }
         }
+        Ok(())
+    }
+
+    /// Saves once more each article that refers to one which was stored after it.
+    async fn complete_references(&mut self, run: &mut Import<'_>) -> anyhow::Result<()> {
+        let (waiting, summary, left) = (take(&mut self.references.waiting), take(&mut self.summary), self.files.left);
+        let is_stored =
+            |article: &&Article| waiting.contains(&article.key) && self.references.ids.contains_key(&article.key);
+        for article in Vec::from_iter(self.plan.articles.iter().filter(is_stored).filter(|_| !run.dry_run)) {
+            // Whatever there is to say of its pages was said the first time.
+            let report = std::mem::replace(&mut run.report, Report::new(false));
+            let incoming = self.compose(run, article).await;
+            run.report = report;
+            let place = self.site.pages[article.pages[0]].place();
+            if self.references.waiting.contains(&article.key) {
+                run.report.note(place, "It refers to a page that was refused. That reference was left out.");
+            }
+            if let Err(Refusal { error, .. }) = articles::import(run.app, run.actor, &[incoming?], false).await {
+                run.report.refuse(place, error)?;
+            }
+        }
+        (self.summary, self.files.left) = (summary, left);
         Ok(())
     }
 
@@ -130,8 +157,12 @@ impl Writer<'_> {
                 Err(Refusal { article: refused @ 1.., .. }) => end = next + refused,
                 Err(Refusal { text, error, .. }) => {
                     let page = &self.site.pages[pages[next].remove(text)];
-                    let line =
-                        self.site.content(page)?.lines.into_iter().find(|(field, _)| error.field() == Some(field));
+                    let line = self
+                        .site
+                        .content(page)?
+                        .lines
+                        .into_iter()
+                        .find(|(field, _)| error.field() == Some(field.as_str()));
                     run.report
                         .refuse(Place { line: line.map_or(page.line, |(_, line)| line), ..page.place() }, error)?;
                     let refused = all[next].texts.remove(text).locale;
@@ -149,6 +180,9 @@ impl Writer<'_> {
 
     fn stored(&mut self, run: &mut Import, article: &Article, pages: &[usize], result: ImportResult) {
         let (original, id, now) = (&self.site.pages[article.pages[0]], result.id, run.app.clock.now());
+        if self.site.has_types() && !run.dry_run {
+            self.references.ids.insert(article.key.clone(), id);
+        }
         result.notes.iter().for_each(|note| run.report.note(original.place(), note));
         run.report.imported(original.place(), result.outcome);
         for (at, page) in pages.iter().chain(&article.stubs).map(|&at| (at, &self.site.pages[at])) {

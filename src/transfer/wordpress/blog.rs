@@ -8,6 +8,7 @@ use std::{
 use anyhow::{anyhow, ensure};
 
 use super::{post, reader, text::Shared, wxr::Element};
+use crate::domain::model::Id;
 use crate::{
     domain::{Locale, Problem, SiteUrl},
     transfer::{html, last_segment, open},
@@ -15,6 +16,8 @@ use crate::{
 
 #[derive(Default)]
 pub struct Blog {
+    /// The type that the posts of each post type get.
+    pub types: Vec<(String, Id)>,
     /// The blog's address, without its scheme.
     pub address: String,
     pub locale: Option<Locale>,
@@ -70,7 +73,7 @@ impl Blog {
                     self.shared.patterns.insert(id.into(), element.get("content:encoded").into());
                 }
                 ("item", "attachment") => self.add_attachment(&element),
-                ("item", kind) if post::is_article(&element) => {
+                ("item", kind) if post::is_article(self, &element) => {
                     let galleries = pattern!(r#"\[gallery\s[^\[\]]*?\b(?:ids|include)=["']?([\d, ]+)"#)
                         .captures_iter(element.get("content:encoded"));
                     let named = galleries

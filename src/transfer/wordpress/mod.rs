@@ -2,6 +2,7 @@
 
 mod blocks;
 mod blog;
+mod custom_fields;
 mod post;
 mod shortcodes;
 mod text;
@@ -18,7 +19,7 @@ use anyhow::{Context, ensure};
 use blog::Blog;
 use wxr::Wxr;
 
-use super::{BadUtf8, Import, decoded, open, report::Place, site::Site};
+use super::{BadUtf8, Import, decoded, loose_values::Typing, open, report::Place, site::Site};
 use crate::features::addresses::{self, Answer};
 
 #[derive(clap::Args)]
@@ -32,13 +33,19 @@ pub struct Options {
     /// A shortcode or a block that hides nothing, such as one_half or 'kadence/*'. It may be given several times
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow: Vec<String>,
+    /// Give the posts of a post type a type of the model, whose fields are filled from custom fields. It may be given several times
+    #[arg(long = "type", value_name = "POST_TYPE=TYPE", value_parser = Typing::parse)]
+    types: Vec<Typing>,
     /// Give slugs of one segment, and make no tree and no home page
     #[arg(long)]
     flat: bool,
 }
 
-pub async fn import(run: &mut Import<'_>, Options { files, uploads, allow, flat }: Options) -> anyhow::Result<()> {
-    let mut blog = Blog::default();
+pub async fn import(
+    run: &mut Import<'_>,
+    Options { files, uploads, allow, types, flat }: Options,
+) -> anyhow::Result<()> {
+    let mut blog = Blog { types: Typing::resolve(&types, &run.app.model())?, ..Blog::default() };
     for file in &files {
         let earlier = blog.address.clone();
         blog.survey(file, run.locale.is_none())?;
@@ -54,6 +61,7 @@ pub async fn import(run: &mut Import<'_>, Options { files, uploads, allow, flat 
     let mut site = Site::new(format!("wordpress {} ", blog.address), run.locale_or(blog.locale.clone()))?;
     (site.gives_way, site.is_flat, site.url) = (true, flat, format!("https://{}", blog.address).parse().ok());
     (site.base, site.languages, site.metadata) = (blog.path().into(), blog.languages.clone(), vec!["all".into()]);
+    site.types.clone_from(&blog.types);
     let mut hidden = HashSet::new();
     for file in &files {
         read_posts(run, &blog, &mut site, file.as_path().into(), &mut hidden)?;
@@ -128,12 +136,15 @@ fn read_posts(
             run.report.fail(place, cause);
             continue;
         }
-        if !post::is_article(&item) {
+        if !post::is_article(blog, &item) {
             match item.get("wp:post_type") {
                 kind if post::is_public(&item)
                     && !pattern!("^(wp_|acf-|nav_menu|custom_css|polylang|oembed)").is_match(kind) =>
                 {
-                    run.report.skip(place, format!("It is of the type `{kind}`, and no post or page."))
+                    run.report.skip(
+                        place,
+                        format!("It is of the type `{kind}`, and no post or page. --type {kind}=TYPE brings it in."),
+                    )
                 }
                 _ => run.report.skip_silently(),
             }

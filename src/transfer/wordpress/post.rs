@@ -6,11 +6,12 @@ use serde_json::json;
 
 use super::{
     blog::{Blog, locale, placeholder_email},
+    custom_fields::CustomFields,
     text::{self, Text},
     wxr::Element,
 };
 use crate::{
-    domain::{Kind, Locale, SiteUrl, Slug, Time},
+    domain::{Kind, Locale, SiteUrl, Slug, Time, model::Id},
     transfer::{
         Dates, Import,
         address::check_derived,
@@ -20,10 +21,14 @@ use crate::{
     },
 };
 
-/// Whether an item is a post or a page. Attachments, menu items, revisions and items in the bin are not articles.
-pub fn is_article(item: &Element) -> bool {
-    matches!(item.get("wp:post_type"), "post" | "page")
+/// Whether an item is a post, a page or of a type that `--type` names. Attachments, menu items, revisions and items in the bin are not articles.
+pub fn is_article(blog: &Blog, item: &Element) -> bool {
+    (matches!(item.get("wp:post_type"), "post" | "page") || type_of(blog, item).is_some())
         && !matches!(item.get("wp:status"), "trash" | "auto-draft" | "inherit")
+}
+
+fn type_of(blog: &Blog, item: &Element) -> Option<Id> {
+    blog.types.iter().find(|(own, _)| own.eq_ignore_ascii_case(item.get("wp:post_type"))).map(|(_, id)| *id)
 }
 
 pub fn is_public(item: &Element) -> bool {
@@ -63,14 +68,16 @@ pub fn read(
     let kind = if item.get("wp:post_type") == "page" { Kind::Page } else { Kind::Post };
     let name = if is_usable { slug } else { Slug::from_title(&title, &locale, run.app.config.slug_style).to_string() };
     let parent = Some(item.get("wp:post_parent")).filter(|id| kind == Kind::Page && !["", "0"].contains(id));
+    let (model, type_id) = (run.app.model(), type_of(blog, item));
     let page = Page {
+        type_id,
         line: item.line,
         group: group.clone().unwrap_or(key.clone()),
         keys: group.into_iter().chain([key]).collect(),
         state: if is_shown { State::Public } else { State::Draft },
         date: time(run.dates, item, "wp:post_date")?,
         addresses,
-        has_text: !item.get("content:encoded").is_empty(),
+        has_text: type_id.is_some() || !item.get("content:encoded").is_empty(),
         placing: Placing {
             parent: parent.map(|id| blog.groups.get(id).map_or(id, String::as_str).into()),
             order: item.get("wp:menu_order").parse().ok().filter(|_| kind == Kind::Page).unwrap_or(0),
@@ -97,6 +104,7 @@ pub fn read(
             .cloned()
             .or_else(|| (!login.is_empty()).then(|| (placeholder_email(login), login.into()))),
         left,
+        values: model.type_of(type_id).map(|own| CustomFields::of(&model, blog, item).values(own)).unwrap_or_default(),
         feed_id: Some(item.get("guid").into()),
         ..Content::default()
     };
