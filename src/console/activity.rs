@@ -140,7 +140,11 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
     let text = match value {
         Value::String(text) => text,
         Value::Array(items) if !items.is_empty() => {
-            return items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ");
+            return items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(if name == "changes" {
+                " "
+            } else {
+                ", "
+            });
         }
         Value::Null | Value::Array(_) => return ui.t("no-value").into(),
         other => return other.to_string(),
@@ -149,7 +153,14 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
         "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
         "articleId" | "redirectTo" | "parentId" => text.parse().ok().map(|id| article_name(names, id)),
-        "kind" => Some(if text == "PAGE" { ui.t("kind-page") } else { ui.t("kind-post") }.into()),
+        "kind" => Some(
+            match text.as_str() {
+                "PAGE" => ui.t("kind-page"),
+                "DATA" => ui.t("kind-data"),
+                _ => ui.t("kind-post"),
+            }
+            .into(),
+        ),
         "applyAt" | "publishedAt" | "expiresAt" => Time::parse(text).ok().map(in_utc),
         _ => None,
     };
@@ -181,6 +192,7 @@ fn wording(kind: EventType) -> Message {
         EventType::SlugInherited => message!("event-slug-inherited"),
         EventType::RedirectSet => message!("event-redirect-set"),
         EventType::RedirectRemoved => message!("event-redirect-removed"),
+        EventType::ModelChanged => message!("event-model-changed"),
         EventType::TagLabelled => message!("event-tag-labelled"),
         EventType::TagRenamed => message!("event-tag-renamed"),
         EventType::TagMerged => message!("event-tag-merged"),

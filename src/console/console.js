@@ -49,23 +49,27 @@ for (const toggle of all("button", "#toggle-preview")) {
 }
 
 for (const input of all("input", "[data-picker]")) {
-  const [list] = all("ul", `#${input.id}-suggestions`);
+  const [list] = all("ul", `[id="${input.id}-suggestions"]`);
   let timer = 0;
+  const suggest = async () => {
+    const typed = input.value;
+    const html = await fetchPart(`/admin/suggestions?for=${input.dataset.picker}&${new URLSearchParams({ q: typed, locale: input.lang })}`);
+    if (input.value === typed && document.activeElement === input) list.innerHTML = html ?? "";
+  };
+  // An empty field of the model shows the newest that it could hold.
+  input.addEventListener("focus", () => input.dataset.picker && !input.value && suggest());
   input.addEventListener("input", ({ isTrusted }) => {
     clearTimeout(timer);
     list.replaceChildren();
-    const typed = input.value;
-    if (!isTrusted || !typed.trim()) return;
-    timer = setTimeout(async () => {
-      const html = await fetchPart(`/admin/suggestions?${new URLSearchParams({ q: typed })}`);
-      if (input.value === typed && document.activeElement === input) list.innerHTML = html ?? "";
-    }, 200);
+    input.parentElement?.querySelector(".file > img")?.remove();
+    if (isTrusted && (input.value.trim() || input.dataset.picker)) timer = setTimeout(suggest, 200);
   });
   list.addEventListener("click", ({ target }) => {
     const chosen = /** @type {Element} */ (target).closest("button");
     if (!chosen) return;
     input.value = chosen.value;
-    input.dispatchEvent(new Event("input", { bubbles: true }));
+    input.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: chosen.querySelector("bdi")?.textContent }));
+    if (input.matches(".file > *")) input.before(...chosen.querySelectorAll("img"));
     input.focus();
   });
 }

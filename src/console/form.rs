@@ -26,7 +26,7 @@ const MINUTE: &str = "2030-01-31T09:00";
 #[derive(Default)]
 pub struct Form {
     values: BTreeMap<String, String>,
-    errors: Vec<(&'static str, String)>,
+    errors: Vec<(String, String)>,
     /// What went wrong, for the top of the page.
     pub failure: Option<String>,
     status: StatusCode,
@@ -75,6 +75,10 @@ impl Form {
     /// A field's value; empty if the field is absent.
     pub fn get(&self, name: &str) -> &str {
         self.values.get(name).map_or("", String::as_str)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
     }
 
     pub fn text(&self, name: &str) -> String {
@@ -167,8 +171,10 @@ impl Form {
         self.status = error.http_status();
         self.failure = Some(ui.describe(error));
         self.errors = match error {
-            Error::Invalid(fields) => fields.iter().map(|bad| (bad.field, ui.say(&bad.problem.message))).collect(),
-            Error::Conflict { field, .. } => vec![(field, ui.describe(error))],
+            Error::Invalid(fields) => {
+                fields.iter().map(|bad| (bad.field.to_string(), ui.say(&bad.problem.message))).collect()
+            }
+            Error::Conflict { field, .. } => vec![(field.to_string(), ui.describe(error))],
             _ => Vec::new(),
         };
     }

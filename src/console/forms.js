@@ -1,7 +1,7 @@
 // What every form gets from a script: its times in the reader's zone, and a copy of what is typed until it is saved.
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field */
-/** @typedef {{values: Record<string, string>, typed: string[], once: string, at: number}} Draft */
+/** @typedef {{values: Record<string, string>, controls?: [string, string][], typed: string[], once: string, at: number}} Draft */
 
 const words = document.body.dataset;
 const PREFIX = "perene-draft ";
@@ -63,6 +63,26 @@ const valueOf = (field) => (isCheckbox(field) ? String(/** @type {HTMLInputEleme
 /** @param {HTMLFormElement} form */
 const tokenOf = (form) => /** @type {HTMLInputElement | null} */ (form.querySelector("[name=once]"));
 
+/**
+ * The controls of a type's fields, as the form would send them.
+ * @param {HTMLFormElement} form
+ */
+const controlsOf = (form) => [...new FormData(form)].filter(([name]) => name.startsWith("v."));
+
+/**
+ * Has the server draw the form with these controls, whose lists have other entries than those on the page.
+ * @param {HTMLFormElement} form
+ * @param {[string, string][]} controls
+ */
+function drawAgain(form, controls) {
+  form.addEventListener("formdata", ({ formData }) => {
+    [...formData.keys()].filter((name) => name.startsWith("v.")).forEach((name) => formData.delete(name));
+    [...controls, ["edit", "none"]].forEach(([name, value]) => formData.set(name, value));
+  });
+  form.noValidate = true;
+  form.requestSubmit();
+}
+
 /** @type {Set<HTMLFormElement>} */
 const unsaved = new Set();
 
@@ -78,7 +98,7 @@ function guard(form) {
     const values = read();
     const typed = visible.filter((name) => wasRefused || values[name] !== shown[name]);
     unsaved[typed.length > 0 ? "add" : "delete"](form);
-    const draft = JSON.stringify({ values, typed, once: tokenOf(form)?.value, at: Date.now() });
+    const draft = JSON.stringify({ values, controls: controlsOf(form), typed, once: tokenOf(form)?.value, at: Date.now() });
     withStorage((storage) => (typed.length > 0 ? storage.setItem(key, draft) : storage.removeItem(key)));
   };
   form.addEventListener("input", keep);
@@ -86,7 +106,8 @@ function guard(form) {
   if (wasRefused) return keep();
 
   const draft = drafts.get(key);
-  if (!draft?.typed.some((name) => name in shown && draft.values[name] !== shown[name])) return;
+  const hasOtherLists = draft?.controls && String(draft.controls.map(([name]) => name)) !== String(controlsOf(form).map(([name]) => name));
+  if (!draft || !(hasOtherLists || draft.typed.some((name) => name in shown && draft.values[name] !== shown[name]))) return;
   const offer = /** @type {HTMLElement} */ (document.querySelector("template")?.content.firstElementChild?.cloneNode(true));
   const [restore, discard] = offer.querySelectorAll("button");
   // The hidden fields come back too, so that saving collides with whatever others have saved since.
@@ -97,6 +118,7 @@ function guard(form) {
     }
     fields.forEach((field) => field.dispatchEvent(new Event("input", { bubbles: true })));
     offer.remove();
+    if (hasOtherLists) drawAgain(form, draft.controls ?? []);
   });
   discard.addEventListener("click", () => (keep(), offer.remove()));
   form.prepend(offer);

@@ -7,11 +7,13 @@ mod activity;
 mod articles;
 mod bios;
 mod broken_links;
+mod content;
 mod cookies;
 mod form;
 mod guard;
 mod links;
 mod media;
+mod model;
 mod moderation;
 mod notice;
 mod once;
@@ -25,6 +27,7 @@ mod sign_on;
 mod tags;
 mod tasks;
 mod ui;
+mod values;
 mod webhooks;
 mod words;
 
@@ -70,6 +73,8 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/articles/{id}/restore", post(articles::actions::restore))
         .route("/admin/preview", post(articles::actions::preview))
         .route("/admin/suggestions", get(picker::suggest))
+        .route("/admin/content/{name}", get(content::show))
+        .route("/admin/model", get(model::show).post(model::act))
         .route("/admin/tasks", get(tasks::show))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
         .route("/admin/broken-links", get(broken_links::show).post(broken_links::act))

@@ -119,18 +119,30 @@ impl Ui {
         Some(self.parameter(name).trim()).filter(|value| !value.is_empty()).map(String::from)
     }
 
-    /// The page of a list whose cursor is in the parameter `name`.
+    /// The page of a list whose cursor is in the parameter `name`, or else the one that ends at the parameter `before`.
     pub fn page(&self, name: &str) -> PageRequest {
-        PageRequest::forward(Some(PAGE_SIZE), self.given(name))
+        match self.given("before").filter(|_| self.given(name).is_none()) {
+            None => PageRequest::forward(Some(PAGE_SIZE), self.given(name)),
+            before => PageRequest { last: Some(PAGE_SIZE), before, ..PageRequest::default() },
+        }
     }
 
     /// The current query string, with the cursor in `name` moved to the page after `page`.
     pub fn next<T>(&self, name: &str, page: &Page<T>) -> Option<String> {
-        let kept = self.parameters.iter().filter(|(own, _)| *own != name);
-        let cursor = page.next_cursor()?;
-        Some(
-            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair(name, &cursor).finish(),
-        )
+        Some(self.query_with(name, &page.next_cursor()?))
+    }
+
+    pub fn previous<T>(&self, page: &Page<T>) -> Option<String> {
+        Some(self.query_with("before", &page.start_cursor().filter(|_| page.has_previous)?))
+    }
+
+    /// The current query string with one parameter set, and without its place in a list.
+    pub fn query_with(&self, name: &str, value: &str) -> String {
+        let mut kept = Vec::from_iter(
+            self.parameters.iter().filter(|(own, _)| ![name, "after", "before"].contains(&own.as_str())),
+        );
+        kept.sort();
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair(name, value).finish()
     }
 
     /// A `<time>` element in UTC, which the page's script converts to the reader's own zone.

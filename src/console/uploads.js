@@ -42,8 +42,11 @@ function write(file, { id, url, isImage }, selection) {
   if (alt) fetch(`/admin/media/${id}`, { method: "POST", body: new URLSearchParams({ locale, alt }), redirect: "manual" }).catch(() => {});
 }
 
-/** @param {File} file */
-async function add(file) {
+/**
+ * @param {File} file
+ * @param {typeof write} place
+ */
+async function add(file, place = write) {
   [heading.textContent, failure.textContent, description.value, progress.value] = [file.name, "", "", 0];
   [insert.hidden, progress.hidden] = [false, false];
   // The browser forgets it while the dialog is open.
@@ -58,7 +61,7 @@ async function add(file) {
     if (stored.error !== undefined || !dialog.open) return;
     dialog.close();
     body.focus();
-    write(file, stored, selection);
+    place(file, stored, selection);
   };
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));
@@ -72,6 +75,16 @@ async function addAll(files) {
   for (const file of [...(files ?? [])]) await add(file);
 }
 
+/**
+ * @param {boolean} multiple
+ * @param {(files: FileList) => void} use
+ */
+function choose(multiple, use) {
+  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple });
+  chooser.addEventListener("change", () => chooser.files?.length && use(chooser.files));
+  chooser.click();
+}
+
 cancel.addEventListener("click", () => dialog.close());
 description.addEventListener("input", (event) => event.stopPropagation());
 description.addEventListener("keydown", (event) => {
@@ -82,11 +95,7 @@ description.addEventListener("keydown", (event) => {
 
 for (const button of document.querySelectorAll("button#add-file")) {
   button.removeAttribute("hidden");
-  button.addEventListener("click", () => {
-    const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-    chooser.addEventListener("change", () => addAll(chooser.files));
-    chooser.click();
-  });
+  button.addEventListener("click", () => choose(true, addAll));
   body.addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
   body.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.files.length) return;
@@ -99,4 +108,17 @@ for (const button of document.querySelectorAll("button#add-file")) {
     event.preventDefault();
     addAll(event.clipboardData.files);
   });
+}
+
+for (const button of document.querySelectorAll("button")) {
+  const field = /** @type {HTMLInputElement | null} */ (document.getElementById(button.dataset.upload ?? ""));
+  if (!field) continue;
+  button.hidden = false;
+  button.addEventListener("click", () =>
+    choose(false, async (files) => {
+      await add(files[0], (file, { id }) => (field.value = `${file.name} #${id}`));
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      field.focus();
+    }),
+  );
 }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::ui::Ui;
+use super::{ui::Ui, values::label};
 use crate::{
-    domain::{Error, Message, Role, Status, TaskState, message},
+    domain::{Error, Kind, Message, Role, Status, TaskState, message},
     features::{
         articles::{Task, approval},
+        content::Head,
         links::LinkStatus,
     },
 };
@@ -48,6 +49,12 @@ impl Ui {
             Status::Published => self.t("status-published"),
             Status::Deleted => self.t("status-deleted"),
         }
+    }
+
+    /// What an article is, unless it is a plain post.
+    pub fn type_of(&self, head: &Head) -> Option<String> {
+        let own = self.app.model().type_of(head.type_id).map(|own| label(&own.name));
+        own.or((head.kind == Kind::Page).then(|| self.t("kind-page").into()))
     }
 
     pub fn link_status(&self, status: &LinkStatus) -> Word {

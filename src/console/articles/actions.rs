@@ -13,6 +13,7 @@ use crate::{
         pages,
         picker::picked,
         ui::Ui,
+        values,
     },
     domain::{Error, MAX_PAGE_SIZE, Problem, Result, Status, message},
     features::{
@@ -22,8 +23,13 @@ use crate::{
     },
 };
 
-pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
-    let acted = perform(&ui, &Texts::read(&ui, &id, &locale).await?, &form).await;
+pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: Form) -> Result<Response> {
+    let texts = Texts::read(&ui, &id, &locale).await?;
+    values::gather(&ui, texts.own_type.as_ref(), &mut form).await?;
+    if form.has(values::EDIT) {
+        return editor::page(&ui, &id, &locale, form).await;
+    }
+    let acted = perform(&ui, &texts, &form).await;
     conclude(&ui, form, acted, |form| editor::page(&ui, &id, &locale, form)).await
 }
 

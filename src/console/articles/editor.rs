@@ -22,8 +22,9 @@ use crate::{
         pages,
         tasks::NamedTask,
         ui::Ui,
+        values,
     },
-    domain::{Action, EditTarget, Field, Locale, Result, Status, TaskState},
+    domain::{Action, EditTarget, Field, Kind, Locale, Result, Status, TaskState},
     features::{
         addresses::{self, OldSlug},
         articles::{self, Schedule, Staged, revisions, sources},
@@ -50,6 +51,8 @@ struct Editor<'a> {
     staged: Option<&'a Staged>,
     tabs: Vec<Tab>,
     max_body_chars: usize,
+    /// The controls of the type's fields, as HTML.
+    values: String,
     /// The default locale's text, which is shown beside a translation.
     source: Option<Text>,
     /// What changed in `source` since the text in the form was translated from it.
@@ -121,9 +124,11 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     let (app, actor, texts) = (&*ui.app, ui.actor, &Texts::read(ui, id, locale).await?);
     let (Texts { article, locale, .. }, id) = (texts, texts.article.head.id);
     // Someone who saved a live text began from the live one, whatever has been staged since.
-    let began_live = ui.parameter("text") == "live" || matches!(form.get("action"), "save" | "stage" | "submit-draft");
+    let began_live = ui.parameter("text") == "live"
+        || form.has(values::EDIT) && form.get("staged") == "0"
+        || matches!(form.get("action"), "save" | "stage" | "submit-draft");
     let staged = texts.staged().filter(|_| !began_live || form.error("expectedStaged").is_some());
-    let rival = offer_text(&mut form, texts, staged);
+    let rival = offer_text(ui, &mut form, texts, staged);
     form.fill("source_version", article.text.revision.version);
     form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
     form.offer("tags", &tags_text(&articles::tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
@@ -136,14 +141,22 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
     form.offer("expiresAt", &minute(article.head.expires_at));
 
     let has_collided = rival.is_some();
-    let changes = match rival.or(staged.map(|_| texts.live_side())) {
-        Some(before) => Some(Diff::between(ui, before, Side::typed(&form)).await?),
+    let changes = match rival.or(staged.map(|_| texts.live_side(ui))) {
+        Some(before) => Some(Diff::between(ui, before, Side::typed(texts.own_type.as_ref(), &form)).await?),
         None => None,
     };
     let source = match *locale == article.head.default_locale {
         true => None,
-        false => Some(content::whole_text(app, &article.text.revision).await?),
+        false => Some(content::whole_text(app, article.text.revision.id).await?),
     };
+    let original =
+        source.as_ref().map(|text| values::of_text(ui, texts.own_type.as_ref(), text, true)).unwrap_or_default();
+    if let Some((field, typed)) =
+        original.iter().find(|(field, _)| form.get(values::EDIT).trim_end() == format!("copy v.{}", field.id))
+    {
+        form.set(&values::name_of(field), typed);
+    }
+    let values = values::controls(ui, texts.own_type.as_ref(), &form, Some(locale), &original).await?;
     let source_changes = source_changes(ui, texts, staged, source.as_ref()).await?;
     let whole = ui.edit_target(&article.head, None);
     let history = if ui.may(Action::Propose(whole)) { Some(History::of_article(ui, id).await?) } else { None };
@@ -156,6 +169,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
         live: texts.live(),
         tabs: tabs(ui, texts, deleted.iter().map(|last| &last.locale)),
         source,
+        values,
         max_body_chars: articles::max_body_chars(app, &article.head).await?,
         texts,
         staged,
@@ -178,13 +192,13 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
 
 /// Fills the form with the stored text. After a collision, returns the text that saving again would replace, and
 /// lets that save through. Fields that were not touched then hold the other person's values.
-fn offer_text(form: &mut Form, texts: &Texts, staged: Option<&Staged>) -> Option<Side> {
+fn offer_text(ui: &Ui, form: &mut Form, texts: &Texts, staged: Option<&Staged>) -> Option<Side> {
     let version = staged.map_or(texts.live_version(), |staged| staged.base_version);
     let staged_version = staged.map_or(0, |staged| staged.version);
-    let shown = || if staged.is_some() { texts.newest_side() } else { texts.live_side() };
+    let shown = || if staged.is_some() { texts.newest_side(ui) } else { texts.live_side(ui) };
     let rival = if form.error("expectedVersion").is_some() {
         form.set("version", texts.live_version());
-        Some(texts.live_side())
+        Some(texts.live_side(ui))
     } else if form.error("expectedStaged").is_some() {
         form.set("staged", staged_version);
         form.set("version", version);
@@ -196,7 +210,7 @@ fn offer_text(form: &mut Form, texts: &Texts, staged: Option<&Staged>) -> Option
     form.fill("version", version);
     form.fill("staged", staged_version);
     for (name, stored) in shown().fields() {
-        if rival.is_some() { form.offer_over(name, stored) } else { form.offer(name, stored) }
+        if rival.is_some() { form.offer_over(&name, &stored) } else { form.offer(&name, &stored) }
     }
     rival
 }
@@ -214,12 +228,12 @@ async fn source_changes(
     };
     let source = revisions::by_ids(&ui.app, source_id.as_slice()).await?.into_values().next();
     let Some((source, original)) = source.zip(original) else { return Ok(None) };
-    let words = |text: &Text| Text { metadata: None, folder: None, ..text.clone() };
-    let (before, now) = (words(&content::whole_text(&ui.app, &source.revision).await?), words(original));
+    let words = |text: &Text| Text { metadata: None, folder: None, shared_values: None, ..text.clone() };
+    let (before, now) = (words(&content::whole_text(&ui.app, source.revision.id).await?), words(original));
     if before == now {
         Ok(None)
     } else {
-        Diff::between(ui, Side::new(&before, ""), Side::new(&now, "")).await.map(Some)
+        Diff::between(ui, texts.side(ui, &before, ""), texts.side(ui, &now, "")).await.map(Some)
     }
 }
 

@@ -7,7 +7,7 @@ use axum::response::Response;
 
 use crate::{
     console::ui::{Ui, render},
-    domain::{Action, EditScope, Locale, Preference, Result, Status},
+    domain::{Action, EditScope, Locale, Page, Preference, Result, Status},
     features::{
         articles::{self, Filter, Listing, Order},
         content::{self, Article},
@@ -19,9 +19,9 @@ use crate::{
 struct List<'a> {
     ui: &'a Ui,
     rows: Vec<Row<'a>>,
-    statuses: [Status; 4],
     locales: &'a BTreeSet<Locale>,
-    next: Option<String>,
+    page: &'a Page<Article>,
+    count: u64,
 }
 
 struct Row<'a> {
@@ -35,9 +35,9 @@ struct Language<'a> {
     state: Cow<'a, str>,
 }
 
-pub async fn show(ui: Ui) -> Result<Response> {
-    ui.actor.require(Action::WriteArticles)?;
-    let filter = Filter {
+/// The articles that the parameters of the page ask for.
+pub fn filter(ui: &Ui) -> Filter {
+    Filter {
         status: ui.parameter("status").parse().map_or(Status::NOT_DELETED.into(), |status| vec![status]),
         // Authors work on their own articles, and translators and editors on everyone's.
         author_id: if let (EditScope::Own(id), None) = (ui.actor.edit_scope(), ui.actor.translator()) {
@@ -53,11 +53,17 @@ pub async fn show(ui: Ui) -> Result<Response> {
         title: ui.given("q"),
         missing_locale: ui.parameter("work").strip_prefix("missing:").map(String::from),
         outdated_locale: ui.parameter("work").strip_prefix("outdated:").map(String::from),
+        // Data has its own lists, but a search, the bin and the work that waits show it too.
+        with_data: ["q", "status", "work"].iter().any(|name| ui.given(name).is_some()),
         ..Default::default()
-    };
-    let page = Listing::new(ui.actor, Ok(Preference::default()), filter, Order::RecentlyUpdated, ui.page("after"))?
-        .page(&ui.app)
-        .await?;
+    }
+}
+
+pub async fn show(ui: Ui) -> Result<Response> {
+    ui.actor.require(Action::WriteArticles)?;
+    let listing =
+        Listing::new(ui.actor, Ok(Preference::default()), filter(&ui), Order::RecentlyUpdated, ui.page("after"))?;
+    let (page, count) = (listing.page(&ui.app).await?, listing.count(&ui.app).await?);
     let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
     let translations = content::translations_of(&ui.app, ui.actor, &ids).await?;
     let published = articles::live_locales(&ui.app).await?.into_iter();
@@ -77,6 +83,5 @@ pub async fn show(ui: Ui) -> Result<Response> {
         });
         Row { article, languages: languages.collect() }
     });
-    let statuses = [Status::Draft, Status::Scheduled, Status::Published, Status::Deleted];
-    Ok(render(List { ui: &ui, rows: rows.collect(), statuses, locales: &locales, next: ui.next("after", &page) }))
+    Ok(render(List { ui: &ui, rows: rows.collect(), locales: &locales, page: &page, count }))
 }

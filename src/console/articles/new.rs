@@ -13,9 +13,13 @@ use crate::{
         form::Form,
         picker::picked,
         ui::Ui,
+        values,
     },
-    domain::{Action, Field, Result, message},
-    features::articles::{self, NewArticle},
+    domain::{Action, Field, Result, message, model::Type},
+    features::{
+        articles::{self, NewArticle, TextInput},
+        content::Text,
+    },
 };
 
 #[derive(Template)]
@@ -23,10 +27,12 @@ use crate::{
 struct New<'a> {
     ui: &'a Ui,
     form: &'a Form,
+    own: Option<Type>,
+    /// The controls of the type's fields, as HTML.
+    values: String,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
-    ui.actor.require(Action::CreateArticles)?;
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
     form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));
@@ -34,12 +40,33 @@ pub async fn show(ui: Ui) -> Result<Response> {
     if let Some(id) = ui.given("parent") {
         form.set("parentId", texts::find(&ui, &id).await?.text.slug);
     }
-    Ok(form.show(New { ui: &ui, form: &form }))
+    page(&ui, form).await
 }
 
-pub async fn act(ui: Ui, form: Form) -> Result<Response> {
-    let (acted, ui) = (create(&ui, &form).await, &ui);
-    conclude(ui, form, acted, |form| async move { Ok(form.show(New { ui, form: &form })) }).await
+pub async fn act(ui: Ui, mut form: Form) -> Result<Response> {
+    values::gather(&ui, asked_type(&ui)?.as_ref(), &mut form).await?;
+    if form.has(values::EDIT) {
+        return page(&ui, form).await;
+    }
+    let acted = create(&ui, &form).await;
+    conclude(&ui, form, acted, |form| page(&ui, form)).await
+}
+
+async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
+    ui.actor.require(Action::CreateArticles)?;
+    let own = asked_type(ui)?;
+    for (field, typed) in values::of_text(ui, own.as_ref(), &Text::default(), true) {
+        form.offer(&values::name_of(&field), &typed.to_string());
+    }
+    if let Some(kind) = own.as_ref().and_then(Type::kind) {
+        form.set("kind", kind);
+    }
+    let values = values::controls(ui, own.as_ref(), &form, None, &Vec::new()).await?;
+    Ok(form.show(New { ui, form: &form, own, values }))
+}
+
+fn asked_type(ui: &Ui) -> Result<Option<Type>> {
+    ui.given("type").map(|name| ui.app.model().article_type(&name).cloned()).field("type")
 }
 
 async fn create(ui: &Ui, form: &Form) -> Acted {
@@ -47,7 +74,8 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
     let new = NewArticle {
         kind: form.get("kind").parse().unwrap_or_default(),
         default_locale,
-        text: text_input(form)?,
+        type_name: ui.given("type"),
+        text: TextInput { values: values::changed(ui, asked_type(ui)?.as_ref(), form)?, ..text_input(form)? },
         tags: tags(form),
         parent_id: picked(ui, form, "parentId").await?.map(|parent| parent.head.id.to_string()),
         ..Default::default()

@@ -42,7 +42,7 @@ pub async fn confirm_rename(ui: &Ui, texts: &Texts, form: &Form) -> Acted<()> {
     {
         return Ok(());
     }
-    let mut text = texts.input(form)?;
+    let mut text = texts.input(ui, form)?;
     if let Some(staged) = texts.staged().filter(|_| form.get("action") != "save" && form.changed("slug").is_none()) {
         (text.slug, text.reset_slug) = (staged.slug.as_ref().map(ToString::to_string), staged.reset_slug);
     }

@@ -12,6 +12,7 @@ use crate::{
         action::{Done, conclude},
         form::Form,
         ui::Ui,
+        values,
     },
     domain::{Action, Error, Result, message},
     features::{
@@ -20,7 +21,7 @@ use crate::{
             self,
             revisions::{self, Version},
         },
-        content::{self, Article, Text, Translation},
+        content::{self, Article, Head, Text, Translation},
     },
 };
 
@@ -55,10 +56,10 @@ async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
     let editors = accounts::authors(app, &found.values().map(|version| version.editor_id).collect::<Vec<_>>()).await?;
     let chosen = found.get(&ids[at]).ok_or(Error::NotFound("version"))?;
     let before = match ids.get(at + 1).and_then(|id| found.get(id)) {
-        Some(earlier) => side(ui, earlier).await?,
-        None => Side::new(&Text::default(), ""),
+        Some(earlier) => side(ui, &head, earlier).await?,
+        None => Side::new(&Text::default(), "", Vec::new()),
     };
-    let changes = Diff::between(ui, before, side(ui, chosen).await?).await?;
+    let changes = Diff::between(ui, before, side(ui, &head, chosen).await?).await?;
     let versions = page
         .items()
         .filter_map(|id| found.get(id))
@@ -89,6 +90,7 @@ pub async fn restore(ui: Ui, Path((id, locale)): Path<(String, String)>, form: F
     conclude(&ui, form, acted, |form| page(&ui, &id, &locale, form)).await
 }
 
-async fn side(ui: &Ui, version: &Version) -> Result<Side> {
-    Ok(Side::new(&content::whole_text(&ui.app, &version.revision).await?, version.slug.as_str()))
+async fn side(ui: &Ui, head: &Head, version: &Version) -> Result<Side> {
+    let text = content::whole_text(&ui.app, version.revision.id).await?;
+    Ok(Side::new(&text, version.slug.as_str(), values::of_text(ui, ui.app.model().type_of(head.type_id), &text, true)))
 }

@@ -2,8 +2,8 @@
 
 use super::diff::Side;
 use crate::{
-    console::{form::Form, ui::Ui},
-    domain::{Action, Error, Field, Locale, Problem, Result, message},
+    console::{form::Form, ui::Ui, values},
+    domain::{Action, Error, Field, Locale, Problem, Result, message, model::Type},
     features::{
         articles::{self, Staged, TextInput},
         content::{self, Article, Text, Translation},
@@ -14,6 +14,7 @@ use crate::{
 pub struct Texts {
     /// The article in its default locale.
     pub article: Article,
+    pub own_type: Option<Type>,
     pub locale: Locale,
     pub translations: Vec<Translation>,
     pub all_staged: Vec<Staged>,
@@ -29,9 +30,16 @@ impl Texts {
         let id = article.head.id;
         let translations = content::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let all_staged = articles::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
-        let mut texts = Self { article, locale, translations, all_staged, live_text: Text::default() };
+        let mut texts = Self {
+            own_type: app.model().type_of(article.head.type_id).cloned(),
+            article,
+            locale,
+            translations,
+            all_staged,
+            live_text: Text::default(),
+        };
         match texts.live() {
-            Some(live) => texts.live_text = content::whole_text(app, &live.revision).await?,
+            Some(live) => texts.live_text = content::whole_text(app, live.revision.id).await?,
             None if texts.staged().is_none() => _ = super::known_locale(texts.locale.as_str()).field("language")?,
             None => {}
         }
@@ -59,21 +67,34 @@ impl Texts {
         self.staged().map_or(0, |staged| staged.version)
     }
 
-    pub fn live_side(&self) -> Side {
-        Side::new(&self.live_text, self.live().map(|live| live.slug.segment()).as_ref().map_or("", |own| own.as_str()))
+    pub fn is_default(&self) -> bool {
+        self.locale == self.article.head.default_locale
+    }
+
+    /// One of this locale's texts, as a form shows it.
+    pub fn side(&self, ui: &Ui, text: &Text, slug: &str) -> Side {
+        Side::new(text, slug, values::of_text(ui, self.own_type.as_ref(), text, self.is_default()))
+    }
+
+    pub fn live_side(&self, ui: &Ui) -> Side {
+        self.side(
+            ui,
+            &self.live_text,
+            self.live().map(|live| live.slug.segment()).as_ref().map_or("", |own| own.as_str()),
+        )
     }
 
     /// What the form begins from: the staged text, or else the live one.
-    pub fn newest_side(&self) -> Side {
-        let Some(staged) = self.staged() else { return self.live_side() };
+    pub fn newest_side(&self, ui: &Ui) -> Side {
+        let Some(staged) = self.staged() else { return self.live_side(ui) };
         let live_slug = self.live().map(|live| live.slug.segment()).filter(|_| !staged.reset_slug);
-        Side::new(&staged.text, staged.slug.as_ref().or(live_slug.as_ref()).map_or("", |slug| slug.as_str()))
+        self.side(ui, &staged.text, staged.slug.as_ref().or(live_slug.as_ref()).map_or("", |slug| slug.as_str()))
     }
 
     /// Reads the form's text. An untouched body is taken as stored, because a browser changes its line breaks.
-    pub fn input(&self, form: &Form) -> Result<TextInput> {
+    pub fn input(&self, ui: &Ui, form: &Form) -> Result<TextInput> {
         let stored = &self.staged().map_or(&self.live_text, |staged| &staged.text).body;
-        let input = text_input(form)?;
+        let input = TextInput { values: values::changed(ui, self.own_type.as_ref(), form)?, ..text_input(form)? };
         Ok(if form.get("body") == stored.replace("\r\n", "\n") {
             TextInput { body: Some(stored.clone()), ..input }
         } else {
@@ -100,6 +121,7 @@ pub fn text_input(form: &Form) -> Result<TextInput> {
         summary: Some(form.given("summary")),
         metadata: Some(form.given("metadata").map(parse).field("metadata")?),
         expected_version: form.get("version").parse().ok(),
+        values: None,
         source_version: form.get("source_version").parse().ok(),
     })
 }

@@ -26,19 +26,20 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let done = match form.text("action").as_str() {
         "save" => return Ok(save(ui, texts, form).await?),
         "stage" | "restage" => {
-            staging::stage(app, actor, id, locale, to_stage(texts, form)?, staged_version(form)).await?;
+            staging::stage(app, actor, id, locale, to_stage(ui, texts, form)?, staged_version(form)).await?;
             Done::new(message!("done-staged"))
         }
         "submit" => {
-            articles::stage_and_submit(app, actor, id, locale, to_stage(texts, form)?, staged_version(form)).await?;
+            articles::stage_and_submit(app, actor, id, locale, to_stage(ui, texts, form)?, staged_version(form))
+                .await?;
             Done::new(message!("done-submitted"))
         }
         "submit-draft" => {
-            articles::save_draft_and_submit(app, actor, id, locale, texts.input(form)?).await?;
+            articles::save_draft_and_submit(app, actor, id, locale, texts.input(ui, form)?).await?;
             Done::new(message!("done-submitted"))
         }
         "apply" => {
-            articles::apply_staged(app, actor, id, locale, reviewed(texts, form)?).await?;
+            articles::apply_staged(app, actor, id, locale, reviewed(ui, texts, form)?).await?;
             if content::by_id(app, actor, id, None, false).await?.is_none() {
                 // The task was all that let a translator see this draft.
                 return Ok(Done::new(saved(texts)).at("/admin/tasks".into()));
@@ -47,7 +48,7 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
         }
         "approve-at" => {
             let at = form.future_time("applyAt", app.clock.now())?.ok_or(Problem::required().at("applyAt"))?;
-            approval::schedule(app, actor, id, locale, Some(&at.to_string()), reviewed(texts, form)?).await?;
+            approval::schedule(app, actor, id, locale, Some(&at.to_string()), reviewed(ui, texts, form)?).await?;
             Done::new(message!("done-approved"))
         }
         "unschedule" => {
@@ -66,7 +67,8 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
 
 async fn save(ui: &Ui, texts: &Texts, form: &Form) -> Result<Done> {
     let id = texts.article.head.id.to_string();
-    let text = articles::upsert_translation(&ui.app, ui.actor, &id, texts.locale.as_str(), texts.input(form)?).await?;
+    let text =
+        articles::upsert_translation(&ui.app, ui.actor, &id, texts.locale.as_str(), texts.input(ui, form)?).await?;
     let has_changed =
         texts.live().is_none_or(|live| (live.revision.id, live.outdated) != (text.revision.id, text.outdated));
     Ok(match texts.staged() {
@@ -77,16 +79,16 @@ async fn save(ui: &Ui, texts: &Texts, form: &Form) -> Result<Done> {
     })
 }
 
-fn to_stage(texts: &Texts, form: &Form) -> Result<TextInput> {
-    let input = texts.input(form)?;
+fn to_stage(ui: &Ui, texts: &Texts, form: &Form) -> Result<TextInput> {
+    let input = texts.input(ui, form)?;
     // A staged text is checked against the live version when it is applied, not each time it is saved.
     Ok(TextInput { expected_version: input.expected_version.filter(|_| staged_version(form) == Some(0)), ..input })
 }
 
 /// Names the version that the reviewer saw. It stays in its writer's name unless the reviewer has changed it.
-fn reviewed(texts: &Texts, form: &Form) -> Result<Reviewed> {
+fn reviewed(ui: &Ui, texts: &Texts, form: &Form) -> Result<Reviewed> {
     let is_reworded = staged_version(form) == Some(0) || Side::is_edited(form);
-    let reworded = is_reworded.then(|| to_stage(texts, form)).transpose()?;
+    let reworded = is_reworded.then(|| to_stage(ui, texts, form)).transpose()?;
     Ok(Reviewed { staged: staged_version(form), version: form.get("version").parse().ok(), reworded })
 }
 
