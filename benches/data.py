@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harness import PASSWORD, Database
@@ -21,6 +21,17 @@ BODIES = [" ".join(_random.choices(_WORDS, _ZIPF, k=400))[:2048] for _ in range(
 
 
 @dataclass
+class Typed:
+    """A stored model, and what the articles hold of it."""
+
+    migration: str
+    # The row of the table `models`.
+    model: dict[str, object]
+    # For an article's number: its columns in the table `articles`, and those of its original's revision.
+    columns: Callable[[int], tuple[dict[str, object], dict[str, object]]]
+
+
+@dataclass
 class Site:
     """Every article has a body of 2 KB in English. One in a hundred has the rare word."""
 
@@ -32,6 +43,8 @@ class Site:
     tagged: bool = False
     # Whether one article in 200 is in Swahili too, and one link in 200 is off.
     sparse: bool = False
+    # Makes every article one of a type, in a backup of the present format.
+    typed: "Typed | None" = None
 
     def locales(self, article: int) -> list[str]:
         if self.sparse and article % 200 == 0:
@@ -54,21 +67,30 @@ class Site:
             return {"table": name, "columns": columns.split(), "last_id": last_id}
 
         count = sum(1 for _ in self.texts())
-        yield {"format": "perene-backup", "version": 1, "migration": "0005_imports"}
+        yield {
+            "format": "perene-backup",
+            "version": 1,
+            "migration": self.typed.migration if self.typed else "0005_imports",
+        }
+        if self.typed:
+            yield from (table("models", " ".join(self.typed.model), 1), list(self.typed.model.values()))
+        more = self.typed.columns if self.typed else lambda _: ({}, {})
         yield table("accounts", "id email email_key name role disabled created_at", 50)
         for n in range(1, 51):
             email = "admin@example.com" if n == 1 else f"a{n}@example.com"
             yield [n, email, email, f"Author {n}", "admin" if n == 1 else "author", False, START]
         columns = "id author_id status default_locale published_at sort_at created_at updated_at"
-        yield table("articles", columns, self.articles)
-        yield from ([n, 1 + n % 50, "published", "en", *[START + n] * 4] for n in range(1, self.articles + 1))
+        yield table("articles", " ".join([columns, *more(1)[0]]), self.articles)
+        for n in range(1, self.articles + 1):
+            yield [n, 1 + n % 50, "published", "en", *[START + n] * 4, *more(n)[0].values()]
         yield table("slugs", "slug article_id public tombstoned")
         yield from ([name, n, True, False] for _, n, _, _, name in self.texts())
         columns = "id article_id locale version editor_id created_at slug title body_size metadata_size body"
-        yield table("revisions", columns, count)
+        yield table("revisions", " ".join([columns, *more(1)[1]]), count)
         for id, n, slot, locale, name in self.texts():
             body = self.body(n, slot)
-            yield [id, n, locale, 1, 1, START, name, f"Title {n} {locale}", len(body), 0, body]
+            held = [value if slot == 0 else 0 if name == "values_size" else None for name, value in more(n)[1].items()]
+            yield [id, n, locale, 1, 1, START, name, f"Title {n} {locale}", len(body), 0, body, *held]
         columns = "id article_id locale slot slug slug_is_custom revision_id outdated live_at created_at updated_at"
         yield table("translations", columns, count)
         for id, n, slot, locale, name in self.texts():

@@ -18,6 +18,7 @@ import media
 import reads
 import soak
 import trees
+import typed
 
 ROOT = Path(__file__).resolve().parent.parent
 PARTS = {
@@ -26,6 +27,7 @@ PARTS = {
     "growth": growth.run,
     "addresses": addresses.run,
     "trees": trees.run,
+    "types": typed.run,
     "building": building.run,
     "media": media.run,
     "imports": imports.run,

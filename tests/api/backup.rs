@@ -20,6 +20,8 @@ const DERIVED: &[&str] = &[
     "sqlite_",
     "search_index",
     "disk_probes",
+    "filter_keys",
+    "unindexed_articles",
     "click_writers",
     "submissions",
     "mails",

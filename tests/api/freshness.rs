@@ -40,7 +40,7 @@ fn selection(schema: &Sender, kind: &Value, depth: usize, chosen: &dyn Fn(&Value
     if kind["kind"] == "INTERFACE" || kind["kind"] == "UNION" {
         let on = |own: Value| format!("... on {} {}", text(&own["name"]), selection(schema, &own, depth, chosen));
         return format!(
-            "{{ {} }}",
+            "{{ __typename {} }}",
             schema.list(&text(&kind["name"]), "possibleTypes").into_iter().map(on).collect::<String>()
         );
     }
@@ -133,6 +133,13 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
         r#"reorderPins(articleIds: [1]) { count }"#,
         r#"stageTranslation(articleId: 1, locale: "de", input: {title: "Neu", body: "Neu"}) { __typename }"#,
         r#"applyStagedTranslation(articleId: 1, locale: "de") { __typename }"#,
+        r#"stageTranslation(articleId: 1, locale: "de", input: {title: "Neuer"}) { __typename }"#,
+        r#"submitForReview(articleId: 1, locale: "de") { __typename }"#,
+        r#"returnForChanges(articleId: 1, locale: "de", note: "No") { __typename }"#,
+        r#"discardStagedTranslation(articleId: 1, locale: "de") { __typename }"#,
+        r#"withdrawTranslation(articleId: 1, locale: "de") { __typename }"#,
+        r#"reportShortLink(code: "poster", reason: "Spam")"#,
+        r#"resolveAbuseReport(id: 1) { __typename }"#,
         r#"updateAccount(id: 1, input: {name: "A third"}) { id }"#,
         r#"lockOutAccount(id: 2, linksSince: "2001-01-01T00:00:00Z") { id }"#,
     ];

@@ -200,7 +200,8 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     succeeds(site.command(&["export", "markdown", "out"]));
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
-    assert!(succeeds(site.command(&["import", "markdown", "out"])).starts_with("0 created, 0 updated, 17 unchanged"));
+    let again = succeeds(site.command(&["import", "markdown", "out"]));
+    assert!(again.contains("0 created, 0 updated, 23 unchanged"), "{again}");
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \

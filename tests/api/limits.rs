@@ -105,6 +105,7 @@ fn a_page_of_100_with_every_field_fits() {
     });
     let article = fields("Article", &|name| match name {
         "headings" => "{ level id text }".into(),
+        "fields" => "{ __typename }".into(),
         "parent" | "ancestors" => "{ title url }".into(),
         "children" => "(first: 5) { title url }".into(),
         "linkedFrom" | "previous" | "next" | "related" => "{ id title url }".into(),

@@ -45,5 +45,6 @@ mod slugs;
 mod support;
 mod teams;
 mod tree;
+mod types;
 mod visibility;
 mod webhooks;

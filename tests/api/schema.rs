@@ -32,7 +32,7 @@ fn the_tabs_of_graphiql_work_in_order_against_the_demo() {
     let mut client = site.anyone.clone();
     for example in include_str!("../../src/http/graphiql/examples.graphql").split("\n\n\n") {
         let answer = client
-            .run(&example.replace("$article: ID!", "$article: ID! = 13"))
+            .run(&example.replace("$article: ID!", "$article: ID! = 20"))
             .unwrap_or_else(|error| panic!("{error} in {example}"));
         assert_ne!(answer, NULL, "{example}");
         if let Some(token) = answer["token"].as_str() {

@@ -1,5 +1,7 @@
 // How a person uses the console.
 
+import assert from "node:assert/strict";
+import axe from "axe-core";
 import { DEMO } from "./support.js";
 
 export async function open(browser, address, account = DEMO, options = {}) {
@@ -35,4 +37,10 @@ export async function slowDown(page, latency) {
   const session = await page.context().newCDPSession(page);
   await session.send("Network.enable");
   await session.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
+}
+
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run()");
+  assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], page.url());
 }

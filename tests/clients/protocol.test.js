@@ -60,7 +60,7 @@ test("GraphQL Code Generator makes valid types from schema.graphql", async () =>
 });
 
 test("introspection gives the schema of schema.graphql", async (t) => {
-  const __schema = await graphql(await serve(t), graphqlJs.getIntrospectionQuery({ inputValueDeprecation: true }));
+  const __schema = await graphql(await serve(t, {}, []), graphqlJs.getIntrospectionQuery({ inputValueDeprecation: true }));
   const [served, committed] = [graphqlJs.buildClientSchema({ __schema }), graphqlJs.buildSchema(sdl)];
   const changes = [...graphqlJs.findBreakingChanges(served, committed), ...graphqlJs.findBreakingChanges(committed, served)];
   assert.deepEqual(changes.filter(({ type, description }) => !type.includes("DIRECTIVE") && !description.startsWith("Standard scalar")), []);

@@ -11,11 +11,11 @@ export const ADMIN = { email: "admin@example.com", password: "a long passphrase 
 export const root = resolve(import.meta.dirname, "../..");
 
 /** Starts `perene serve --demo` on a database of its own, until the test ends. Returns its address. */
-export async function serve(test, settings = {}) {
+export async function serve(test, settings = {}, flags = ["--demo"]) {
   const binary = process.env.PERENE_BIN ?? join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "debug/perene");
   const cwd = mkdtempSync(join(tmpdir(), "perene-"));
   const env = { PERENE_LISTEN: "127.0.0.1:0", PERENE_ADMIN_PASSWORD: ADMIN.password, PERENE_LOG: "warn", ...settings };
-  const server = spawn(binary, ["serve", "--demo"], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(binary, ["serve", ...flags], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
   test.after(async () => {
     server.kill("SIGKILL");

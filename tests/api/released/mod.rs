@@ -57,7 +57,7 @@ fn restored(backup: &Path) -> Database {
 fn assert_same_as(then: &Value, database: Database) {
     let site = Site::on(Arc::new(database), Clock::default(), &[]);
     let summaries = site::import(&site);
-    assert!(summaries[0].starts_with("0 created, 0 updated, 1 unchanged, 1 skipped"), "{summaries:?}");
+    assert!(summaries[0].contains("\n0 created, 0 updated, 1 unchanged, 1 skipped"), "{summaries:?}");
     assert!(summaries[1].starts_with("0 created, 0 updated, 2 unchanged"), "{summaries:?}");
     let now = site::answers(&site, &then["keys"]);
     for (question, answer) in then["answers"].as_object().unwrap() {

@@ -12,7 +12,7 @@ fn at(id: &str, locale: &str, mut more: Value) -> Value {
     more
 }
 
-fn stage(client: &Client, id: &str, locale: &str, mut input: Value) -> Answer {
+pub fn stage(client: &Client, id: &str, locale: &str, mut input: Value) -> Answer {
     input.as_object_mut().unwrap().entry("body").or_insert("Staged.".into());
     client.mutate(
         "stageTranslation",

@@ -41,6 +41,7 @@ impl Sender {
                     "requestPasswordReset",
                     "signInWithIdToken",
                     "deleteMedia",
+                    "testWebhook",
                 ]
                 .contains(&&*text(&field["name"]))
             })
@@ -48,7 +49,9 @@ impl Sender {
     }
 
     pub fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {
-        let selection = if inner(mutation)["kind"] == "OBJECT" || mutation["name"] == "createShortLinks" {
+        let selection = if inner(mutation)["kind"] == "OBJECT"
+            || ["createShortLinks", "setModel"].contains(&&*text(&mutation["name"]))
+        {
             "{ __typename }"
         } else {
             ""
@@ -90,6 +93,8 @@ impl Sender {
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
+            "values" => &["{}", "{minutes: 1}", "{note: \"one\", other: 1}"],
+            "dryRun" | "allowBreaking" => &["true", "false"],
             name => return json!(texts(name).choose(&mut self.rng)).to_string(),
         };
         (*choices.choose(&mut self.rng).unwrap()).into()
@@ -104,6 +109,8 @@ fn texts(argument: &str) -> &'static [&'static str] {
         | "caption" | "token" => &["one", "two"],
         "at" | "since" | "linksSince" | "expiresAt" => &["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
         "code" => &["poster", "follow"],
+        "type" => &["Note"],
+        "sdl" => &["type Note @page { minutes: Int, note: String, other: Article }"],
         "folder" => &["", "2019/05"],
         "from" | "to" | "address" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
         "domain" => &["lk.example.com"],

@@ -1,0 +1,75 @@
+use super::*;
+
+/// The titles of a whole list, read two at a time from one end.
+fn walk(client: &Client, conditions: &Value, sort: &Value, is_backward: bool) -> Vec<String> {
+    let (mut titles, mut cursor) = (Vec::new(), NULL);
+    let [size, from, end, more] = if is_backward {
+        ["last", "before", "startCursor", "hasPreviousPage"]
+    } else {
+        ["first", "after", "endCursor", "hasNextPage"]
+    };
+    loop {
+        let arguments =
+            json!({ "filter": { "type": "Thing", "where": conditions }, "sortBy": sort, size: 2, from: cursor });
+        let mut page = client
+            .query("articles", arguments, &format!("totalCount nodes {{ title }} pageInfo {{ {end} {more} }}"))
+            .unwrap();
+        let at = if is_backward { 0 } else { titles.len() };
+        titles.splice(at..at, each(&page["nodes"], "/title"));
+        if page["pageInfo"][more] == false {
+            assert_eq!(page["totalCount"], titles.len());
+            return titles;
+        }
+        cursor = page["pageInfo"][end].take();
+    }
+}
+
+#[test]
+fn each_kind_of_value_sorts_and_filters_as_itself_with_the_missing_ones_last() {
+    let Site { admin, anyone, .. } = &Site::new();
+    admin
+        .set_model("type Thing @data { i: Int, f: Float, t: DateTime, s: String @shared, l: [Int], words: String }")
+        .unwrap();
+    let long = "é".repeat(3000);
+    for (title, i, f, t, s, l) in [
+        ("c", 9, 0.25, "2030-01-01T02:00:00-03:00", "a:b", json!([3, 1])),
+        ("a", -20, -1e9, "1950-01-01T00:00:00Z", "B", json!([1, 9])),
+        ("d", 10, 1e30, "2030-01-01T06:00:00Z", &long, json!([4])),
+        ("b", -3, -0.5, "2030-01-01T03:00:00Z", "a", json!([2])),
+    ] {
+        admin.typed("Thing", title, json!({ "i": i, "f": f, "t": t, "s": s, "l": l }));
+        admin.typed("Thing", "-", json!({}));
+    }
+    admin.create(json!({ "type": "Thing", "title": "draft", "values": { "i": 0 } })).unwrap();
+    for (field, is_backward) in ["i", "f", "t", "s", "l"].into_iter().flat_map(|field| [(field, false), (field, true)])
+    {
+        let order = |descending| {
+            walk(anyone, &NULL, &json!({ "field": field, "descending": descending }), is_backward).concat()
+        };
+        assert_eq!([order(false), order(true)], ["abcd----", "dcba----"], "{field}");
+    }
+    assert_eq!(
+        anyone.titles(json!({ "filter": { "type": "Thing" }, "sortBy": { "field": "i" }, "offset": 3, "first": 2 })),
+        ["d", "-"]
+    );
+    for (conditions, expected) in [
+        (json!([{ "field": "i", "gt": -20, "lte": 9 }]), "bc"),
+        (json!([{ "field": "f", "lt": 0 }, { "field": "l", "in": [9, 4] }]), "a"),
+        (json!([{ "field": "l", "gt": 1, "lt": 3 }]), "b"),
+        (json!([{ "field": "t", "eq": "2030-01-01T05:00:00Z" }]), "c"),
+        (json!([{ "field": "s", "in": ["b", long] }]), "d"),
+        (json!([{ "field": "s", "eq": format!("{long}!") }]), ""),
+    ] {
+        assert_eq!(walk(anyone, &conditions, &json!({ "field": "i" }), false).concat(), expected);
+    }
+    for bad in [json!({ "field": "words", "eq": "a" }), json!({ "field": "i", "eq": "a" }), json!({ "field": "i" })] {
+        assert_eq!(
+            anyone.query("articles", json!({ "filter": { "type": "Thing", "where": [bad] } }), "totalCount").fields(),
+            ["where:invalid"]
+        );
+    }
+    assert_eq!(
+        anyone.query("articles", json!({ "sortBy": { "field": "i" } }), "totalCount").fields(),
+        ["sortBy:invalid"]
+    );
+}
