@@ -209,7 +209,7 @@ pub struct Config {
     #[arg(default_value_t = 0, value_parser = count)]
     pub cdn_max_age: u32,
 
-    /// A node_modules folder with GraphiQL's scripts, to use in place of the CDN
+    /// A node_modules folder with GraphiQL's scripts, for a build without npm, which otherwise uses a CDN
     #[arg(long, global = true, env = "PERENE_GRAPHIQL_ASSETS", value_name = "PERENE_GRAPHIQL_ASSETS")]
     pub graphiql_assets: Option<std::path::PathBuf>,
 

@@ -21,6 +21,8 @@ struct Asset {
     version: &'static str,
     file: &'static str,
     integrity: &'static str,
+    /// The file itself. It is empty where the build had no npm.
+    bundled: &'static [u8],
 }
 
 const ASSETS: [Asset; 4] = [
@@ -29,24 +31,28 @@ const ASSETS: [Asset; 4] = [
         version: "4.1.2",
         file: "dist/style.css",
         integrity: "sha384-1el1QShFBnnXTx9x/Cprg82hZWKt0ry29OAYIXt05swbi0KcZDFoj0CWguMpopJr",
+        bundled: include_bytes!(concat!(env!("OUT_DIR"), "/graphiql.css")),
     },
     Asset {
         package: "react",
         version: "18.3.1",
         file: "umd/react.production.min.js",
         integrity: "sha384-DGyLxAyjq0f9SPpVevD6IgztCFlnMF6oW/XQGmfe+IsZ8TqEiDrcHkMLKI6fiB/Z",
+        bundled: include_bytes!(concat!(env!("OUT_DIR"), "/react.js")),
     },
     Asset {
         package: "react-dom",
         version: "18.3.1",
         file: "umd/react-dom.production.min.js",
         integrity: "sha384-gTGxhz21lVGYNMcdJOyq01Edg0jhn/c22nsx0kyqP0TxaV5WVdsSH1fSDUf5YJj1",
+        bundled: include_bytes!(concat!(env!("OUT_DIR"), "/react-dom.js")),
     },
     Asset {
         package: "graphiql",
         version: "4.1.2",
         file: "dist/index.umd.js",
         integrity: "sha384-9XdHu7ajgGJziD4J1zNBKQ842Q/+zZfDv+ib1eMhZWBH6hPAs806x+Jbcf0yNO6B",
+        bundled: include_bytes!(concat!(env!("OUT_DIR"), "/graphiql.js")),
     },
 ];
 
@@ -59,26 +65,28 @@ struct Page {
 }
 
 pub fn page(web: &Web) -> Response {
-    let address = |Asset { package, version, file, .. }: &Asset| match web.app.config.graphiql_assets {
-        Some(_) => format!("/graphiql/{package}/{file}"),
-        None => format!("{CDN}/{package}@{version}/{file}"),
+    let is_local = web.app.config.graphiql_assets.is_some() || !ASSETS[0].bundled.is_empty();
+    let address = |Asset { package, version, file, .. }: &Asset| match is_local {
+        true => format!("/graphiql/{package}/{file}"),
+        false => format!("{CDN}/{package}@{version}/{file}"),
     };
     let page = Page {
         assets: ASSETS.iter().map(|asset| (address(asset), asset.integrity)).collect(),
         examples: EXAMPLES.split("\n\n\n").map(str::trim).collect(),
     };
-    let policy = format!("script-src 'self' {CDN}/; connect-src 'self'; frame-ancestors 'none'");
+    let cdn = if is_local { String::new() } else { format!(" {CDN}/") };
+    let policy = format!("script-src 'self'{cdn}; connect-src 'self'; frame-ancestors 'none'");
     ([(header::CONTENT_SECURITY_POLICY, policy)], Html(page.to_string())).into_response()
 }
 
-/// Serves our own two files, and only the four `ASSETS` from `PERENE_GRAPHIQL_ASSETS`.
+/// Serves our own two files, and the four `ASSETS`: from `PERENE_GRAPHIQL_ASSETS`, or else from the binary.
 pub async fn asset(State(web): State<Arc<Web>>, Path(path): Path<String>) -> Response {
-    let is_listed = ASSETS.iter().any(|asset| path == format!("{}/{}", asset.package, asset.file));
+    let listed = ASSETS.iter().find(|asset| path == format!("{}/{}", asset.package, asset.file));
     let content = match (path.as_str(), &web.app.config.graphiql_assets) {
         ("start.js", _) => Some(include_bytes!("start.js").to_vec()),
         ("plain.css", _) => Some(include_bytes!("plain.css").to_vec()),
-        (_, Some(folder)) if is_listed => tokio::fs::read(folder.join(&path)).await.ok(),
-        _ => None,
+        (_, Some(folder)) if listed.is_some() => tokio::fs::read(folder.join(&path)).await.ok(),
+        _ => listed.map(|asset| asset.bundled.to_vec()).filter(|file| !file.is_empty()),
     };
     let content_type = if path.ends_with(".css") { STYLE } else { SCRIPT };
     let Some(content) = content else { return StatusCode::NOT_FOUND.into_response() };

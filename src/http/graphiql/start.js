@@ -74,5 +74,5 @@ try {
 } catch {
   element("notice").textContent =
     "GraphiQL's scripts could not be loaded, so here is a plain query box with the same examples. " +
-    "To use GraphiQL without the CDN, set PERENE_GRAPHIQL_ASSETS.";
+    "A build with npm on PATH has GraphiQL in it, and needs no CDN.";
 }
