@@ -52,6 +52,13 @@ impl Addresses {
         template.replace("{token}", token).replace("{locale}", locale.as_str())
     }
 
+    /// Where the front end shows previews, as a source in a content security policy.
+    pub fn preview_origin(&self) -> Option<String> {
+        const ANY: &str = "any-locale";
+        let url = Url::parse(&self.preview.as_ref()?.replace("{locale}", ANY)).ok()?;
+        Some(url.origin().ascii_serialization().replace(ANY, "*"))
+    }
+
     pub fn with_link_domains(mut self, bases: &[BaseUrl]) -> Self {
         for base in bases {
             if !self.link_domains().contains(&base.host()) {

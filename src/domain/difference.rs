@@ -29,6 +29,31 @@ struct Step {
     added: String,
 }
 
+/// `typed` with the line breaks of `stored`, which a browser turns into line feeds. A new line gets the first one's.
+pub fn with_line_breaks_of(stored: &str, typed: &str) -> String {
+    if !stored.contains('\r') {
+        return typed.into();
+    }
+    let is_break = |c: char| c == '\r' || c == '\n';
+    let (mut lines, mut breaks, mut rest) = (Vec::new(), Vec::new(), stored);
+    while let Some(at) = rest.find(is_break) {
+        let end = at + if rest[at..].starts_with("\r\n") { 2 } else { 1 };
+        lines.push(&rest[..at]);
+        breaks.push(&rest[at..end]);
+        rest = &rest[end..];
+    }
+    lines.push(rest);
+    let new = Vec::from_iter(typed.split('\n'));
+    let mut text = String::new();
+    for step in capture_diff_slices_deadline(Algorithm::Patience, &lines, &new, Some(Instant::now() + PATIENCE)) {
+        for (index, at) in step.new_range().enumerate() {
+            let own = step.old_range().nth(index).and_then(|old| breaks.get(old));
+            text.extend([new[at], if at + 1 == new.len() { "" } else { own.unwrap_or(&breaks[0]) }]);
+        }
+    }
+    text
+}
+
 pub fn between(before: &str, after: &str) -> Vec<Stretch> {
     let deadline = Instant::now() + PATIENCE;
     let [old_lines, new_lines] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

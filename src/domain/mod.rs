@@ -13,6 +13,7 @@ mod event;
 pub mod graphql_text;
 mod id;
 mod lineage;
+pub mod locale_names;
 pub mod markdown;
 pub mod media;
 mod message;

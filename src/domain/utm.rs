@@ -19,6 +19,13 @@ pub fn forward(destination: String, visit_query: &str) -> String {
     url.into()
 }
 
+/// The `utm_` parameters of an address, as they are written there.
+pub fn of_address(address: &str) -> Option<String> {
+    let url = Url::parse(address).ok()?;
+    let pairs = Vec::from_iter(url.query()?.split('&').filter(|pair| pair.starts_with("utm_")));
+    (!pairs.is_empty()).then(|| pairs.join("&"))
+}
+
 /// The query for a `channel`, which is a source, or a source and a medium with a slash between them.
 pub fn of_channel(campaign: &str, channel: &str) -> String {
     let (source, medium) = channel.split_once('/').unwrap_or((channel, ""));

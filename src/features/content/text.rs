@@ -5,6 +5,7 @@ use entity::{revision, set_aside_translation, staged_translation, translation};
 use sea_orm::{ActiveValue::Set, ColumnTrait, DerivePartialModel, EntityTrait, QueryFilter, Select};
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use std::collections::HashSet;
 
 use crate::{
     domain::{Details, Error, Locale, Result, Slug, media::mentions, message, model::Values},
@@ -78,6 +79,17 @@ impl Text {
     /// The parts that a translation is made from.
     pub fn words(&self) -> (&str, Option<&str>, &str, Option<&str>) {
         (&self.title, self.summary.as_deref(), &self.body, self.translated_values.as_deref())
+    }
+
+    /// Whether most of this text's words are in `other`, as after a correction.
+    pub fn is_mostly(&self, other: &Self) -> bool {
+        fn pieces(text: &Text) -> impl Iterator<Item = &str> {
+            let (title, summary, body, values) = text.words();
+            let parts = [title, summary.unwrap_or_default(), body, values.unwrap_or_default()];
+            parts.into_iter().flat_map(|part| part.split(|c: char| !c.is_alphanumeric())).filter(|own| !own.is_empty())
+        }
+        let known: HashSet<_> = pieces(other).collect();
+        pieces(self).filter(|own| known.contains(own)).count() * 2 >= pieces(self).count()
     }
 
     pub fn values(&self) -> Values {

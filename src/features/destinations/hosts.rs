@@ -73,6 +73,13 @@ pub async fn unblock(app: &App, actor: Actor, host: &str) -> Result<Host> {
     Ok(host)
 }
 
+/// The blocked host that `host` is under, if there is one.
+pub async fn blocked_above(app: &App, host: &str) -> Result<Option<String>> {
+    let host = Host::parse_or_take(host).field("host")?;
+    let blocked = blocked_host::Entity::find().filter(blocked_host::Column::Host.is_in(host.and_parents()));
+    app.store.read().value(blocked, blocked_host::Column::Host).await
+}
+
 pub async fn list(app: &App, actor: Actor, page: PageRequest) -> Result<Page<BlockedHost>> {
     actor.require(Action::ReadReports)?;
     let window = page.parse("hosts")?;

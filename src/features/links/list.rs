@@ -2,9 +2,12 @@
 
 use std::cmp::Reverse;
 
-use entity::link;
+use entity::{article, link, revision, translation};
 use percent_encoding::percent_decode_str;
-use sea_orm::{ColumnTrait, Condition, PaginatorTrait, QueryFilter, Select, sea_query::ExprTrait};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    sea_query::{Expr, ExprTrait, Func},
+};
 
 use super::{
     campaigns,
@@ -12,10 +15,13 @@ use super::{
     words,
 };
 use crate::{
-    domain::{Actor, Cursor, Field, Page, PageRequest, Result, ShortCode, Window, parse_all, parse_id},
+    domain::{Actor, Cursor, Field, Page, PageRequest, Result, ShortCode, SiteUrl, Window, parse_all, parse_id},
     features::{App, conditions},
     store::{Direction, constant, keyset},
 };
+
+/// The cursor's key for an exact label or destination: after the codes, and before any time.
+const EXACT_KEY: i64 = i64::MAX - 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -23,7 +29,8 @@ pub struct Filter {
     pub active: Option<bool>,
     pub domain: Option<String>,
     pub campaign: Option<String>,
-    /// A short address, or words that are each part of the code, label, campaign or destination.
+    /// A short address, or words that are each part of the code, label, campaign or destination. Also the title or the
+    /// address of the article that a link follows.
     pub text: Option<String>,
 }
 
@@ -33,6 +40,8 @@ pub struct Listing {
     chosen: Condition,
     /// The code that the filter's text spells. Links that have it, in any case, come first.
     code: Option<ShortCode>,
+    /// The links whose whole label or destination is the filter's text, which come next.
+    exact: Option<Expr>,
     window: Window,
 }
 
@@ -53,7 +62,8 @@ impl Listing {
             let as_code =
                 spelled.map(|code| conditions::has_words(&[link::Column::LowerCode.into_expr()], code.as_str()));
             let exactly = code.as_ref().map(|code| link::Column::LowerCode.eq(code.folded()));
-            Condition::any().add(words::has_words(text)).add_option(as_code).add_option(exactly)
+            let to_article = typed.map(|typed| leads_to_article(app, actor, typed));
+            Condition::any().add(words::has_words(text)).add_option(to_article).add_option(as_code).add_option(exactly)
         });
         // The constants let the engines use the indexes of the few links that are off, or on a further domain.
         let on = |domain: &str| {
@@ -68,7 +78,7 @@ impl Listing {
             .add_option(typed_domain.map(on))
             .add_option(filter.campaign.as_deref().map(campaigns::is_named))
             .add_option(matches);
-        Ok(Self { actor, chosen, code, window })
+        Ok(Self { actor, chosen, code, exact: typed.map(is_exactly), window })
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Link>> {
@@ -80,13 +90,31 @@ impl Listing {
             rest = rest.filter(link::Column::LowerCode.ne(code.folded()));
         }
         let (key, id) = (link::Column::CreatedAt.into_expr(), link::Column::Id.into_expr());
+        let mut exact_ids = Vec::new();
+        if let Some(exact) = &self.exact {
+            let after = self.window.after.filter(|after| after.key <= EXACT_KEY);
+            if after.is_none_or(|after| after.key == EXACT_KEY) {
+                let next =
+                    rest.clone().filter(exact.clone()).filter(id.clone().lt(after.map_or(i64::MAX, |after| after.id)));
+                let next = next.order_by_desc(link::Column::Id).limit(self.window.size as u64 + 1);
+                let found: Vec<Stored> = next.into_partial_model().all(db).await?;
+                exact_ids.extend(found.iter().map(|row| row.id));
+                rows.extend(found);
+            }
+            rest = rest.filter(exact.clone().not());
+        }
         rows.extend(
             keyset(rest, &self.window, Some(key), id, Direction::Descending)
                 .into_partial_model::<Stored>()
                 .all(db)
                 .await?,
         );
-        Ok(self.window.page(read::complete(app, db, self.actor, rows).await?, |link| self.cursor(&link.stored)))
+        Ok(self.window.page(read::complete(app, db, self.actor, rows).await?, |Link { stored, .. }| {
+            match exact_ids.contains(&stored.id) {
+                true => Cursor { key: EXACT_KEY, id: stored.id },
+                false => self.cursor(stored),
+            }
+        }))
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
@@ -110,4 +138,27 @@ impl Listing {
 fn code_in(path: &str) -> Option<ShortCode> {
     let path = ShortCode::trim_punctuation(path.split(['?', '#']).next()?).trim_end_matches('+');
     ShortCode::asked(&percent_decode_str(path).decode_utf8_lossy())
+}
+
+fn is_exactly(typed: &str) -> Expr {
+    let or_empty = |column: link::Column| Func::lower(Func::coalesce([column.into_expr(), constant("")]));
+    let is = |column, text: String| or_empty(column).eq(Func::lower(text.replace('\0', "")));
+    let address = crate::domain::web_url(typed).map_or(typed.into(), String::from);
+    is(link::Column::Label, typed.into()).or(is(link::Column::Destination, address))
+}
+
+fn leads_to_article(app: &App, actor: Actor, typed: &str) -> Expr {
+    let fits = SiteUrl::parse(typed).map(|url| app.addresses.fits(&url)).unwrap_or_default();
+    let names = [
+        revision::Column::Title.into_expr(),
+        translation::Column::FoldedTitle.into_expr(),
+        translation::Column::Slug.into_expr(),
+    ];
+    let is_meant = Condition::any()
+        .add(conditions::has_words(&names, typed))
+        .add(translation::Column::Slug.is_in(fits.iter().map(|fit| fit.slug.as_str())));
+    // The outer query has joined the link's article.
+    let texts = translation::Entity::find().inner_join(revision::Entity).filter(conditions::of_the_article());
+    let found = Expr::exists(texts.filter(is_meant).select_only().expr(constant(1)).into_query());
+    Condition::all().add(article::Column::Id.is_not_null()).add(conditions::visible(actor)).add(found).into()
 }

@@ -92,6 +92,11 @@ impl Stored {
         app.addresses.short_link(&self.domain, &self.code)
     }
 
+    /// Whether its domain is still one of this server's.
+    pub fn is_served(&self, app: &App) -> bool {
+        app.addresses.link_domain_of_request(&self.domain) == self.domain
+    }
+
     /// Whether its article was deleted without an heir.
     pub fn is_orphaned(&self) -> bool {
         self.article_status == Some(Status::Deleted) && self.target_id == self.article_id
@@ -120,6 +125,7 @@ pub(super) async fn complete(app: &App, db: &Db, actor: Actor, rows: Vec<Stored>
             Some(host) if barred.contains(host) => LinkStatus::Blocked,
             _ if has_expired(stored.expires_at, now) => LinkStatus::Expired,
             None if !is_live => LinkStatus::Waiting,
+            _ if !stored.is_served(app) => LinkStatus::Waiting,
             _ => LinkStatus::Active,
         };
         let destination = match (&stored.destination, &article) {

@@ -71,7 +71,7 @@ impl Mutations {
         expected_staged: Option<i32>,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let expected = Reviewed { staged: expected_staged, version: expected_version, reworded: None };
+        let expected = Reviewed { staged: expected_staged, version: expected_version };
         articles::apply_staged(app, *actor, &article_id, &locale, expected).await.map(Translation)
     }
 
@@ -87,8 +87,7 @@ impl Mutations {
         expected_staged: Option<i32>,
     ) -> Result<StagedTranslation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let (at, expected) =
-            (at.as_ref().map(|at| at.0.as_str()), Reviewed { staged: expected_staged, version: None, reworded: None });
+        let (at, expected) = (at.as_ref().map(|at| at.0.as_str()), Reviewed { staged: expected_staged, version: None });
         approval::schedule(app, *actor, &article_id, &locale, at, expected).await.map(StagedTranslation)
     }
 
@@ -119,7 +118,9 @@ impl Mutations {
         version: i32,
     ) -> Result<Translation> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        articles::restore_revision(app, *actor, &article_id, &locale, version, None).await.map(Translation)
+        articles::restore_revision(app, *actor, &article_id, &locale, version, Default::default())
+            .await
+            .map(Translation)
     }
 
     /// Makes a token that shows this article for 24 hours.

@@ -99,6 +99,18 @@ impl Mutations {
         articles::add_old_slug(app, *actor, &article_id, &slug, locale.as_deref()).await.map(Into::into)
     }
 
+    /// Files a translation under the language that it is really in. Its address redirects to the new one.
+    async fn correct_locale(
+        &self,
+        context: &Context<'_>,
+        article_id: ID,
+        locale: String,
+        to: String,
+    ) -> Result<Article> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        articles::correct_locale(app, *actor, &article_id, &locale, &to).await.map(Into::into)
+    }
+
     /// Makes an old slug answer `GONE`. No other article can take it.
     async fn tombstone_slug(&self, context: &Context<'_>, slug: String) -> Result<Article> {
         let Scope { app, actor, .. } = Scope::for_write(context);

@@ -29,7 +29,7 @@ enum ShortLinkStatus {
     Expired,
     /// Its host is blocked, or outside `PERENE_LINK_HOSTS`.
     Blocked,
-    /// Its article is not published.
+    /// Its article is not published, or its domain is no longer in `PERENE_LINK_DOMAINS`.
     Waiting,
 }
 

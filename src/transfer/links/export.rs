@@ -61,7 +61,9 @@ pub async fn export(app: &App, path: &Path) -> anyhow::Result<u64> {
                 stored.clicks.to_string(),
                 stored.created_at.to_string(),
                 stored.expires_at.map(|time| time.to_string()).unwrap_or_default(),
-                matches!(status, LinkStatus::Active | LinkStatus::Expired).to_string(),
+                (matches!(status, LinkStatus::Active | LinkStatus::Expired)
+                    || *status == LinkStatus::Waiting && stored.target_id.is_none())
+                .to_string(),
                 stored.campaign.clone().unwrap_or_default(),
                 stored.forward_utm.to_string(),
             ];

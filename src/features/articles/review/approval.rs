@@ -6,7 +6,6 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use super::{
     handover::{self, Handover},
     staged::{Schedule, Staged},
-    staging::Proposal,
 };
 use crate::{
     domain::{
@@ -16,38 +15,19 @@ use crate::{
     features::{
         App,
         articles::{
-            body::BodyRules,
             edit::Edit,
-            input::{TextInput, parse_article_and_locale, parse_version},
+            input::{parse_article_and_locale, parse_version},
         },
         content::text::{Saved, ensure_version},
     },
 };
 
-/// What a reviewer has read, and their own wording where they have changed it.
+/// The versions that a reviewer has read.
 #[derive(Default)]
 pub struct Reviewed {
     pub staged: Option<i32>,
     /// The live version that the staged text may replace, in place of the one that it began from.
     pub version: Option<i32>,
-    pub reworded: Option<TextInput>,
-}
-
-impl Reviewed {
-    /// The staged text that is approved, which is the reviewer's own where they reworded it.
-    pub(in crate::features::articles) async fn staged_text(
-        self,
-        edit: &mut Edit<'_>,
-        locale: &Locale,
-    ) -> Result<Staged> {
-        match self.reworded {
-            Some(text) => {
-                let rules = BodyRules::read(edit.app, edit.db(), edit.write.actor(), edit.head.id, &text).await?;
-                Proposal::parse(rules, text, self.staged)?.stage(edit, locale).await
-            }
-            None => Staged::expect(edit, locale, self.staged).await,
-        }
-    }
 }
 
 /// Approves a staged text to go live at `at`. Without `at`, it cancels the schedule.
@@ -67,20 +47,31 @@ pub async fn schedule(
     }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Release).await?;
-    let (version, mut staged) = (reviewed.version, reviewed.staged_text(&mut edit, &locale).await?);
-    let live = Saved::find(edit.db(), id, &locale).await?;
+    let mut staged = Staged::expect(&edit, &locale, reviewed.staged).await?;
+    schedule_in(&mut edit, &mut staged, at, reviewed.version).await?;
+    edit.commit().await.map(|()| staged)
+}
+
+pub(in crate::features::articles) async fn schedule_in(
+    edit: &mut Edit<'_>,
+    staged: &mut Staged,
+    at: Option<Time>,
+    version: Option<i32>,
+) -> Result<()> {
+    edit.require(Action::Release)?;
+    let live = Saved::find(edit.db(), edit.head.id, &staged.locale).await?;
     ensure_version(live.as_ref(), version)?;
     if at.is_some() && edit.head.status.is_public() {
-        edit.ensure_whole(&locale, &staged.text)?;
+        edit.ensure_whole(&staged.locale, &staged.text)?;
     }
     let rebased = Details::new().changed("baseVersion", staged.base_version, version.unwrap_or(staged.base_version));
     staged.base_version = version.unwrap_or(staged.base_version);
     let by = edit.write.actor().signed_in()?.signature();
-    set_schedule(&mut edit, &mut staged, at.map(|at| Schedule { at, by }), rebased).await?;
+    set_schedule(edit, staged, at.map(|at| Schedule { at, by }), rebased).await?;
     if staged.base_version != live.map_or(0, |live| live.version) {
-        give_back_for(&mut edit, &mut staged, ReturnCause::LiveTextChanged).await?;
+        give_back_for(edit, staged, ReturnCause::LiveTextChanged).await?;
     }
-    edit.commit().await.map(|()| staged)
+    Ok(())
 }
 
 pub fn explain(cause: ReturnCause) -> Message {

@@ -40,8 +40,8 @@ pub async fn stage(
 
 /// A text to stage, alone or as the first step of a write that also submits or approves it.
 pub(in crate::features::articles) struct Proposal {
-    change: TextChange,
-    expected: Option<i32>,
+    pub change: TextChange,
+    pub expected: Option<i32>,
 }
 
 impl Proposal {

@@ -39,12 +39,12 @@ pub async fn apply_staged(app: &App, actor: Actor, id: &str, locale: &str, revie
     }
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Save).await?;
-    let staged = reviewed.staged_text(&mut edit, &locale).await?;
+    let staged = Staged::expect(&edit, &locale, reviewed.staged).await?;
     apply(&mut edit, staged, version).await?;
     Ok(edit.commit_and_read(Some(locale)).await?.text)
 }
 
-async fn apply(edit: &mut Edit<'_>, staged: Staged, expected_version: Option<i32>) -> Result<()> {
+pub(super) async fn apply(edit: &mut Edit<'_>, staged: Staged, expected_version: Option<i32>) -> Result<()> {
     let change = TextChange {
         slug: staged.slug_change(),
         source: Source::Carried(staged.source_id),

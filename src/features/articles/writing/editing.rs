@@ -1,7 +1,7 @@
 //! Creating articles, and changing their translations.
 
-use entity::{revision, translation};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
+use entity::translation;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
 use super::{
     create::create_all,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Slug, Tag,
+        Action, Actor, Details, Error, EventType, Field, Kind, Locale, Patch, Problem, Quota, Result, Role, Tag,
         message, model::Type, parse_all, parse_article_id, parse_id, parse_translation_id,
     },
     features::{
@@ -22,7 +22,7 @@ use crate::{
         articles::{
             body::BodyRules,
             edit::Edit,
-            input::{SlugChange, Source, TextChange, TextInput, parse_article_and_locale},
+            input::{TextInput, parse_article_and_locale},
             review::{approval, handover, staged::Staged},
             search::index,
             tags,
@@ -152,19 +152,13 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
     if tags.is_some() || changes.default_locale.is_some() {
         tags::set(&mut edit, tags).await?;
     }
-    if let Some(cover_id) = cover_id {
-        ensure_picture(&edit.write, cover_id).await?;
-        edit.head.cover_id = cover_id;
-    }
+    set_cover(&mut edit, cover_id).await?;
     edit.head.noindex = changes.noindex.unwrap_or(edit.head.noindex);
     let was_typed = edit.head.type_id.is_some();
     let has_new_kind = match (changes.kind, &changes.type_name) {
-        (Some(_), name) if was_typed || name.is_some() => {
-            return Err(Problem::not_allowed(message!("kind-follows-type")).at("kind"));
-        }
-        (Some(kind), _) => edit.set_kind(untyped(kind)?).await?,
+        (Some(_), Some(_)) => return Err(Problem::not_allowed(message!("kind-follows-type")).at("kind")),
         (None, Some(name)) => typing::give_type(&mut edit, app.model().article_type(name).field("type")?).await?,
-        (None, None) => false,
+        (kind, None) => set_kind(&mut edit, kind).await?,
     };
     let locale = named.unwrap_or_else(|| edit.head.default_locale.clone());
     save(&mut edit, &locale, text).await?;
@@ -175,6 +169,21 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: ArticleChanges) 
         publishing::ensure_all_whole(&edit).await?;
     }
     edit.commit_and_read(Some(locale)).await
+}
+
+/// Returns whether the kind is new.
+pub(super) async fn set_kind(edit: &mut Edit<'_>, kind: Option<Kind>) -> Result<bool> {
+    match kind {
+        Some(_) if edit.head.type_id.is_some() => Err(Problem::not_allowed(message!("kind-follows-type")).at("kind")),
+        Some(kind) => edit.set_kind(untyped(kind)?).await,
+        None => Ok(false),
+    }
+}
+
+pub(super) async fn set_cover(edit: &mut Edit<'_>, cover_id: Patch<i64>) -> Result<()> {
+    ensure_picture(&edit.write, cover_id.flatten()).await?;
+    edit.head.cover_id = cover_id.unwrap_or(edit.head.cover_id);
+    Ok(())
 }
 
 fn untyped(kind: Kind) -> Result<Kind> {
@@ -229,54 +238,4 @@ pub(super) async fn remove_translation(edit: &mut Edit<'_>, locale: &Locale, kin
     index::remove(edit.db(), &[index::key(edit.head.id, saved.translation.slot)]).await?;
     edit.emit(kind, Some(locale), Details::new().removed("title", &saved.text.title).removed("slug", saved.slug()));
     Ok(saved)
-}
-
-/// Saves an earlier text as a new version, under the usual slug rules.
-pub async fn restore_revision(
-    app: &App,
-    actor: Actor,
-    id: &str,
-    locale: &str,
-    version: i32,
-    expected_version: Option<i32>,
-) -> Result<Translation> {
-    actor.signed_in()?;
-    let (id, locale) = parse_article_and_locale(id, locale)?;
-    let mut edit = Edit::open(app, actor, id).await?;
-    let all = revision::Entity::find()
-        .filter(revision::Column::ArticleId.eq(id))
-        .filter(revision::Column::Locale.eq(&locale))
-        .order_by_desc(revision::Column::Version);
-    let earlier = all.clone().filter(revision::Column::Version.eq(version));
-    let earlier = earlier.one(edit.db()).await?.ok_or(Error::NotFound("version"))?;
-    let live = Saved::find(edit.db(), id, &locale).await?;
-    let slug = match (&live, all.one(edit.db()).await?) {
-        (None, Some(last)) => slug_of_deleted(&edit, last, &earlier.clone().into()).await?,
-        _ => SlugChange::Follow,
-    };
-    let source = earlier.source_id.map_or(Source::Before(earlier.id), |id| Source::Carried(Some(id)));
-    // A version that was made from an original never held shared values.
-    let shared_values = if earlier.source_id.is_some() {
-        live.and_then(|live| live.text.shared_values)
-    } else {
-        earlier.shared_values.clone()
-    };
-    let mut text = Text { shared_values, ..earlier.into() };
-    text.folder.take_if(|_| edit.head.kind == Kind::Data);
-    let change = TextChange { expected_version, source, slug, ..text.into() };
-    save(&mut edit, &locale, change).await?;
-    Ok(edit.commit_and_read(Some(locale)).await?.text)
-}
-
-/// What restoring `text` would do to the slug, had the translation not been deleted after `last`.
-async fn slug_of_deleted(edit: &Edit<'_>, last: revision::Model, text: &Text) -> Result<SlugChange> {
-    let derive = |title| Slug::from_title(title, &last.locale, edit.app.config.slug_style);
-    let (slug, derived) = (Slug::from_stored(last.slug.clone()), derive(&last.title));
-    // A revision does not say whether its slug was custom.
-    let is_custom = slug != derived && !derived.numbered().any(|own| own == slug);
-    let kept = || SlugChange::Exact { segment: slug.clone(), is_custom };
-    let whole = edit.slug_planner(&last.locale, None).plan(edit.db(), text, kept()).await?.slug;
-    let is_kept =
-        (is_custom || derived == derive(&text.title)) && edit.slugs().is_available(&whole, &last.locale).await?;
-    Ok(if is_kept { kept() } else { SlugChange::Follow })
 }

@@ -1,16 +1,49 @@
-//! Making another translation the default one, which then holds the shared values.
+//! Making another translation the default one, which then holds the shared values, and correcting a text's language.
 
-use super::save::save_values;
+use super::{
+    editing::remove_translation,
+    save::{save, save_values},
+};
 use crate::{
-    domain::{Locale, Problem, Result, message, model::Values},
+    domain::{Actor, Error, EventType, Field, Locale, Problem, Result, message, model::Values},
     features::{
+        App,
         articles::{
             edit::Edit,
-            review::{sources, staged::Staged},
+            input::{SlugChange, Source, TextChange, parse_article_and_locale},
+            review::{handover, sources, staged::Staged},
+            tags,
         },
-        content::text::Saved,
+        content::{Article, Text, text::Saved},
     },
 };
+
+/// Files a text under the language that it is really in. Its address redirects, and its versions stay where they were.
+pub async fn correct_locale(app: &App, actor: Actor, id: &str, locale: &str, to: &str) -> Result<Article> {
+    actor.signed_in()?;
+    let ((id, wrong), right) = (parse_article_and_locale(id, locale)?, Locale::parse(to).field("to")?);
+    let mut edit = Edit::open(app, actor, id).await?;
+    let saved = Saved::find(edit.db(), id, &wrong).await?.ok_or(Error::NotFound("translation"))?;
+    if Saved::find(edit.db(), id, &right).await?.is_some() || Staged::find(edit.db(), id, &right).await?.is_some() {
+        return Err(Error::Conflict { field: "to", message: message!("language-is-there", locale = right) });
+    } else if Staged::find(edit.db(), id, &wrong).await?.is_some() || handover::find(&edit, &wrong).await?.is_some() {
+        return Err(Error::Conflict { field: "to", message: message!("language-has-work") });
+    }
+    let is_original = wrong == edit.head.default_locale;
+    let change = TextChange {
+        slug: SlugChange::Exact { segment: saved.slug().segment(), is_custom: saved.translation.slug_is_custom },
+        source: if is_original { Source::Present } else { Source::Carried(saved.translation.source_id) },
+        may_lack_values: true,
+        ..Text { shared_values: None, ..saved.text }.into()
+    };
+    save(&mut edit, &right, change).await?;
+    if is_original {
+        move_default(&mut edit, right.clone()).await?;
+        tags::set(&mut edit, None).await?;
+    }
+    remove_translation(&mut edit, &wrong, EventType::TranslationDeleted).await?;
+    edit.commit_and_read(Some(right)).await
+}
 
 pub async fn move_default(edit: &mut Edit<'_>, locale: Locale) -> Result<()> {
     let (id, earlier_locale) = (edit.head.id, edit.head.default_locale.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use entity::{article, translation};
+use entity::article;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, SelectExt};
 
 use crate::{
@@ -24,29 +24,17 @@ use crate::{
 };
 
 pub async fn publish(app: &App, actor: Actor, id: &str, at: Option<&str>) -> Result<Article> {
-    publish_as_read(app, actor, id, at, None).await
-}
-
-/// Publishes an article. It is a conflict if `read` differs from a draft's present [`mark_of_texts`].
-pub async fn publish_as_read(
-    app: &App,
-    actor: Actor,
-    id: &str,
-    at: Option<&str>,
-    read: Option<&str>,
-) -> Result<Article> {
     actor.signed_in()?;
     parse_all! { id = parse_article_id(id).field("id"), at = at.map(Time::parse).field("at") }
     let mut edit = Edit::open_for(app, actor, id, None, Action::Release).await?;
-    if let Some(read) = read.filter(|_| edit.head.status == Status::Draft)
-        && read != mark_of_texts(edit.db().column(edit.translations(), translation::Column::RevisionId).await?)
-    {
-        return Err(Error::Conflict { field: "seen", message: message!("draft-changed") });
-    }
-    ensure_all_whole(&edit).await?;
-    set_published(&mut edit, at).await?;
-    ensure_expiry_fits(&edit)?;
+    publish_in(&mut edit, at).await?;
     edit.commit_and_read(None).await
+}
+
+pub(super) async fn publish_in(edit: &mut Edit<'_>, at: Option<Time>) -> Result<()> {
+    ensure_all_whole(edit).await?;
+    set_published(edit, at).await?;
+    ensure_expiry_fits(edit)
 }
 
 /// Fails where any live text lacks a value that a public text must have.
@@ -55,11 +43,6 @@ pub(super) async fn ensure_all_whole(edit: &Edit<'_>) -> Result<()> {
     let errors =
         Vec::from_iter(texts.iter().filter_map(|own| edit.ensure_whole(&own.translation.locale, &own.text).err()));
     if errors.is_empty() { Ok(()) } else { Err(Error::merge(errors.into_iter().map(Some))) }
-}
-
-/// A short mark that changes whenever any of an article's texts does, made from the ids of their present revisions.
-pub fn mark_of_texts(revision_ids: Vec<i64>) -> String {
-    format!("{} {}", revision_ids.len(), revision_ids.iter().max().unwrap_or(&0))
 }
 
 pub async fn unpublish(app: &App, actor: Actor, id: &str) -> Result<Article> {
