@@ -17,7 +17,7 @@ use crate::{
 pub type Acted<T = Done> = Result<T, Stop>;
 
 pub struct Done {
-    said: Message,
+    said: Vec<Message>,
     /// The address to redirect to; the current page if absent.
     to: Option<String>,
     is_warning: bool,
@@ -43,11 +43,17 @@ struct Question<'a> {
 
 impl Done {
     pub fn new(said: Message) -> Self {
-        Self { said, to: None, is_warning: false, secret: None, session: None }
+        Self { said: vec![said], to: None, is_warning: false, secret: None, session: None }
     }
 
     pub fn unless_unchanged(has_changed: bool, said: Message) -> Self {
         Self::new(if has_changed { said } else { message!("nothing-to-change") })
+    }
+
+    /// Adds a sentence about something else that the action did.
+    pub fn and(mut self, also: Option<Message>) -> Self {
+        self.said.extend(also);
+        self
     }
 
     pub fn at(self, address: String) -> Self {
@@ -102,7 +108,8 @@ where
         Ok(Done { said, to, is_warning, secret, session }) => {
             let to = to.unwrap_or_else(|| ui.here.clone());
             let mut response = Redirect::to(&to).into_response();
-            Notice::new(&to, &ui.say(&said), is_warning, secret, form.get("once")).leave(&ui.app, &mut response);
+            let said = Vec::from_iter(said.iter().map(|sentence| ui.say(sentence))).join(" ");
+            Notice::new(&to, &said, is_warning, secret, form.get("once")).leave(&ui.app, &mut response);
             if let Some(session) = session {
                 cookies::set_session(&ui.app, &session, &mut response);
             }

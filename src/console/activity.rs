@@ -112,7 +112,7 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
         ("article", event.article_id.map(|id| article_name(names, id))),
         ("link", event.link_id.and_then(|id| names.links.get(&id)).map(|(domain, code)| format!("{domain}/{code}"))),
         ("account", event.account_id.and_then(|id| names.accounts.get(&id).cloned())),
-        ("locale", event.locale.as_ref().map(ToString::to_string)),
+        ("locale", event.locale.as_ref().map(|locale| ui.name(locale))),
     ];
     message.arguments.extend(subjects.into_iter().filter_map(|(name, value)| Some((name, value?))));
     let mut all = Vec::new();
@@ -139,6 +139,9 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
 fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
     let text = match value {
         Value::String(text) => text,
+        Value::Array(items) if name == "translates" && !items.is_empty() => {
+            return ui.names(items.iter().filter_map(Value::as_str));
+        }
         Value::Array(items) if !items.is_empty() => {
             return items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(if name == "changes" {
                 " "
@@ -150,6 +153,7 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
         other => return other.to_string(),
     };
     let spelled = match name {
+        "defaultLocale" => Some(ui.name(text)),
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
         "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
         "articleId" | "redirectTo" | "parentId" => text.parse().ok().map(|id| article_name(names, id)),

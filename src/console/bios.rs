@@ -59,7 +59,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     let (owner, bios) = read(ui).await?;
     let locale =
         ui.given("locale").or(bios.first().map(|bio| bio.locale.to_string())).unwrap_or(ui.language.tag.into());
-    form.offer("locale", &locale);
+    form.offer("locale", &ui.name(&locale));
     form.offer("bio", bios.iter().find(|bio| bio.locale.as_str() == locale).map_or("", |bio| &bio.text));
     let avatar_ids: Vec<_> = media::avatars(&ui.app, &[owner]).await?.into_values().collect();
     let avatar = media::by_ids(&ui.app, &avatar_ids).await?.into_values().next();

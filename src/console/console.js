@@ -35,17 +35,10 @@ for (const button of all("button", "[data-copy]")) {
  */
 const fetchPart = (path, options) => fetch(path, options).then((reply) => (reply.ok && !reply.redirected ? reply.text() : undefined)).catch(() => undefined);
 
-for (const toggle of all("button", "#toggle-preview")) {
-  const [[body], [preview], [failure]] = [all("textarea", "#body"), all("div", "#preview"), all("p", "#preview-failed")];
-  toggle.hidden = false;
-  toggle.addEventListener("click", async () => {
-    const html = preview.hidden ? await fetchPart("/admin/preview", { method: "POST", body: new URLSearchParams({ body: body.value }) }) : "";
-    failure.hidden = html !== undefined;
-    if (html === undefined) return;
-    preview.innerHTML = html;
-    [body.hidden, preview.hidden] = [html !== "", html === ""];
-    toggle.ariaPressed = String(body.hidden);
-  });
+// A menu closes like any other: with a click elsewhere, or with Esc.
+for (const menu of all("details", "[name=menu]")) {
+  addEventListener("click", ({ target }) => (menu.open &&= menu.contains(/** @type {Node} */ (target))));
+  addEventListener("keydown", ({ key }) => (menu.open &&= key !== "Escape"));
 }
 
 for (const input of all("input", "[data-picker]")) {

@@ -17,7 +17,7 @@ use language_tags::LanguageTag;
 use sha2::{Digest, Sha256};
 
 use super::ui::{Ui, render};
-use crate::domain::{Error, Field, Locale, Patch, Problem, Result, Role, Time, message};
+use crate::domain::{Error, Field, Locale, Patch, Problem, Result, Role, Time, locale_names, message};
 
 /// The password fields, whose values are never sent back to the browser.
 const PASSWORDS: [&str; 4] = ["password", "current", "new", "sign_in_password"];
@@ -50,9 +50,9 @@ pub fn ticked(is_on: bool) -> &'static str {
     if is_on { "on" } else { "" }
 }
 
-/// Parses a typed language tag, which the IANA registry must know: `jp` is well-formed, but a slip for `ja`.
+/// Parses a language's name or its tag, which the IANA registry must know: `jp` is well-formed, but a slip for `ja`.
 pub fn known_locale(typed: &str) -> Result<Locale, Problem> {
-    let locale = Locale::parse_leniently(typed)?;
+    let locale = locale_names::find(typed).map_or_else(|| Locale::parse_leniently(typed), Ok)?;
     match LanguageTag::parse(locale.as_str()) {
         Ok(tag) if tag.is_valid() => Ok(locale),
         _ => Err(Problem::invalid(message!("locale-unknown", locale = locale))),
@@ -103,9 +103,13 @@ impl Form {
         }
     }
 
-    /// Parses a field that holds language tags, separated by commas or spaces.
+    /// Parses a field that holds languages separated by commas, or tags separated by spaces.
     pub fn locales(&self, name: &'static str) -> Result<Vec<String>> {
-        let tags = self.get(name).split([',', ' ', '，', '、']).filter(|tag| !tag.is_empty());
+        let parts = self.get(name).split([',', '，', '、']);
+        let tags = parts.flat_map(|part| match locale_names::find(part) {
+            Some(_) => vec![part],
+            None => part.split_whitespace().collect(),
+        });
         tags.map(|tag| known_locale(tag).map(|locale| locale.to_string()).field(name)).collect()
     }
 

@@ -88,7 +88,10 @@ const unsaved = new Set();
 
 /** @param {HTMLFormElement} form */
 function guard(form) {
-  const key = `${PREFIX}${words.account} ${location.pathname} ${form.dataset.name}`;
+  // Each page that is drawn has a copy of its own, so typing never touches one that is still on offer.
+  const family = `${PREFIX}${words.account} ${location.pathname}${location.search} ${form.dataset.name} `;
+  const key = family + tokenOf(form)?.value;
+  navigator.locks?.request(key, () => new Promise(() => {}));
   const fields = /** @type {Field[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter(({ name, type }) => name && name !== "once" && type !== "password");
   const read = () => Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]));
   const [shown, wasRefused] = [read(), "unsaved" in form.dataset];
@@ -103,26 +106,36 @@ function guard(form) {
   };
   form.addEventListener("input", keep);
   form.addEventListener("submit", () => unsaved.has(form) && keep());
-  if (wasRefused) return keep();
-
-  const draft = drafts.get(key);
-  const hasOtherLists = draft?.controls && String(draft.controls.map(([name]) => name)) !== String(controlsOf(form).map(([name]) => name));
-  if (!draft || !(hasOtherLists || draft.typed.some((name) => name in shown && draft.values[name] !== shown[name]))) return;
-  const offer = /** @type {HTMLElement} */ (document.querySelector("template")?.content.firstElementChild?.cloneNode(true));
-  const [restore, discard] = offer.querySelectorAll("button");
-  // The hidden fields come back too, so that saving collides with whatever others have saved since.
-  restore.addEventListener("click", () => {
-    for (const field of fields.filter(({ name }) => name in draft.values)) {
-      if (isCheckbox(field)) /** @type {HTMLInputElement} */ (field).checked = draft.values[field.name] === "true";
-      else field.value = draft.values[field.name];
-    }
-    fields.forEach((field) => field.dispatchEvent(new Event("input", { bubbles: true })));
-    offer.remove();
-    if (hasOtherLists) drawAgain(form, draft.controls ?? []);
-  });
-  discard.addEventListener("click", () => (keep(), offer.remove()));
-  form.prepend(offer);
-  form.closest("details")?.setAttribute("open", "");
+  /** @type {(other: string, draft: Draft) => void} */
+  const offer = (other, draft) => {
+    const hasOtherLists = draft.controls && String(draft.controls.map(([name]) => name)) !== String(controlsOf(form).map(([name]) => name));
+    const differing = draft.typed.find((name) => name in shown && draft.values[name] !== shown[name]);
+    if (!(hasOtherLists || differing) || !withStorage((storage) => storage.getItem(other))) return;
+    const notice = /** @type {HTMLElement} */ (/** @type {HTMLTemplateElement} */ (document.querySelector("#offer")).content.firstElementChild?.cloneNode(true));
+    const [[restore, discard], [sample]] = [notice.querySelectorAll("button"), notice.querySelectorAll("bdi")];
+    const forget = () => (withStorage((storage) => storage.removeItem(other)), notice.remove());
+    sample.textContent = `${new Date(draft.at).toLocaleString(document.documentElement.lang)} · ${draft.values[differing ?? ""]?.slice(0, 40) ?? ""}`;
+    // The hidden fields come back too, so that saving collides with whatever others have saved since.
+    restore.addEventListener("click", () => {
+      for (const field of fields.filter(({ name }) => name in draft.values)) {
+        if (isCheckbox(field)) /** @type {HTMLInputElement} */ (field).checked = draft.values[field.name] === "true";
+        else field.value = draft.values[field.name];
+      }
+      fields.forEach((field) => field.dispatchEvent(new Event("input", { bubbles: true })));
+      forget();
+      if (hasOtherLists) drawAgain(form, draft.controls ?? []);
+    });
+    discard.addEventListener("click", forget);
+    form.prepend(notice);
+    form.closest("details")?.setAttribute("open", "");
+  };
+  if (wasRefused) keep();
+  for (const [other, draft] of [...drafts].filter(([other]) => other.startsWith(family))) {
+    if (draft.once === form.dataset.unsaved) withStorage((storage) => storage.removeItem(other));
+    // A copy that another open tab is writing is offered only once that tab is closed.
+    else if (navigator.locks) navigator.locks.request(other, () => offer(other, JSON.parse(withStorage((storage) => storage.getItem(other)) ?? "null") ?? draft));
+    else offer(other, draft);
+  }
 }
 
 for (const form of document.forms) {

@@ -26,10 +26,12 @@ use crate::{
 };
 
 /// The Content-Security-Policy. Images, sound and video may come from other sites, for an article's preview.
-fn policy(media: &str) -> String {
+fn policy(Ui { app, nonce, .. }: &Ui) -> String {
+    let (media, frames) = (app.addresses.media.origin(), app.addresses.preview_origin().unwrap_or("'none'".into()));
     format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: data: {media}; \
-         media-src 'self' https: {media}; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' https: data: {media}; \
+         media-src 'self' https: {media}; frame-src {frames}; connect-src 'self'; form-action 'self'; base-uri 'none'; \
+         frame-ancestors 'none'"
     )
 }
 
@@ -63,7 +65,7 @@ pub async fn guard(
         response.headers_mut().remove(header::CONTENT_LENGTH);
         response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
     }
-    let policy = HeaderValue::try_from(policy(&ui.app.addresses.media.origin())).expect("an origin is ASCII");
+    let policy = HeaderValue::try_from(policy(&ui)).expect("an origin is ASCII");
     response.headers_mut().extend([
         (header::CONTENT_SECURITY_POLICY, policy),
         (header::REFERRER_POLICY, HeaderValue::from_static("same-origin")),
@@ -93,7 +95,7 @@ async fn admit(ui: &mut Ui, sent: &mut Option<Form>, mut request: Request, next:
         return Ok((StatusCode::PAYLOAD_TOO_LARGE, error).into_response());
     };
     let form = sent.insert(Form::parse(&body));
-    ui.sent_form = Some(form.text("form"));
+    (ui.sent_form, ui.sent_once) = (Some(form.text("form")), form.text("once"));
     signed_in?;
     act(ui, form, Request::from_parts(parts, body.clone().into()), body, next).await
 }

@@ -70,6 +70,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
             "/admin/articles/{id}/{locale}/revisions",
             get(articles::revisions::show).post(articles::revisions::restore),
         )
+        .route("/admin/articles/{id}/{locale}/preview", post(articles::actions::preview_address))
         .route("/admin/articles/{id}/restore", post(articles::actions::restore))
         .route("/admin/preview", post(articles::actions::preview))
         .route("/admin/suggestions", get(picker::suggest))
@@ -101,8 +102,13 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route_layer(middleware::from_fn_with_state(app.clone(), guard::guard))
         // The guard has its own limit.
         .route_layer(DefaultBodyLimit::disable())
-        .route("/admin/console.css", asset("text/css; charset=utf-8", include_str!("console.css")))
+        .route(
+            "/admin/console.css",
+            asset("text/css; charset=utf-8", concat!(include_str!("console.css"), include_str!("articles/editor.css"))),
+        )
         .route("/admin/console.js", asset(SCRIPT, include_str!("console.js")))
+        .route("/admin/editor.js", asset(SCRIPT, include_str!(concat!(env!("OUT_DIR"), "/editor.js"))))
+        .route("/admin/beside.js", asset(SCRIPT, include_str!("articles/beside.js")))
         .route("/admin/forms.js", asset(SCRIPT, include_str!("forms.js")))
         .route("/admin/uploads.js", asset(SCRIPT, include_str!("uploads.js")))
         .route("/admin/pages.js", asset(SCRIPT, include_str!("pages.js")))

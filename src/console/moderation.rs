@@ -9,7 +9,7 @@ use super::{
     ui::Ui,
 };
 use crate::{
-    domain::{Action, Error, Page, Result, message},
+    domain::{Action, Error, Page, Result, SiteUrl, message},
     features::{
         destinations::hosts::{self, BlockedHost},
         links::{
@@ -27,6 +27,13 @@ struct Moderation<'a> {
     resolved: bool,
     reports: Page<(Report, Vec<String>)>,
     hosts: Page<BlockedHost>,
+}
+
+impl Moderation<'_> {
+    /// Whether a block of this address's host would stop anything. Links to our own articles follow no host.
+    fn is_elsewhere(&self, address: &str) -> bool {
+        SiteUrl::parse(address).is_some_and(|url| !self.ui.app.addresses.is_on_site(&url))
+    }
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -52,7 +59,13 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             message!("done-link-off", link = format!("{}/{}", link.domain, link.code))
         }
         "unblock" => match hosts::unblock(app, actor, form.get("blocked")).await {
-            Ok(_) | Err(Error::NotFound(_)) => message!("done-unblocked", host = form.get("blocked")),
+            Ok(_) | Err(Error::NotFound(_)) => match hosts::blocked_above(app, form.get("blocked")).await? {
+                Some(above) => {
+                    let said = message!("still-blocked", host = form.get("blocked"), above = above);
+                    return Ok(Done::new(said).warning_if(true));
+                }
+                None => message!("done-unblocked", host = form.get("blocked")),
+            },
             Err(error) => return Err(error.into()),
         },
         action => {

@@ -6,21 +6,28 @@ const [announcement, failure] = ["announce", "pins-failed"].map((id) => /** @typ
 const items = () => [...list.querySelectorAll("li")];
 
 let stored = items();
-let saving = Promise.resolve();
+let [saving, unsent] = [Promise.resolve(), 0];
+
+/** @param {HTMLLIElement[]} order */
+const send = (order) => fetch(form.action, { method: "POST", body: new URLSearchParams({ order: order.map((item) => item.dataset.id).join() }), keepalive: true }).catch(() => undefined);
 
 /** @param {HTMLLIElement} moved */
 function save(moved) {
   const order = items();
+  unsent++;
   // One after the other, or an older order could arrive last.
   saving = saving.then(async () => {
-    const body = new URLSearchParams({ order: order.map((item) => item.dataset.id).join() });
-    const reply = await fetch(form.action, { method: "POST", body }).catch(() => undefined);
+    if (--unsent !== 0) return;
+    const reply = await send(order);
     failure.hidden = Boolean(reply?.ok && reply.redirected);
     if (!failure.hidden) return list.append(...stored);
     stored = order;
     announcement.textContent = `${moved.querySelector("a")?.textContent}: ${order.indexOf(moved) + 1} / ${order.length}`;
   });
 }
+
+// Moves that still wait their turn leave with the reader.
+addEventListener("pagehide", () => unsent > 0 && send(items()));
 
 /** @param {HTMLLIElement} item */
 function drag(item) {

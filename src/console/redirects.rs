@@ -126,7 +126,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         form.offer("from", &source.to_string());
         form.offer("to", &target.address().unwrap_or_default());
         form.offer("articleId", article.map_or("", |article| article.text.slug.as_str()));
-        form.offer("locale", target.locale().map_or("", |locale| locale.as_str()));
+        form.offer("locale", &ui.names(target.locale()));
         form.offer("gone", ticked(*target == Target::Gone));
         form.offer("temporary", ticked(!rule.permanent));
     }

@@ -88,7 +88,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
             .flatten()
             .find(|label| label.locale.as_str() == ui.parameter("locale"));
         form.fill("to", &tag.name);
-        form.offer("locale", ui.parameter("locale"));
+        form.offer("locale", &ui.name(ui.parameter("locale")));
         form.offer("label", own.map_or("", |own| &own.label));
     }
     Ok(form.show(Tags { ui, form: &form, page, open, labels }))

@@ -41,6 +41,10 @@ pub struct Ui {
     pub notice: Option<Notice>,
     /// The name of the form that was posted. A page that is rendered in answer to it has not saved it.
     pub sent_form: Option<String>,
+    /// That form's token, under which the browser keeps a copy of it.
+    pub sent_once: String,
+    /// What lets the editor's styles through the page's policy.
+    pub nonce: String,
     parameters: HashMap<String, String>,
 }
 
@@ -60,6 +64,8 @@ impl Ui {
             here: uri.path_and_query().map_or("", |address| address.as_str()).into(),
             notice: None,
             sent_form: None,
+            sent_once: String::new(),
+            nonce: format!("{:032x}", rand::random::<u128>()),
             parameters: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
         }
     }

@@ -2,7 +2,6 @@
 
 /** @typedef {{id: string, url: string, isImage: boolean, error?: undefined} | {error: string}} Outcome */
 
-const body = /** @type {HTMLTextAreaElement} */ (document.querySelector("#body"));
 const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("#upload"));
 const [heading, failure] = /** @type {NodeListOf<HTMLElement>} */ (dialog.querySelectorAll("h2, .error"));
 const [progress] = dialog.querySelectorAll("progress");
@@ -27,30 +26,41 @@ const upload = (file, request) =>
     request.send(form);
   });
 
+/** @typedef {{id: string, url: string, isImage: boolean}} Stored */
+
 /**
- * @param {File} file
- * @param {{id: string, url: string, isImage: boolean}} stored
+ * Writes a file into a text. A picture gets a paragraph of its own.
+ * @param {HTMLTextAreaElement} area
  * @param {[number, number]} selection
+ * @param {File} file
+ * @param {Stored} stored
  */
-function write(file, { id, url, isImage }, selection) {
+function write(area, [start, end], file, { url, isImage }) {
   const alt = description.value.trim();
   const words = (isImage ? alt : alt || file.name).replace(/[\\[\]<]/g, "\\$&");
-  body.setRangeText(`${isImage ? "!" : ""}[${words}](${url})${isImage ? "\n" : ""}`, ...selection, "end");
-  body.dispatchEvent(new Event("input", { bubbles: true }));
-  // The library gets it too, unless it has one in this language: the page then asks a question, which nobody answers.
-  const locale = /** @type {HTMLInputElement | null} */ (document.querySelector("#defaultLocale"))?.value ?? body.lang;
-  if (alt) fetch(`/admin/media/${id}`, { method: "POST", body: new URLSearchParams({ locale, alt }), redirect: "manual" }).catch(() => {});
+  const before = start === 0 ? "" : "\n\n".slice(/\n*$/.exec(area.value.slice(Math.max(start - 2, 0), start))?.[0].length);
+  const after = "\n\n".slice(/^\n*/.exec(area.value.slice(end, end + 2))?.[0].length);
+  area.setRangeText(isImage ? `${before}![${words}](${url})${after}` : `[${words}](${url})`, start, end, "end");
+  area.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/**
+ * Gives the library the description too, unless it has one in this language: the page then asks a question, which
+ * nobody answers.
+ * @param {Stored} stored
+ */
+function describe({ id }) {
+  const [alt, locale] = [description.value.trim(), /** @type {HTMLInputElement | null} */ (document.querySelector("#defaultLocale"))?.value ?? description.lang];
+  if (alt) fetch(`/admin/media/${id}`, { method: "POST", body: new URLSearchParams({ locale, alt }), redirect: "manual", keepalive: true }).catch(() => {});
 }
 
 /**
  * @param {File} file
- * @param {typeof write} place
+ * @param {(stored: Stored) => void} place
  */
-async function add(file, place = write) {
+async function add(file, place) {
   [heading.textContent, failure.textContent, description.value, progress.value] = [file.name, "", "", 0];
   [insert.hidden, progress.hidden] = [false, false];
-  // The browser forgets it while the dialog is open.
-  const selection = /** @type {[number, number]} */ ([body.selectionStart, body.selectionEnd]);
   const request = new XMLHttpRequest();
   const outcome = upload(file, request);
   outcome.then(({ error }) => {
@@ -60,19 +70,25 @@ async function add(file, place = write) {
     const stored = await outcome;
     if (stored.error !== undefined || !dialog.open) return;
     dialog.close();
-    body.focus();
-    place(file, stored, selection);
+    describe(stored);
+    place(stored);
   };
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));
   request.abort();
   await outcome;
-  body.focus();
 }
 
-/** @param {FileList | null | undefined} files */
-async function addAll(files) {
-  for (const file of [...(files ?? [])]) await add(file);
+/**
+ * @param {HTMLTextAreaElement} area
+ * @param {FileList} files
+ */
+async function addAll(area, files) {
+  for (const file of [...files]) {
+    // The browser forgets the selection while the dialog is open.
+    const selection = /** @type {[number, number]} */ ([area.selectionStart, area.selectionEnd]);
+    await add(file, (stored) => write(area, selection, file, stored));
+  }
 }
 
 /**
@@ -93,20 +109,23 @@ description.addEventListener("keydown", (event) => {
   insert.click();
 });
 
-for (const button of document.querySelectorAll("button#add-file")) {
-  button.removeAttribute("hidden");
-  button.addEventListener("click", () => choose(true, addAll));
-  body.addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
-  body.addEventListener("drop", (event) => {
+for (const area of document.querySelectorAll("textarea")) {
+  // The field holds the box, and the editor where that stands in for it.
+  const field = area.matches(".markdown") && area.parentElement;
+  if (!field) continue;
+  field.querySelector("[data-add-file]")?.removeAttribute("hidden");
+  field.addEventListener("click", ({ target }) => /** @type {Element} */ (target).closest("[data-add-file]") && choose(true, (files) => addAll(area, files)));
+  field.addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  field.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    addAll(event.dataTransfer.files);
+    addAll(area, event.dataTransfer.files);
   });
-  body.addEventListener("paste", (event) => {
+  field.addEventListener("paste", (event) => {
     // Office programs put a picture of the copied text beside the text.
     if (!event.clipboardData?.files.length || event.clipboardData.types.includes("text/rtf")) return;
     event.preventDefault();
-    addAll(event.clipboardData.files);
+    addAll(area, event.clipboardData.files);
   });
 }
 
@@ -116,7 +135,7 @@ for (const button of document.querySelectorAll("button")) {
   button.hidden = false;
   button.addEventListener("click", () =>
     choose(false, async (files) => {
-      await add(files[0], (file, { id }) => (field.value = `${file.name} #${id}`));
+      await add(files[0], ({ id }) => (field.value = `${files[0].name} #${id}`));
       field.dispatchEvent(new Event("input", { bubbles: true }));
       field.focus();
     }),

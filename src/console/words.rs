@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{ui::Ui, values::label};
 use crate::{
-    domain::{Error, Kind, Message, Role, Status, TaskState, message},
+    domain::{Error, Kind, Message, Role, Status, TaskState, locale_names, message},
     features::{
         articles::{Task, approval},
         content::Head,
@@ -20,7 +20,23 @@ impl Ui {
     }
 
     pub fn say(&self, message: &Message) -> String {
-        self.language.variant(message, "console").unwrap_or_else(|| self.language.say(message))
+        let mut message = message.clone();
+        // A message about a tag itself quotes it as it was typed.
+        if !message.id.starts_with("locale-") {
+            let tags =
+                message.arguments.iter_mut().filter(|(name, _)| matches!(*name, "locale" | "original" | "locales"));
+            tags.for_each(|(_, tags)| *tags = self.names(tags.split(", ")));
+        }
+        self.language.variant(&message, "console").unwrap_or_else(|| self.language.say(&message))
+    }
+
+    /// What a language calls itself.
+    pub fn name(&self, locale: impl ToString) -> String {
+        locale_names::of(&locale.to_string())
+    }
+
+    pub fn names(&self, locales: impl IntoIterator<Item = impl ToString>) -> String {
+        Vec::from_iter(locales.into_iter().map(|locale| self.name(locale))).join(", ")
     }
 
     pub fn describe(&self, error: &Error) -> String {

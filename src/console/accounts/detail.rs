@@ -74,7 +74,10 @@ async fn save(ui: &Ui, account: &Account, form: &Form) -> Acted {
         password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
         grants: Grants {
             may_publish: form.edit("proposes", ticked(!account.may_publish))?.map(|ticked| ticked.is_empty()),
-            translates: form.edit("translates", &locales(account))?.map(|_| form.locales("translates")).transpose()?,
+            translates: form
+                .edit("translates", &ui.names(account.translates()))?
+                .map(|_| form.locales("translates"))
+                .transpose()?,
             translates_only: form
                 .edit("translatesOnly", ticked(account.translates_only))?
                 .map(|ticked| !ticked.is_empty()),
@@ -97,12 +100,8 @@ pub async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
     form.offer("role", account.role.as_str());
     form.offer("disabled", ticked(account.disabled));
     form.offer("proposes", ticked(!account.may_publish));
-    form.offer("translates", &locales(&account));
+    form.offer("translates", &ui.names(account.translates()));
     form.offer("translatesOnly", ticked(account.translates_only));
     let (keys, history) = (keys_of(ui, account.id).await?, History::of_account(ui, account.id).await?);
     Ok(form.show(Detail { ui, form: &form, account, keys, history, people: bios::people(&ui.app, ui.actor).await? }))
-}
-
-fn locales(account: &Account) -> String {
-    account.translates().iter().map(|locale| locale.as_str()).collect::<Vec<_>>().join(", ")
 }

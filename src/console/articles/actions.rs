@@ -5,17 +5,17 @@ use axum::{
     response::{Html, Response},
 };
 
-use super::{address, editor, list, place, tags, tags_text, texts::Texts, writing};
+use super::{address, editor, list, place, review, texts::Texts, writing};
 use crate::{
     console::{
         action::{Acted, Done, conclude, confirm, confirm_beside},
-        form::{Form, minute, ticked},
+        form::{Form, known_locale, minute},
         pages,
         picker::picked,
         ui::Ui,
         values,
     },
-    domain::{Error, MAX_PAGE_SIZE, Problem, Result, Status, message},
+    domain::{Error, Field, MAX_PAGE_SIZE, Problem, Result, Status, message},
     features::{
         addresses::text_links,
         articles::{self, ArticleChanges},
@@ -29,7 +29,10 @@ pub async fn act(ui: Ui, Path((id, locale)): Path<(String, String)>, mut form: F
     if form.has(values::EDIT) {
         return editor::page(&ui, &id, &locale, form).await;
     }
-    let acted = perform(&ui, &texts, &form).await;
+    let acted = match perform(&ui, &texts, &form).await {
+        Ok(done) if form.get("action") != "unschedule" => Ok(done.and(texts.lost_time(&ui).await)),
+        other => other,
+    };
     conclude(&ui, form, acted, |form| editor::page(&ui, &id, &locale, form)).await
 }
 
@@ -38,12 +41,23 @@ async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let (app, actor, id) = (&*ui.app, ui.actor, &article.head.id.to_string());
     let change = |changes| articles::update(app, actor, id, changes);
     Ok(match form.get("action") {
-        "publish" => publish(ui, article, None, form).await?,
+        action if writing::ACTIONS.contains(&action) => writing::perform(ui, texts, form).await?,
+        "discard" => {
+            confirm(form, message!("ask-discard"))?;
+            articles::staging::discard(app, actor, id, locale.as_str(), Some(form.get("staged").parse().unwrap_or(0)))
+                .await?;
+            Done::new(message!("done-discarded")).at(ui.path.clone())
+        }
+        "correct-language" => {
+            let to = known_locale(form.get("to")).field("to")?;
+            articles::correct_locale(app, actor, id, locale.as_str(), to.as_str()).await?;
+            Done::new(message!("done-language", locale = to)).at(address(article.head.id, &to))
+        }
         "withdraw" => {
             articles::withdraw_translation(app, actor, id, locale.as_str()).await?;
             Done::new(message!("done-withdrawn")).at(ui.path.clone())
         }
-        "schedule" => schedule(ui, article, form).await?,
+        "date" => set_date(ui, article, form).await?,
         "expire" => expire(ui, article, form).await?,
         "unpublish" => {
             let linking = linking(ui, article).await?;
@@ -52,28 +66,11 @@ async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
             }
             articles::unpublish(app, actor, id).await.map(|_| Done::new(message!("done-unpublished")))?
         }
-        "kind" => {
-            let kind = form.edit("kind", article.head.kind.as_str())?.and_then(|kind| kind.parse().ok());
-            let changed = change(ArticleChanges { kind, ..Default::default() }).await?;
-            Done::unless_unchanged(kind.is_some(), message!("done-kind", url = changed.text.url(app)))
-        }
         "parent" => match form.changed("parentId") {
             Some(_) => pages::perform(ui, form, article, pages::to_picked_parent(ui, form).await?).await?,
             None => Done::new(message!("nothing-to-change")),
         },
         "make-home" | "end-home" => place::set_home(ui, texts, form).await?,
-        "noindex" => {
-            let noindex = form.edit("noindex", ticked(article.head.noindex))?.map(|own| !own.is_empty());
-            change(ArticleChanges { noindex, ..Default::default() }).await?;
-            Done::unless_unchanged(noindex.is_some(), message!("done-saved"))
-        }
-        "tags" => {
-            let stored =
-                articles::tags::tags_of(app, actor, &[article.head.id]).await?.into_values().next().unwrap_or_default();
-            let tags = form.edit("tags", &tags_text(&stored))?.map(|_| tags(form));
-            let changed = change(ArticleChanges { tags, ..Default::default() }).await?;
-            Done::unless_unchanged(changed.head.updated_at != article.head.updated_at, message!("done-tags"))
-        }
         "make-default" => {
             change(ArticleChanges { default_locale: Some(locale.to_string()), ..Default::default() }).await?;
             Done::new(message!("done-original", locale = locale))
@@ -96,27 +93,29 @@ async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
         }
         "restore-translation" => {
             let version = form.get("revision").parse().unwrap_or(0);
-            articles::restore_revision(app, actor, id, locale.as_str(), version, Some(0)).await?;
+            let only_new = articles::Restoring { expected_version: Some(0), with_slug: false };
+            articles::restore_revision(app, actor, id, locale.as_str(), version, only_new).await?;
             Done::new(message!("done-translation-restored"))
         }
         "delete" => delete(ui, article, form).await?,
-        _ => writing::perform(ui, texts, form).await?,
+        _ => review::perform(ui, texts, form).await?,
     })
 }
 
-async fn schedule(ui: &Ui, article: &Article, form: &Form) -> Acted {
+/// Changes the date of a published article.
+async fn set_date(ui: &Ui, article: &Article, form: &Form) -> Acted {
     let Article { head, .. } = article;
-    let at = form.time("at")?.ok_or(Problem::required().at("at"))?;
-    // A draft keeps the date of an earlier publication, and this button publishes it with that.
-    if form.edit("at", &minute(head.published_at))?.is_none() && head.status != Status::Draft {
+    let at = form.time("date")?.ok_or(Problem::required().at("date"))?;
+    if head.status != Status::Published {
+        return Err(Error::Conflict { field: "status", message: message!("status-changed") }.into());
+    } else if form.edit("date", &minute(head.published_at))?.is_none() {
         return Ok(Done::new(message!("nothing-to-change")));
+    } else if at > ui.app.clock.now() {
+        confirm_beside(form, message!("ask-take-offline"), linking(ui, article).await?)?;
     }
-    match (head.status == Status::Published, at > ui.app.clock.now()) {
-        (true, true) => confirm_beside(form, message!("ask-take-offline"), linking(ui, article).await?)?,
-        (false, false) => confirm(form, message!("ask-backdate"))?,
-        _ => {}
-    }
-    publish(ui, article, Some(&at.to_string()), form).await
+    let dated = articles::publish(&ui.app, ui.actor, &head.id.to_string(), Some(&at.to_string())).await;
+    let is_hidden = dated.map_err(|error| error.about("date"))?.head.status == Status::Scheduled;
+    Ok(Done::new(if is_hidden { message!("done-scheduled") } else { message!("done-published") }))
 }
 
 async fn expire(ui: &Ui, Article { head, .. }: &Article, form: &Form) -> Acted {
@@ -127,12 +126,6 @@ async fn expire(ui: &Ui, Article { head, .. }: &Article, form: &Form) -> Acted {
     let expired = articles::expire(&ui.app, ui.actor, &head.id.to_string(), at.as_deref()).await;
     expired.map_err(|error| error.about("expiresAt"))?;
     Ok(Done::new(if at.is_some() { message!("done-expiry-set") } else { message!("done-expiry-cancelled") }))
-}
-
-async fn publish(ui: &Ui, article: &Article, at: Option<&str>, form: &Form) -> Acted {
-    let (id, read) = (article.head.id.to_string(), form.given("seen"));
-    let status = articles::publish_as_read(&ui.app, ui.actor, &id, at, read.as_deref()).await?.head.status;
-    Ok(Done::new(if status == Status::Scheduled { message!("done-scheduled") } else { message!("done-published") }))
 }
 
 async fn delete(ui: &Ui, article: &Article, form: &Form) -> Acted {
@@ -178,4 +171,11 @@ pub async fn restore(ui: Ui, Path(id): Path<String>, form: Form) -> Result<Respo
 /// Renders the form's unsaved body as readers would get it.
 pub async fn preview(ui: Ui, form: Form) -> Result<Html<String>> {
     articles::render_unsaved(&ui.app, ui.actor, form.text("body")).await.map(Html)
+}
+
+/// The address at which the front end previews the article, for the page's script to frame.
+pub async fn preview_address(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<String> {
+    let locale = crate::domain::Locale::parse(&locale).field("locale")?;
+    let (token, ..) = articles::preview::create_token(&ui.app, ui.actor, &id).await?;
+    Ok(ui.app.addresses.preview(&token, &locale))
 }

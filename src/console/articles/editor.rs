@@ -14,11 +14,12 @@ use super::{
     review::Review,
     tags_text,
     texts::{self, Texts},
+    writing,
 };
 use crate::{
     console::{
         activity::History,
-        form::{Form, minute, ticked},
+        form::{Form, known_locale, minute, ticked},
         pages,
         tasks::NamedTask,
         ui::Ui,
@@ -29,7 +30,7 @@ use crate::{
         addresses::{self, OldSlug},
         articles::{self, Schedule, Staged, revisions, sources},
         content::{self, Article, Text, Translation},
-        media::{self, Media},
+        media,
     },
 };
 
@@ -65,7 +66,7 @@ struct Editor<'a> {
     changes: Option<Diff>,
     old_slugs: Vec<OldSlug>,
     ancestors: Vec<Article>,
-    cover: Option<Media>,
+    is_cover_described: bool,
     /// The article's history, shown only to those who may edit the whole article.
     history: Option<History>,
 }
@@ -93,24 +94,34 @@ impl Editor<'_> {
         self.task().is_some_and(|one| one.task.stored.state == TaskState::Submitted)
     }
 
-    /// Whether the form's text goes through staging. A requested translation does, so that its task ends.
-    fn is_staging(&self) -> bool {
-        let is_asked_for = self.task().is_some() && !self.is_default() && self.texts.staged().is_none();
-        self.staged.is_some()
-            || !self.ui.may(Action::Save(self.place))
-            || is_asked_for && self.live.is_none_or(|_| self.place.is_public)
+    fn is_live(&self) -> bool {
+        self.article.head.status == Status::Published
     }
 
-    /// Whether the user has just tried to stage, in which case the page must not steer them to publish.
-    fn meant_to_stage(&self) -> bool {
-        matches!(self.form.get("action"), "stage" | "restage" | "submit" | "approve-at")
+    fn is_outdated(&self) -> bool {
+        self.source_changes.is_some() || self.staged.is_none() && self.live.is_some_and(|live| live.outdated)
+    }
+
+    /// The action of the bar's main button. After a refusal it is the one that was pressed, so it never turns bolder.
+    fn main_action(&self) -> &str {
+        match self.form.get("action") {
+            pressed @ ("draft" | "submit" | "schedule") => pressed,
+            _ if !self.ui.may(Action::Release(self.place)) => "submit",
+            _ if self.staged.is_some() && !self.is_submitted() || self.schedule().is_some() => "draft",
+            _ if self.is_live() || self.staged.is_some() => "accept",
+            _ => "draft",
+        }
     }
 }
 
 /// Redirects to the editor for the language that was typed, or else the first that the viewer may write.
 pub async fn open(ui: Ui, Path(id): Path<String>) -> Result<Response> {
     let head = texts::find(&ui, &id).await?.head;
-    let typed = ui.given("language").as_deref().map(Locale::parse_leniently).field("language")?;
+    let typed = ui
+        .given("language")
+        .as_deref()
+        .map(|typed| known_locale(typed).or(Locale::parse_leniently(typed)))
+        .field("language")?;
     let own =
         [head.default_locale.clone()].into_iter().chain(ui.translates()).find(|locale| ui.may_write(&head, locale));
     Ok(Redirect::to(&address(head.id, &typed.or(own).unwrap_or(head.default_locale))).into_response())
@@ -123,21 +134,24 @@ pub async fn show(ui: Ui, Path((id, locale)): Path<(String, String)>) -> Result<
 pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Response> {
     let (app, actor, texts) = (&*ui.app, ui.actor, &Texts::read(ui, id, locale).await?);
     let (Texts { article, locale, .. }, id) = (texts, texts.article.head.id);
-    // Someone who saved a live text began from the live one, whatever has been staged since.
-    let began_live = ui.parameter("text") == "live"
-        || form.has(values::EDIT) && form.get("staged") == "0"
-        || matches!(form.get("action"), "save" | "stage" | "submit-draft");
+    // Someone who began from the live text goes on with it, whatever has been staged since.
+    let began_live = ui.parameter("text") == "live" || form.get("staged") == "0";
     let staged = texts.staged().filter(|_| !began_live || form.error("expectedStaged").is_some());
+    if !form.has(values::EDIT) {
+        form.set("status", article.head.status.as_str());
+        form.set("seen", texts.versions());
+    }
     let rival = offer_text(ui, &mut form, texts, staged);
     form.fill("source_version", article.text.revision.version);
-    form.offer("applyAt", &minute(staged.and_then(|staged| staged.schedule).map(|schedule| schedule.at)));
+    form.offer("at", &minute(texts.goes_live_at(staged.is_some())));
+    form.offer("coverId", &writing::cover_text(texts.cover.as_ref()));
     form.offer("tags", &tags_text(&articles::tags::tags_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default()));
     form.offer("kind", article.head.kind.as_str());
     form.offer("noindex", ticked(article.head.noindex));
     let ancestors = pages::ancestors(ui, article).await?;
     let parent = ancestors.last().filter(|last| Some(last.head.id) == article.head.lineage.parent());
     form.offer("parentId", parent.map_or("", |parent| parent.text.slug.as_str()));
-    form.offer("at", &minute(article.head.published_at));
+    form.offer("date", &minute(article.head.published_at));
     form.offer("expiresAt", &minute(article.head.expires_at));
 
     let has_collided = rival.is_some();
@@ -183,7 +197,7 @@ pub async fn page(ui: &Ui, id: &str, locale: &str, mut form: Form) -> Result<Res
             .map(|last| last.version),
         has_collided,
         ancestors,
-        cover: media::by_ids(app, article.head.cover_id.as_slice()).await?.into_values().next(),
+        is_cover_described: !media::descriptions(app, article.head.cover_id.as_slice()).await?.is_empty(),
         changes,
         old_slugs: addresses::history_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default(),
         history,
@@ -198,6 +212,9 @@ fn offer_text(ui: &Ui, form: &mut Form, texts: &Texts, staged: Option<&Staged>) 
     let shown = || if staged.is_some() { texts.newest_side(ui) } else { texts.live_side(ui) };
     let rival = if form.error("expectedVersion").is_some() {
         form.set("version", texts.live_version());
+        Some(texts.live_side(ui))
+    } else if form.error("seen").is_some() && staged.is_none() && form.get("version") != version.to_string() {
+        form.set("version", version);
         Some(texts.live_side(ui))
     } else if form.error("expectedStaged").is_some() {
         form.set("staged", staged_version);

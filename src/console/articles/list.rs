@@ -7,12 +7,14 @@ use axum::response::Response;
 
 use crate::{
     console::ui::{Ui, render},
-    domain::{Action, EditScope, Locale, Page, Preference, Result, Status},
+    domain::{Action, EditScope, Locale, Page, Preference, Result, Status, Time},
     features::{
         articles::{self, Filter, Listing, Order},
         content::{self, Article},
     },
 };
+
+const LANGUAGES_SHOWN: usize = 4;
 
 #[derive(Template)]
 #[template(path = "console/articles/list.html")]
@@ -26,7 +28,12 @@ struct List<'a> {
 
 struct Row<'a> {
     article: &'a Article,
+    /// The first few of its languages: the viewer's own, then those that are out of date.
     languages: Vec<Language<'a>>,
+    more: usize,
+    missing: usize,
+    /// Each staged text that is approved for a time.
+    scheduled: Vec<(&'a Locale, Time)>,
 }
 
 struct Language<'a> {
@@ -66,6 +73,7 @@ pub async fn show(ui: Ui) -> Result<Response> {
     let (page, count) = (listing.page(&ui.app).await?, listing.count(&ui.app).await?);
     let ids: Vec<_> = page.items().map(|article| article.head.id).collect();
     let translations = content::translations_of(&ui.app, ui.actor, &ids).await?;
+    let (staged, own) = (articles::staged_of(&ui.app, ui.actor, &ids).await?, ui.translates());
     let published = articles::live_locales(&ui.app).await?.into_iter();
     let locales: BTreeSet<_> = published
         .chain(ui.translates())
@@ -81,7 +89,18 @@ pub async fn show(ui: Ui) -> Result<Response> {
                 };
             Language { locale, class, state }
         });
-        Row { article, languages: languages.collect() }
+        let (mut languages, missing): (Vec<_>, Vec<_>) =
+            languages.partition(|one| one.class != "missing" || own.contains(one.locale));
+        languages.sort_by_key(|one| {
+            (!own.contains(one.locale), *one.locale != article.head.default_locale, one.class != "outdated")
+        });
+        let more = languages.drain(LANGUAGES_SHOWN.min(languages.len())..).count();
+        let scheduled = staged
+            .get(&article.head.id)
+            .into_iter()
+            .flatten()
+            .filter_map(|text| Some((&text.locale, text.schedule?.at)));
+        Row { article, languages, more, missing: missing.len(), scheduled: scheduled.collect() }
     });
     Ok(render(List { ui: &ui, rows: rows.collect(), locales: &locales, page: &page, count }))
 }

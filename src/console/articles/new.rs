@@ -28,6 +28,7 @@ struct New<'a> {
     ui: &'a Ui,
     form: &'a Form,
     own: Option<Type>,
+    cover: Option<crate::features::media::Media>,
     /// The controls of the type's fields, as HTML.
     values: String,
 }
@@ -35,7 +36,7 @@ struct New<'a> {
 pub async fn show(ui: Ui) -> Result<Response> {
     let most_used = articles::locales(&ui.app).await?.into_iter().next();
     let mut form = Form::default();
-    form.set("defaultLocale", most_used.map_or(ui.language.tag.into(), |row| row.locale.to_string()));
+    form.set("defaultLocale", most_used.map_or(ui.name(ui.language.tag), |row| ui.name(row.locale)));
     form.set("kind", ui.parameter("kind"));
     if let Some(id) = ui.given("parent") {
         form.set("parentId", texts::find(&ui, &id).await?.text.slug);
@@ -62,7 +63,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
         form.set("kind", kind);
     }
     let values = values::controls(ui, own.as_ref(), &form, None, &Vec::new()).await?;
-    Ok(form.show(New { ui, form: &form, own, values }))
+    Ok(form.show(New { ui, form: &form, own, cover: None, values }))
 }
 
 fn asked_type(ui: &Ui) -> Result<Option<Type>> {
@@ -77,6 +78,7 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
         type_name: ui.given("type"),
         text: TextInput { values: values::changed(ui, asked_type(ui)?.as_ref(), form)?, ..text_input(form)? },
         tags: tags(form),
+        cover_id: super::writing::cover(ui, form).await?.map(|id| id.to_string()),
         parent_id: picked(ui, form, "parentId").await?.map(|parent| parent.head.id.to_string()),
         ..Default::default()
     };

@@ -4,11 +4,11 @@ use super::texts::{self, Texts};
 use crate::{
     console::{
         action::{Acted, Done, confirm},
-        form::Form,
+        form::{Form, known_locale},
         picker::picked,
         ui::Ui,
     },
-    domain::{Result, Status, message, site_url::decode},
+    domain::{Field, Result, Status, message, site_url::decode},
     features::articles::{
         self, TextInput,
         foreseeing::{self, Whose},
@@ -29,7 +29,10 @@ async fn foreseen(ui: &Ui, form: &Form) -> Result<String> {
         None => (None, picked(ui, form, "parentId").await?.map(|parent| parent.head)),
     };
     let new = Whose::New { kind: form.get("kind").parse().unwrap_or_default(), parent: parent.as_ref() };
-    let locale = form.given("locale").unwrap_or(form.text("defaultLocale"));
+    let locale = match form.given("locale") {
+        Some(own) => own,
+        None => known_locale(form.get("defaultLocale")).field("defaultLocale")?.to_string(),
+    };
     let text = TextInput { title: form.given("title"), ..texts::text_input(form)? };
     foreseeing::address(&ui.app, ui.actor, stored.as_ref().map_or(new, Whose::Stored), &locale, text).await
 }
@@ -43,7 +46,7 @@ pub async fn confirm_rename(ui: &Ui, texts: &Texts, form: &Form) -> Acted<()> {
         return Ok(());
     }
     let mut text = texts.input(ui, form)?;
-    if let Some(staged) = texts.staged().filter(|_| form.get("action") != "save" && form.changed("slug").is_none()) {
+    if let Some(staged) = texts.staged().filter(|_| form.get("staged") != "0" && form.changed("slug").is_none()) {
         (text.slug, text.reset_slug) = (staged.slug.as_ref().map(ToString::to_string), staged.reset_slug);
     }
     // What is wrong with the text is told when it is saved.

@@ -6,6 +6,7 @@ use axum::{extract::Path, response::Response};
 use super::{
     address,
     diff::{Diff, Side},
+    texts::Texts,
 };
 use crate::{
     console::{
@@ -18,7 +19,7 @@ use crate::{
     features::{
         accounts,
         articles::{
-            self,
+            self, Restoring,
             revisions::{self, Version},
         },
         content::{self, Article, Head, Text, Translation},
@@ -77,10 +78,13 @@ async fn page(ui: &Ui, id: &str, locale: &str, form: Form) -> Result<Response> {
 }
 
 pub async fn restore(ui: Ui, Path((id, locale)): Path<(String, String)>, form: Form) -> Result<Response> {
-    let (version, expected) = (form.get("version").parse().unwrap_or(0), form.get("expected").parse().ok());
-    let acted = match articles::restore_revision(&ui.app, ui.actor, &id, &locale, version, expected).await {
+    let version = form.get("version").parse().unwrap_or(0);
+    let how = Restoring { expected_version: form.get("expected").parse().ok(), with_slug: form.has("with_slug") };
+    let before = Texts::read(&ui, &id, &locale).await?;
+    let acted = match articles::restore_revision(&ui.app, ui.actor, &id, &locale, version, how).await {
         Ok(text) => {
-            Ok(Done::new(message!("done-version", version = version)).at(address(text.article_id, &text.locale)))
+            let said = message!("done-version", version = version, slug = text.slug);
+            Ok(Done::new(said).and(before.lost_time(&ui).await).at(address(text.article_id, &text.locale)))
         }
         Err(Error::Conflict { field: field @ "expectedVersion", .. }) => {
             Err(Error::Conflict { field, message: message!("newer-version") }.into())

@@ -2,11 +2,19 @@
 
 use super::diff::Side;
 use crate::{
-    console::{form::Form, ui::Ui, values},
-    domain::{Action, Error, Field, Locale, Problem, Result, message, model::Type},
+    console::{
+        form::Form,
+        ui::{Ui, in_utc},
+        values,
+    },
+    domain::{
+        Action, Error, Field, Locale, Message, Problem, Result, Status, Time, difference::with_line_breaks_of, message,
+        model::Type,
+    },
     features::{
         articles::{self, Staged, TextInput},
         content::{self, Article, Text, Translation},
+        media::{self, Media},
     },
 };
 
@@ -18,6 +26,7 @@ pub struct Texts {
     pub locale: Locale,
     pub translations: Vec<Translation>,
     pub all_staged: Vec<Staged>,
+    pub cover: Option<Media>,
     /// The whole live text; empty for a language that is being added.
     live_text: Text,
 }
@@ -31,6 +40,7 @@ impl Texts {
         let translations = content::translations_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let all_staged = articles::staged_of(app, actor, &[id]).await?.remove(&id).unwrap_or_default();
         let mut texts = Self {
+            cover: media::by_ids(app, article.head.cover_id.as_slice()).await?.into_values().next(),
             own_type: app.model().type_of(article.head.type_id).cloned(),
             article,
             locale,
@@ -60,11 +70,28 @@ impl Texts {
 
     /// A mark of the revisions that the page shows, so that a draft is published as it was read.
     pub fn versions(&self) -> String {
-        articles::mark_of_texts(self.translations.iter().map(|text| text.revision.id).collect())
+        articles::sitting::mark_of_texts(self.translations.iter().map(|text| text.revision.id).collect())
     }
 
     pub fn staged_version(&self) -> i32 {
         self.staged().map_or(0, |staged| staged.version)
+    }
+
+    /// When a scheduled article appears, or else the time that the staged text is approved for.
+    pub fn goes_live_at(&self, of_staged: bool) -> Option<Time> {
+        match self.article.head.status {
+            Status::Scheduled => self.article.head.published_at,
+            Status::Published => Some(self.staged().filter(|_| of_staged)?.schedule?.at),
+            _ => None,
+        }
+    }
+
+    /// Says so, if an action since these texts were read has cancelled the staged one's time.
+    pub async fn lost_time(&self, ui: &Ui) -> Option<Message> {
+        let (at, id) = (self.staged()?.schedule?.at, self.article.head.id);
+        let now = articles::staged_of(&ui.app, ui.actor, &[id]).await.ok()?.remove(&id)?;
+        let is_lost = now.iter().any(|staged| staged.locale == self.locale && staged.schedule.is_none());
+        is_lost.then(|| message!("time-was-cancelled", time = in_utc(at)))
     }
 
     pub fn is_default(&self) -> bool {
@@ -91,14 +118,15 @@ impl Texts {
         self.side(ui, &staged.text, staged.slug.as_ref().or(live_slug.as_ref()).map_or("", |slug| slug.as_str()))
     }
 
-    /// Reads the form's text. An untouched body is taken as stored, because a browser changes its line breaks.
+    /// Reads the form's text, with the line breaks that it is stored with.
     pub fn input(&self, ui: &Ui, form: &Form) -> Result<TextInput> {
-        let stored = &self.staged().map_or(&self.live_text, |staged| &staged.text).body;
-        let input = TextInput { values: values::changed(ui, self.own_type.as_ref(), form)?, ..text_input(form)? };
-        Ok(if form.get("body") == stored.replace("\r\n", "\n") {
-            TextInput { body: Some(stored.clone()), ..input }
-        } else {
-            input
+        let stored = self.staged().filter(|_| form.get("staged") != "0").map_or(&self.live_text, |staged| &staged.text);
+        let summary = stored.summary.as_deref().unwrap_or_default();
+        Ok(TextInput {
+            body: Some(with_line_breaks_of(&stored.body, form.get("body"))),
+            summary: Some(form.given("summary").map(|typed| with_line_breaks_of(summary, &typed))),
+            values: values::changed(ui, self.own_type.as_ref(), form)?,
+            ..text_input(form)?
         })
     }
 }

@@ -1,101 +1,130 @@
-//! What the buttons under a text do.
+//! What the bar's buttons do with the form.
 
-use super::{diff::Side, place, review, texts::Texts};
+use super::{diff::Side, place, tags, tags_text, texts::Texts};
 use crate::{
     console::{
         action::{Acted, Done, confirm},
-        form::Form,
-        ui::Ui,
+        form::{Form, ticked},
+        ui::{Ui, in_utc},
+        values,
     },
-    domain::{Message, Problem, Result, Status, message},
+    domain::{Error, Message, Problem, Result, Status, message, model::Holds},
     features::{
         articles::{
-            self, TextInput,
-            approval::{self, Reviewed},
-            staging,
+            self,
+            sitting::{self, Seen, Settings, Sitting, Step},
         },
-        content,
+        content::Article,
     },
 };
 
+pub const ACTIONS: [&str; 6] = ["draft", "unschedule", "submit", "accept", "publish", "schedule"];
+
 pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
-    let (app, actor, id, locale) = (&*ui.app, ui.actor, &texts.article.head.id.to_string(), texts.locale.as_str());
-    if matches!(form.get("action"), "save" | "apply" | "approve-at") {
+    let seen = Seen {
+        status: form.get("status").parse().map_err(|_| Error::NotFound("page"))?,
+        staged: form.get("staged").parse().unwrap_or(0),
+        texts: form.text("seen"),
+    };
+    let (step, was_live) = (step(ui, form, seen.status)?, seen.status == Status::Published);
+    if matches!(step, Step::Accept | Step::Schedule(_)) {
         place::confirm_rename(ui, texts, form).await?;
     }
-    let done = match form.text("action").as_str() {
-        "save" => return Ok(save(ui, texts, form).await?),
-        "stage" | "restage" => {
-            staging::stage(app, actor, id, locale, to_stage(ui, texts, form)?, staged_version(form)).await?;
-            Done::new(message!("done-staged"))
-        }
-        "submit" => {
-            articles::stage_and_submit(app, actor, id, locale, to_stage(ui, texts, form)?, staged_version(form))
-                .await?;
-            Done::new(message!("done-submitted"))
-        }
-        "submit-draft" => {
-            articles::save_draft_and_submit(app, actor, id, locale, texts.input(ui, form)?).await?;
-            Done::new(message!("done-submitted"))
-        }
-        "apply" => {
-            articles::apply_staged(app, actor, id, locale, reviewed(ui, texts, form)?).await?;
-            if content::by_id(app, actor, id, None, false).await?.is_none() {
-                // The task was all that let a translator see this draft.
-                return Ok(Done::new(saved(texts)).at("/admin/tasks".into()));
-            }
-            Done::new(saved(texts))
-        }
-        "approve-at" => {
-            let at = form.future_time("applyAt", app.clock.now())?.ok_or(Problem::required().at("applyAt"))?;
-            approval::schedule(app, actor, id, locale, Some(&at.to_string()), reviewed(ui, texts, form)?).await?;
-            Done::new(message!("done-approved"))
-        }
-        "unschedule" => {
-            approval::schedule(app, actor, id, locale, None, Reviewed::default()).await?;
-            Done::new(message!("done-unscheduled"))
-        }
-        "discard" => {
-            confirm(form, message!("ask-discard"))?;
-            staging::discard(app, actor, id, locale, staged_version(form)).await?;
-            Done::new(message!("done-discarded"))
-        }
-        _ => return review::perform(ui, texts, form).await,
+    match (step, texts.goes_live_at(seen.staged > 0)) {
+        (Step::Accept, Some(at)) if was_live => confirm(form, message!("ask-early", time = in_utc(at)))?,
+        (Step::Schedule(at), _) if at <= ui.app.clock.now() => confirm(form, message!("ask-backdate"))?,
+        _ => {}
+    }
+    let settings = settings(ui, texts, form).await?;
+    let at_once = seen_at_once(ui, &settings).filter(|_| was_live && step != Step::Accept);
+    let has_caught_up = form.given("caught_up").is_some() || step == Step::Submit && Side::is_edited(form);
+    let sitting = Sitting {
+        step,
+        seen,
+        text: texts.input(ui, form)?,
+        is_edited: Side::is_edited(form) || has_caught_up,
+        keeps_source: form.has("outdated") && !has_caught_up,
+        settings,
     };
-    Ok(done.at(ui.path.clone()))
+    let id = texts.article.head.id.to_string();
+    let article = sitting::conclude(&ui.app, ui.actor, &id, texts.locale.as_str(), sitting).await?;
+    let after = match Texts::read(ui, &id, texts.locale.as_str()).await {
+        // The task was all that let a translator see this draft.
+        Err(Error::NotFound(_)) => return Ok(Done::new(message!("done-saved")).at("/admin/tasks".into())),
+        after => after?,
+    };
+    let is_beside_staged = after.staged().is_some() && after.staged() == texts.staged() && form.get("staged") == "0";
+    let has_changed = (after.staged(), article.head.updated_at) != (texts.staged(), texts.article.head.updated_at);
+    Ok(Done::unless_unchanged(has_changed || step == Step::Submit, outcome(step, &article))
+        .and(at_once)
+        .and(is_beside_staged.then(|| message!("beside-staged")))
+        .warning_if(is_beside_staged)
+        .at(format!("{}{}", ui.path, if is_beside_staged { "?text=live" } else { "" })))
 }
 
-async fn save(ui: &Ui, texts: &Texts, form: &Form) -> Result<Done> {
-    let id = texts.article.head.id.to_string();
-    let text =
-        articles::upsert_translation(&ui.app, ui.actor, &id, texts.locale.as_str(), texts.input(ui, form)?).await?;
-    let has_changed =
-        texts.live().is_none_or(|live| (live.revision.id, live.outdated) != (text.revision.id, text.outdated));
-    Ok(match texts.staged() {
-        Some(_) => {
-            Done::new(message!("done-saved-beside-staged")).warning_if(true).at(format!("{}?text=live", ui.path))
-        }
-        None => Done::unless_unchanged(has_changed, saved(texts)),
+/// A time that was typed counts only for the button that takes it, so any other refuses it.
+fn step(ui: &Ui, form: &Form, status: Status) -> Result<Step> {
+    let (action, is_live) = (form.get("action"), status == Status::Published);
+    if action == "schedule" {
+        let at = if is_live { form.future_time("at", ui.app.clock.now())? } else { form.time("at")? };
+        return at.map(Step::Schedule).ok_or(Problem::invalid(message!("time-needed")).at("at"));
+    }
+    Ok(match (action, form.changed("at").as_deref()) {
+        ("unschedule", _) => Step::Unschedule,
+        ("draft", Some("")) if is_live => Step::Unschedule,
+        ("accept", Some("")) if is_live => Step::Accept,
+        ("publish", None | Some("")) => Step::Publish,
+        (_, Some(_)) => return Err(Problem::invalid(message!("time-unused")).at("at")),
+        ("submit", None) => Step::Submit,
+        ("accept", None) => Step::Accept,
+        _ => Step::Keep,
     })
 }
 
-fn to_stage(ui: &Ui, texts: &Texts, form: &Form) -> Result<TextInput> {
-    let input = texts.input(ui, form)?;
-    // A staged text is checked against the live version when it is applied, not each time it is saved.
-    Ok(TextInput { expected_version: input.expected_version.filter(|_| staged_version(form) == Some(0)), ..input })
+fn outcome(step: Step, Article { head, .. }: &Article) -> Message {
+    match (step, head.status) {
+        (Step::Keep, _) => message!("done-staged"),
+        (Step::Unschedule, _) => message!("done-unscheduled"),
+        (Step::Submit, _) => message!("done-submitted"),
+        (Step::Accept, Status::Published) => message!("done-saved-live"),
+        (Step::Accept, _) => message!("done-saved"),
+        (Step::Schedule(_), Status::Scheduled) => message!("done-scheduled"),
+        (Step::Schedule(at), _) if Some(at) != head.published_at => message!("done-approved"),
+        (Step::Publish | Step::Schedule(_), _) => message!("done-published"),
+    }
 }
 
-/// Names the version that the reviewer saw. It stays in its writer's name unless the reviewer has changed it.
-fn reviewed(ui: &Ui, texts: &Texts, form: &Form) -> Result<Reviewed> {
-    let is_reworded = staged_version(form) == Some(0) || Side::is_edited(form);
-    let reworded = is_reworded.then(|| to_stage(ui, texts, form)).transpose()?;
-    Ok(Reviewed { staged: staged_version(form), version: form.get("version").parse().ok(), reworded })
+async fn settings(ui: &Ui, texts: &Texts, form: &Form) -> Result<Settings> {
+    let head = &texts.article.head;
+    let stored = articles::tags::tags_of(&ui.app, ui.actor, &[head.id]).await?.remove(&head.id).unwrap_or_default();
+    Ok(Settings {
+        tags: form.edit("tags", &tags_text(&stored))?.map(|_| tags(form)),
+        cover_id: match form.edit("coverId", &cover_text(texts.cover.as_ref()))? {
+            Some(_) => Some(cover(ui, form).await?),
+            None => None,
+        },
+        kind: form.edit("kind", head.kind.as_str())?.and_then(|kind| kind.parse().ok()),
+        noindex: form.edit("noindex", ticked(head.noindex))?.map(|own| !own.is_empty()),
+    })
 }
 
-fn staged_version(form: &Form) -> Option<i32> {
-    Some(form.get("staged").parse().unwrap_or(0))
+pub fn cover_text(file: Option<&crate::features::media::Media>) -> String {
+    file.map(|file| format!("{} #{}", file.name, file.id)).unwrap_or_default()
 }
 
-fn saved(texts: &Texts) -> Message {
-    if texts.article.head.status == Status::Published { message!("done-saved-live") } else { message!("done-saved") }
+pub async fn cover(ui: &Ui, form: &Form) -> Result<Option<i64>> {
+    let Some(typed) = form.given("coverId") else { return Ok(None) };
+    let found = values::look_up(ui, Holds::Media, &typed).await?;
+    found.map(Some).ok_or(Problem::invalid(message!("value-no-file")).at("coverId"))
+}
+
+fn seen_at_once(ui: &Ui, Settings { tags, cover_id, kind, noindex }: &Settings) -> Option<Message> {
+    let all = [
+        tags.as_ref().map(|_| ui.t("tags")),
+        cover_id.map(|_| ui.t("cover")),
+        kind.map(|_| ui.t("kind")),
+        noindex.map(|_| ui.t("search-engines")),
+    ];
+    let names = Vec::from_iter(all.into_iter().flatten());
+    (!names.is_empty()).then(|| message!("seen-at-once", what = names.join(", ")))
 }

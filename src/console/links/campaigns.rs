@@ -78,11 +78,9 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     if ui.given("name").is_some() {
         let campaign = find(ui).await?;
         form.fill("campaign", &campaign.name);
-        chosen = Some((
-            campaign.name.clone(),
-            Figures::of(ui, &campaign).await?,
-            links(ui, &campaign, ui.page("after")).await?,
-        ));
+        let own = links(ui, &campaign, ui.page("after")).await?;
+        form.fill("domain", own.items().next().map_or("", |link| &link.stored.domain));
+        chosen = Some((campaign.name.clone(), Figures::of(ui, &campaign).await?, own));
     }
     let names = campaigns::newest(&ui.app, ui.actor).await?;
     Ok(form.show(Campaigns { ui, form: &form, names, chosen }))

@@ -19,7 +19,7 @@ use crate::{
         picker::picked,
         ui::Ui,
     },
-    domain::{Action, Error, Problem, Result, message},
+    domain::{Action, Error, Problem, Result, message, utm},
     features::links::{self, Link, LinkChanges, LinkStatus, Named, campaigns::Campaign},
 };
 
@@ -48,9 +48,13 @@ async fn perform(ui: &Ui, code: &str, form: &Form) -> Acted {
     let (app, actor, action) = (&*ui.app, ui.actor, form.get("action"));
     if action == "follow" {
         let article = picked(ui, form, "articleId").await?.ok_or(Problem::required().at("articleId"))?;
-        let changes = LinkChanges { article_id: Some(article.head.id.to_string()), ..Default::default() };
+        let before = find(ui, code).await?;
+        let tracking = before.stored.query.or(utm::of_address(&before.destination));
+        let (article_id, query) = (Some(article.head.id.to_string()), Some(tracking.clone()));
+        let changes = LinkChanges { article_id, query, ..Default::default() };
         links::update(app, actor, named(ui, code), changes).await?;
-        return Ok(Done::new(message!("done-link-follows", title = article.text.revision.title)));
+        return Ok(Done::new(message!("done-link-follows", title = article.text.revision.title))
+            .and(tracking.map(|query| message!("tracking-kept", query = query))));
     }
     let before = find(ui, code).await?;
     let expires_at = match form.edit("expiresAt", &minute(before.stored.expires_at))? {

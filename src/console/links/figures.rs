@@ -14,18 +14,20 @@ use crate::{
     transfer,
 };
 
-const CHART_DAYS: i32 = 30;
+/// The numbers of days that a chart can show.
+pub const PERIODS: [i32; 4] = [7, 30, 90, 365];
 const CSV_DAYS: i32 = 366;
 const CHART_HEIGHT: i64 = 100;
 const SOURCES_SHOWN: usize = 10;
 
 pub struct Figures {
+    pub days: i32,
     pub clicks: i64,
     pub most: i64,
     pub height: i64,
     pub bars: Vec<Bar>,
-    /// The top sources of clicks in each dimension, with the dimension's heading.
-    pub sources: Vec<(Cow<'static, str>, Vec<ClickCount>)>,
+    /// The top sources of clicks in each dimension, after its heading and before the sum of the others.
+    pub sources: Vec<(Cow<'static, str>, Vec<ClickCount>, i64)>,
 }
 
 pub struct Bar {
@@ -36,20 +38,22 @@ pub struct Bar {
 
 impl Figures {
     pub async fn of(ui: &Ui, links: &Campaign) -> Result<Self> {
-        let days = links.daily(&ui.app, CHART_DAYS).await?;
+        let period = ui.parameter("days").parse().ok().filter(|days| PERIODS.contains(days)).unwrap_or(30);
+        let days = links.daily(&ui.app, period).await?;
         let most = days.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
         // A day without clicks keeps a sliver, so that the days can be counted.
         let bar =
             |(day, clicks)| Bar { date: date(day), clicks, height: 1 + clicks * (CHART_HEIGHT - 1) / most.max(1) };
         let mut sources = Vec::new();
         for dimension in ClickDimension::ALL {
-            let mut counts = links.clicks_by(&ui.app, dimension, CHART_DAYS).await?;
+            let mut counts = links.clicks_by(&ui.app, dimension, period).await?;
             if counts.iter().any(|count| count.value.is_some()) {
-                counts.truncate(SOURCES_SHOWN);
-                sources.push((heading(ui, dimension), counts));
+                let others = counts.drain(SOURCES_SHOWN.min(counts.len())..).map(|count| count.clicks).sum();
+                sources.push((heading(ui, dimension), counts, others));
             }
         }
         Ok(Self {
+            days: period,
             clicks: links.clicks(&ui.app).await?,
             most,
             height: CHART_HEIGHT,

@@ -21,6 +21,7 @@ struct List<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<Link>,
+    count: u64,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -54,8 +55,7 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
     ui.actor.require(Action::MakeLinks)?;
-    let page = Listing::new(&ui.app, ui.actor, Filter { text: ui.given("q"), ..Default::default() }, ui.page("after"))?
-        .page(&ui.app)
-        .await?;
-    Ok(form.show(List { ui, form: &form, page }))
+    let listing =
+        Listing::new(&ui.app, ui.actor, Filter { text: ui.given("q"), ..Default::default() }, ui.page("after"))?;
+    Ok(form.show(List { ui, form: &form, page: listing.page(&ui.app).await?, count: listing.count(&ui.app).await? }))
 }

@@ -2,7 +2,7 @@
 
 pub mod campaigns;
 pub mod detail;
-mod figures;
+pub mod figures;
 pub mod list;
 
 use std::borrow::Cow;
@@ -37,7 +37,9 @@ impl Ui {
     }
 
     pub fn link_state(&self, link: &Link) -> Cow<'static, str> {
-        if link.stored.active && link.stored.is_orphaned() {
+        if !link.stored.is_served(&self.app) {
+            self.t("link-unserved")
+        } else if link.stored.active && link.stored.is_orphaned() {
             self.t("link-orphaned")
         } else {
             self.link_status(&link.status)

@@ -68,7 +68,7 @@ async fn page(ui: &Ui, id: &str, mut form: Form) -> Result<Response> {
     let (file, descriptions) = read(ui, id).await?;
     let locale =
         ui.given("locale").or(descriptions.first().map(|one| one.locale.to_string())).unwrap_or(ui.language.tag.into());
-    form.offer("locale", &locale);
+    form.offer("locale", &ui.name(&locale));
     form.offer("alt", descriptions.iter().find(|one| one.locale.as_str() == locale).map_or("", |one| &one.alt));
     let url = file.url(&ui.app.addresses);
     let alt =

@@ -1,4 +1,4 @@
-//! The library: a grid of files, which also chooses a cover or an avatar.
+//! The library: a grid of files, which also chooses an avatar.
 
 pub mod detail;
 
@@ -19,10 +19,7 @@ use super::{
 };
 use crate::{
     domain::{Action, Error, Page, Preference, Problem, Result, message},
-    features::{
-        articles::{self, ArticleChanges},
-        media::{self, Description, Media},
-    },
+    features::media::{self, Description, Media},
 };
 
 /// The upload route, whose body is streamed instead of being read as a [`Form`].
@@ -35,7 +32,8 @@ struct Library<'a> {
     form: &'a Form,
     files: Page<Media>,
     descriptions: HashMap<i64, Vec<Description>>,
-    purpose: Option<(&'static str, String)>,
+    /// The account whose avatar is being chosen.
+    purpose: Option<i64>,
 }
 
 impl Ui {
@@ -82,7 +80,7 @@ pub async fn upload(mut ui: Ui, parts: Multipart) -> Result<Response> {
     let acted = match stored.as_deref() {
         Err(error) => Err(error.clone().into()),
         Ok([]) => Err(Problem::required().at("file").into()),
-        Ok([file]) if purpose(&ui).is_some() => choose(&ui, Some(file.id.to_string())).await,
+        Ok([file]) if avatar_of(&ui).is_some() => choose(&ui, Some(file.id.to_string())).await,
         Ok([file]) => Ok(Done::new(message!("done-uploaded")).at(format!("/admin/media/{}", file.id))),
         Ok(all) => Ok(Done::new(message!("done-uploaded-several", count = all.len()))),
     };
@@ -115,30 +113,22 @@ async fn store_all(ui: &Ui, mut parts: Multipart) -> Result<Vec<Media>> {
 }
 
 async fn choose(ui: &Ui, id: Option<String>) -> Acted {
-    match purpose(ui).ok_or(Error::NotFound("page"))? {
-        ("cover", article) => {
-            let changes = ArticleChanges { cover_id: Some(id), ..Default::default() };
-            let changed = articles::update(&ui.app, ui.actor, &article, changes).await?;
-            Ok(Done::new(message!("done-cover")).at(super::articles::address(changed.head.id, &changed.text.locale)))
-        }
-        (_, account) => {
-            let author = media::set_avatar(&ui.app, ui.actor, &account, id.as_deref()).await?;
-            Ok(Done::new(message!("done-avatar")).at(format!("/admin/bios?account={}", author.id)))
-        }
-    }
+    let account = avatar_of(ui).ok_or(Error::NotFound("page"))?.to_string();
+    let author = media::set_avatar(&ui.app, ui.actor, &account, id.as_deref()).await?;
+    Ok(Done::new(message!("done-avatar")).at(format!("/admin/bios?account={}", author.id)))
 }
 
-/// What a picture is being chosen as, and for whom.
-fn purpose(ui: &Ui) -> Option<(&'static str, String)> {
-    ["cover", "avatar"].into_iter().find_map(|name| Some((name, ui.given(name)?.parse::<i64>().ok()?.to_string())))
+/// The account whose avatar is being chosen.
+fn avatar_of(ui: &Ui) -> Option<i64> {
+    ui.parameter("avatar").parse().ok()
 }
 
 fn purpose_query(ui: &Ui) -> String {
-    purpose(ui).map(|(name, id)| format!("?{name}={id}")).unwrap_or_default()
+    avatar_of(ui).map(|id| format!("?avatar={id}")).unwrap_or_default()
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
-    let purpose = purpose(ui);
+    let purpose = avatar_of(ui);
     let files = media::library(&ui.app, ui.actor, ui.parameter("q"), purpose.is_some(), ui.page("after")).await?;
     let descriptions = media::descriptions(&ui.app, &files.items().map(|file| file.id).collect::<Vec<_>>()).await?;
     Ok(form.show(Library { ui, form: &form, files, descriptions, purpose }))
