@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { button, field, open, press } from "./pages.js";
+import { button, field, menu, open, press, source } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
 const visit = (address) => fetch(address, { redirect: "manual" });
@@ -13,7 +13,6 @@ test("an editor writes, translates, publishes, renames, stages, restores and del
   await press(page, "New article");
   await field(page, "Title").fill("Tea time");
   await field(page, "Text").fill("Use **hot** water.");
-  await page.getByRole("button", { name: "Preview" }).click();
   assert.equal(await page.locator("#preview strong").textContent(), "hot");
   await press(page, "Save draft");
   const editor = page.url();
@@ -24,25 +23,25 @@ test("an editor writes, translates, publishes, renames, stages, restores and del
   assert.equal(await field(page, "Text").getAttribute("dir"), "rtl");
   await field(page, "Title").fill("وقت الشاي");
   await field(page, "Text").fill("استخدم الماء الساخن.");
-  await press(page, "Save");
+  await press(page, "Save draft");
   assert.equal((await bySlug("tea-time")).status, 404);
   await press(page, "Publish now");
   assert.equal((await (await bySlug("وقت-الشاي")).json()).locale, "ar");
 
   await page.goto(editor);
   await field(page, "Title").fill("Time for tea");
-  await press(page, "Save");
+  await press(page, "Update the live article");
   assert.equal((await bySlug("tea-time")).headers.get("location"), "/articles/by-slug/time-for-tea");
-  await page.getByRole("link", { name: "ar , out of date" }).or(page.getByRole("link", { name: "ar, out of date" })).waitFor();
+  await page.getByRole("link", { name: /العربية ?, out of date/ }).waitFor();
   await press(page, "Mark as gone");
   assert.equal((await bySlug("tea-time")).status, 301);
   await press(page, "Mark as gone");
   assert.equal((await bySlug("tea-time")).status, 410);
 
   await field(page, "Text").fill("Use boiling water.");
-  await press(page, "Stage for later");
+  await press(page, "Save draft");
   assert.equal((await (await bySlug("time-for-tea")).json()).body, "Use **hot** water.");
-  await press(page, "Make it live");
+  await press(page, "Update the live article");
   await press(page, "Versions (3)");
   assert.deepEqual(await page.locator(".diff :is(del, ins)").allTextContents(), ["**hot**", "boiling"]);
   await press(page, "Version 1");
@@ -57,16 +56,16 @@ test("an editor writes, translates, publishes, renames, stages, restores and del
   assert.equal((await bySlug("tea-time")).headers.get("location"), "/articles/by-slug/brewing-better-coffee");
   await page.goto("/admin/articles?status=deleted");
   await press(page, "Restore");
-  assert.equal(await field(page, "Slug").inputValue(), "tea-time-2");
+  assert.equal(await field(page, "End of the address").inputValue(), "tea-time-2");
 });
 
 test("a date is taken in the writer's own time zone", async (t) => {
   const address = await serve(t);
   const page = await open(await launch(t), address, DEMO, { timezoneId: "America/Sao_Paulo" });
   await page.goto("/admin/articles/4/en");
-  await page.getByText("Choose a date").click();
-  await field(page, "Publish at (America/Sao Paulo)").fill("2999-01-02T09:30");
-  await press(page, "Set the date");
+  await page.getByText("Later", { exact: true }).click();
+  await field(page, "Goes live at (America/Sao Paulo)").fill("2999-01-02T09:30");
+  await press(page, "Schedule");
   const article = await graphql(address, "{ article(id: 4) { status publishedAt } }", await signIn(address));
   assert.deepEqual(article, { status: "SCHEDULED", publishedAt: "2999-01-02T12:30:00.000Z" });
 });
@@ -78,16 +77,16 @@ test("when two editors collide, or a field is wrong, what was typed stays", asyn
     await page.goto("/admin/articles/2/en");
     await field(page, "Text").fill(words);
   }
-  await press(quick, "Save");
-  await press(slow, "Save");
-  assert.match(await slow.getByRole("alert").textContent(), /Someone else saved/);
+  await press(quick, "Update the live article");
+  await press(slow, "Update the live article");
+  assert.match(await slow.getByRole("alert").first().textContent(), /Someone else saved/);
   assert.match(await slow.locator(".diff del").first().textContent(), /Quick/);
-  await field(slow, "Slug").fill("hello-world");
-  await press(slow, "Save");
-  assert.match(await slow.locator("#slug-note").textContent(), /Another article has this slug/);
-  assert.equal(await field(slow, "Text").inputValue(), "\nSlow words.");
-  await field(slow, "Slug").fill("coffee");
-  await press(slow, "Save");
+  await field(slow, "End of the address").fill("hello-world");
+  await press(slow, "Update the live article");
+  assert.match(await slow.locator("#slug-note").textContent(), /Another article has this address/);
+  assert.equal(await source(slow), "\nSlow words.");
+  await field(slow, "End of the address").fill("coffee");
+  await press(slow, "Update the live article");
   assert.deepEqual(await graphql(address, "{ article(id: 2) { slug body } }"), { slug: "coffee", body: "\nSlow words." });
 });
 
@@ -98,11 +97,11 @@ test("a button that would lose what was typed elsewhere on the page asks first",
   page.removeAllListeners("dialog");
   page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
   await field(page, "Text").fill("Newer words.");
-  await page.getByRole("button", { name: "Publish now" }).click();
-  await press(page, "Save");
+  await page.getByRole("button", { name: "Make a preview link" }).click();
+  await press(page, "Save draft");
   assert.equal(asked.length, 1);
   assert.match(asked[0], /does not save what you typed/);
-  assert.deepEqual([await page.locator(".line .status").textContent(), await field(page, "Text").inputValue()], ["Draft", "Newer words."]);
+  assert.deepEqual([await page.locator(".line .status").textContent(), await source(page)], ["Draft", "Newer words."]);
 });
 
 test("a text whose session ended is sent on signing in", async (t) => {
@@ -111,7 +110,7 @@ test("a text whose session ended is sent on signing in", async (t) => {
   await page.goto("/admin/articles/2/en");
   await field(page, "Text").fill("\nLate words.");
   await page.context().clearCookies();
-  await press(page, "Save");
+  await press(page, "Update the live article");
   assert.equal(await page.getByRole("alert").textContent(), "Your session has ended.");
   await field(page, "E-mail address").fill(DEMO.email);
   await field(page, "Password").fill(DEMO.password);
@@ -122,7 +121,7 @@ test("a text whose session ended is sent on signing in", async (t) => {
 test("a link is made, copied, followed, reported and switched off", async (t) => {
   const address = await serve(t);
   const page = await open(await launch(t), address);
-  await press(page, "Links");
+  await menu(page, "Short links");
   await field(page, "Paste a destination").fill("https://example.com/offer");
   await press(page, "Shorten");
   await page.getByRole("button", { name: "Copy" }).click();
@@ -144,7 +143,7 @@ test("pins are reordered by keyboard and by dragging", async (t) => {
   const address = await serve(t);
   const [page, token] = [await open(await launch(t), address), await signIn(address)];
   const order = async () => (await graphql(address, "{ pins { pins { articleId } } }", token)).pins.map((pin) => pin.articleId).join();
-  await press(page, "My pins");
+  await menu(page, "My pins");
   await field(page, "Pick an article").fill("summer-sale");
   await press(page, "Pin");
   await page.getByRole("button", { name: "Move up: Summer sale" }).focus();
@@ -161,7 +160,7 @@ test("pins are reordered by keyboard and by dragging", async (t) => {
 test("an admin makes an account, a key and a webhook", async (t) => {
   const address = await serve(t, { PERENE_WEBHOOK_ALLOW_PRIVATE: "true" });
   const page = await open(await launch(t), address, ADMIN);
-  await press(page, "Accounts");
+  await menu(page, "Accounts");
   const account = { email: "new@example.com", password: "yet another long passphrase" };
   await field(page, "Name").fill("New author");
   await field(page, "E-mail address").fill(account.email);
@@ -177,7 +176,7 @@ test("an admin makes an account, a key and a webhook", async (t) => {
   await field(page, "What it is for").fill("Site build");
   await press(page, "Make a key");
   assert.deepEqual(await graphql(address, "{ viewer { name } }", await page.locator("code").textContent()), { name: "Admin" });
-  await press(page, "Webhooks");
+  await menu(page, "Webhooks");
   await field(page, "Endpoint").fill(`${address}/healthz`);
   await press(page, "Add");
   assert.match(await page.locator("code").textContent(), /^whsec_/);
@@ -194,7 +193,7 @@ for (const [name, options] of [
     const findings = [];
     for (const path of [...[...sections, ...rest].map((section) => `/admin/${section}`), "/summer+", "/unknown"]) {
       await page.goto(path);
-      await page.evaluate(() => document.querySelectorAll("details").forEach((details) => (details.open = true)));
+      await page.evaluate(() => document.querySelectorAll("details").forEach((details) => (details.open = !details.name)));
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate("axe.run()");
       findings.push(...violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id, nodes }) => `${path}: ${id} ${nodes[0].html}`));

@@ -45,7 +45,7 @@ for (const [latency, javaScriptEnabled] of [[400, true], [400, false], [0, true]
       return said(page);
     };
     await twice("articles/new", "Save draft", { Title: "Once", Text: "Only." });
-    assert.equal(await twice("articles/2/en", "Save", { Text: "Newer." }), "Saved, and live.");
+    assert.equal(await twice("articles/2/en", "Update the live article", { Text: "Newer." }), "Saved, and live.");
     await twice("links", "Shorten", { "Paste a destination": "https://example.com/once" });
     // After a first action each list stands where it will stand after the next.
     await page.goto("/admin/moderation");
@@ -87,13 +87,13 @@ for (const javaScriptEnabled of [true, false]) {
     for (const [page, words] of [[first, "First."], [second, "Second."]]) {
       await page.goto("/admin/articles/2/en");
       await field(page, "Text").fill(words);
-      await press(page, "Save");
+      await press(page, "Update the live article");
     }
     await first.goBack();
     await field(first, "Title").fill("Embargoed");
     await first.keyboard.press("Enter");
     await field(first, "Title").fill("Brewing better coffee");
-    await press(first, "Save");
+    await press(first, "Update the live article");
     const { body, translations } = await graphql(address, "{ article(id: 2) { body translations { version } } }");
     assert.deepEqual([body, translations[0].version], ["Second.", 3]);
   });
@@ -103,19 +103,18 @@ test("a text that met a stopped server is offered on return, and collides with w
   const address = await serve(t);
   const page = await open(await launch(t), address);
   await page.goto("/admin/articles/2/en");
-  await field(page, "Text").fill("An hour's work.");
   await page.context().setOffline(true);
-  await button(page, "Preview").click();
+  await field(page, "Text").fill("An hour's work.");
   await page.getByText("The preview failed").waitFor();
-  await press(page, "Save");
+  await press(page, "Update the live article");
   await page.context().setOffline(false);
   await graphql(address, 'mutation { updateArticle(id: 2, input: {summary: "Theirs."}) { id } }', await signIn(address));
 
   await page.goto("/admin/articles/2/en");
   await button(page, "Bring them back").click();
-  await press(page, "Save");
+  await press(page, "Update the live article");
   assert.match(await said(page), /Someone else saved/);
-  await press(page, "Save");
+  await press(page, "Update the live article");
   assert.deepEqual(await graphql(address, "{ article(id: 2) { summary body } }"), { summary: "Theirs.", body: "An hour's work." });
   assert.deepEqual(await page.evaluate(() => Object.keys(localStorage)), []);
 });
@@ -125,9 +124,9 @@ test("leaving with unsaved text warns, and a text that is too long is not sent",
   await page.goto("/admin/articles/2/en");
   await field(page, "Text").click();
   await field(page, "Text").fill("あ".repeat(50_001));
-  assert.equal(await field(page, "Text").evaluate((area) => area.validationMessage), "Use at most 50000 characters.");
+  assert.equal(await page.locator("#body").evaluate((area) => area.validationMessage), "Use at most 50000 characters.");
   const warned = page.waitForEvent("dialog");
-  await press(page, "Links");
+  await press(page, "Pages");
   assert.equal((await warned).type(), "beforeunload");
 });
 

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { graphql, launch, root, serve, signIn } from "./support.js";
+import { graphql, launch, serve, signIn } from "./support.js";
 
 test("GraphiQL runs its tabs, and keeps the token of a sign-in and the new article through a reload", async (t) => {
-  const address = await serve(t, { PERENE_GRAPHIQL_ASSETS: `${root}/tests/clients/node_modules` });
+  const address = await serve(t);
   const before = await graphql(address, 'mutation { createArticle(input: {title: "Takes the next id", body: "Text."}) { id } }', await signIn(address));
   const page = await (await launch(t)).newPage();
   await page.goto(`${address}/graphql`);
+  await page.locator(".graphiql-tab").last().waitFor();
+  assert.ok(await page.locator(".graphiql-tab").evaluateAll((tabs) => tabs.every((tab) => tab.getBoundingClientRect().right <= innerWidth && tab.scrollWidth <= tab.clientWidth + 1)));
   for (const [tab, expected] of [["OldSlug", "welcome-to-perene"], ["SignIn", "Demo Editor"], ["Write", "my-first-article"], ["Translate", "schoene-gruesse"]]) {
     if (tab === "Translate") await page.reload();
     await page.getByRole("button", { name: tab, exact: true }).click();
@@ -19,7 +21,7 @@ test("GraphiQL runs its tabs, and keeps the token of a sign-in and the new artic
 
 test("without its scripts, the page says so and its plain box runs the same examples", async (t) => {
   const page = await (await launch(t)).newPage();
-  await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+  await page.route("**/react.production.min.js", (route) => route.abort());
   await page.goto(`${await serve(t)}/graphql`);
   await page.getByText("could not be loaded").waitFor();
   await page.getByLabel("Example").selectOption({ label: "Languages fall back" });

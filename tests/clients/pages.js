@@ -13,7 +13,7 @@ export async function open(browser, address, account = DEMO, options = {}) {
 }
 
 export async function enter(page, { email, password }) {
-await page.locator("#email").fill(email);
+  await page.locator("#email").fill(email);
   await page.locator("#password").fill(password);
   await page.keyboard.press("Enter");
   await page.waitForURL("**/admin/articles");
@@ -29,6 +29,15 @@ export async function press(page, name) {
 }
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true }).or(page.getByRole("link", { name, exact: true })).first();
+
+/** Opens a page that the menu holds in one of its groups. */
+export async function menu(page, name) {
+  await page.locator("header details", { has: page.locator(`a:text-is("${name}")`) }).locator("summary").click();
+  await press(page, name);
+}
+
+/** The Markdown that the form would send. */
+export const source = (page) => page.locator("#body").inputValue();
 
 /** What the page says of the last action. */
 export const said = async (page) => (await page.locator("main :is(.notice.good, [role=alert]):visible").allInnerTexts()).join(" | ");

@@ -9,7 +9,7 @@ import { test } from "node:test";
 
 import Provider from "oidc-provider";
 
-import { field, open, press, said } from "./pages.js";
+import { field, menu, open, press, said } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve } from "./support.js";
 
 /** A real provider, at which anyone signs in by typing an address, and two servers of one site. */
@@ -92,7 +92,7 @@ test("an ID token gives only what its signature, audience and address earn", asy
 test("someone who is invited sets a password, and later leaves", async (t) => {
   const browser = await launch(t);
   const admin = await open(browser, await serve(t), ADMIN);
-  await press(admin, "Accounts");
+  await menu(admin, "Accounts");
   await field(admin, "Name").fill("Newcomer");
   await field(admin, "E-mail address").fill("new@example.com");
   await press(admin, "Save");

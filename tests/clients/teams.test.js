@@ -4,13 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import axe from "axe-core";
 
-import { field, open, press, said } from "./pages.js";
+import { field, menu, open, press, said } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
 test("three people take a text from its request to its scheduled publication", async (t) => {
   const [address, browser] = [await serve(t), await launch(t)];
   const admin = await open(browser, address, ADMIN);
-  await press(admin, "Accounts");
+  await menu(admin, "Accounts");
   const korean = { email: "korean@example.com", password: "yet another long passphrase" };
   for (const [label, value] of [["Name", "Agency"], ["E-mail address", korean.email], ["Password", korean.password], ["Translates", "KO"]]) {
     await field(admin, label).fill(value);
@@ -21,10 +21,10 @@ test("three people take a text from its request to its scheduled publication", a
   const editor = await open(browser, address, DEMO, { timezoneId: "UTC" });
   await editor.goto("/admin/articles/1/en");
   await editor.getByText("Request translations").click();
-  await field(editor, "ko").check();
+  await field(editor, "한국어").check();
   await field(editor, "Other languages").fill("it");
   await press(editor, "Request");
-  assert.equal(await said(editor), "Requested: ko, it.");
+  assert.equal(await said(editor), "Requested: 한국어, Italiano.");
 
   const translator = await open(browser, address, korean);
   const openTask = async (page) => (await press(page, "My tasks 1"), press(page, "Welcome to Perene"));
@@ -55,11 +55,11 @@ test("three people take a text from its request to its scheduled publication", a
   await outsider.goto(await editor.locator(".secret code").textContent());
   await outsider.getByRole("heading", { name: "환영합니다" }).waitFor();
 
-  await editor.getByText("Make it live later").click();
+  await editor.getByText("Later", { exact: true }).click();
   // With seconds, which only a script can give, so that the test need not wait for a minute to end.
   await field(editor, "Goes live at (UTC)").evaluate((input) => Object.assign(input, { step: 1, value: new Date(Date.now() + 6000).toISOString().slice(0, 19) }));
-  await press(editor, "Approve for this time");
-  assert.equal(await said(editor), "Approved. It goes live at that time.");
+  await press(editor, "Schedule");
+  assert.equal(await said(editor), "Scheduled. This text goes live at that time.");
   const live = async () => (await graphql(address, '{ article(id: 1) { translation(locale: "ko", strict: true) { summary outdated } } }')).translation;
   for (let tries = 0; tries < 150 && !(await live()); tries++) await sleep(200);
   assert.deepEqual(await live(), { summary: "요약.", outdated: false });

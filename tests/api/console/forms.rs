@@ -25,7 +25,6 @@ const PAGES: &[&str] = &[
     "broken-links",
     "redirects",
     "media/1",
-    "media?cover=4",
     "media?avatar=1",
     "tags?tag=Coffee&locale=pt",
     "bios?account=2",
@@ -132,20 +131,20 @@ fn a_collision_shows_and_keeps_what_the_other_person_changed() {
     let site = Site::new();
     let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
     let [mine, theirs] = [(); 2].map(|()| Page::open(&browser, "/admin/articles/1/en"));
-    theirs.press("Save", &[("metadata", r#"{"cover": "a.png"}"#), ("title", "Two")]);
+    theirs.press("Update the live article", &[("metadata", r#"{"cover": "a.png"}"#), ("title", "Two")]);
 
-    let collided = mine.press("Stage for later", &[("body", "Embargoed."), ("metadata", r#"{"mine": 1}"#)]);
+    let collided = mine.press("Save draft", &[("body", "Embargoed."), ("metadata", r#"{"mine": 1}"#)]);
     assert!(collided.status == 409 && collided.html.contains("<h3>Metadata</h3>"), "{}", collided.html);
     assert!(
-        collided.html.contains(r#"class="primary" name="action" value="stage""#) && collided.value("title") == "Two"
+        collided.html.contains(r#"class="primary" name="action" value="draft""#) && collided.value("title") == "Two"
     );
 
-    let collided = mine.press("Save", &[("body", "Mine.")]);
-    assert_eq!(collided.press("Save", &[]).says(), "Saved, and live.");
+    let collided = mine.press("Update the live article", &[("body", "Mine.")]);
+    assert_eq!(collided.press("Update the live article", &[]).says(), "Saved, and live.");
     let expected = json!({ "title": "Two", "slug": "two", "body": "Mine.", "metadata": { "cover": "a.png" } });
     assert_eq!(site.anyone.read(&id, "title slug body metadata"), expected);
 
-    let staged = Page::open(&browser, "/admin/articles/1/en").press("Stage for later", &[("slug", "three")]);
+    let staged = Page::open(&browser, "/admin/articles/1/en").press("Save draft", &[("slug", "three")]);
     assert!(staged.html.contains("<del>two</del><ins>three</ins>"), "{}", staged.html);
 }
 
@@ -160,10 +159,13 @@ fn an_older_page_wipes_no_tag_label_or_version_unseen() {
     site.admin.update(&id, json!({ "tags": ["theirs"], "title": "Three" })).unwrap();
     site.admin.update_link(&code, json!({ "label": "Theirs" })).and(site.admin.switch(&code, false)).unwrap();
 
-    assert_eq!(editor.press("Set tags", &[]).says(), "There was nothing to change.");
-    let collided = editor.press("Set tags", &[("tags", "mine")]);
+    assert_eq!(editor.press("Update the live article", &[]).status, 409);
+    let collided = editor.press("Update the live article", &[("tags", "mine")]);
     assert!(collided.says().contains("changed this to “theirs”"), "{}", collided.says());
-    assert_eq!(collided.press("Set tags", &[]).value("tags"), "mine");
+    assert_eq!(
+        collided.press("Update the live article", &[]).press("Update the live article", &[]).value("tags"),
+        "mine"
+    );
 
     let saved = link.press("Save", &[("destination", "https://example.com/a")]);
     assert_eq!(
@@ -183,9 +185,12 @@ fn saving_an_untouched_text_changes_not_even_its_line_breaks() {
     let site = Site::new();
     site.admin.live_with(json!({ "title": "One", "body": "\na\r\nb", "metadata": { "b": 1, "a": [2] } }));
     assert_eq!(
-        Page::open(&sign_in(&site, ADMIN), "/admin/articles/1/en").press("Save", &[]).says(),
+        Page::open(&sign_in(&site, ADMIN), "/admin/articles/1/en").press("Update the live article", &[]).says(),
         "There was nothing to change."
     );
+    Page::open(&sign_in(&site, ADMIN), "/admin/articles/1/en")
+        .press("Update the live article", &[("body", "\na\nb\nc")]);
+    assert_eq!(site.anyone.article("1")["body"], "\na\r\nb\nc");
 }
 
 #[test]
@@ -218,7 +223,7 @@ fn a_question_names_the_consequence_and_is_asked_again_when_that_changes() {
     let site = Site::new();
     let (id, heir, browser) = (site.admin.live("One"), site.admin.live("Pão de queijo"), sign_in(&site, ADMIN));
     let editor = Page::open(&browser, "/admin/articles/1/en");
-    assert!(editor.press("Set the date", &[("at", "2999-01-01T00:00")]).says().contains("takes it offline now"));
+    assert!(editor.press("Set the date", &[("date", "2999-01-01T00:00")]).says().contains("takes it offline now"));
     let question = editor.press("Delete article", &[("redirectTo", "queijo pao")]);
     assert!(question.says().contains("lead to “Pão de queijo”"), "{}", question.says());
 

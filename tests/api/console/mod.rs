@@ -1,5 +1,6 @@
 //! What a browser need not show. The pages themselves are tested in `tests/clients`.
 
+mod bar;
 mod forms;
 mod page;
 mod redirects;
@@ -108,7 +109,14 @@ fn the_editor_sends_a_slug_only_when_it_was_changed() {
     let site = Site::new();
     let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
     let save = |title, shown, slug| {
-        let fields = [("action", "save"), ("title", title), ("body", "a\r\nb"), ("shown_slug", shown), ("slug", slug)];
+        let fields = [
+            ("action", "accept"),
+            ("status", "published"),
+            ("title", title),
+            ("body", "a\r\nb"),
+            ("shown_slug", shown),
+            ("slug", slug),
+        ];
         assert_eq!(submit(&browser, &format!("/admin/articles/{id}/en"), &fields).status, 303);
         text(&site.admin.article(&id)["slug"])
     };
@@ -123,7 +131,7 @@ fn the_editor_sends_a_slug_only_when_it_was_changed() {
 fn a_text_outlives_its_session_and_its_article_but_another_sites_is_not_shown() {
     let site = Site::new();
     let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
-    let fields = [("action", "save"), ("title", "Two"), ("body", "An hour's <work>")];
+    let fields = [("action", "accept"), ("status", "published"), ("title", "Two"), ("body", "An hour's <work>")];
     let save = |client: &Client| {
         let reply = submit(client, &format!("/admin/articles/{id}/en"), &fields);
         (reply.status, reply.body.contains("s &#60;work&#62;</textarea>") && reply.body.contains(r#"value="Two""#))
@@ -151,18 +159,25 @@ fn a_staged_text_is_not_replaced_or_discarded_unseen() {
     let site = Site::new();
     let (id, browser) = (site.admin.live("One"), sign_in(&site, ADMIN));
     let press = |action, body, staged: &str| {
-        let fields = [("action", action), ("title", "One"), ("body", body), ("version", "1"), ("staged", staged)];
+        let fields = [
+            ("action", action),
+            ("status", "published"),
+            ("title", "One"),
+            ("body", body),
+            ("version", "1"),
+            ("staged", staged),
+        ];
         submit(&browser, &format!("/admin/articles/{id}/en"), &fields)
     };
-    assert_eq!(press("stage", "Ana's", "").status, 303);
-    for action in ["stage", "restage", "apply"] {
-        assert_eq!(press(action, "Bob's", "").status, 409, "{action}");
+    assert_eq!(press("draft", "Ana's", "0").status, 303);
+    for action in ["draft", "submit"] {
+        assert_eq!(press(action, "Bob's", "0").status, 409, "{action}");
     }
-    let question = Page::of(&browser, press("discard", "Bob's", ""));
+    let question = Page::of(&browser, press("discard", "Bob's", "0"));
     assert_eq!(question.press("Discard", &[]).status, 409);
-    let page = press("stage", "Bob's", "").body;
+    let page = press("draft", "Bob's", "0").body;
     assert!(page.contains("<del>Ana&#39;s</del><ins>Bob&#39;s</ins>"), "{page}");
-    assert_eq!(press("apply", "Bob's", &hidden_field(&page, "staged")).status, 303);
+    assert_eq!(press("accept", "Bob's", &hidden_field(&page, "staged")).status, 303);
     assert_eq!(site.admin.article(&id)["body"], "Bob's");
 }
 
@@ -190,7 +205,7 @@ fn a_tag_with_a_comma_stays_one_tag() {
     let id = site.admin.live_with(json!({ "title": "One", "tags": ["Paris, France", "Food"] }));
     let (browser, path) = (sign_in(&site, ADMIN), format!("/admin/articles/{id}/en"));
     assert!(browser.get(&path).body.contains(r#"value="Paris\, France, Food""#));
-    submit(&browser, &path, &[("action", "tags"), ("tags", r"Paris\, France，Food、New")]);
+    Page::open(&browser, &path).press("Save draft", &[("tags", r"Paris\, France，Food、New")]);
     assert_eq!(each(&site.admin.read(&id, "tags { name }")["tags"], "/name"), ["Paris, France", "Food", "New"]);
 }
 

@@ -45,7 +45,7 @@ fn the_articles_that_link_to_one_are_shown_before_it_goes_and_their_links_afterw
     let asked = editor.press("Unpublish", &[]);
     assert!(asked.html.contains(link) && editor.press("Delete article", &[]).html.contains(link));
     assert!(!Page::open(&browser, "/admin/broken-links").html.contains(link));
-    asked.press("Unpublish", &[]).press("Set the kind", &[("kind", "page")]);
+    asked.press("Unpublish", &[]).press("Save draft", &[("kind", "page")]);
     assert!(Page::open(&browser, "/admin/broken-links").html.contains(link));
     assert_eq!(site.admin.read("1", "kind status"), json!({ "kind": "PAGE", "status": "DRAFT" }));
 }

@@ -5,7 +5,7 @@ fn labels(page: &Page) -> Vec<String> {
     page.buttons()
         .into_iter()
         .map(|button| button.label)
-        .filter(|label| !["Sign out", "English", "Português"].contains(&label.as_str()))
+        .filter(|label| !["Sign out", "English", "Português", "Español"].contains(&label.as_str()))
         .collect()
 }
 
@@ -19,15 +19,15 @@ fn each_person_sees_only_the_buttons_that_they_may_press() {
     };
     assert_eq!(
         buttons("AUTHOR", json!({ "translates": ["ja"], "mayPublish": false })),
-        ["Save staged text", "Submit for review"]
+        ["Save draft", "Submit for review"]
     );
     assert_eq!(
         buttons("AUTHOR", json!({ "translates": ["ja"] })),
-        ["Save", "Stage for later", "Withdraw this translation"]
+        ["Save draft", "Submit for review", "Update the live article", "Schedule", "Withdraw this translation"]
     );
     assert_eq!(
         buttons("EDITOR", json!({ "mayPublish": false })),
-        ["Save staged text", "Submit for review", "Make a preview link", "Request"]
+        ["Save draft", "Submit for review", "Make a preview link", "Request"]
     );
 }
 
@@ -38,7 +38,7 @@ fn a_reviewer_approves_only_what_was_shown() {
     let (id, writer, reviewer) = (junior.draft("One"), sign_in(&site, &junior.email), sign_in(&site, ADMIN));
     let open = |client| Page::open(client, "/admin/articles/1/en");
     for (approval, first, second) in
-        [("Publish now", "Read.", "Slipped in."), ("Make it live", "Read again.", "Slipped in again.")]
+        [("Publish now", "Read.", "Slipped in."), ("Update the live article", "Read again.", "Slipped in again.")]
     {
         open(&writer).press("Submit for review", &[("body", first)]);
         let read = open(&reviewer);
@@ -58,14 +58,13 @@ fn someone_who_saves_beside_a_staged_text_sees_their_own_and_a_set_aside_one_com
         (site.admin.live("One"), sign_in(&site, ADMIN), sign_in(&site, &site.account("EDITOR").email));
     let open = |client| Page::open(client, "/admin/articles/1/en");
     let earlier = open(&mine);
-    open(&theirs).press("Stage for later", &[("body", "Theirs.")]);
-    let saved = earlier.press("Save", &[("body", "Mine.")]);
-    assert!(saved.value("body") == "Mine." && saved.says().contains("Another text is staged"), "{}", saved.says());
-    let replaced =
-        saved.press("Stage for later", &[("body", "Mine, later."), ("slug", "mine")]).press("Save staged text", &[]);
+    open(&theirs).press("Save draft", &[("body", "Theirs.")]);
+    let saved = earlier.press("Update the live article", &[("body", "Mine.")]);
+    assert!(saved.value("body") == "Mine." && saved.says().contains("also a draft"), "{}", saved.says());
+    let replaced = saved.press("Save draft", &[("body", "Mine, later."), ("slug", "mine")]).press("Save draft", &[]);
     let staged = || site.admin.read("1", "stagedTranslations { body slug }")["stagedTranslations"].take();
     assert_eq!(staged(), json!([{ "body": "Mine, later.", "slug": "mine" }]));
-    assert_eq!(replaced.press("Stage it again", &[]).value("body"), "Theirs.");
+    assert_eq!(replaced.press("Make it the draft again", &[]).value("body"), "Theirs.");
     assert_eq!(staged(), json!([{ "body": "Theirs.", "slug": null }]));
 }
 

@@ -18,7 +18,7 @@ fn a_move_or_a_rename_first_says_how_many_addresses_change() {
     assert_eq!(asked.press("Move it", &[]).says(), "“Guides” was moved. It is at reference/guides.");
 
     assert_eq!(open("address?article=1&locale=en&title=How+to").html, "https://www.example.com/en/reference/how-to");
-    let asked = open("articles/1/en").press("Save", &[("title", "How to")]);
+    let asked = open("articles/1/en").press("Update the live article", &[("title", "How to")]);
     assert_eq!(asked.says(), "Public addresses below this page change with its own: 2. The old ones will redirect.");
     asked.press("Change the addresses", &[]);
     open("articles/2/en").press("Make this the home page", &[]).press("Make it the home page", &[]);

@@ -4,7 +4,7 @@ use perene::Clock;
 
 use super::*;
 
-const ALL: &str = r#"{ articles(filter: {ids: [1, 2, 3, 4]}, locale: "es", orderBy: OLDEST) { nodes { slug type fields {
+const ALL: &str = r#"{ articles(filter: {ids: [1, 2, 3, 4, 5, 6, 7, 8]}, locale: "es", orderBy: OLDEST) { nodes { slug type fields {
     ... on RecipeFields { minutes level photo { name alt } ingredients { amount name } goesWith { slug } }
     ... on LandingFields { sections { _type ... on QuestionFields { answer { text } } } }
     ... on NavigationFields { items { label items { page { slug } } } } } } } }"#;
