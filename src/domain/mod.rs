@@ -32,6 +32,7 @@ mod tag;
 mod template;
 pub mod text;
 mod transliteration;
+pub mod units;
 pub mod utm;
 
 pub use actor::{Actor, Caller, Credential, Signature};

@@ -5,17 +5,22 @@
 
 mod bare_links;
 mod cjk;
+mod cut;
 mod effort;
 mod headings;
+mod html_words;
 mod markup;
 mod outline;
 mod pieces;
 mod sanitiser;
+mod splice;
 
 use std::collections::HashSet;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
+pub use cjk::is_wide;
+pub use cut::{Code, Cut, Span};
 pub use effort::is_within as parses_within;
 pub use headings::derive as heading_id;
 pub use outline::headings;
