@@ -193,6 +193,23 @@ pub struct Config {
     #[arg(default_value = "https://webrisk.googleapis.com")]
     pub web_risk_url: BaseUrl,
 
+    /// The machine that drafts translations when someone asks: deepl, or openai for any server with that chat API
+    #[arg(long, global = true, env = "PERENE_TRANSLATOR", value_name = "PERENE_TRANSLATOR", ignore_case = true)]
+    pub translator: Option<TranslatorKind>,
+
+    /// Its base, before /v2/translate or /v1/chat/completions
+    #[arg(long, global = true, env = "PERENE_TRANSLATOR_URL", value_name = "PERENE_TRANSLATOR_URL")]
+    pub translator_url: Option<BaseUrl>,
+
+    /// Its API key
+    #[arg(long, global = true, env = "PERENE_TRANSLATOR_KEY", value_name = "PERENE_TRANSLATOR_KEY")]
+    #[arg(hide_env_values = true)]
+    pub translator_key: Option<Secret>,
+
+    /// The model, for openai
+    #[arg(long, global = true, env = "PERENE_TRANSLATOR_MODEL", value_name = "PERENE_TRANSLATOR_MODEL")]
+    pub translator_model: Option<String>,
+
     /// Whether webhooks may go to addresses that are not public
     #[arg(long, global = true, env = "PERENE_WEBHOOK_ALLOW_PRIVATE", value_name = "PERENE_WEBHOOK_ALLOW_PRIVATE")]
     #[arg(default_value = "false", action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
@@ -227,6 +244,12 @@ pub struct Config {
 pub enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum TranslatorKind {
+    Deepl,
+    Openai,
 }
 
 /// Text that `Debug` does not show.

@@ -33,6 +33,9 @@ pub struct Model {
     pub folder: Option<String>,
     pub shared_values: Option<String>,
     pub translated_values: Option<String>,
+    pub by_machine: bool,
+    /// The name of the API key that wrote it, which outlasts the key.
+    pub key_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -12,7 +12,7 @@ pub struct Model {
     pub locale: Locale,
     pub state: TaskState,
     pub note: Option<String>,
-    /// Why an approved text cannot go live, where no person returned it.
+    /// Why it was returned, where no person returned it.
     pub cause: Option<ReturnCause>,
     pub by_id: i64,
     pub created_at: Time,
@@ -22,6 +22,10 @@ pub struct Model {
     pub request_note: Option<String>,
     /// Whom the task waits for once it is returned.
     pub submitted_by: Option<i64>,
+    /// For a request of a machine's translation: how far that has come, as JSON.
+    pub machine_job: Option<String>,
+    pub attempts: i32,
+    pub next_attempt_at: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

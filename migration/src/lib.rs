@@ -52,6 +52,7 @@ impl MigratorTrait for Migrator {
             script!("0028_trees"),
             script!("0029_moving_in"),
             script!("0030_content_types"),
+            script!("0031_work_from_elsewhere"),
         ]
     }
 }

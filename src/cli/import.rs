@@ -51,6 +51,8 @@ enum Format {
     Markdown(transfer::markdown::Options),
     /// A WordPress export (WXR)
     Wordpress(transfer::wordpress::Options),
+    /// Translations in XLIFF 1.2 or 2.0, which are staged and submitted for review
+    Xliff { file: PathBuf },
     /// A CSV file from Shlink, YOURLS, Dub, Bitly, Short.io or Kutt
     Links { file: PathBuf },
     /// CSV (source, target, status), Netlify's _redirects, or an export of WordPress's Redirection plug-in
@@ -75,6 +77,7 @@ pub async fn run(
     let (author, actor) = find_author(app, author, dry_run).await?;
     let action = match format {
         Format::Markdown(_) | Format::Wordpress(_) => Action::CreateArticles,
+        Format::Xliff { .. } => Action::WriteArticles,
         Format::Links { .. } => Action::MakeLinks,
         Format::Redirects { .. } => Action::SetRedirects,
     };
@@ -96,6 +99,7 @@ pub async fn run(
         Format::Markdown(options) => transfer::markdown::import(&mut run, options).await,
         Format::Wordpress(options) => transfer::wordpress::import(&mut run, options).await,
         Format::Redirects { file, old_hosts } => transfer::redirects::import(&mut run, &file, &old_hosts).await,
+        Format::Xliff { file } => transfer::xliff::import(&mut run, &file).await,
         Format::Links { file } => transfer::links::import(&mut run, &file).await,
     };
     let rows = run.report.finish();
@@ -120,8 +124,9 @@ async fn find_author(app: &App, author: Option<String>, dry_run: bool) -> anyhow
         }
         (None, admin) => admin.context("There is no admin. Name an account with --author")?,
     };
+    let translates = !account.translates().is_empty();
     let Account { id, email, name, role, may_publish, translates_only, .. } = account;
-    let caller = Caller { may_publish, translates_only, ..Caller::new(id, role, Credential::Operator) };
+    let caller = Caller { may_publish, translates, translates_only, ..Caller::new(id, role, Credential::Operator) };
     Ok((ImportAuthor { email, name }, Actor::Account(caller)))
 }
 
@@ -137,6 +142,6 @@ fn create_report(path: &Path) -> anyhow::Result<File> {
     File::create(path).with_context(|| format!("{} cannot be written", path.display()))
 }
 
-fn locale(text: &str) -> Result<Locale, Problem> {
+pub fn locale(text: &str) -> Result<Locale, Problem> {
     Ok(Locale::parse_leniently(text)?)
 }

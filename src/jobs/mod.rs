@@ -57,6 +57,14 @@ impl Jobs {
             "noting the use of keys",
             |app| async move { accounts::tokens::note_used_keys(&app).await },
         );
+        let stop = jobs.stop.clone();
+        jobs.every(POLL, "translating by machine", move |app| {
+            // A request can take minutes, so a stop does not wait for it. The job is taken up again later.
+            let round = stop
+                .clone()
+                .run_until_cancelled_owned(async move { articles::elsewhere::machine::do_next(&app).await });
+            async { round.await.unwrap_or(Ok(())) }
+        });
         let couriers = Arc::new(webhooks::Couriers::new(jobs.stop.clone(), jobs.tasks.clone()));
         jobs.every(POLL, "delivering webhooks", move |app| {
             let couriers = couriers.clone();

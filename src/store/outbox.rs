@@ -1,9 +1,10 @@
-//! Work that is queued with a write and sent apart from it, with no lock held: mail, and the events for webhooks.
+//! Work that is queued with a write and sent apart from it, with no lock held: mail, the events for webhooks, and
+//! texts for a machine to translate.
 //! Any number of servers may take from it at once.
 
 use std::time::Duration;
 
-use entity::{delivery, mail};
+use entity::{delivery, mail, task};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, sea_query::ExprTrait};
 
 use super::Write;
@@ -31,6 +32,12 @@ impl Outbox for mail::Entity {
     const ID: Self::Column = mail::Column::Id;
     const ATTEMPTS: Self::Column = mail::Column::Attempts;
     const NEXT_ATTEMPT_AT: Self::Column = mail::Column::NextAttemptAt;
+}
+
+impl Outbox for task::Entity {
+    const ID: Self::Column = task::Column::Id;
+    const ATTEMPTS: Self::Column = task::Column::Attempts;
+    const NEXT_ATTEMPT_AT: Self::Column = task::Column::NextAttemptAt;
 }
 
 /// Takes a due item for one attempt, by moving its next attempt past the end of this one.

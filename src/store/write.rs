@@ -105,6 +105,11 @@ impl Write {
         self.actor
     }
 
+    /// The name of the API key that the write is made with.
+    pub fn key_name(&self) -> Option<&str> {
+        self.key_name.as_deref()
+    }
+
     pub fn act_as(&mut self, actor: Actor, key_name: Option<String>) {
         (self.actor, self.key_name) = (actor, key_name);
     }

@@ -15,6 +15,7 @@ mod report;
 mod site;
 pub mod url_list;
 pub mod wordpress;
+pub mod xliff;
 
 use std::{fs::File, io::Read, path::Path};
 

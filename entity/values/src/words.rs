@@ -84,6 +84,9 @@ pub enum TaskState {
 pub enum ReturnCause {
     LiveTextChanged,
     SlugTaken,
+    MachineFailed,
+    MachineQuota,
+    StagedMeanwhile,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, DeriveValueType)]

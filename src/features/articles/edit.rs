@@ -61,7 +61,17 @@ impl<'a> Edit<'a> {
         locale: Option<&Locale>,
         action: fn(EditTarget) -> Action,
     ) -> Result<Self> {
-        let write = app.write_as(actor, Lock::State).await?;
+        Self::open_in(app, app.write_as(actor, Lock::State).await?, id, locale, action).await
+    }
+
+    /// Like [`Self::open_for`], in a write that holds the lock already.
+    pub async fn open_in(
+        app: &'a App,
+        write: Write,
+        id: i64,
+        locale: Option<&Locale>,
+        action: fn(EditTarget) -> Action,
+    ) -> Result<Self> {
         let select =
             article::Entity::find_by_id(id).inner_join(account::Entity).filter(conditions::visible(write.actor()));
         let head = select.into_partial_model::<Head>().one(write.db()).await?.ok_or(Error::NotFound("article"))?;

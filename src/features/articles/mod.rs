@@ -1,10 +1,11 @@
 //! Writing, reviewing, listing and searching articles.
 //!
-//! A module imports only from those after it in this list: `writing`, `review`, `reading`, `values`, `search` and `tags`, and
+//! A module imports only from those after it in this list: `elsewhere`, `writing`, `review`, `reading`, `values`, `search` and `tags`, and
 //! then the files beside this one, which hold what they share.
 
 mod body;
 mod edit;
+pub mod elsewhere;
 mod head_change;
 mod html;
 mod input;

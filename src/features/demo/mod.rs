@@ -80,7 +80,7 @@ pub async fn fill(app: &App) -> Result<bool> {
         NewAccount { email: TRANSLATOR_EMAIL.into(), name: "Demo Translator".into(), password: Some(PASSWORD.into()) };
     let grants = Grants { may_publish: Some(false), translates: Some(vec!["ja".into()]), translates_only: Some(true) };
     accounts::create(app, Actor::OPERATOR, translator, Role::Author, grants).await?;
-    articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table.")).await?;
+    articles::tasks::request(app, actor, &published[1], &["ja"], Some("Please keep the table."), false).await?;
 
     let manual_id = write_manual(app, actor).await?;
     shop::fill(app, actor, &published, &manual_id).await?;

@@ -16,6 +16,7 @@ mod text;
 mod translation;
 pub mod tree;
 mod unsaved;
+pub mod xliff;
 
 pub use article::Article;
 pub use mutations::Mutations;

@@ -106,9 +106,14 @@ impl Mutations {
         article_id: ID,
         locale: String,
         note: Option<String>,
+        #[graphql(
+            default,
+            desc = "Has the server's translator draft what is missing or changed. `CONFLICT` where a text is staged."
+        )]
+        by_machine: bool,
     ) -> Result<Task> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        let requested = tasks::request(app, *actor, &article_id, &[&locale], note.as_deref()).await?;
+        let requested = tasks::request(app, *actor, &article_id, &[&locale], note.as_deref(), by_machine).await?;
         requested.into_iter().next().map(Task).ok_or(Error::NotFound("task"))
     }
 

@@ -104,6 +104,16 @@ impl StagedTranslation {
         Author::load(context, self.0.editor.account_id).await
     }
 
+    /// Whether a machine translated it, and no person has staged it since.
+    async fn by_machine(&self) -> bool {
+        self.0.by_machine
+    }
+
+    /// The name of the API key that wrote it, or asked a machine for it. As stored and unescaped.
+    async fn key_name(&self) -> Option<&str> {
+        self.0.key_name.as_deref()
+    }
+
     /// When it was staged last.
     async fn updated_at(&self) -> DateTime {
         self.0.updated_at.into()

@@ -78,6 +78,9 @@ pub fn explain(cause: ReturnCause) -> Message {
     match cause {
         ReturnCause::LiveTextChanged => message!("returned-text-changed"),
         ReturnCause::SlugTaken => message!("returned-slug-taken"),
+        ReturnCause::MachineFailed => message!("returned-machine-failed"),
+        ReturnCause::MachineQuota => message!("returned-machine-quota"),
+        ReturnCause::StagedMeanwhile => message!("returned-staged-meanwhile"),
     }
 }
 

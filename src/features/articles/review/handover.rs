@@ -45,6 +45,9 @@ pub async fn hand_over(edit: &mut Edit<'_>, locale: &Locale, to: Handover) -> Re
         cause: Set(to.cause),
         by_id: Set(to.by_id),
         updated_at: Set(now),
+        machine_job: Set(None),
+        attempts: Set(0),
+        next_attempt_at: Set(None),
         ..earlier.clone().map_or(new, IntoActiveModel::into_active_model)
     };
     let kind = match to.state {

@@ -89,7 +89,7 @@ pub async fn bring_back(
 }
 
 /// Stores `staged` in place of `earlier`, which is set aside unless this is its own writer's next save of it.
-async fn replace(
+pub(in crate::features::articles) async fn replace(
     edit: &mut Edit<'_>,
     earlier: Option<Staged>,
     mut staged: Staged,
@@ -100,14 +100,17 @@ async fn replace(
     }
     staged.version = staged::next_version(edit).await?;
     (staged.editor, staged.updated_at) = (edit.write.actor().signed_in()?.signature(), edit.write.now);
+    staged.key_name = edit.write.key_name().map(String::from);
     // The schedule survives only if the approver wrote the new text and may still release it.
     let cancelled = staged.schedule.take_if(|own| own.by != staged.editor || edit.require(Action::Release).is_err());
     if let Some(earlier) = earlier.filter(|_| !is_next_save) {
         earlier.set_aside(&edit.write).await?;
     }
     staged.store(edit.db()).await?;
-    let details =
-        Details::new().added("version", staged.version).removed("applyAt", cancelled.map(|schedule| schedule.at));
+    let details = Details::new()
+        .added("version", staged.version)
+        .added("byMachine", staged.by_machine.then_some(true))
+        .removed("applyAt", cancelled.map(|schedule| schedule.at));
     edit.write.emit(Event::translation(EventType::TranslationStaged, edit.head.id, &staged.locale).with(details));
     Ok(staged)
 }
@@ -141,7 +144,7 @@ pub(in crate::features::articles) async fn compose(
         edit.slug_planner(locale, live.as_ref()).plan(edit.db(), &text, staged.slug_change()).await?;
     }
     let source_id = sources::resolve(edit, locale, change.source).await?;
-    Ok(Staged { source_id, text, ..staged })
+    Ok(Staged { source_id, text, by_machine: false, ..staged })
 }
 
 /// A copy of the live text, which has no version or editor yet.
@@ -153,6 +156,8 @@ pub(in crate::features::articles) fn begin(edit: &Edit<'_>, locale: &Locale, liv
         base_version: live.map_or(0, |live| live.version),
         source_id: live.and_then(|live| live.translation.source_id),
         editor: Signature { account_id: 0, key_id: None },
+        by_machine: false,
+        key_name: None,
         updated_at: edit.write.now,
         slug: None,
         slug_is_custom: true,

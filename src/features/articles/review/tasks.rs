@@ -1,7 +1,11 @@
 //! Review tasks, which say whose turn it is for each article and locale.
 
+use std::collections::HashMap;
+
 use entity::{task, translation};
-use sea_orm::{ColumnTrait, QueryFilter, SelectExt};
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     approval,
@@ -23,9 +27,28 @@ use crate::{
 
 const MAX_NOTE_CHARS: usize = 2000;
 
+/// What a task holds while a machine translates for it. The database has it as JSON.
+#[derive(Default, Serialize, Deserialize)]
+pub(in crate::features::articles) struct MachineJob {
+    /// The API key that asked.
+    pub key_name: Option<String>,
+    /// Each unit that is translated so far, by its source, so that no attempt pays for it again.
+    pub done: HashMap<String, String>,
+}
+
 /// Requests a translation into each of `locales`, in one write.
-pub async fn request(app: &App, actor: Actor, id: &str, locales: &[&str], note: Option<&str>) -> Result<Vec<Task>> {
+pub async fn request(
+    app: &App,
+    actor: Actor,
+    id: &str,
+    locales: &[&str],
+    note: Option<&str>,
+    by_machine: bool,
+) -> Result<Vec<Task>> {
     actor.signed_in()?;
+    if by_machine && !app.has_translator() {
+        return Err(Error::NotSetUp(message!("no-translator")));
+    }
     parse_all! {
         id = parse_article_id(id).field("articleId"),
         locales = locales.iter().map(|tag| Locale::parse(tag)).collect::<Result<Vec<_>, _>>().field("locale"),
@@ -37,10 +60,28 @@ pub async fn request(app: &App, actor: Actor, id: &str, locales: &[&str], note: 
         if handover::find(&edit, locale).await?.is_some_and(|task| task.state == TaskState::Submitted) {
             return Err(Error::Conflict { field: "locale", message: message!("already-submitted", locale = locale) });
         }
-        rows.push(hand_over_as_caller(&mut edit, locale, TaskState::Requested, note.clone()).await?);
+        let task = hand_over_as_caller(&mut edit, locale, TaskState::Requested, note.clone()).await?;
+        if by_machine {
+            queue_for_machine(&edit, &task).await?;
+        }
+        rows.push(task);
     }
     let article = edit.commit_and_read(None).await?;
     Ok(rows.into_iter().map(|stored| Task { stored, article: article.clone() }).collect())
+}
+
+async fn queue_for_machine(edit: &Edit<'_>, task: &task::Model) -> Result<()> {
+    if task.locale == edit.head.default_locale {
+        return Err(Problem::not_allowed(message!("is-the-original", locale = task.locale)).at("locale"));
+    } else if Staged::find(edit.db(), edit.head.id, &task.locale).await?.is_some() {
+        return Err(Error::Conflict { field: "locale", message: message!("already-staged", locale = task.locale) });
+    } else if task.machine_job.is_some() {
+        return Ok(());
+    }
+    let job = MachineJob { key_name: edit.write.key_name().map(String::from), ..Default::default() };
+    let (machine_job, next_attempt_at) = (Set(Some(json!(job).to_string())), Set(Some(edit.write.now)));
+    let row = task::ActiveModel { id: Set(task.id), machine_job, next_attempt_at, ..Default::default() };
+    Ok(task::Entity::update(row).exec_without_returning(edit.db()).await.map(drop)?)
 }
 
 pub async fn submit(app: &App, actor: Actor, id: &str, locale: &str, note: Option<&str>) -> Result<Task> {
@@ -102,6 +143,6 @@ async fn hand_over_as_caller(
     handover::hand_over(edit, locale, Handover { state, note, cause: None, by_id }).await
 }
 
-fn parse_note(note: Option<&str>) -> Result<Option<String>> {
+pub(in crate::features::articles) fn parse_note(note: Option<&str>) -> Result<Option<String>> {
     text::optional(note.unwrap_or_default(), MAX_NOTE_CHARS).field("note")
 }

@@ -2,14 +2,14 @@
 
 use entity::article;
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QuerySelect, QueryTrait,
     sea_query::{self, Expr, ExprTrait, SelectStatement},
 };
 
 use super::index::{self, KEYS_PER_ARTICLE};
 use crate::{
     domain::{
-        Cursor, Result,
+        Action, Actor, Cursor, Result,
         search::{Part, Query},
     },
     features::conditions,
@@ -29,7 +29,14 @@ struct Number {
 }
 
 /// Finds the matches past the cursor `after`. It returns more than `size` if there are that many.
-pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
+pub async fn after(
+    db: &Db,
+    viewer: Actor,
+    query: &Query,
+    parts: &[Part],
+    after: Option<Cursor>,
+    size: usize,
+) -> Result<Vec<Match>> {
     let (after, mut found) = (after.unwrap_or(Cursor::by_id(i64::MAX)), Vec::new());
     for (at, &part) in parts.iter().enumerate() {
         let rank = (parts.len() - 1 - at) as i64;
@@ -42,21 +49,22 @@ pub async fn after(db: &Db, query: &Query, parts: &[Part], after: Option<Cursor>
                 .then(|| Expr::col("id").not_in_subquery(earlier));
             let before = Cursor { key: rank, id: if rank == after.key { after.id } else { i64::MAX } };
             let groups = index::with_prefixes_completed(db, query.groups(part)).await?;
-            gather(db, index::matching(db, groups), is_new, before, size, &mut found).await?;
+            gather(db, viewer, index::matching(db, groups), is_new, before, size, &mut found).await?;
         }
     }
     Ok(found)
 }
 
-pub async fn count(db: &Db, query: &Query) -> Result<u64> {
+pub async fn count(db: &Db, viewer: Actor, query: &Query) -> Result<u64> {
     let articles = index::matching(db, query.groups(Part::Anywhere)).distinct().expr_as(article_id(), "id").take();
-    let count = public_among(articles).expr_as(Expr::col("id").count(), "number").take();
+    let count = visible_among(articles, viewer).expr_as(Expr::col("id").count(), "number").take();
     Ok(db.all::<Number>(&count).await?.pop().map_or(0, |row| row.number as u64))
 }
 
 /// Adds matches to `found`. An article has a row per matching translation, so the limit grows until the page is full.
 async fn gather(
     db: &Db,
+    viewer: Actor,
     matching: SelectStatement,
     is_new: Option<Expr>,
     before: Cursor,
@@ -68,7 +76,8 @@ async fn gather(
         let mut hits = index::descending_from(db, matching.clone(), before_key);
         // The inner limit keeps both planners from checking visibility for every match.
         hits.expr_as(Expr::col(index::KEY), "number").expr_as(article_id(), "id").limit(1_000_000_000);
-        let select = public_among(hits).column("number").and_where_option(is_new.clone()).limit(limit as u64).take();
+        let select =
+            visible_among(hits, viewer).column("number").and_where_option(is_new.clone()).limit(limit as u64).take();
         let keys = db.all::<Number>(&select).await?;
         for &Number { number: key } in &keys {
             let place = Cursor { key: before.key, id: key / KEYS_PER_ARTICLE };
@@ -90,9 +99,17 @@ fn article_id() -> Expr {
     Expr::col(index::KEY).div(constant(KEYS_PER_ARTICLE))
 }
 
-/// Keeps the hits of published posts and pages. `hits` must have the article's id as `id`.
-fn public_among(hits: SelectStatement) -> SelectStatement {
+/// Keeps the hits that `viewer` finds. `hits` must have the article's id as `id`.
+fn visible_among(hits: SelectStatement, viewer: Actor) -> SelectStatement {
     let own = article::Entity::find().filter(article::Column::Id.into_expr().equals(("hit", "id")));
-    let is_public = own.select_only().expr(conditions::published().add(conditions::with_address())).into_query();
-    sea_query::Query::select().from_subquery(hits, "hit").and_where(is_public.into()).take()
+    let is_found = own.select_only().expr(found_by(viewer)).into_query();
+    sea_query::Query::select().from_subquery(hits, "hit").and_where(is_found.into()).take()
+}
+
+/// Readers find published posts and pages. A writer also finds the drafts and the data that they may see.
+pub fn found_by(viewer: Actor) -> Condition {
+    match viewer.allows(Action::WriteArticles) {
+        true => conditions::visible(viewer),
+        false => conditions::published().add(conditions::with_address()),
+    }
 }

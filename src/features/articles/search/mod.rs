@@ -14,7 +14,7 @@ use tokio::sync::OnceCell;
 
 use crate::{
     domain::{
-        Cursor, Field, Page, PageRequest, Preference, Result, Window, parse_all,
+        Actor, Cursor, Field, Page, PageRequest, Preference, Result, Window, parse_all,
         search::{self, Part, Query},
     },
     features::{
@@ -45,6 +45,7 @@ pub struct Search {
     order: SearchOrder,
     wanted: Preference,
     window: Window,
+    viewer: Actor,
 }
 
 #[derive(Clone, Debug)]
@@ -62,15 +63,22 @@ impl Search {
             wanted = wanted,
             window = page.parse(if order == SearchOrder::Relevance { "relevance" } else { "search" }),
         }
-        Ok(Self { typed, with_tags: OnceCell::new(), order, wanted, window })
+        Ok(Self { typed, with_tags: OnceCell::new(), order, wanted, window, viewer: Actor::Anyone })
+    }
+
+    /// Also finds what only `viewer` may see.
+    pub fn with_drafts_of(self, viewer: Actor) -> Self {
+        Self { viewer, ..self }
     }
 
     pub async fn page(&self, app: &App) -> Result<Page<Hit>> {
         let (db, Window { after, size, .. }) = (app.store.read(), self.window.clone());
         let query = self.query(db).await?;
         let found = match self.order {
-            SearchOrder::TitleFirst => matches::after(db, query, &[Part::Title, Part::Anywhere], after, size).await?,
-            SearchOrder::Relevance => by_relevance(db, query, after, size).await?,
+            SearchOrder::TitleFirst => {
+                matches::after(db, self.viewer, query, &[Part::Title, Part::Anywhere], after, size).await?
+            }
+            SearchOrder::Relevance => by_relevance(db, self.viewer, query, after, size).await?,
         };
         let page = self.window.page(found, |found| found.place);
         let keys = || page.items().flat_map(|found| found.keys.iter().copied());
@@ -79,7 +87,7 @@ impl Search {
         let select = Article::in_every_language()
             .filter(article::Column::Id.is_in(page.items().map(Match::article_id)))
             .filter(key.is_in(keys()))
-            .filter(conditions::published())
+            .filter(matches::found_by(self.viewer))
             .order_by_desc(conditions::is_default_translation())
             .order_by_asc(translation::Column::Locale);
         let matched = group(select.into_partial_model().all(db).await?, |article: &Article| article.head.id);
@@ -92,7 +100,7 @@ impl Search {
     }
 
     pub async fn count(&self, app: &App) -> Result<u64> {
-        matches::count(app.store.read(), self.query(app.store.read()).await?).await
+        matches::count(app.store.read(), self.viewer, self.query(app.store.read()).await?).await
     }
 
     async fn query(&self, db: &Db) -> Result<&Arc<Query>> {
@@ -101,12 +109,12 @@ impl Search {
 }
 
 /// The likeliest matches by their scores, and then the others in the order in which they are found.
-async fn by_relevance(db: &Db, query: &Query, after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
+async fn by_relevance(db: &Db, viewer: Actor, query: &Query, after: Option<Cursor>, size: usize) -> Result<Vec<Match>> {
     const PARTS: &[Part] = &[Part::Title, Part::Often, Part::Anywhere];
     if after.is_some_and(|after| after.key != SCORED_RANK) {
-        return matches::after(db, query, PARTS, after, size).await;
+        return matches::after(db, viewer, query, PARTS, after, size).await;
     }
-    let mut likeliest = matches::after(db, query, PARTS, None, SCORED).await?;
+    let mut likeliest = matches::after(db, viewer, query, PARTS, None, SCORED).await?;
     let last = likeliest.get(SCORED).map(|_| likeliest[SCORED - 1].place);
     likeliest.truncate(SCORED);
     let scored_keys = |found: &Match| found.keys.clone().into_iter().rev().take(TEXTS_SCORED);
@@ -123,7 +131,7 @@ async fn by_relevance(db: &Db, query: &Query, after: Option<Cursor>, size: usize
     let placed = (1..).zip(scored).map(|(id, (_, found))| Match { place: Cursor { key: SCORED_RANK, id }, ..found });
     let mut found: Vec<_> = placed.filter(|found| after.is_none_or(|after| found.place.id > after.id)).collect();
     if last.is_some() && found.len() <= size {
-        found.extend(matches::after(db, query, PARTS, last, size - found.len()).await?);
+        found.extend(matches::after(db, viewer, query, PARTS, last, size - found.len()).await?);
     }
     Ok(found)
 }
