@@ -10,6 +10,7 @@ mod features;
 mod graphql;
 mod http;
 mod jobs;
+mod mcp;
 mod server;
 mod store;
 mod transfer;

@@ -11,6 +11,7 @@ mod graphql;
 mod lanes;
 mod links;
 mod listener;
+mod mcp;
 mod media;
 mod metrics;
 mod operations;
@@ -107,7 +108,11 @@ impl Service {
         }
         let is_admitted = rate_limit::admit(web, visit.client, &mut request).await;
         let (path, accepts_gzip) = (request.uri().path(), compression::is_accepted(request.headers()));
-        let time = if matches!(path, "/media" | console::UPLOAD_PATH) { UPLOAD_TIME } else { REQUEST_TIME };
+        let time = if matches!(path, "/media" | console::UPLOAD_PATH | console::XLIFF_PATH) {
+            UPLOAD_TIME
+        } else {
+            REQUEST_TIME
+        };
         // Short links and queries skip the router, which adds about 30% to the time of a redirect or a cached reply.
         let is_visit =
             is_admitted && request.method() == Method::GET && path.len() > 1 && Section::of_path(path).is_none();

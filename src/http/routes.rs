@@ -11,7 +11,7 @@ use axum::{
 use strum::IntoEnumIterator;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::{Web, by_slug, feed, graphiql, graphql, links, media, operations, preview, redirect, sitemap};
+use super::{Web, by_slug, feed, graphiql, graphql, links, mcp, media, operations, preview, redirect, sitemap};
 use crate::{console, domain::Section};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -28,7 +28,7 @@ fn of(section: Section, web: &Web) -> Router<Arc<Web>> {
         Section::Admin => console::router(&web.app),
         Section::Api => ["/api/redirect", "/api/redirect/", "/api/redirect/{*path}"]
             .into_iter()
-            .fold(none, |all, path| all.route(path, get(redirect::get))),
+            .fold(none.route("/api/mcp", post(mcp::post)), |all, path| all.route(path, get(redirect::get))),
         Section::Articles => none
             .route("/articles/by-slug/{*slug}", get(by_slug::get))
             .route_layer(cors)
