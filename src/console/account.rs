@@ -9,7 +9,7 @@ use super::{
     ui::Ui,
 };
 use crate::{
-    domain::{Error, Problem, Result, message},
+    domain::{Error, Problem, Result, Role, message},
     features::{
         accounts::{
             self,
@@ -61,6 +61,12 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             confirm(form, message!("ask-leave"))?;
             leaving::delete(app, actor, &actor.signed_in()?.id.to_string(), None).await?;
             Ok(Done::new(message!("done-account-deleted")).at("/admin/sign-in".into()))
+        }
+        "agent" => {
+            let role = actor.signed_in()?.role.min(Role::Editor);
+            let (key, token) =
+                keys::create(app, actor, form.get("agent"), role, false).await.map_err(|error| error.about("agent"))?;
+            Ok(Done::new(message!("done-key", name = key.name)).with_secret(token))
         }
         "revoke" => revoke(ui, form, actor.signed_in()?.id).await,
         _ => {

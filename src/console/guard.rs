@@ -83,7 +83,7 @@ async fn admit(ui: &mut Ui, sent: &mut Option<Form>, mut request: Request, next:
     if !is_same_origin(request.headers()) {
         return Err(Error::Forbidden(message!("other-origin")));
     }
-    if ui.path == super::UPLOAD_PATH {
+    if [super::UPLOAD_PATH, super::XLIFF_PATH].contains(&ui.path.as_str()) {
         signed_in.and(ui.actor.signed_in())?;
         request.extensions_mut().insert(ui.clone());
         return Ok(next.run(request).await);

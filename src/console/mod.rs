@@ -30,6 +30,7 @@ mod ui;
 mod values;
 mod webhooks;
 mod words;
+mod xliff;
 
 use std::sync::Arc;
 
@@ -43,6 +44,7 @@ use axum::{
 };
 
 pub use media::UPLOAD_PATH;
+pub use xliff::XLIFF_PATH;
 
 use crate::{
     domain::{Action, Error},
@@ -77,6 +79,7 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/content/{name}", get(content::show))
         .route("/admin/model", get(model::show).post(model::act))
         .route("/admin/tasks", get(tasks::show))
+        .route(XLIFF_PATH, get(xliff::show).post(xliff::upload))
         .route("/admin/redirects", get(redirects::show).post(redirects::act))
         .route("/admin/broken-links", get(broken_links::show).post(broken_links::act))
         .route("/admin/pages", get(pages::show).post(pages::act))

@@ -92,7 +92,11 @@ impl Ui {
     }
 
     pub fn task_note(&self, task: &Task) -> Option<String> {
-        task.stored.cause.map(|cause| self.say(&approval::explain(cause))).or_else(|| task.stored.note.clone())
+        let (note, Some(cause)) = (task.stored.note.as_deref(), task.stored.cause.map(approval::explain)) else {
+            return task.stored.note.clone();
+        };
+        // The note has the cause in English, and then any detail.
+        Some(self.say(&cause) + note.and_then(|note| note.strip_prefix(&cause.to_string())).unwrap_or_default())
     }
 
     pub fn role(&self, role: &Role) -> Word {

@@ -10,7 +10,7 @@ use crate::{
         tasks::{self, NamedTask},
         ui::Ui,
     },
-    domain::{Error, Locale, PageRequest, Problem, Result, message},
+    domain::{Error, Locale, PageRequest, Problem, Result, TaskState, message},
     features::{
         accounts,
         articles::{self, Staged, TaskFilter, preview, staging},
@@ -25,6 +25,8 @@ pub struct Review {
     pub tasks: Vec<NamedTask>,
     /// The site's languages for which no translation has been requested yet.
     pub to_ask: BTreeSet<Locale>,
+    /// The site's languages that are missing or outdated here, and that nobody is working on.
+    pub behind: BTreeSet<Locale>,
     /// This locale's set-aside texts, each with its editor's name.
     pub set_aside: Vec<(Staged, String)>,
     /// Who staged this locale's text.
@@ -40,6 +42,19 @@ impl Review {
 
         let mut to_ask: BTreeSet<_> = articles::locales(app).await?.into_iter().map(|row| row.locale).collect();
         to_ask.extend(accounts::translated_locales(app).await?);
+        let is_behind = |locale: &Locale| {
+            texts.translations.iter().all(|own| own.locale != *locale || own.outdated)
+                && texts.all_staged.iter().all(|own| own.locale != *locale)
+                && tasks
+                    .iter()
+                    .all(|one| one.task.stored.locale != *locale || one.task.stored.state == TaskState::Returned)
+        };
+        let behind = to_ask
+            .iter()
+            .chain(texts.translations.iter().map(|own| &own.locale))
+            .filter(|own| is_behind(own))
+            .cloned()
+            .collect();
         to_ask.retain(|locale| {
             *locale != head.default_locale && tasks.iter().all(|one| one.task.stored.locale != *locale)
         });
@@ -51,22 +66,28 @@ impl Review {
         let name =
             |text: &Staged| people.get(&text.editor.account_id).map(|editor| editor.name.clone()).unwrap_or_default();
         let set_aside = kept.iter().map(|text| (text.clone(), name(text))).collect();
-        Ok(Self { tasks, to_ask, set_aside, staged_by: texts.staged().map(name) })
+        Ok(Self { tasks, to_ask, behind, set_aside, staged_by: texts.staged().map(name) })
     }
 }
 
 pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     let (app, actor, id, locale) = (&*ui.app, ui.actor, &texts.article.head.id.to_string(), texts.locale.as_str());
     Ok(match form.get("action") {
-        "request" => {
+        action @ ("request" | "machine") => {
             let typed = form.locales("languages")?;
             let ticked = form.fields().filter_map(|(name, _)| name.strip_prefix(ASK));
             let locales: Vec<_> = ticked.chain(typed.iter().map(String::as_str)).collect();
             if locales.is_empty() {
                 return Err(Problem::invalid(message!("choose-a-language")).at("languages").into());
             }
-            articles::tasks::request(app, actor, id, &locales, Some(form.get("brief"))).await?;
+            articles::tasks::request(app, actor, id, &locales, Some(form.get("brief")), action == "machine").await?;
             Done::new(message!("done-requested", locales = locales.join(", ")))
+        }
+        "machine-all" => {
+            let behind = Review::read(ui, texts).await?.behind;
+            let locales = Vec::from_iter(behind.iter().map(Locale::as_str));
+            articles::tasks::request(app, actor, id, &locales, None, true).await?;
+            Done::unless_unchanged(!locales.is_empty(), message!("done-requested", locales = locales.join(", ")))
         }
         "return" => {
             articles::tasks::return_for_changes(app, actor, id, locale, form.get("note")).await?;

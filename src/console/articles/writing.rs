@@ -37,12 +37,13 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
     }
     let settings = settings(ui, texts, form).await?;
     let at_once = seen_at_once(ui, &settings).filter(|_| was_live && step != Step::Accept);
-    let has_caught_up = form.given("caught_up").is_some() || step == Step::Submit && Side::is_edited(form);
+    let is_own = texts.staged().is_none_or(|staged| Some(staged.editor.account_id) == ui.actor.account_id());
+    let has_caught_up = form.given("caught_up").is_some() || step == Step::Submit && (Side::is_edited(form) || is_own);
     let sitting = Sitting {
         step,
         seen,
         text: texts.input(ui, form)?,
-        is_edited: Side::is_edited(form) || has_caught_up,
+        is_edited: Side::is_edited(form) || has_caught_up && form.has("outdated"),
         keeps_source: form.has("outdated") && !has_caught_up,
         settings,
     };
