@@ -19,7 +19,7 @@ fn named(field: &Value) -> &Value {
 fn arguments(field: &Value) -> String {
     let value = |name: &str| match name {
         "locale" => r#""ja""#,
-        "id" => "1",
+        "id" | "articleIds" => "1",
         "dimension" => "DEVICE",
         _ => r#""one""#,
     };
@@ -28,7 +28,7 @@ fn arguments(field: &Value) -> String {
         .filter(|(name, kind)| {
             name == "locale"
                 || *kind == "NON_NULL"
-                    && !["strict", "first", "days", "prefix", "orderBy", "resolved"].contains(&&**name)
+                    && !["strict", "first", "days", "prefix", "orderBy", "resolved", "version"].contains(&&**name)
         })
         .map(|(name, _)| format!("{name}: {}", value(&name)))
         .collect();

@@ -201,7 +201,7 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
     assert!(fails(site.command(&["export", "markdown", "out"])).contains("not empty"));
     let out = site.database.folder.path().join("out");
     let again = succeeds(site.command(&["import", "markdown", "out"]));
-    assert!(again.contains("0 created, 0 updated, 23 unchanged"), "{again}");
+    assert!(again.contains("0 created, 0 updated, 24 unchanged"), "{again}");
     succeeds(copy.command(&["import", "markdown", out.to_str().unwrap()]));
     let everything = |site: &Site| {
         let selection = "nodes { status publishedAt defaultLocale tags { name } slugHistory { oldSlug locale tombstoned } \

@@ -13,6 +13,7 @@ mod command_line;
 mod console;
 mod corrections;
 mod editorial;
+mod elsewhere;
 mod entities;
 mod events;
 mod expiry;

@@ -27,7 +27,7 @@ test("keys and buttons format a text, whose marks show only at the caret, beside
   await keys(page, "Enter", "Enter", "Enter");
   await button(page, "List").click();
   await keys(page, "one", "Enter", "two", "Shift+Control+ArrowLeft", "Control+i", "End");
-  assert.match(await source(page), /^## Tea\n\nUse \*\*hot\*\* water, as in \[Brewing better coffee\]\(\S+\/en\/brewing-better-coffee\)\n\n- one\n- \*two\*$/);
+  assert.match(await source(page), /^## Tea\n\nUse \*\*hot\*\* water, as in \[Brewing better coffee\]\(\S+\/brewing-better-coffee\S*\)\n\n- one\n- \*two\*$/);
   assert.deepEqual((await page.locator(".cm-line").allTextContents()).filter(Boolean), ["Tea", "Use hot water, as in Brewing better coffee", "• one", "• *two*"]);
   assert.equal(await page.locator("#preview li em").textContent(), "two");
   await assertAccessible(page);

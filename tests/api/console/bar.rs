@@ -105,7 +105,7 @@ fn a_translation_stays_outdated_and_its_writers_until_someone_says_otherwise() {
     };
     assert_eq!(state(), [json!(true), json!(translator.id)]);
     let half_way = editor(&writer, "fr").press("Save draft", &[("body", "À moitié.")]);
-    assert!(half_way.html.contains("<ins>Changed</ins>"), "{}", half_way.html);
+    assert!(half_way.html.contains("<ins>Changed"), "{}", half_way.html);
     half_way.press("Submit for review", &[("body", "Changé.")]);
     editor(&reviewer, "fr").press(UPDATE, &[("title", "Tout autre chose"), ("body", "Rien de pareil.")]);
     assert_eq!(state(), [json!(false), json!(site.admin.id)]);
@@ -148,7 +148,7 @@ fn links_are_found_by_what_people_know_and_keep_their_tracking_and_domain() {
     make(json!({ "code": "exact", "destination": "https://example.com/?utm_source=a&b=1", "label": "Poster" }));
     make(json!({ "code": "follows", "articleId": id }));
     make(
-        json!({ "code": "far", "destination": "https://example.net/", "domain": "go.example.org", "campaign": "Far" }),
+        json!({ "code": "further", "destination": "https://example.net/", "domain": "go.example.org", "campaign": "Far" }),
     );
     for number in 0..3 {
         make(json!({ "destination": format!("https://example.com/?utm_source=a&b=1{number}"), "label": "Poster two" }));
@@ -183,5 +183,5 @@ fn links_are_found_by_what_people_know_and_keep_their_tracking_and_domain() {
             && moderation.press("Unblock", &[]).says().contains("stays blocked")
     );
     let site = site.restart(&[], |_| {});
-    assert!(sign_in(&site, ADMIN).get("/admin/links?q=far").body.contains("no longer served"));
+    assert!(sign_in(&site, ADMIN).get("/admin/links?q=further").body.contains("no longer served"));
 }

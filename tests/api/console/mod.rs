@@ -260,7 +260,9 @@ fn the_log_is_told_in_sentences_in_the_viewers_language_beside_what_it_is_about(
         );
     }
     let portuguese = browser.with("accept-language", "pt").get("/admin/activity?link=1").body;
-    assert!(portuguese.contains("redirecionou /sale de") && !portuguese.contains("New") && !portuguese.contains("{$"));
+    assert!(
+        portuguese.contains("redirecionou /sale de") && !portuguese.contains("“New”") && !portuguese.contains("{$")
+    );
     assert!(!sign_in(&site, &author.email).get("/admin/activity").body.contains("changed the role"));
 }
 

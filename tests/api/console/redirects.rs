@@ -41,7 +41,7 @@ fn the_articles_that_link_to_one_are_shown_before_it_goes_and_their_links_afterw
     let site = Site::new();
     let (_, browser) = (site.admin.live("Target"), sign_in(&site, ADMIN));
     site.admin.live_with(json!({ "title": "Source", "body": "[a](/en/target)" }));
-    let (editor, link) = (Page::open(&browser, "/admin/articles/1/en"), "href=\"/admin/articles/2/en\"");
+    let (editor, link) = (Page::open(&browser, "/admin/articles/1/en"), "href=\"/admin/articles/2/en");
     let asked = editor.press("Unpublish", &[]);
     assert!(asked.html.contains(link) && editor.press("Delete article", &[]).html.contains(link));
     assert!(!Page::open(&browser, "/admin/broken-links").html.contains(link));

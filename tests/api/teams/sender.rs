@@ -7,6 +7,9 @@ use crate::support::*;
 
 pub const SLUGS: &[&str] =
     &["live", "was-live", "ended", "hidden", "gone", "merged", "later", "draft", "fresh", "原文"];
+const XLIFF: &str = r#"<xliff version="1.2"><file original="perene_7_1_ko"><body>
+    <trans-unit id="title-0"><source>原文</source><target>원문</target></trans-unit>
+    <trans-unit id="body-0"><source>Text.</source><target>글.</target></trans-unit></body></file></xliff>"#;
 const TYPE: &str = "name type { kind name ofType { kind name ofType { kind name ofType { kind name } } } }";
 
 pub struct Sender {
@@ -88,8 +91,8 @@ impl Sender {
             "id" | "articleId" | "parentId" | "articleIds" | "redirectTo" | "authorId" | "accountId" | "coverId"
             | "mediaId" => &["1", "1", "2", "3", "4", "5", "6", "7", "8"],
             "position" | "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "noindex" | "own" | "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" | "permanent"
-            | "translatesOnly" => &["true", "false"],
+            "byMachine" | "noindex" | "own" | "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm"
+            | "permanent" | "translatesOnly" => &["true", "false"],
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
@@ -111,6 +114,7 @@ fn texts(argument: &str) -> &'static [&'static str] {
         "code" => &["poster", "follow"],
         "type" => &["Note"],
         "sdl" => &["type Note @page { minutes: Int, note: String, other: Article }"],
+        "xliff" => &[XLIFF],
         "folder" => &["", "2019/05"],
         "from" | "to" | "address" => &["/old", "/en/live", "/en/fresh", "/blog/*"],
         "domain" => &["lk.example.com"],

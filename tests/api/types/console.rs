@@ -38,20 +38,20 @@ fn a_form_adds_and_moves_entries_keeps_typing_and_puts_errors_beside_their_field
 
     let mine = Page::open(&browser, "/admin/articles/2/en");
     admin.set_values("2", json!({ "level": "HARD", "minutes": 50 })).unwrap();
-    let collided = mine.fill_in("Update the live article", &[("minutes", "40")]);
+    let collided = mine.fill_in("Save draft", &[("minutes", "40")]);
     assert!(
         collided.html.contains("<h3>Minutes</h3>") && collided.html.contains("<del>50</del><ins>40</ins>"),
         "{}",
         collided.html
     );
-    collided.press("Update the live article", &[]);
+    collided.press("Save draft", &[]);
     assert_eq!([&admin.values("2")["minutes"], &admin.values("2")["level"]], [&json!(40), &json!("HARD")]);
 
     let spanish = Page::open(&browser, "/admin/articles/2/es");
     assert!(spanish.html.contains("<dt>Goes with</dt>") && !spanish.html.contains(r#"id="values.minutes""#));
     spanish
         .press("Start from the original: Ingredients", &[])
-        .fill_in("Update the live article", &[("title", "Pastel"), ("ingredients.1.name", "huevos")]);
+        .fill_in("Save draft", &[("title", "Pastel"), ("ingredients.1.name", "huevos")]);
     assert_eq!(admin.recipe_fields("2", "es", "ingredients { name }")["ingredients"][1]["name"], "huevos");
 }
 
