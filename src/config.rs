@@ -91,6 +91,11 @@ pub struct Config {
     #[arg(default_value = "true", action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true", value_parser = switch)]
     pub passwords: bool,
 
+    /// Who must have a second factor: with staff, a password alone gives an author, editor or admin a reader's rights
+    #[arg(long, global = true, env = "PERENE_SECOND_FACTOR", value_name = "PERENE_SECOND_FACTOR")]
+    #[arg(default_value = "optional", ignore_case = true)]
+    pub second_factor: SecondFactorRule,
+
     /// The OpenID provider for single sign-on, exactly as its tokens name it
     #[arg(long, global = true, env = "PERENE_OIDC_ISSUER", value_name = "PERENE_OIDC_ISSUER")]
     #[arg(value_parser = issuer)]
@@ -110,7 +115,7 @@ pub struct Config {
     #[arg(default_value = "", hide_default_value = true, value_parser = |text: &str| list(text, String::from_str))]
     pub oidc_audiences: List<String>,
 
-    /// The mail server: smtps://user:password@host, smtp://host?tls=required, or plain smtp://host
+    /// The mail server: smtps://user:password@host, smtp://user:password@host for STARTTLS, or plain smtp://host
     #[arg(long, global = true, env = "PERENE_SMTP_URL", value_name = "PERENE_SMTP_URL")]
     #[arg(hide_env_values = true)]
     pub smtp_url: Option<Secret>,
@@ -250,6 +255,12 @@ pub enum LogFormat {
 pub enum TranslatorKind {
     Deepl,
     Openai,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum SecondFactorRule {
+    Optional,
+    Staff,
 }
 
 /// Text that `Debug` does not show.

@@ -26,6 +26,7 @@ pub mod delivery;
 pub mod derived_version;
 pub mod disk_probe;
 pub mod earlier_address;
+pub mod earlier_email;
 pub mod event;
 pub mod feed_id;
 pub mod filter_key;
@@ -49,6 +50,7 @@ pub mod redirect;
 pub mod redirect_stem;
 pub mod revision;
 pub mod search_weight;
+pub mod second_factor;
 pub mod set_aside_translation;
 pub mod slug;
 pub mod slug_history;
@@ -90,6 +92,8 @@ macro_rules! each {
             $function($crate::media_use::Entity),
             $function($crate::token::Entity),
             $function($crate::identity::Entity),
+            $function($crate::second_factor::Entity),
+            $function($crate::earlier_email::Entity),
             $function($crate::mail::Entity),
             $function($crate::slug::Entity),
             $function($crate::slug_history::Entity),

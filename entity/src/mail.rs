@@ -16,6 +16,10 @@ pub struct Model {
     /// Absent once it is sent.
     pub next_attempt_at: Option<Time>,
     pub created_at: Time,
+    /// The admin who had it sent.
+    pub issuer_id: Option<i64>,
+    /// Why the last attempt failed.
+    pub failure: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -21,6 +21,10 @@ pub struct Model {
     pub may_publish: bool,
     /// For a key, in days since 1970-01-01.
     pub last_used_day: Option<i64>,
+    /// For a session: whether it began with a password, and not at the provider.
+    pub by_password: bool,
+    /// For a password link: the admin who made it, with whose lock-out it ends.
+    pub issuer_id: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -53,6 +53,7 @@ impl MigratorTrait for Migrator {
             script!("0029_moving_in"),
             script!("0030_content_types"),
             script!("0031_work_from_elsewhere"),
+            script!("0032_signing_in"),
         ]
     }
 }

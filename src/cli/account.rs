@@ -25,7 +25,7 @@ pub enum Command {
         #[arg(long, value_parser = role)]
         role: Option<Role>,
     },
-    /// Set a password and end the account's sessions. It is asked for, or read from standard input
+    /// Set a password, and end the account's sessions and second factor. It is asked for, or read from standard input
     Password { email: String },
     /// Print every account: its id, address, role, state, number of keys and name
     List,
@@ -63,6 +63,11 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             let account =
                 accounts::update(app, Actor::OPERATOR, &find(app, &email).await?.id.to_string(), changes).await?;
             println!("{} is enabled.{}", account.email, if account.has_password { "" } else { " It has no password." });
+            if let Some(earlier) = accounts::earlier_emails::lost_by(app, Actor::OPERATOR, &account).await? {
+                println!(
+                    "It changed its own address from {earlier}. If a thief did that, put it back in the console now."
+                );
+            }
         }
         Command::Password { email } => {
             let account = find(app, &email).await?;

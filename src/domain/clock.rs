@@ -24,7 +24,7 @@ impl Clock {
         self.ahead_ms.fetch_add(span.as_millis() as i64, Ordering::Relaxed);
     }
 
-    pub(crate) fn now(&self) -> Time {
+    pub fn now(&self) -> Time {
         Time(Utc::now().timestamp_millis() + self.ahead_ms.load(Ordering::Relaxed))
     }
 }

@@ -17,6 +17,8 @@ pub const MAX_REPLY_BYTES: usize = 64 << 20;
 #[error("{}", self.message())]
 pub enum Error {
     Unauthenticated(Message),
+    /// The password was right, and the second factor's code is missing or wrong.
+    NeedsCode(Message),
     Forbidden(Message),
     /// Names the kind of thing, such as "article".
     NotFound(&'static str),
@@ -76,7 +78,7 @@ pub enum ProblemKind {
 impl Error {
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Unauthenticated(_) => "UNAUTHENTICATED",
+            Self::Unauthenticated(_) | Self::NeedsCode(_) => "UNAUTHENTICATED",
             Self::Forbidden(_) => "FORBIDDEN",
             Self::NotFound(_) => "NOT_FOUND",
             Self::Invalid(_) | Self::Refused(_) => "VALIDATION_FAILED",
@@ -91,7 +93,7 @@ impl Error {
     pub fn http_status(&self) -> StatusCode {
         match self {
             Self::Invalid(_) | Self::Refused(_) => StatusCode::BAD_REQUEST,
-            Self::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
+            Self::Unauthenticated(_) | Self::NeedsCode(_) => StatusCode::UNAUTHORIZED,
             Self::Forbidden(_) => StatusCode::FORBIDDEN,
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Conflict { .. } => StatusCode::CONFLICT,
@@ -104,6 +106,7 @@ impl Error {
     pub fn message(&self) -> Message {
         match self {
             Self::Unauthenticated(message)
+            | Self::NeedsCode(message)
             | Self::Forbidden(message)
             | Self::Refused(message)
             | Self::NotSetUp(message)

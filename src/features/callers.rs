@@ -3,11 +3,12 @@
 use entity::{account, token};
 use sea_orm::{
     ColumnTrait, Condition, DerivePartialModel, EntityTrait, PartialModelTrait, QueryFilter, QuerySelect, QueryTrait,
-    sea_query::{Expr, SelectStatement},
+    sea_query::{Expr, ExprTrait, SelectStatement},
 };
 
 use super::{App, conditions};
 use crate::{
+    config::SecondFactorRule,
     domain::{Action, Actor, Caller, Credential, Error, Result, Role, Time, TokenKind, message},
     store::{Db, Lock, Write, last_event},
 };
@@ -32,6 +33,8 @@ pub struct Holder {
     translates: bool,
     #[sea_orm(from_expr = "account::Column::TranslatesOnly")]
     translates_only: bool,
+    #[sea_orm(from_expr = "token::Column::ByPassword.into_expr().and(conditions::has_second_factor().not())")]
+    has_only_password: bool,
     /// The article that a preview token shows.
     pub article_id: Option<i64>,
     /// The id of the log's last event when the token was read.
@@ -54,6 +57,14 @@ impl Holder {
         Self::select_cols(valid.filter(chosen).filter(unexpired).select_only()).into_query()
     }
 
+    /// Where staff must have a second factor, a session that has shown only a password is a reader's.
+    pub fn under(mut self, rule: SecondFactorRule) -> Self {
+        if rule == SecondFactorRule::Staff && self.has_only_password {
+            self.account_role = Role::Reader;
+        }
+        self
+    }
+
     pub fn actor(&self) -> Actor {
         let &Self { id: token_id, account_role, .. } = self;
         let credential = match self.kind {
@@ -61,7 +72,7 @@ impl Holder {
             TokenKind::Session => Credential::Session { token_id },
             TokenKind::Key | TokenKind::Preview | TokenKind::Password => Credential::Key { token_id, account_role },
         };
-        let role = self.role.map_or(account_role, |own| own.min(account_role));
+        let role = self.role.map_or(account_role, |own| Ord::min(own, account_role));
         Actor::Account(Caller {
             id: self.account_id,
             role,
@@ -82,7 +93,7 @@ impl App {
         match credential {
             Credential::Guest { token_id } | Credential::Session { token_id } | Credential::Key { token_id, .. } => {
                 let holder = Holder::by_id(&write, token_id).await?;
-                let holder = holder.ok_or(INVALID_TOKEN)?;
+                let holder = holder.ok_or(INVALID_TOKEN)?.under(self.config.second_factor);
                 write.act_as(holder.actor(), holder.name);
             }
             Credential::Operator | Credential::Clock => write.act_as(actor, None),

@@ -168,3 +168,10 @@ pub fn has_words(columns: &[Expr], text: &str) -> Condition {
         )
     })
 }
+
+/// Whether the account in the query around it has switched a second factor on.
+pub fn has_second_factor() -> Expr {
+    use entity::second_factor::{Column, Entity};
+    let own = Entity::find().filter(Column::AccountId.into_expr().eq(entity::account::Column::Id.into_expr()));
+    Expr::exists(own.filter(Column::IsConfirmed.into_expr()).select_only().expr(constant(1)).into_query())
+}

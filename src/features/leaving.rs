@@ -1,7 +1,10 @@
 //! Locking an account out, and erasing one.
 
-use entity::{account, article, avatar, bio, identity, link, mail, media, pin, translator};
-use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QuerySelect, SelectExt};
+use entity::{account, article, avatar, bio, earlier_email, identity, link, mail, media, pin, token, translator};
+use sea_orm::{
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QuerySelect, SelectExt,
+    sea_query::ExprTrait,
+};
 
 use super::accounts::{Account, ensure_another_admin, find, tokens};
 use crate::{
@@ -16,21 +19,23 @@ use crate::{
     store::{Db, Write},
 };
 
-const DELETED_NAME: &str = "Deleted account";
+pub const DELETED_NAME: &str = "Deleted account";
 
 /// Disables an account, and ends its password, identities, tokens and schedules. Enabling it again brings none back.
-pub async fn lock_out(app: &App, actor: Actor, id: &str, links_since: Option<&str>) -> Result<Account> {
+/// Also returns how many links went off.
+pub async fn lock_out(app: &App, actor: Actor, id: &str, links_since: Option<&str>) -> Result<(Account, usize)> {
     actor.require(Action::LockOut)?;
     parse_all! { id = parse_id(id).field("id"), since = links_since.map(Time::parse).field("linksSince") }
     let mut write = app.write_for(actor, Action::LockOut).await?;
     shut(&write, id, Default::default()).await?;
     write.emit(Event::account(EventType::AccountLockedOut, id).with(Details::new().added("linksSince", since)));
+    let mut links_off = 0;
     if since.is_some() {
-        (write, _) = links::switch_off_all_of(app, write, id, since).await?;
+        (write, links_off) = links::switch_off_all_of(app, write, id, since).await?;
     }
     let write = articles::cancel_schedules_of(app, write, id).await?;
     let account = find(write.db(), id).await?;
-    write.commit().await.map(|()| account)
+    write.commit().await.map(|()| (account, links_off))
 }
 
 /// Erases an account. Its row stays, without personal data, so that history has something to name.
@@ -55,6 +60,7 @@ pub async fn delete(app: &App, actor: Actor, id: &str, heir_id: Option<&str>) ->
     shut(&write, id, erased).await?;
     let db = write.db();
     bio::Entity::delete_many().filter(bio::Column::AccountId.eq(id)).exec(db).await?;
+    earlier_email::Entity::delete_many().filter(earlier_email::Column::AccountId.eq(id)).exec(db).await?;
     avatar::Entity::delete_by_id(id).exec(db).await?;
     pin::Entity::delete_many().filter(pin::Column::AccountId.eq(id)).exec(db).await?;
     translator::Entity::delete_many().filter(translator::Column::AccountId.eq(id)).exec(db).await?;
@@ -70,7 +76,13 @@ async fn shut(write: &Write, id: i64, further: account::ActiveModel) -> Result<(
         .update(write.db())
         .await?;
     identity::Entity::delete_many().filter(identity::Column::AccountId.eq(id)).exec(write.db()).await?;
-    mail::Entity::delete_many().filter(mail::Column::AccountId.eq(id)).exec(write.db()).await?;
+    entity::second_factor::Entity::delete_by_id(id).exec(write.db()).await?;
+    // The password links that it made for others, and those that wait to be mailed, would let it back in.
+    mail::Entity::delete_many()
+        .filter(mail::Column::AccountId.eq(id).or(mail::Column::IssuerId.eq(id)))
+        .exec(write.db())
+        .await?;
+    token::Entity::delete_many().filter(token::Column::IssuerId.eq(id)).exec(write.db()).await?;
     tokens::end_all(write, id).await
 }
 
@@ -79,19 +91,31 @@ async fn ensure_may_leave(write: &Write, id: i64) -> Result<()> {
     if account.role == Role::Admin && !account.disabled { ensure_another_admin(write, id, "id").await } else { Ok(()) }
 }
 
-/// Gives the heir a batch of the account's articles, links and files. Returns whether that batch was the last.
-async fn hand_over_batch(app: &App, write: &mut Write, id: i64, heir_id: Option<i64>) -> Result<bool> {
+/// Fails where [`delete`] would, so that nobody is asked to confirm that.
+pub async fn ensure_deletable(app: &App, actor: Actor, id: i64, heir_id: Option<i64>) -> Result<()> {
+    let action = if actor.account_id() == Some(id) { Action::ManageCredentials } else { Action::ManageAccounts };
+    ensure_has_heir(&app.write_for(actor, action).await?, id, heir_id).await
+}
+
+async fn ensure_has_heir(write: &Write, id: i64, heir_id: Option<i64>) -> Result<()> {
     ensure_may_leave(write, id).await?;
     let (articles, links) = (article::Column::AuthorId.eq(id), link::Column::CreatedBy.eq(id));
     let Some(heir_id) = heir_id else {
         let has_work = article::Entity::find().filter(articles).exists(write.db()).await?
             || link::Entity::find().filter(links).exists(write.db()).await?;
         let problem = Problem { message: message!("heir-required"), ..Problem::required() };
-        return if has_work { Err(problem.at("giveArticlesTo")) } else { Ok(true) };
+        return if has_work { Err(problem.at("giveArticlesTo")) } else { Ok(()) };
     };
     if heir_id == id || find(write.db(), heir_id).await?.role == Role::Reader {
         return Err(Problem::invalid(message!("heir-cannot-write")).at("giveArticlesTo"));
     }
+    Ok(())
+}
+
+/// Gives the heir a batch of the account's articles, links and files. Returns whether that batch was the last.
+async fn hand_over_batch(app: &App, write: &mut Write, id: i64, heir_id: Option<i64>) -> Result<bool> {
+    ensure_has_heir(write, id, heir_id).await?;
+    let Some(heir_id) = heir_id else { return Ok(true) };
     let (db, owners) = (write.db(), [id, heir_id]);
     let articles = reassign::<article::Entity>(db, [article::Column::Id, article::Column::AuthorId], owners).await?;
     let links = reassign::<link::Entity>(db, [link::Column::Id, link::Column::CreatedBy], owners).await?;

@@ -18,6 +18,7 @@ pub mod media;
 pub mod model;
 mod outbound;
 pub mod pins;
+mod qr;
 pub mod remodelling;
 pub mod submissions;
 mod upgrade;

@@ -2,7 +2,7 @@
 
 use std::{error::Error, io};
 
-use reqwest::{ClientBuilder, redirect::Policy};
+use reqwest::{ClientBuilder, RequestBuilder, redirect::Policy};
 
 pub fn client() -> ClientBuilder {
     choose_tls();
@@ -14,6 +14,16 @@ pub fn client() -> ClientBuilder {
 pub fn choose_tls() {
     // Fails only where a provider is installed already.
     rustls::crypto::ring::default_provider().install_default().ok();
+}
+
+/// Sends a request, and returns the reply's status and its JSON. That is null if it is none, or past `max_bytes`.
+pub async fn json(request: RequestBuilder, max_bytes: usize) -> Result<(u16, serde_json::Value), String> {
+    let (mut reply, mut bytes) =
+        (request.header(http::header::ACCEPT, "application/json").send().await.map_err(cause)?, Vec::new());
+    while let Some(part) = reply.chunk().await.map_err(cause)?.filter(|_| bytes.len() < max_bytes) {
+        bytes.extend(part);
+    }
+    Ok((reply.status().as_u16(), serde_json::from_slice(&bytes).unwrap_or_default()))
 }
 
 /// The root cause of a failed call, without its address, which may hold a key.

@@ -33,10 +33,11 @@ pub async fn clean_up(app: &App) -> Result<()> {
     let write = app.store.write(Lock::State).await?;
     let tokens = accounts::tokens::forget_expired(&write).await?;
     let mails = accounts::mail::forget_old(&write).await?;
+    let emails = accounts::earlier_emails::forget_old(&write).await?;
     let quota_rows = quota::forget_old(&write).await?;
     let click_writers = clicks::forget_old_writers(&write).await?;
     let submissions = submissions::forget_old(&write).await?;
     let set_aside_texts = articles::forget_old_set_aside(&write).await?;
-    tracing::debug!(set_aside_texts, tokens, mails, submissions, quota_rows, click_writers, "cleaned up");
+    tracing::debug!(set_aside_texts, tokens, mails, emails, submissions, quota_rows, click_writers, "cleaned up");
     write.commit().await
 }

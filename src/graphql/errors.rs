@@ -47,6 +47,7 @@ fn extensions(error: &Error, id: RequestId) -> ErrorExtensionValues {
                 }
             }
         }
+        Error::NeedsCode(_) => values.set("secondFactor", true),
         Error::Refused(_) => values.set("fields", Value::List(Vec::new())),
         Error::RateLimited { retry_after, .. } => values.set("retryAfter", *retry_after),
         Error::Unavailable { .. } | Error::DiskFull { .. } | Error::Internal { .. } => {

@@ -54,7 +54,7 @@ struct NewWebhook {
 
 impl From<webhooks::Webhook> for Webhook {
     fn from(
-        webhooks::Webhook { id, url, pending, last_error, paused, attempts, created_at }: webhooks::Webhook,
+        webhooks::Webhook { id, url, pending, last_error, paused, attempts, created_at, .. }: webhooks::Webhook,
     ) -> Self {
         let attempts = attempts.into_iter().map(|webhooks::Attempt { kind, status, error, created_at, .. }| {
             WebhookAttempt { kind, status, error, created_at: created_at.into() }

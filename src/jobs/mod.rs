@@ -5,6 +5,7 @@ mod webhooks;
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
@@ -51,19 +52,14 @@ impl Jobs {
         jobs.every(CLEAN_UP, "cleaning up", |app| async move { upkeep::clean_up(&app).await });
         jobs.every(SWEEP, "sweeping the media store", |app| async move { media::sweep(&app).await });
         jobs.every(POLL, "cleaning stored files", |app| async move { media::clean_some(&app).await });
-        jobs.every(POLL, "sending mail", |app| async move { accounts::mail::send_due(&app).await });
+        jobs.every_until_stop("sending mail", |app| async move { accounts::mail::send_due(&app).await });
         jobs.every(
             CLICK_FLUSH,
             "noting the use of keys",
             |app| async move { accounts::tokens::note_used_keys(&app).await },
         );
-        let stop = jobs.stop.clone();
-        jobs.every(POLL, "translating by machine", move |app| {
-            // A request can take minutes, so a stop does not wait for it. The job is taken up again later.
-            let round = stop
-                .clone()
-                .run_until_cancelled_owned(async move { articles::elsewhere::machine::do_next(&app).await });
-            async { round.await.unwrap_or(Ok(())) }
+        jobs.every_until_stop("translating by machine", |app| async move {
+            articles::elsewhere::machine::do_next(&app).await
         });
         let couriers = Arc::new(webhooks::Couriers::new(jobs.stop.clone(), jobs.tasks.clone()));
         jobs.every(POLL, "delivering webhooks", move |app| {
@@ -85,6 +81,17 @@ impl Jobs {
                 "the last clicks were not written"
             );
         }
+    }
+
+    /// For a job whose round can wait minutes for a neighbour. A stop cuts it short, and the outbox has it done later.
+    fn every_until_stop<F>(&self, job: &'static str, round: fn(Arc<App>) -> F)
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let stop = self.stop.clone();
+        self.every(POLL, job, move |app| {
+            stop.clone().run_until_cancelled_owned(round(app)).map(|own| own.unwrap_or(Ok(())))
+        });
     }
 
     fn every<F>(&self, period: Duration, job: &'static str, round: impl Fn(Arc<App>) -> F + Send + 'static)

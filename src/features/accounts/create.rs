@@ -12,7 +12,7 @@ use super::{
     mail,
     passwords::{self, Password},
     read,
-    sessions::{self, Session},
+    sessions::{self, Entrance, Session},
 };
 use crate::{
     domain::{
@@ -49,12 +49,9 @@ pub async fn create(app: &App, actor: Actor, new: NewAccount, role: Role, given:
     let may_publish = given.may_publish.unwrap_or(true);
     parse_all! { _parts = new.parse(), _locales = given.locales(), _fits = grants::ensure_fits(role, may_publish) }
     let prepared = Prepared { grants: given, ..new.prepare(app).await? };
-    let is_invited = prepared.password_hash.is_none() && app.has_mail();
     let mut write = app.write_for(actor, Action::ManageAccounts).await?;
     let account = insert(&mut write, prepared, role).await?;
-    if is_invited {
-        mail::queue(&write, Some(account.id), true, None).await?;
-    }
+    mail::invite(app, &write, &account).await?;
     write.commit().await?;
     Ok(account)
 }
@@ -69,7 +66,7 @@ pub async fn sign_up(app: &App, actor: Actor, client: Client, new: NewAccount) -
     let prepared = Prepared { signed_up: true, ..new.prepare(app).await? };
     let mut write = app.store.write(Lock::State).await?;
     let account = insert(&mut write, prepared, Role::Reader).await?;
-    sessions::begin(write, account, None).await
+    sessions::begin(write, account, Entrance::Password).await
 }
 
 /// Creates an admin from the settings, unless any account exists.

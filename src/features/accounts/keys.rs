@@ -44,7 +44,7 @@ pub async fn create(app: &App, actor: Actor, name: &str, role: Role, may_publish
     let name = text::required(name, MAX_NAME_CHARS).field("name")?;
     let mut write = credentials::write(app, actor).await?;
     let account = find(write.db(), account_id).await?;
-    if role > account.role {
+    if role > write.actor().signed_in()?.role {
         return Err(Error::Forbidden(message!("key-above-account")));
     }
     if all().filter(token::Column::AccountId.eq(account_id)).count(write.db()).await? >= MAX_KEYS as u64 {

@@ -1,76 +1,31 @@
 //! Mails with invitations and password resets. Each is queued in a write, then sent and retried in the background.
 
-use anyhow::{Context, anyhow};
 use entity::{account, identity, mail, token};
-use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Tokio1Executor,
-    message::{Mailbox, header::ContentType},
-};
 use sea_orm::{
-    ActiveValue::{NotSet, Set},
-    ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, SelectExt,
+    ActiveValue::Set, ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, SelectExt,
+    sea_query::ExprTrait,
 };
 
 use super::{
-    address_limits,
+    Account, address_limits,
     email::Email,
+    find,
     password_links::{self, INVITATION_LIFE, PasswordLink},
     passwords,
+    smtp::{self, Letter},
 };
 use crate::{
-    config::Config,
-    domain::{Actor, Client, DAY, Error, Field, HOUR, Language, Preference, Result, message},
-    features::{App, outbound},
-    store::{
-        Lock, Write,
-        outbox::{self, PATIENCE},
-    },
+    domain::{Action, Actor, Client, DAY, Error, Field, HOUR, Language, Preference, Problem, Result, message},
+    features::App,
+    store::{Lock, Write, outbox},
 };
 
 const RESETS_AN_HOUR: u64 = 3;
 const MAILS_IN_ROUND: u64 = 20;
+/// How long a mail that failed is shown to admins.
+const DAYS_FAILURE_KEPT: u32 = 30;
 
-pub(super) struct Mailer {
-    transport: AsyncSmtpTransport<Tokio1Executor>,
-    from: Mailbox,
-}
-
-impl Mailer {
-    pub(super) fn new(config: &Config) -> anyhow::Result<Option<Self>> {
-        if config.smtp_url.is_some() != config.mail_from.is_some() {
-            tracing::warn!("no mail is sent, since that takes both PERENE_SMTP_URL and PERENE_MAIL_FROM");
-        }
-        let Some((url, from)) = config.smtp_url.as_ref().zip(config.mail_from.as_ref()) else { return Ok(None) };
-        outbound::choose_tls();
-        // lettre's error is dropped, since it may quote the URL with its password.
-        let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(url.expose()).map_err(|_| {
-            anyhow!("PERENE_SMTP_URL must be smtps://user:password@host, smtp://host?tls=required or smtp://host")
-        })?;
-        Ok(Some(Self {
-            transport: transport.build(),
-            from: from.parse().context("PERENE_MAIL_FROM must be an e-mail address")?,
-        }))
-    }
-
-    async fn send(&self, app: &App, mail: &mail::Model, to: &account::Model, url: &str) -> anyhow::Result<()> {
-        let wanted = Preference::of_header(mail.language.as_ref().or(to.language.as_ref()).map(String::as_bytes));
-        let (language, host) = (wanted.language(Language::of_console()), app.addresses.public.host());
-        let words = if mail.is_invitation {
-            message!("mail-invitation", host = host)
-        } else {
-            message!("mail-reset", host = host)
-        };
-        let [before, after] = ["before", "after"].map(|part| language.variant(&words, part).unwrap_or_default());
-        let to = Mailbox::new(Some(to.name.replace(char::is_control, " ")), to.email.parse()?);
-        let letter = lettre::Message::builder().from(self.from.clone()).to(to).subject(language.say(&words));
-        let letter = letter
-            .message_id(Some(format!("<{:032x}@{host}>", rand::random::<u128>())))
-            .header(ContentType::TEXT_PLAIN);
-        tokio::time::timeout(PATIENCE, self.transport.send(letter.body(format!("{before}\n\n{url}\n\n{after}\n"))?))
-            .await??;
-        Ok(())
-    }
-}
+pub type Mail = mail::Model;
 
 /// Queues a reset link, with the same work for known and unknown addresses. Whether to send it is decided later.
 pub async fn request_reset(
@@ -87,24 +42,64 @@ pub async fn request_reset(
     let email = Email::parse(email).field("email")?;
     address_limits::spend_mail(app, actor, client)?;
     let write = app.store.write(Lock::Nothing).await?;
-    queue(&write, email.holder_id(write.db()).await?, false, language).await?;
+    queue(&write, email.holder_id(write.db()).await?, false, language.map(|own| own.tag.into())).await?;
     write.commit().await
 }
 
-pub(super) async fn queue(
-    write: &Write,
-    account_id: Option<i64>,
-    is_invitation: bool,
-    language: Option<&Language>,
-) -> Result<()> {
+/// Whether an invitation is the way in for this account.
+pub fn can_invite(app: &App, account: &Account) -> bool {
+    app.has_mail() && !account.has_password && !account.disabled && smtp::can_reach(&account.email)
+}
+
+/// Queues an invitation in place of any earlier mail, in the language of the admin's console.
+pub(super) async fn invite(app: &App, write: &Write, account: &Account) -> Result<()> {
+    mail::Entity::delete_many().filter(mail::Column::AccountId.eq(account.id)).exec(write.db()).await?;
+    if !can_invite(app, account) {
+        return Ok(());
+    }
+    let admin = account::Entity::find_by_id(write.actor().signed_in()?.id);
+    let language: Option<Option<String>> = write.db().value(admin, account::Column::Language).await?;
+    queue(write, Some(account.id), true, language.flatten()).await
+}
+
+/// The last mail of each of these accounts, where it failed.
+pub async fn failed(app: &App, actor: Actor, account_ids: &[i64]) -> Result<Vec<Mail>> {
+    actor.require(Action::ReadAccounts)?;
+    let own = mail::Entity::find().filter(mail::Column::AccountId.is_in(account_ids.iter().copied()));
+    let mut last =
+        own.order_by_asc(mail::Column::AccountId).order_by_desc(mail::Column::Id).all(app.store.read()).await?;
+    last.dedup_by_key(|own| own.account_id);
+    last.retain(|own| own.failure.is_some());
+    Ok(last)
+}
+
+pub async fn send_again(app: &App, actor: Actor, account_id: i64) -> Result<()> {
+    let write = app.write_for(actor, Action::ManageAccounts).await?;
+    let own = mail::Column::AccountId.eq(account_id);
+    let last = mail::Entity::find()
+        .filter(own.clone())
+        .order_by_desc(mail::Column::Id)
+        .one(write.db())
+        .await?
+        .ok_or(Error::NotFound("mail"))?;
+    if find(write.db(), account_id).await?.disabled {
+        return Err(Problem::not_allowed(message!("account-is-disabled")).at("accountId"));
+    }
+    mail::Entity::delete_many().filter(own).exec(write.db()).await?;
+    queue(&write, Some(account_id), last.is_invitation, last.language).await?;
+    write.commit().await
+}
+
+async fn queue(write: &Write, account_id: Option<i64>, is_invitation: bool, language: Option<String>) -> Result<()> {
     let row = mail::ActiveModel {
-        id: NotSet,
         account_id: Set(account_id),
         is_invitation: Set(is_invitation),
-        language: Set(language.map(|language| language.tag.into())),
+        language: Set(language),
         attempts: Set(0),
         next_attempt_at: Set(Some(write.now)),
         created_at: Set(write.now),
+        issuer_id: Set(write.actor().account_id()),
+        ..Default::default()
     };
     Ok(mail::Entity::insert(row).exec_without_returning(write.db()).await.map(drop)?)
 }
@@ -116,27 +111,48 @@ pub async fn send_due(app: &App) -> Result<()> {
         mail::Entity::find().filter(mail::Column::NextAttemptAt.lte(app.clock.now())).order_by_asc(mail::Column::Id);
     for mail in due.limit(MAILS_IN_ROUND).all(app.store.watch()).await? {
         let Some((to, link)) = lease(app, &mail).await? else { continue };
-        let sent = mailer.send(app, &mail, &to, &link.url).await;
+        let host = app.addresses.public.host().to_string();
+        let failure = mailer.send(&host, letter(&host, &mail, &to, &link.url)).await.err();
         let write = app.store.write(Lock::Nothing).await?;
         let too_late = mail.created_at + if mail.is_invitation { DAY } else { HOUR };
-        let retry_at = Some(outbox::retry_at(write.now, mail.attempts)).filter(|&at| sent.is_err() && at < too_late);
-        outbox::set_next_attempt::<mail::Entity>(&write, mail.id, retry_at).await?;
-        if let Err(cause) = sent {
-            tracing::warn!(account_id = to.id, %cause, will_retry = retry_at.is_some(), "a mail was not sent");
-            token::Entity::delete_by_id(link.token_id).exec(write.db()).await?;
-            return write.commit().await;
+        let is_passing = failure.as_ref().is_some_and(|own| !own.is_permanent);
+        let retry_at = Some(outbox::retry_at(write.now, mail.attempts)).filter(|&at| is_passing && at < too_late);
+        let cause = failure.as_ref().map(|own| own.cause.replace(char::is_control, " "));
+        let outcome =
+            mail::ActiveModel { next_attempt_at: Set(retry_at), failure: Set(cause.clone()), ..Default::default() };
+        mail::Entity::update_many().set(outcome).filter(mail::Column::Id.eq(mail.id)).exec(write.db()).await?;
+        if let Some(failure) = failure {
+            tracing::warn!(account_id = to.id, cause, will_retry = retry_at.is_some(), "a mail was not sent");
+            if !failure.may_have_arrived {
+                token::Entity::delete_by_id(link.token_id).exec(write.db()).await?;
+            }
         }
         write.commit().await?;
+        if is_passing {
+            break;
+        }
     }
     Ok(())
 }
 
+fn letter<'a>(host: &str, mail: &Mail, to: &'a account::Model, url: &str) -> Letter<'a> {
+    let wanted = Preference::of_header(mail.language.as_ref().or(to.language.as_ref()).map(String::as_bytes));
+    let language = wanted.language(Language::of_console());
+    let words =
+        if mail.is_invitation { message!("mail-invitation", host = host) } else { message!("mail-reset", host = host) };
+    let [before, after] = ["before", "after"].map(|part| language.variant(&words, part).unwrap_or_default());
+    Letter {
+        name: &to.name,
+        email: &to.email,
+        subject: language.say(&words),
+        text: format!("{before}\n\n{url}\n\n{after}\n"),
+    }
+}
+
 pub async fn forget_old(write: &Write) -> Result<u64> {
-    Ok(mail::Entity::delete_many()
-        .filter(mail::Column::CreatedAt.lte(write.now - DAY))
-        .exec(write.db())
-        .await?
-        .rows_affected)
+    let is_older = |days| mail::Column::CreatedAt.lte(write.now - DAY * days);
+    let is_old = is_older(1).and(mail::Column::Failure.is_null()).or(is_older(DAYS_FAILURE_KEPT));
+    Ok(mail::Entity::delete_many().filter(is_old).exec(write.db()).await?.rows_affected)
 }
 
 /// Claims a mail and issues its link. `None` where another server has the mail, or it is not to be sent.
@@ -150,8 +166,16 @@ async fn lease(app: &App, mail: &mail::Model) -> Result<Option<(account::Model, 
         mail::Entity::delete_by_id(mail.id).exec(write.db()).await?;
         return write.commit().await.map(|()| None);
     };
-    let link =
-        password_links::issue(app, &write, to.id, if mail.is_invitation { INVITATION_LIFE } else { HOUR }).await?;
+    let link = password_links::issue(
+        app,
+        &write,
+        to.id,
+        mail.issuer_id,
+        if mail.is_invitation { INVITATION_LIFE } else { HOUR },
+    )
+    .await?;
+    outbox::set_next_attempt::<mail::Entity>(&write, mail.id, Some(write.now + smtp::PATIENCE + outbox::PATIENCE))
+        .await?;
     write.commit().await.map(|()| Some((to, link)))
 }
 

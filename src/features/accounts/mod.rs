@@ -4,8 +4,10 @@ mod address_limits;
 pub mod bios;
 mod create;
 mod credentials;
+pub mod earlier_emails;
 mod email;
 mod grants;
+mod id_token;
 mod import_author;
 pub mod keys;
 pub mod mail;
@@ -13,8 +15,10 @@ pub mod password_links;
 mod passwords;
 mod provider;
 mod read;
+pub mod second_factor;
 pub mod sessions;
 pub mod sign_on;
+mod smtp;
 pub mod tokens;
 mod update;
 
@@ -24,7 +28,7 @@ pub use create::{FirstAdmin, NewAccount, create, create_first_admin, sign_up};
 pub use grants::Grants;
 pub use import_author::ImportAuthor;
 pub(super) use read::find;
-pub use read::{Account, any, authors, by_email, by_id, first_admin, list, translated_locales, viewer};
+pub use read::{Account, any, authors, by_email, by_id, first_admin, heirs, list, translated_locales, viewer};
 pub(super) use update::ensure_another_admin;
 pub use update::{AccountChanges, remember_language, rename, update};
 
@@ -39,7 +43,7 @@ const MAX_NAME_CHARS: usize = 100;
 pub(super) struct Shared {
     hasher: passwords::Hasher,
     provider: Option<provider::Provider>,
-    mailer: Option<mail::Mailer>,
+    mailer: Option<smtp::Mailer>,
     /// Keys that were used today, and whose rows do not say so yet.
     used_keys: std::sync::Mutex<std::collections::HashSet<i64>>,
     address_limits: address_limits::AddressLimits,
@@ -56,7 +60,7 @@ impl Shared {
         let failures = Attempts::new(10, Duration::from_secs(15 * 60), message!("api-wrong-for-account"));
         Ok(Self {
             provider: provider::Provider::new(config)?,
-            mailer: mail::Mailer::new(config)?,
+            mailer: smtp::Mailer::new(config)?,
             used_keys: Default::default(),
             hasher: passwords::Hasher::new(),
             address_limits: address_limits::AddressLimits::new(),

@@ -31,6 +31,8 @@ pub struct Account {
     locales: Option<String>,
     #[sea_orm(from_expr = "account::Column::PasswordHash.is_not_null()")]
     pub has_password: bool,
+    #[sea_orm(from_expr = "conditions::has_second_factor()")]
+    pub has_second_factor: bool,
     pub created_at: Time,
 }
 
@@ -77,6 +79,15 @@ pub async fn authors(app: &App, ids: &[i64]) -> Result<HashMap<i64, Author>> {
     let select = account::Entity::find().filter(account::Column::Id.is_in(ids.iter().copied()));
     let authors = select.into_partial_model::<Author>().all(app.store.read()).await?;
     Ok(authors.into_iter().map(|author| (author.id, author)).collect())
+}
+
+/// The accounts that can take over another's articles and links, by name.
+pub async fn heirs(app: &App, actor: Actor) -> Result<Vec<Author>> {
+    actor.require(Action::ReadAccounts)?;
+    let writers = account::Entity::find()
+        .filter(account::Column::Role.ne(Role::Reader))
+        .filter(account::Column::Disabled.eq(false));
+    Ok(writers.order_by_asc(account::Column::Name).into_partial_model().all(app.store.read()).await?)
 }
 
 /// Every locale that someone translates.

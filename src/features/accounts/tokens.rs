@@ -43,7 +43,9 @@ pub async fn holder(app: &App, token: &str, kinds: &[TokenKind]) -> Result<Optio
     if !kinds.iter().any(|&kind| is_of_kind(token, kind)) {
         return Ok(None);
     }
-    Holder::by_hash(app.store.read(), &hash(token), app.clock.now()).await
+    Ok(Holder::by_hash(app.store.read(), &hash(token), app.clock.now())
+        .await?
+        .map(|own| own.under(app.config.second_factor)))
 }
 
 /// Stores a new token, with the further `columns` that are set, and returns its id and its only clear copy.

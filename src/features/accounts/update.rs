@@ -8,17 +8,18 @@ use sea_orm::{
 };
 
 use super::{
-    Account, MAX_NAME_CHARS,
+    Account, MAX_NAME_CHARS, earlier_emails,
     email::Email,
     find,
     grants::{self, Grants},
+    mail,
     passwords::Password,
-    read, tokens,
+    read, second_factor, tokens,
 };
 use crate::{
     domain::{
-        Action, Actor, Details, Event, EventType, Field, Language, Problem, Result, Role, message, parse_all, parse_id,
-        text,
+        Action, Actor, Channel, Details, Event, EventType, Field, Language, Problem, Result, Role, message, parse_all,
+        parse_id, text,
     },
     features::{
         App,
@@ -67,7 +68,9 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     if let Some(email) = &email {
         email.ensure_free(write.db(), Some(id)).await?;
     }
-    if email.as_ref().is_some_and(|email| email.spelled != before.email) {
+    let has_new_email = email.as_ref().is_some_and(|email| email.spelled != before.email);
+    if has_new_email {
+        earlier_emails::note(&write, &before).await?;
         // Password links end, since they were sent to the earlier address.
         tokens::end_password_links(&write, id).await?;
     }
@@ -92,6 +95,13 @@ pub async fn update(app: &App, actor: Actor, id: &str, changes: AccountChanges) 
     }
     if has_new_password {
         write.emit(Event::account(EventType::PasswordChanged, id));
+    }
+    if has_new_password && write.actor().channel() == Channel::Command {
+        // The command is the way back in for an admin who has lost their phone too.
+        second_factor::erase(&mut write, id).await?;
+    }
+    if has_new_email {
+        mail::invite(app, &write, &find(write.db(), id).await?).await?;
     }
     commit_changes(app, write, &before).await
 }

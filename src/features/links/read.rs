@@ -13,6 +13,7 @@ use crate::{
         App, conditions,
         content::{self, Article},
         destinations::hosts,
+        qr,
     },
     store::{Db, constant},
 };
@@ -85,6 +86,16 @@ pub(super) async fn find(app: &App, db: &Db, actor: Actor, named: Named<'_>) -> 
     let domain = app.addresses.link_domain(named.domain).field("domain")?;
     let Some(code) = ShortCode::asked(named.code) else { return Ok(None) };
     Ok(visible(actor).filter(matching(domain, &code)).into_partial_model().one(db).await?)
+}
+
+pub async fn qr_svg(app: &App, link: &Link) -> Result<String> {
+    let address = link.stored.short_url(app);
+    app.compute(move || qr::svg(&address)).await?
+}
+
+pub async fn qr_png(app: &App, link: &Link) -> Result<Vec<u8>> {
+    let address = link.stored.short_url(app);
+    app.compute(move || qr::png(&address)).await?
 }
 
 impl Stored {

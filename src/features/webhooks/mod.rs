@@ -32,6 +32,8 @@ pub struct Webhook {
     pub pending: i64,
     pub last_error: Option<String>,
     pub paused: bool,
+    /// What its endpoint asked for with `Retry-After`.
+    pub quiet_until: Option<Time>,
     /// The latest attempts at delivery, newest first.
     #[sea_orm(skip)]
     pub attempts: Vec<Attempt>,

@@ -6,7 +6,7 @@ use super::types::{Account, Session};
 use crate::{
     domain::Result,
     features::{
-        accounts::{self, mail, password_links, sign_on},
+        accounts::{self, mail, password_links, second_factor, sign_on},
         leaving,
     },
     graphql::{
@@ -22,6 +22,17 @@ struct PasswordLink {
     url: String,
     /// Three days after it was made.
     expires_at: DateTime,
+}
+
+/// What an authenticator app needs. It is shown only here.
+#[derive(SimpleObject)]
+struct SecondFactorSetup {
+    /// In base 32, for typing. Codes follow RFC 6238, with SHA-1, 6 digits and 30 seconds.
+    secret: String,
+    /// The same as an `otpauth://` address.
+    uri: String,
+    /// That address as a QR code.
+    qr_svg: String,
 }
 
 #[derive(Default)]
@@ -40,7 +51,7 @@ impl Mutations {
         sign_on::with_id_token(app, *actor, *client, &id_token).await.map(Into::into)
     }
 
-    /// Makes a link to pass on to the account's owner. For an admin's session.
+    /// Makes a link to pass on to the account's owner, and ends their earlier ones. For an admin's session.
     async fn create_password_link(&self, context: &Context<'_>, account_id: ID) -> Result<PasswordLink> {
         let Scope { app, actor, .. } = Scope::for_write(context);
         let link = password_links::create(app, *actor, &account_id).await?;
@@ -59,8 +70,49 @@ impl Mutations {
         context: &Context<'_>,
         #[graphql(secret)] token: String,
         #[graphql(secret)] password: String,
+        #[graphql(secret, desc = "For an account with a second factor: its code, or a recovery code.")] code: Option<
+            String,
+        >,
     ) -> Result<Session> {
-        password_links::reset(&Scope::for_write(context).app, &token, &password).await.map(Into::into)
+        password_links::reset(&Scope::for_write(context).app, &token, &password, code.as_deref()).await.map(Into::into)
+    }
+
+    /// Makes a new secret for an authenticator app. It counts once `confirmSecondFactor` has a code of it. Needs a session.
+    async fn begin_second_factor(
+        &self,
+        context: &Context<'_>,
+        #[graphql(secret)] password: String,
+    ) -> Result<SecondFactorSetup> {
+        let Scope { app, actor, client, .. } = Scope::for_write(context);
+        let second_factor::Setup { secret, uri, qr_svg } = second_factor::begin(app, *actor, *client, password).await?;
+        Ok(SecondFactorSetup { secret, uri, qr_svg })
+    }
+
+    /// Switches the second factor on, and ends the account's other sessions. The ten recovery codes are shown only here.
+    async fn confirm_second_factor(
+        &self,
+        context: &Context<'_>,
+        #[graphql(secret)] code: String,
+    ) -> Result<Vec<String>> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        second_factor::confirm(app, *actor, &code).await
+    }
+
+    /// For the account's own session with a code, or for an admin's session.
+    async fn remove_second_factor(
+        &self,
+        context: &Context<'_>,
+        account_id: ID,
+        #[graphql(secret)] code: Option<String>,
+    ) -> Result<Account> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        second_factor::remove(app, *actor, &account_id, code.as_deref()).await.map(Account)
+    }
+
+    /// Lets the person in an ID token sign in to the caller's account, whatever address the provider knows. Needs a session.
+    async fn link_identity(&self, context: &Context<'_>, #[graphql(secret)] id_token: String) -> Result<Account> {
+        let Scope { app, actor, .. } = Scope::for_write(context);
+        sign_on::link_with_id_token(app, *actor, &id_token).await.map(Account)
     }
 
     /// Changes the caller's name. Needs a session.
@@ -69,7 +121,8 @@ impl Mutations {
         accounts::rename(app, *actor, &name).await.map(Account)
     }
 
-    /// Disables an account, removes its password, identity and tokens for good, and cancels what it scheduled. For admins, also with a key.
+    /// Disables an account, removes its password, second factor, identity, tokens and the password links that it made, and cancels
+    /// what it scheduled. For admins, also with a key.
     async fn lock_out_account(
         &self,
         context: &Context<'_>,
@@ -79,7 +132,9 @@ impl Mutations {
         >,
     ) -> Result<Account> {
         let Scope { app, actor, .. } = Scope::for_write(context);
-        leaving::lock_out(app, *actor, &id, links_since.as_ref().map(|time| time.0.as_str())).await.map(Account)
+        leaving::lock_out(app, *actor, &id, links_since.as_ref().map(|time| time.0.as_str()))
+            .await
+            .map(|(account, _)| Account(account))
     }
 
     /// Erases one's own account, or anyone's for an admin. History then names "Deleted account". Needs a session.

@@ -130,9 +130,15 @@ impl Mutations {
         context: &Context<'_>,
         email: String,
         #[graphql(secret)] password: String,
+        #[graphql(
+            secret,
+            desc = "The second factor's code, or a recovery code. Where one is needed, the error has `extensions.secondFactor`."
+        )]
+        code: Option<String>,
     ) -> Result<Session> {
         let Scope { app, actor, client, .. } = Scope::for_write(context);
-        Ok(sessions::sign_in(app, *actor, *client, &email, password).await?.into())
+        let proof = sessions::Proof { email: &email, password, code: code.as_deref(), browser_marks: &[] };
+        Ok(sessions::sign_in(app, *actor, *client, proof).await?.into())
     }
 
     /// Ends the session that sends it.

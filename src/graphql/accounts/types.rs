@@ -121,6 +121,11 @@ impl Account {
         self.0.translates_only
     }
 
+    /// Whether signing in with its password also takes a code.
+    async fn has_second_factor(&self) -> bool {
+        self.0.has_second_factor
+    }
+
     /// Its keys, newest first, without their tokens.
     #[graphql(directive = list_size::apply(5))]
     async fn api_keys(&self, context: &Context<'_>) -> Result<Vec<ApiKey>> {

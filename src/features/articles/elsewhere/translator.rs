@@ -114,16 +114,12 @@ impl Translator {
     }
 
     async fn post(&self, scheme: &str, body: Value) -> Result<Value, Failure> {
-        let unreachable = |error| Failure::Passing(format!("It could not be reached: {}.", outbound::cause(error)));
+        let unreachable = |cause| Failure::Passing(format!("It could not be reached: {cause}."));
         let mut request = self.http.post(&self.url).json(&body);
         if let Some(key) = &self.key {
             request = request.header(http::header::AUTHORIZATION, format!("{scheme} {}", key.expose()));
         }
-        let (mut response, mut bytes) = (request.send().await.map_err(unreachable)?, Vec::new());
-        while let Some(part) = response.chunk().await.map_err(unreachable)?.filter(|_| bytes.len() < MAX_REPLY_BYTES) {
-            bytes.extend(part);
-        }
-        let (status, reply) = (response.status().as_u16(), serde_json::from_slice::<Value>(&bytes).unwrap_or_default());
+        let (status, reply) = outbound::json(request, MAX_REPLY_BYTES).await.map_err(unreachable)?;
         match status {
             200 => Ok(reply),
             _ if status == 456 || reply["error"]["code"] == "insufficient_quota" => Err(Failure::Quota),

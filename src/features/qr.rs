@@ -1,36 +1,25 @@
-//! QR codes for posters: black on white, with the quiet zone that scanners need.
+//! QR codes: black on white, with the quiet zone that scanners need.
 
 use fast_qr::{QRBuilder, QRCode, convert::svg::SvgBuilder};
 
-use super::Link;
-use crate::{
-    domain::{Error, Result},
-    features::App,
-};
+use crate::domain::{Error, Result};
 
 /// The blank margin on each side, in modules.
 const QUIET_ZONE: usize = 4;
 const SVG_PIXELS_A_MODULE: usize = 8;
 const PNG_PIXELS_A_MODULE: usize = 32;
 
-pub async fn qr_svg(app: &App, link: &Link) -> Result<String> {
-    draw(app, link, |code| {
-        let side = (code.size + 2 * QUIET_ZONE) * SVG_PIXELS_A_MODULE;
-        Ok(SvgBuilder::default().to_str(code).replacen("<svg ", &format!(r#"<svg width="{side}" height="{side}" "#), 1))
-    })
-    .await
+pub fn svg(text: &str) -> Result<String> {
+    let code = QRBuilder::new(text).build().map_err(Error::internal)?;
+    let side = (code.size + 2 * QUIET_ZONE) * SVG_PIXELS_A_MODULE;
+    Ok(SvgBuilder::default().to_str(&code).replacen("<svg ", &format!(r#"<svg width="{side}" height="{side}" "#), 1))
 }
 
-pub async fn qr_png(app: &App, link: &Link) -> Result<Vec<u8>> {
-    draw(app, link, |code| png(code).map_err(Error::internal)).await
+pub fn png(text: &str) -> Result<Vec<u8>> {
+    draw(&QRBuilder::new(text).build().map_err(Error::internal)?).map_err(Error::internal)
 }
 
-async fn draw<T: Send + 'static>(app: &App, link: &Link, picture: fn(&QRCode) -> Result<T>) -> Result<T> {
-    let address = link.stored.short_url(app);
-    app.compute(move || picture(&QRBuilder::new(address).build().map_err(Error::internal)?)).await?
-}
-
-fn png(code: &QRCode) -> Result<Vec<u8>, png::EncodingError> {
+fn draw(code: &QRCode) -> Result<Vec<u8>, png::EncodingError> {
     let (modules, mut file) = (code.size + 2 * QUIET_ZONE, Vec::new());
     let inside = |at: usize| at.checked_sub(QUIET_ZONE).filter(|&at| at < code.size);
     let eight_pixels =
