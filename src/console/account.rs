@@ -26,6 +26,7 @@ struct MyAccount<'a> {
     ui: &'a Ui,
     form: &'a Form,
     keys: Vec<ApiKey>,
+    is_linked: bool,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -58,6 +59,7 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
             Ok(Done::new(message!("done-account", name = account.name)))
         }
         "leave" => {
+            leaving::ensure_deletable(app, actor, actor.signed_in()?.id, None).await?;
             confirm(form, message!("ask-leave"))?;
             leaving::delete(app, actor, &actor.signed_in()?.id.to_string(), None).await?;
             Ok(Done::new(message!("done-account-deleted")).at("/admin/sign-in".into()))
@@ -92,5 +94,11 @@ pub async fn keys_of(ui: &Ui, account_id: i64) -> Result<Vec<ApiKey>> {
 
 async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     form.offer("viewer_name", ui.account.as_ref().map_or("", |account| &account.name));
-    Ok(form.show(MyAccount { ui, form: &form, keys: keys_of(ui, ui.actor.signed_in()?.id).await? }))
+    let id = ui.actor.signed_in()?.id;
+    Ok(form.show(MyAccount {
+        ui,
+        form: &form,
+        keys: keys_of(ui, id).await?,
+        is_linked: accounts::sign_on::is_linked(&ui.app, id).await?,
+    }))
 }

@@ -111,7 +111,7 @@ fn sentences(ui: &Ui, names: &Names, event: &LoggedEvent) -> Vec<String> {
     let subjects = [
         ("article", event.article_id.map(|id| article_name(names, id))),
         ("link", event.link_id.and_then(|id| names.links.get(&id)).map(|(domain, code)| format!("{domain}/{code}"))),
-        ("account", event.account_id.and_then(|id| names.accounts.get(&id).cloned())),
+        ("account", event.account_id.and_then(|id| names.accounts.get(&id)).map(|name| ui.person(name))),
         ("locale", event.locale.as_ref().map(|locale| ui.name(locale))),
     ];
     message.arguments.extend(subjects.into_iter().filter_map(|(name, value)| Some((name, value?))));
@@ -155,7 +155,7 @@ fn spell(ui: &Ui, names: &Names, name: &str, value: &Value) -> String {
     let spelled = match name {
         "defaultLocale" => Some(ui.name(text)),
         "role" => text.parse().ok().map(|role| ui.role(&role).into()),
-        "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id).cloned()),
+        "authorId" => text.parse().ok().and_then(|id| names.accounts.get(&id)).map(|name| ui.person(name)),
         "articleId" | "redirectTo" | "parentId" => text.parse().ok().map(|id| article_name(names, id)),
         "kind" => Some(
             match text.as_str() {

@@ -20,7 +20,10 @@ use super::ui::{Ui, render};
 use crate::domain::{Error, Field, Locale, Patch, Problem, Result, Role, Time, locale_names, message};
 
 /// The password fields, whose values are never sent back to the browser.
-const PASSWORDS: [&str; 4] = ["password", "current", "new", "sign_in_password"];
+const PASSWORDS: [&str; 7] =
+    ["password", "current", "new", "factor", "factor_password", "sign_in_password", "sign_in_factor"];
+/// Says that a password was typed, and then lost to a page that could not send it back.
+const DROPPED: &str = "dropped_password";
 const MINUTE: &str = "2030-01-31T09:00";
 
 #[derive(Default)]
@@ -63,7 +66,11 @@ impl Form {
     pub fn parse(sent: &[u8]) -> Self {
         // Browsers send every line break as CRLF.
         let values = url::form_urlencoded::parse(sent).map(|(name, value)| (name.into(), value.replace("\r\n", "\n")));
-        Self { values: values.collect(), ..Self::default() }
+        let mut form = Self { values: values.collect(), ..Self::default() };
+        if !form.get("password").is_empty() {
+            form.set(DROPPED, "on");
+        }
+        form
     }
 
     /// The fields that a page may repeat in order to send the form again: all but the credentials.
@@ -88,6 +95,15 @@ impl Form {
     /// A field's value; `None` if it is blank.
     pub fn given(&self, name: &str) -> Option<String> {
         Some(self.text(name)).filter(|value| !value.trim().is_empty())
+    }
+
+    /// The optional field `password`. It is an error if one was typed before a refusal or a question, and not again.
+    pub fn password(&self) -> Result<Option<String>> {
+        match self.get("password") {
+            "" if self.has(DROPPED) => Err(Problem::invalid(message!("password-again")).at("password")),
+            "" => Ok(None),
+            typed => Ok(Some(typed.into())),
+        }
     }
 
     pub fn time(&self, name: &'static str) -> Result<Option<Time>> {

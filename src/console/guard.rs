@@ -56,8 +56,11 @@ pub async fn guard(
     let mut response = admit(&mut ui, &mut sent, request, next).await.unwrap_or_else(IntoResponse::into_response);
     if let Some(error) = error_in(&mut response) {
         error.log(visit.id);
-        let (is_missing, needs_sign_in) =
-            (matches!(error, Error::NotFound(_)), matches!(error, Error::Unauthenticated(_)));
+        let (is_missing, needs_sign_in) = (
+            matches!(error, Error::NotFound(_)),
+            matches!(error, Error::Unauthenticated(_) | Error::NeedsCode(_))
+                || sent.as_ref().is_some_and(|form: &Form| ui.account.is_none() && form.has("sign_in_email")),
+        );
         let may_pass = needs_sign_in || error.http_status().is_server_error();
         let kept = sent.filter(|form: &Form| may_pass || form.given("body").is_some());
         let page = ErrorPage { ui: &ui, message: ui.describe(&error), is_missing, needs_sign_in, kept };

@@ -22,6 +22,7 @@ mod password;
 mod picker;
 mod pins;
 mod redirects;
+mod second_factor;
 mod session;
 mod sign_on;
 mod tags;
@@ -99,6 +100,8 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
         .route("/admin/activity", get(activity::show))
         .route("/admin/pins", get(pins::show).post(pins::act))
         .route("/admin/account", get(account::show).post(account::act))
+        .route("/admin/account/link", get(sign_on::start_linking))
+        .route("/admin/account/second-factor", get(second_factor::show).post(second_factor::act))
         .route("/admin/accounts", get(accounts::show).post(accounts::act))
         .route("/admin/webhooks", get(webhooks::show).post(webhooks::act))
         .route("/admin/{*unknown}", get(|| async { Error::NotFound("page") }))
@@ -119,5 +122,11 @@ pub fn router<S: Clone + Send + Sync + 'static>(app: &Arc<App>) -> Router<S> {
 }
 
 async fn home(ui: ui::Ui) -> Redirect {
-    Redirect::to(if ui.actor.allows(Action::WriteArticles) { "/admin/articles" } else { "/admin/pins" })
+    Redirect::to(if ui.lacks_second_factor() {
+        "/admin/account/second-factor"
+    } else if ui.actor.allows(Action::WriteArticles) {
+        "/admin/articles"
+    } else {
+        "/admin/pins"
+    })
 }

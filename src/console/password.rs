@@ -19,6 +19,7 @@ struct Page<'a> {
     ui: &'a Ui,
     form: &'a Form,
     has_link: bool,
+    needs_code: bool,
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -32,7 +33,7 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 
 async fn perform(ui: &Ui, form: &Form) -> Acted {
     if let Some(token) = ui.given("token") {
-        let session = password_links::reset(&ui.app, &token, form.get("password")).await?;
+        let session = password_links::reset(&ui.app, &token, form.get("password"), Some(form.get("factor"))).await?;
         return Ok(Done::new(message!("done-password")).with_session(session).at("/admin/account".into()));
     }
     mail::request_reset(&ui.app, ui.actor, ui.visit.client, form.get("email"), Some(ui.language)).await?;
@@ -40,8 +41,9 @@ async fn perform(ui: &Ui, form: &Form) -> Acted {
 }
 
 async fn page(ui: &Ui, form: Form) -> Result<Response> {
-    if let Some(token) = ui.given("token") {
-        password_links::check(&ui.app, &token).await?;
-    }
-    Ok(form.show(Page { ui, form: &form, has_link: ui.given("token").is_some() }))
+    let needs_code = match ui.given("token") {
+        Some(token) => password_links::needs_code(&ui.app, &token).await?,
+        None => false,
+    };
+    Ok(form.show(Page { ui, form: &form, has_link: ui.given("token").is_some(), needs_code }))
 }

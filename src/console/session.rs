@@ -9,11 +9,9 @@ use crate::{
     domain::{Error, Language, Result, message},
     features::accounts::{
         self,
-        sessions::{self, Session},
+        sessions::{self, Proof, Session},
     },
 };
-
-const YEAR_IN_SECONDS: u64 = 365 * 24 * 60 * 60;
 
 #[derive(Template)]
 #[template(path = "console/sign_in.html")]
@@ -47,7 +45,7 @@ pub async fn show(ui: Ui) -> Response {
 }
 
 pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
-    match sessions::sign_in(&ui.app, ui.actor, ui.visit.client, form.get("email"), form.text("password")).await {
+    match with_fields(&ui, &form, "").await {
         Ok(session) => welcome(&ui, &session, form.get("back")).await,
         Err(error) => {
             form.fail(&ui, &error);
@@ -56,21 +54,25 @@ pub async fn sign_in(ui: Ui, mut form: Form) -> Response {
     }
 }
 
+/// Signs in with the fields whose names begin with `prefix`.
+async fn with_fields(ui: &Ui, form: &Form, prefix: &str) -> Result<Session> {
+    let [email, password, code] = ["email", "password", "factor"].map(|name| form.get(&format!("{prefix}{name}")));
+    let proof = Proof { email, password: password.into(), code: Some(code), browser_marks: &ui.browser_marks };
+    sessions::sign_in(&ui.app, ui.actor, ui.visit.client, proof).await
+}
+
 /// Sets the session's cookie and redirects to `page`.
 pub async fn welcome(ui: &Ui, session: &Session, page: &str) -> Response {
-    // The provider sends the browser to a path where the cookie with the chosen language does not go.
-    if ui.path.starts_with("/admin/") {
-        accounts::remember_language(&ui.app, session.account.id, ui.language).await.ok();
-    }
+    accounts::remember_language(&ui.app, session.account.id, ui.language).await.ok();
     let mut response = back(page);
     cookies::set_session(&ui.app, session, &mut response);
     response
 }
 
-/// Signs in from the two extra fields of a form that is sent again after its session ended, so that it can go on.
+/// Signs in from the extra fields of a form that is sent again after its session ended, so that it can go on.
 pub async fn sign_in_again(ui: &mut Ui, form: &Form) -> Result<Session> {
-    let email = form.given("sign_in_email").ok_or(Error::Unauthenticated(message!("session-ended")))?;
-    let session = sessions::sign_in(&ui.app, ui.actor, ui.visit.client, &email, form.text("sign_in_password")).await?;
+    form.given("sign_in_email").ok_or(Error::Unauthenticated(message!("session-ended")))?;
+    let session = with_fields(ui, form, "sign_in_").await?;
     ui.sign_in_with(Some(session.token.clone())).await.map(|()| session)
 }
 
@@ -90,7 +92,7 @@ pub async fn set_language(ui: Ui, form: Form) -> Response {
         accounts::remember_language(&ui.app, id, language).await.ok();
     }
     let mut response = back(form.get("back"));
-    cookies::set(&ui.app, cookies::LANGUAGE, language.tag, YEAR_IN_SECONDS, &mut response);
+    cookies::set(&ui.app, cookies::LANGUAGE, language.tag, cookies::YEAR_IN_SECONDS, &mut response);
     response
 }
 

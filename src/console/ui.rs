@@ -12,8 +12,8 @@ use axum::{
 use super::{cookies, notice::Notice};
 use crate::{
     domain::{
-        Action, Actor, EditTarget, Language, Locale, Page, PageRequest, Preference, Result, Role, Time, TokenKind,
-        Visit,
+        Action, Actor, Caller, Credential, EditTarget, Language, Locale, Page, PageRequest, Preference, Result, Role,
+        Time, TokenKind, Visit,
     },
     features::{
         App,
@@ -45,6 +45,7 @@ pub struct Ui {
     pub sent_once: String,
     /// What lets the editor's styles through the page's policy.
     pub nonce: String,
+    pub browser_marks: Vec<String>,
     parameters: HashMap<String, String>,
 }
 
@@ -64,6 +65,7 @@ impl Ui {
             here: uri.path_and_query().map_or("", |address| address.as_str()).into(),
             notice: None,
             sent_form: None,
+            browser_marks: cookies::browser_marks(headers),
             sent_once: String::new(),
             nonce: format!("{:032x}", rand::random::<u128>()),
             parameters: url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
@@ -91,6 +93,13 @@ impl Ui {
         self.actor.allows(action)
     }
 
+    /// Whether the viewer has only a reader's rights until they set up a second factor.
+    pub fn lacks_second_factor(&self) -> bool {
+        let is_limited =
+            |caller: Caller, role| matches!(caller.credential, Credential::Session { .. }) && caller.role < role;
+        self.account.as_ref().zip(self.actor.caller()).is_some_and(|(account, caller)| is_limited(caller, account.role))
+    }
+
     pub fn translates(&self) -> Vec<Locale> {
         self.account.as_ref().map(Account::translates).unwrap_or_default()
     }
@@ -106,10 +115,7 @@ impl Ui {
 
     /// The roles that the viewer can give: their own and those below it.
     pub fn roles(&self) -> Vec<Role> {
-        Role::ALL
-            .into_iter()
-            .filter(|&role| self.account.as_ref().is_some_and(|account| account.role >= role))
-            .collect()
+        Role::ALL.into_iter().filter(|&role| self.actor.caller().is_some_and(|caller| caller.role >= role)).collect()
     }
 
     pub fn is_in(&self, section: &str) -> bool {

@@ -8,6 +8,7 @@ use crate::{
     features::{
         articles::{Task, approval},
         content::Head,
+        leaving::DELETED_NAME,
         links::LinkStatus,
     },
 };
@@ -28,6 +29,11 @@ impl Ui {
             tags.for_each(|(_, tags)| *tags = self.names(tags.split(", ")));
         }
         self.language.variant(&message, "console").unwrap_or_else(|| self.language.say(&message))
+    }
+
+    /// An account's name. That of an erased one is stored in English.
+    pub fn person(&self, name: impl ToString) -> String {
+        Some(name.to_string()).filter(|own| own != DELETED_NAME).unwrap_or_else(|| self.t("deleted-account").into())
     }
 
     /// What a language calls itself.

@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     domain::{Page, Result, message},
-    features::accounts::{self, Account, Grants, NewAccount},
+    features::accounts::{
+        self, Account, Grants, NewAccount,
+        mail::{self, Mail},
+    },
 };
 
 #[derive(Template)]
@@ -21,6 +24,13 @@ struct List<'a> {
     ui: &'a Ui,
     form: &'a Form,
     page: Page<Account>,
+    failed: Vec<Mail>,
+}
+
+impl List<'_> {
+    fn has_failed_mail(&self, account: &Account) -> bool {
+        self.failed.iter().any(|own| own.account_id == Some(account.id))
+    }
 }
 
 pub async fn show(ui: Ui) -> Result<Response> {
@@ -36,11 +46,7 @@ pub async fn act(ui: Ui, form: Form) -> Result<Response> {
 }
 
 async fn create(ui: &Ui, form: &Form) -> Acted {
-    let new = NewAccount {
-        email: form.text("email"),
-        name: form.text("name"),
-        password: Some(form.text("password")).filter(|typed| !typed.is_empty()),
-    };
+    let new = NewAccount { email: form.text("email"), name: form.text("name"), password: form.password()? };
     let translates = form.locales("translates")?;
     // The `translatesOnly` box is shown ticked, so it counts only when languages are given too.
     let is_unticked = form.changed("translatesOnly").is_some_and(|ticked| ticked.is_empty());
@@ -52,8 +58,11 @@ async fn create(ui: &Ui, form: &Form) -> Acted {
     let account = accounts::create(&ui.app, ui.actor, new, form.role()?, grants).await?;
     let done = match account.has_password || !ui.app.config.passwords {
         true => Done::new(message!("done-account-made", name = account.name)),
-        false if ui.app.has_mail() => Done::new(message!("done-invited", email = account.email)),
-        false => detail::password_link(ui, &account).await?,
+        false if mail::can_invite(&ui.app, &account) => Done::new(message!("done-invited", email = account.email)),
+        false => {
+            let unreachable = ui.app.has_mail().then(|| message!("cannot-be-mailed", email = account.email));
+            detail::password_link(ui, &account).await?.warning_if(unreachable.is_some()).and(unreachable)
+        }
     };
     Ok(done.at(format!("{}?edit={}", ui.path, account.id)))
 }
@@ -64,5 +73,7 @@ async fn page(ui: &Ui, mut form: Form) -> Result<Response> {
     }
     form.fill("role", "author");
     form.offer("translatesOnly", "on");
-    Ok(form.show(List { ui, form: &form, page: accounts::list(&ui.app, ui.actor, ui.page("after")).await? }))
+    let page = accounts::list(&ui.app, ui.actor, ui.page("after")).await?;
+    let failed = mail::failed(&ui.app, ui.actor, &Vec::from_iter(page.items().map(|own| own.id))).await?;
+    Ok(form.show(List { ui, form: &form, page, failed }))
 }
