@@ -194,5 +194,5 @@ test("behind nginx with TLS, the cookie is Secure and forms go through", async (
   await press(page, "Publish now");
   assert.equal(await said(page), "The article is published.");
   const cookies = (await page.context().cookies()).map(({ name, secure, httpOnly }) => ({ name, secure, httpOnly }));
-  assert.deepEqual(cookies, [{ name: "perene_session", secure: true, httpOnly: true }]);
+  assert.deepEqual(cookies.sort((a, b) => a.name.localeCompare(b.name)), ["perene_known_2", "perene_session"].map((name) => ({ name, secure: true, httpOnly: true })));
 });

@@ -13,7 +13,7 @@ import { field, menu, open, press, said } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve } from "./support.js";
 
 /** A real provider, at which anyone signs in by typing an address, and two servers of one site. */
-async function start(t, settings = {}) {
+async function start(t, settings = {}, method = "client_secret_basic") {
   const listener = createServer().listen(0, "127.0.0.1");
   await once(listener, "listening");
   const stop = () => listener.close().closeAllConnections();
@@ -24,12 +24,12 @@ async function start(t, settings = {}) {
   t.after(() => (stop(), rmSync(folder, { recursive: true })));
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const provider = new Provider(issuer, {
-    clients: [{ client_id: "perene", client_secret: "a secret", redirect_uris: [`${second}/auth/callback`] }],
+    clients: [{ client_id: "perene", client_secret: "a secret", token_endpoint_auth_method: method, redirect_uris: [`${second}/auth/callback`] }],
     jwks: { keys: [{ ...privateKey.export({ format: "jwk" }), kid: "one" }] },
     claims: { email: ["email", "email_verified"], profile: ["name"] },
-    conformIdTokenClaims: false,
+    clientAuthMethods: [method],
     pkce: { required: () => true },
-    findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, email: id, email_verified: true }) }),
+    findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, email: id, email_verified: !id.startsWith("unverified") }) }),
   });
   listener.on("request", provider.callback());
   const token = (claims, alg = "RS256") => {
@@ -40,6 +40,12 @@ async function start(t, settings = {}) {
     return `${text}.${signature[alg]().toString("base64url")}`;
   };
   return { first, second, stop, token };
+}
+
+async function identify(page, email) {
+  await page.locator("[name=login]").fill(email);
+  await page.locator("[name=password]").fill("any");
+  await press(page, "Sign-in");
 }
 
 test("the code flow begins on one server and ends on another, once", async (t) => {
@@ -53,9 +59,7 @@ test("the code flow begins on one server and ends on another, once", async (t) =
   assert.match(await said(page), /not valid here/);
   await page.goBack();
 
-  await page.locator("[name=login]").fill(DEMO.email);
-  await page.locator("[name=password]").fill("any");
-  await press(page, "Sign-in");
+  await identify(page, DEMO.email);
   const callback = page.waitForRequest("**/auth/callback?*");
   await press(page, "Continue");
   assert.equal(page.url(), `${second}/admin/tags`);
@@ -65,6 +69,35 @@ test("the code flow begins on one server and ends on another, once", async (t) =
   stop();
   assert.equal(await replay(), 503);
   assert.equal((await fetch(`${second}/readyz`)).status, 200);
+});
+
+test("a cancelled sign-in says so, and a provider that verifies no address serves an account that was linked", async (t) => {
+  const { second } = await start(t, {}, "client_secret_post");
+  const browser = await launch(t);
+  const arrive = async (locale, label) => {
+    const page = await browser.newPage({ locale });
+    await page.goto(`${second}/admin`);
+    await press(page, label);
+    return page;
+  };
+  const enter = async () => {
+    const page = await arrive("en", "Use single sign-on");
+    await identify(page, "unverified@example.com");
+    await press(page, "Continue");
+    return page;
+  };
+  const undecided = await arrive("pt", "Usar o login único");
+  await press(undecided, "[ Cancel ]");
+  assert.match(await said(undecided), /cancelad/);
+  assert.match(await said(await enter()), /no account here/);
+
+  const owner = await open(browser, second);
+  await owner.goto("/admin/account");
+  await press(owner, "Link to single sign-on");
+  await identify(owner, "unverified@example.com");
+  await press(owner, "Continue");
+  assert.equal(await said(owner), "You can now use single sign-on for this account.");
+  assert.equal((await enter()).url(), `${second}/admin/articles`);
 });
 
 test("an ID token gives only what its signature, audience and address earn", async (t) => {

@@ -35,6 +35,7 @@ const PAGES: &[&str] = &[
     "moderation",
     "pins",
     "account",
+    "account/second-factor",
     "accounts",
     "accounts?edit=2",
     "webhooks",
@@ -82,7 +83,7 @@ fn every_button_acts_once_asks_if_it_is_dangerous_outlives_its_session_and_says_
             }
             let (before, signed_out) = (events(), Page::of(&site.anyone, button.send(&site.anyone, &[])));
             let kept = signed_out.button("Sign in and send it").fields;
-            let is_password = |name: &str| ["password", "current", "new"].contains(&name);
+            let is_password = |name: &str| ["password", "current", "new", "factor"].contains(&name);
             assert!(button.fields.iter().all(|field| is_password(&field.0) || kept.contains(field)), "{button:?}");
 
             let replies = together(0..2, |_| button.send(&browser, &[]));

@@ -18,12 +18,18 @@ fn submit(client: &Client, path: &str, fields: &[(&str, &str)]) -> Reply {
 }
 
 pub fn sign_in(site: &Site, email: &str) -> Client {
-    let cookie =
-        submit(&site.anyone, "/admin/sign-in", &[("email", email), ("password", PASSWORD)]).header("set-cookie");
+    sign_in_at(&site.anyone, email)
+}
+
+pub fn sign_in_at(anyone: &Client, email: &str) -> Client {
+    let cookie = submit(anyone, "/admin/sign-in", &[("email", email), ("password", PASSWORD)]).header("set-cookie");
     for attribute in ["Path=/admin", "HttpOnly", "SameSite=Lax", "Secure"] {
         assert!(cookie.split("; ").any(|own| own == attribute), "{cookie}");
     }
-    site.anyone.with("cookie", cookie.split(';').next().unwrap())
+    anyone.with(
+        "cookie",
+        cookie.split(", ").find(|own| own.starts_with("perene_session")).unwrap().split(';').next().unwrap(),
+    )
 }
 
 #[test]

@@ -1,8 +1,14 @@
-//! Links to set a password, mail, locking out and leaving. Single sign-on is tested in tests/clients, with a real provider.
+//! Links to set a password, locking out and leaving. Single sign-on is tested in tests/clients, with a real provider.
 
 use std::{fs, sync::Arc};
 
-use crate::support::*;
+use crate::{
+    console::{Page, sign_in},
+    support::*,
+};
+
+mod mail;
+mod second_factor;
 
 const NEW: &str = "another long passphrase";
 
@@ -28,12 +34,10 @@ fn a_link_works_once_even_for_many_at_once_and_ends_what_it_should() {
     for (role, keeps_keys) in [("READER", false), ("AUTHOR", true)] {
         let person = site.account(role);
         let (key, [first, second]) = (person.key("READER"), [(); 2].map(|()| link(&site, &person.id)));
-        assert_eq!(site.anyone.get(&format!("/admin/password?token={first}")).status, 200);
-        assert_eq!(tally(&together(0..4, |_| reset(&site.anyone, &first)), "ok"), 1);
-        assert_eq!(
-            (reset(&site.anyone, &second).code(), works(&person), works(&key)),
-            ("UNAUTHENTICATED".into(), false, keeps_keys)
-        );
+        assert_eq!(reset(&site.anyone, &first).code(), "UNAUTHENTICATED");
+        assert_eq!(site.anyone.get(&format!("/admin/password?token={second}")).status, 200);
+        assert_eq!(tally(&together(0..4, |_| reset(&site.anyone, &second)), "ok"), 1);
+        assert_eq!((works(&person), works(&key)), (false, keeps_keys));
         assert!(works(&site.anyone.sign_in(&person.email, NEW)));
     }
     let (person, token) = (site.account("AUTHOR"), link(&site, &site.admin.id));
@@ -41,63 +45,6 @@ fn a_link_works_once_even_for_many_at_once_and_ends_what_it_should() {
     assert_eq!(person.mutate("createPasswordLink", json!({ "accountId": person.id }), "url").code(), "FORBIDDEN");
     site.clock.advance(HOUR * 73);
     assert_eq!(reset(&site.anyone, &token).code(), "UNAUTHENTICATED");
-}
-
-#[test]
-#[ignore = "needs aiosmtpd"]
-fn mail_goes_through_starttls_three_times_an_hour_and_names_stay_text() {
-    let (database, smtp) = (
-        Database::new(),
-        "exec aiosmtpd -n -l $(cat config) --tlscert server.crt --tlskey server.key -c aiosmtpd.handlers.Mailbox",
-    );
-    let folder = database.folder.path().display().to_string();
-    let neighbour =
-        Neighbour::start(&format!("{CERTIFICATES} && cp authority.crt {folder} && {smtp} {folder}/box"), |address| {
-            address.to_string()
-        });
-    let mut command = perene(&database);
-    command.env("PERENE_SMTP_URL", format!("smtp://localhost:{}?tls=required", neighbour.client.address.port()));
-    command.envs([
-        ("PERENE_MAIL_FROM", "cms@example.com"),
-        ("SSL_CERT_FILE", "authority.crt"),
-        ("PERENE_PASSWORD_URL", "https://a.example/{token}"),
-    ]);
-    let servers = [(); 2].map(|()| Process::run(&database, &mut command));
-    let mails = || -> Vec<_> {
-        fs::read_dir(format!("{folder}/box/new"))
-            .unwrap()
-            .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
-            .collect()
-    };
-
-    let input = json!({ "email": "new@example.com", "name": "A\r\nBcc: <x@example.net>", "role": "AUTHOR" });
-    servers[0].admin().mutate("createAccount", json!({ "input": input }), "id").unwrap();
-    eventually(|| mails().len(), 1);
-    let mail = mails().remove(0).replace("\r\n", "\n").replace("=\n", "");
-    assert!(mail.contains("X-RcptTo: new@example.com\n") && !mail.contains("\nBcc"), "{mail}");
-    reset(&servers[1].anyone, regex::Regex::new(r"perene_password_\w+").unwrap().find(&mail).unwrap().as_str())
-        .unwrap();
-
-    let ask = |at: usize| {
-        servers[at % 2].anyone.mutate(
-            "requestPasswordReset",
-            json!({ "email": if at < 6 { ADMIN } else { "no@example.com" } }),
-            "",
-        )
-    };
-    assert_eq!(tally(&together(0..8, ask), "ok"), 8);
-    eventually(|| database.column("SELECT 'due' FROM mails WHERE next_attempt_at IS NOT NULL").len(), 0);
-    assert_eq!(mails().len(), 4);
-}
-
-#[test]
-fn a_mail_waits_for_a_server_that_is_down() {
-    let site = Site::with(&[&format!("--smtp-url=smtp://{}", free_address()), "--mail-from=cms@example.com"]);
-    site.anyone.mutate("requestPasswordReset", json!({ "email": ADMIN }), "").unwrap();
-    let state = || (site.database.column("SELECT CAST(attempts AS TEXT) FROM mails"), site.database.count("tokens"));
-    eventually(state, (vec!["1".into()], 1));
-    site.clock.advance(HOUR / 60);
-    eventually(state, (vec!["2".into()], 1));
 }
 
 #[test]
@@ -153,4 +100,43 @@ fn leaving_erases_the_person_even_from_a_backup_and_keeps_the_work() {
     succeeds(site.command(&["backup", "b"]));
     let backup = fs::read_to_string(site.database.folder.path().join("b")).unwrap();
     assert!(backup.contains("Deleted account") && !backup.contains("Unmistakable") && !backup.contains(&author.email));
+}
+
+#[test]
+fn a_lock_out_ends_the_password_links_that_the_account_made_for_others() {
+    let site = Site::new();
+    let (stolen, colleague) = (site.account("ADMIN"), site.account("EDITOR"));
+    let made = stolen.mutate("createPasswordLink", json!({ "accountId": site.admin.id }), "url").unwrap();
+    let honest = link(&site, &colleague.id);
+    site.admin.mutate("lockOutAccount", json!({ "id": stolen.id }), "id").unwrap();
+    let planted = text(&made["url"]).split("token=").nth(1).unwrap().to_owned();
+    assert_eq!([planted, honest].map(|token| reset(&site.anyone, &token).code()), ["UNAUTHENTICATED", "ok"]);
+}
+
+#[test]
+fn a_stranger_at_the_same_address_cannot_shut_a_known_browser_out() {
+    let site = Site::new();
+    let enter = |client: &Client, password: &str| {
+        Page::open(client, "/admin/sign-in").button("Sign in").send(client, &[("email", ADMIN), ("password", password)])
+    };
+    let cookies = enter(&site.anyone, PASSWORD).header("set-cookie");
+    let mark = regex::Regex::new(r"perene_known_\w+=\w+").unwrap().find(&cookies).unwrap().as_str().to_owned();
+    for _ in 0..10 {
+        assert_eq!(enter(&site.anyone, "a wrong guess").status, 401);
+    }
+    let forged = format!("{}0", &mark);
+    let browsers = ["", &forged, &mark].map(|cookie| site.anyone.with("cookie", cookie));
+    assert_eq!(browsers.map(|browser| enter(&browser, PASSWORD).status), [429, 429, 303]);
+}
+
+#[test]
+fn a_password_that_a_refusal_dropped_is_asked_for_again() {
+    let site = Site::new();
+    let (person, browser) = (site.account("AUTHOR"), sign_in(&site, ADMIN));
+    let page = Page::open(&browser, &format!("/admin/accounts?edit={}", person.id));
+    let refused = page.press("Save", &[("email", "no address"), ("password", NEW)]);
+    let without = refused.press("Save", &[("email", &person.email)]);
+    assert!(without.status == 400 && without.html.contains("Type the password again"), "{}", without.says());
+    assert_eq!(without.press("Save", &[("password", NEW)]).status, 200);
+    assert!(works(&site.anyone.sign_in(&person.email, NEW)));
 }

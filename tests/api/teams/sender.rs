@@ -43,6 +43,9 @@ impl Sender {
                     "renameViewer",
                     "requestPasswordReset",
                     "signInWithIdToken",
+                    "linkIdentity",
+                    "beginSecondFactor",
+                    "confirmSecondFactor",
                     "deleteMedia",
                     "testWebhook",
                 ]
@@ -53,7 +56,7 @@ impl Sender {
 
     pub fn send(&mut self, client: &Client, mutation: &Value) -> (String, Answer) {
         let selection = if inner(mutation)["kind"] == "OBJECT"
-            || ["createShortLinks", "setModel"].contains(&&*text(&mutation["name"]))
+            || ["createShortLinks", "setModel", "importXliff"].contains(&&*text(&mutation["name"]))
         {
             "{ __typename }"
         } else {
