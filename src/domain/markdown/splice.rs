@@ -58,6 +58,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&self, target: &Pieces) -> String {
+        let target = &self.with_tags_in_order(target);
         match self.span.context {
             Context::Plain => return words_of(target).trim().into(),
             Context::Line => return words_of(&tidy(target)),
@@ -80,6 +81,35 @@ impl Writer<'_> {
 
     fn code(&self, number: usize) -> &Code {
         &self.span.codes[number - 1]
+    }
+
+    /// An HTML tag that is closed before it is opened would run on to the end of the text. Where a translation
+    /// does that, its tags take the source's order.
+    fn with_tags_in_order(&self, target: &Pieces) -> Pieces {
+        let tag = |piece: &Piece| match piece {
+            Piece::Single(number) if self.code(*number).kind == "tag" => {
+                Some(&self.source[self.code(*number).open.clone()])
+            }
+            _ => None,
+        };
+        let unopened = |pieces: &Pieces| {
+            let (mut open, mut count) = (HashMap::<String, usize>::new(), 0);
+            for tag in pieces.iter().filter_map(tag) {
+                let name = tag.trim_start_matches(['<', '/']).split(|c: char| !c.is_alphanumeric()).next();
+                let depth = open.entry(name.unwrap_or_default().to_lowercase()).or_default();
+                match (tag.starts_with("</"), *depth) {
+                    (false, _) => *depth += 1,
+                    (true, 0) => count += 1,
+                    (true, _) => *depth -= 1,
+                }
+            }
+            count
+        };
+        if unopened(target) <= unopened(&self.span.pieces) {
+            return target.clone();
+        }
+        let mut in_order = self.span.pieces.iter().filter(|piece| tag(piece).is_some());
+        target.iter().map(|piece| tag(piece).and_then(|_| in_order.next()).unwrap_or(piece).clone()).collect()
     }
 
     /// Emphasis cannot begin or end with a space, or be empty. A paragraph cannot begin or end with a line break.
