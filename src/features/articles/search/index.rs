@@ -132,8 +132,20 @@ pub async fn with_prefixes_completed(db: &Db, groups: Vec<Vec<Choice>>) -> Resul
     Ok(groups.into_iter().map(|group| group.into_iter().map(complete_choice).collect()).collect())
 }
 
-/// Narrows [`matching`] to the keys below `before`, highest first. SQLite then reads no more than are taken.
-pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64) -> SelectStatement {
+/// Narrows [`matching`] to the keys below `before`, highest first. With `rows`, only that many of the next rows are tried.
+///
+/// SQLite reads no more matches than are taken. PostgreSQL's index gives all at once, so where many rows match, trying
+/// each in turn is far quicker.
+pub fn descending_from(db: &Db, mut matching: SelectStatement, before: i64, rows: Option<usize>) -> SelectStatement {
+    if let Some(rows) = rows {
+        let mut next = Query::select();
+        next.columns([KEY, "terms"]).from(TABLE).and_where(Expr::col(KEY).lt(before)).order_by(KEY, Order::Desc);
+        return matching
+            .from_clear()
+            .from_subquery(next.limit(rows as u64).take(), TABLE)
+            .order_by(KEY, Order::Desc)
+            .take();
+    }
     // The sum keeps PostgreSQL from walking the primary key, and with it every row that does not match.
     let key = if db.is_postgres() { Expr::col(KEY).add(constant(0)) } else { Expr::col(KEY) };
     matching.and_where(key.clone().lt(before)).order_by_expr(key, Order::Desc).take()

@@ -16,6 +16,10 @@ use crate::{
     store::{Db, constant},
 };
 
+/// On PostgreSQL, this many rows are tried first. They tell whether the words are common.
+const SAMPLED_ROWS: usize = 100;
+const COMMON_ONE_IN: usize = 20;
+
 /// An article that matched, and the index rows that did so with its rank.
 pub struct Match {
     /// The cursor's key is the rank: 0 for the last part, and higher for earlier parts.
@@ -72,8 +76,9 @@ async fn gather(
     found: &mut Vec<Match>,
 ) -> Result<()> {
     let (mut limit, mut before_key) = ((size + 1) * 2, before.id.saturating_mul(KEYS_PER_ARTICLE));
+    let mut rows = db.is_postgres().then_some(SAMPLED_ROWS);
     loop {
-        let mut hits = index::descending_from(db, matching.clone(), before_key);
+        let mut hits = index::descending_from(db, matching.clone(), before_key, rows);
         // The inner limit keeps both planners from checking visibility for every match.
         hits.expr_as(Expr::col(index::KEY), "number").expr_as(article_id(), "id").limit(1_000_000_000);
         let select =
@@ -87,10 +92,15 @@ async fn gather(
             }
             before_key = key;
         }
-        if keys.len() < limit || found.len() > size {
-            return Ok(());
+        match rows {
+            _ if found.len() > size => return Ok(()),
+            Some(SAMPLED_ROWS) if keys.len() * COMMON_ONE_IN >= SAMPLED_ROWS => {
+                rows = Some(SAMPLED_ROWS + limit * COMMON_ONE_IN)
+            }
+            Some(_) => rows = None,
+            None if keys.len() < limit => return Ok(()),
+            None => limit *= 16,
         }
-        limit *= 16;
     }
 }
 
