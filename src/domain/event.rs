@@ -37,6 +37,8 @@ pub struct WebhookMessage {
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
     Article(i64),
+    /// All the articles of one type of the model.
+    Type(i32),
     Redirects,
 }
 
@@ -54,6 +56,8 @@ pub enum Cached {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outdated {
     pub article_id: Option<i64>,
+    /// The article's type. An article never leaves one, so the type that it has now is enough.
+    pub type_id: Option<i32>,
     pub all_articles: bool,
     pub redirects: bool,
     pub links: bool,
@@ -144,7 +148,13 @@ impl Outdated {
     }
 
     pub fn subjects(self) -> impl Iterator<Item = Subject> {
-        self.article_id.map(Subject::Article).into_iter().chain(self.redirects.then_some(Subject::Redirects))
+        [
+            self.article_id.map(Subject::Article),
+            self.type_id.map(Subject::Type),
+            self.redirects.then_some(Subject::Redirects),
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 

@@ -1,9 +1,13 @@
 //! The parts that connections share.
 
-use async_graphql::SimpleObject;
+use async_graphql::{Context, SimpleObject};
 use tokio::sync::OnceCell;
 
-use crate::domain::Page;
+use super::scope::Scope;
+use crate::{
+    domain::{Page, Subject},
+    features::App,
+};
 
 /// Where a page stands in its list.
 #[derive(SimpleObject)]
@@ -32,13 +36,22 @@ impl<T> From<&Page<T>> for PageInfo {
 /// A list whose page and count are each read once, and only when asked for.
 pub struct Lazy<L, T> {
     pub listing: L,
+    /// What the list rests on. Empty where any change may alter it.
+    subjects: Vec<Subject>,
     pub page: OnceCell<Page<T>>,
     pub count: OnceCell<u64>,
 }
 
 impl<L, T> Lazy<L, T> {
-    pub fn new(listing: L) -> Self {
-        Self { listing, page: OnceCell::new(), count: OnceCell::new() }
+    pub fn new(listing: L, subjects: Vec<Subject>) -> Self {
+        Self { listing, subjects, page: OnceCell::new(), count: OnceCell::new() }
+    }
+
+    /// Notes what the reply now rests on, and returns the app to read from.
+    pub fn begin_reading<'a>(&self, context: &Context<'a>) -> &'a App {
+        let scope = Scope::local(context);
+        scope.rest_on(self.subjects.clone());
+        &scope.app
     }
 }
 
@@ -80,12 +93,12 @@ macro_rules! counted_connection {
         }
 
         impl $name {
-            pub fn new(listing: $listing) -> Self {
-                Self($crate::graphql::paging::Lazy::new(listing).into())
+            pub fn new(listing: $listing, subjects: Vec<$crate::domain::Subject>) -> Self {
+                Self($crate::graphql::paging::Lazy::new(listing, subjects).into())
             }
 
             async fn page(&self, context: &Context<'_>) -> Result<&$crate::domain::Page<$node>> {
-                let read = || async { Ok(self.0.listing.page(&Scope::public(context).app).await?.map($node::from)) };
+                let read = || async { Ok(self.0.listing.page(self.0.begin_reading(context)).await?.map($node::from)) };
                 self.0.page.get_or_try_init(read).await
             }
         }
@@ -112,7 +125,7 @@ macro_rules! counted_connection {
             /// How many rows the whole list has. They are counted only when this is asked for.
             #[graphql(directive = crate::graphql::limits::cost::apply(2000))]
             async fn total_count(&self, context: &Context<'_>) -> Result<i32> {
-                let count = self.0.count.get_or_try_init(|| self.0.listing.count(&Scope::public(context).app)).await?;
+                let count = self.0.count.get_or_try_init(|| self.0.listing.count(self.0.begin_reading(context))).await?;
                 Ok($crate::graphql::scalars::int(*count))
             }
         }

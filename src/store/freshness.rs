@@ -20,6 +20,7 @@ const TRUST: Duration = Duration::from_millis(900);
 const MOST_EVENTS_READ: i64 = 2000;
 /// Subjects are hashed into this many slots. Two that share one only end each other's cached replies early.
 const SLOTS: usize = 1 << 14;
+const TYPE_SLOTS: usize = 1 << 8;
 
 pub struct Freshness {
     /// One generation for each [`Cached`]. They are local, so they rise even where a restored database counts lower.
@@ -104,9 +105,8 @@ impl Freshness {
                 .into_partial_model()
                 .all(db)
                 .await?;
-            self.note(&Vec::from_iter(
-                events.iter().map(|one| Outdated::by(one.kind, one.article_id, one.change.is_some())),
-            ));
+            let outdated = events.iter().map(|one| Outdated::by(one.kind, one.article_id, one.change.is_some()));
+            self.note(&log::with_types(db, outdated.collect()).await?);
         }
         self.known.fetch_max(head, SeqCst);
         Ok(())
@@ -159,6 +159,7 @@ impl Default for Freshness {
 fn slot(subject: Subject) -> usize {
     match subject {
         Subject::Redirects => 0,
-        Subject::Article(id) => 1 + id as usize % (SLOTS - 1),
+        Subject::Type(id) => 1 + id as usize % (TYPE_SLOTS - 1),
+        Subject::Article(id) => TYPE_SLOTS + id as usize % (SLOTS - TYPE_SLOTS),
     }
 }

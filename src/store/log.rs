@@ -1,6 +1,8 @@
 //! Stores a write's events, and all that follows from them, in its transaction.
 
-use entity::{delivery, event, state, webhook};
+use std::collections::HashMap;
+
+use entity::{article, delivery, event, state, webhook};
 
 use sea_orm::{
     ActiveValue::{NotSet, Set},
@@ -9,7 +11,7 @@ use sea_orm::{
 };
 use serde_json::json;
 
-use super::{Db, constant};
+use super::{Db, VALUES_IN_STATEMENT, constant};
 use crate::domain::{Actor, Event, Outdated, Result, Time, WebhookMessage};
 
 /// An event, and who caused it.
@@ -27,6 +29,23 @@ pub(super) async fn store(db: &Db, entries: &[Entry], now: Time) -> Result<Vec<O
     if outdated.iter().any(|one| one.has_content()) {
         state::Entity::update_many().col_expr(state::Column::Content, head()).exec(db).await?;
     }
+    with_types(db, outdated).await
+}
+
+/// Adds the type of each article that has one.
+pub(super) async fn with_types(db: &Db, mut outdated: Vec<Outdated>) -> Result<Vec<Outdated>> {
+    let (ids, mut types) = (Vec::from_iter(outdated.iter().filter_map(|one| one.article_id)), HashMap::new());
+    for ids in ids.chunks(VALUES_IN_STATEMENT) {
+        let chosen = article::Entity::find().filter(article::Column::Id.is_in(ids.iter().copied())).select_only();
+        types.extend(
+            chosen
+                .columns([article::Column::Id, article::Column::TypeId])
+                .into_tuple::<(i64, Option<i32>)>()
+                .all(db)
+                .await?,
+        );
+    }
+    outdated.iter_mut().for_each(|one| one.type_id = one.article_id.and_then(|id| *types.get(&id)?));
     Ok(outdated)
 }
 

@@ -113,7 +113,7 @@ impl Queries {
     ) -> Result<SearchHitConnection> {
         let search =
             Search::new(&query, locale.as_deref(), prefix, order_by.into(), PageRequest::forward(first, after))?;
-        Ok(shared(context, || async { SearchHitConnection::new(search) }).await)
+        Ok(shared(context, || async { SearchHitConnection::new(search, Vec::new()) }).await)
     }
 
     /// Published posts by month, newest first. With `locale`, those that have exactly that translation.

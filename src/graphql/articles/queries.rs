@@ -89,14 +89,16 @@ impl Queries {
         before: Option<String>,
         #[graphql(desc = "For numbered pages: 0 to 10,000 rows to skip, without cursors.")] offset: Option<i32>,
     ) -> Result<ArticleConnection> {
-        let (Scope { actor, model, .. }, mut filter) = (Scope::public(context), filter.unwrap_or_default());
+        let (Scope { actor, model, .. }, mut filter) = (Scope::local(context), filter.unwrap_or_default());
         let conditions = Vec::from_iter(filter.conditions.take().into_iter().flatten().map(Into::into));
         let sort_by = sort_by.map(|FieldOrder { field, descending }| articles::FieldOrder { field, descending });
         let of_type = TypeFilter::parse(model, filter.type_name.as_deref(), &conditions, sort_by.as_ref())?;
         let wanted = Preference::asked(locale.as_deref(), strict);
         let page = PageRequest { first, after, last, before, offset };
-        let listing = Listing::new(*actor, wanted, Filter { of_type, ..filter.into() }, order_by.into(), page)?;
-        Ok(shared(context, || async { ArticleConnection::new(listing) }).await)
+        let filter = Filter { of_type, ..filter.into() };
+        let subjects = filter.subjects(order_by.into());
+        let listing = Listing::new(*actor, wanted, filter, order_by.into(), page)?;
+        Ok(shared(context, || async { ArticleConnection::new(listing, subjects) }).await)
     }
 
     /// The languages of published articles, the most used first.

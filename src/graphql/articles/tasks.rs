@@ -89,7 +89,7 @@ impl Queries {
     ) -> Nullable<TaskConnection> {
         let filter = TaskFilter { state: state.map(Into::into), locale, ..Default::default() };
         let listing = TaskListing::new(Scope::of(context).actor, filter, PageRequest::forward(first, after));
-        Some(shared(context, || async { listing.map(TaskConnection::new) }).await)
+        Some(shared(context, || async { listing.map(|own| TaskConnection::new(own, Vec::new())) }).await)
     }
 }
 

@@ -130,7 +130,7 @@ impl Queries {
         let filter = Filter { created_by: created_by.map(|id| id.0), active, domain, campaign, text };
         let Scope { app, actor, .. } = Scope::of(context);
         let listing = Listing::new(app, *actor, filter, PageRequest::forward(first, after));
-        Some(shared(context, || async { listing.map(ShortLinkConnection::new) }).await)
+        Some(shared(context, || async { listing.map(|own| ShortLinkConnection::new(own, Vec::new())) }).await)
     }
 }
 

@@ -73,3 +73,25 @@ fn each_kind_of_value_sorts_and_filters_as_itself_with_the_missing_ones_last() {
         ["sortBy:invalid"]
     );
 }
+
+#[test]
+fn a_list_of_one_type_stays_cached_beside_edits_to_others_and_follows_its_own_on_any_server() {
+    let site = shop();
+    let (tea, post) = (site.admin.recipe("Tea", json!({})), site.admin.live("News"));
+    let store = site.admin.typed("Store", "Porto", json!({ "city": "Porto" }));
+    let list = || site.anyone.titles(json!({ "filter": { "type": "Recipe" } }));
+    // Retried, because a busy machine can delay the poll, and the cache is then bypassed.
+    eventually(
+        || {
+            crate::cache::warm(&site, || drop(list()));
+            for id in [&post, &store] {
+                site.admin.rename(id, &rand::random::<u32>().to_string());
+            }
+            site.statements(|| drop(list()))
+        },
+        0,
+    );
+    let other = Process::start(&site.database);
+    other.admin().rename(&tea, "Chai");
+    eventually(list, ["Chai"]);
+}

@@ -186,9 +186,12 @@ fn a_cached_server_answers_like_an_uncached_one_across_edits_and_models() {
         r#"{ single(type: "Navigation") { fields { ... on NavigationFields { items { page { url } } } } } }"#,
         r#"{ articles(filter: {type: "Recipe"}, sortBy: {field: "level"}) { totalCount nodes { title author { name } } } }"#,
         r#"{ articles(filter: {type: "Navigation"}) { nodes { title } } }"#,
+        r#"{ articles(filter: {type: "Recipe"}, orderBy: RECENTLY_UPDATED) { nodes { url tags { name } } } }"#,
+        r#"{ articles(filter: {type: "Recipe", where: [{field: "goesWith", eq: 2}]}) { totalCount } }"#,
+        r#"{ articles(filter: {type: "Recipe", tag: "hot"}) { totalCount } }"#,
         r#"{ model __type(name: "RecipeFields") { fields { name } } }"#,
     ];
-    let steps: [&dyn Fn() -> Answer; 14] = [
+    let steps: [&dyn Fn() -> Answer; 19] = [
         &|| admin.upsert(&cake, "es", json!({ "title": "Pastel" })),
         &|| admin.set_values(&cake, json!({ "level": "EASY" })),
         &|| admin.set_values(&heir, json!({ "level": "EASY" })),
@@ -200,6 +203,11 @@ fn a_cached_server_answers_like_an_uncached_one_across_edits_and_models() {
         &|| admin.update(&heir, json!({ "title": "Spiced tea" })),
         &|| admin.update(&admin.live("Pie"), json!({ "type": "Recipe", "values": { "minutes": 1 } })),
         &|| admin.mutate("renameViewer", json!({ "name": "Another" }), "id"),
+        &|| admin.move_under(&cake, Some(&admin.page("Baking", None))),
+        &|| admin.update("6", json!({ "title": "Sweets" })),
+        &|| admin.update(&cake, json!({ "tags": ["warm"] })),
+        &|| admin.mutate("renameTag", json!({ "name": "warm", "to": "hot" }), "name"),
+        &|| admin.delete(&heir, None),
         &|| admin.break_model(&MODEL.replace("EASY, ", "")),
         &|| admin.break_model(&MODEL.replace("level: Level", "")),
         &|| admin.set_model(MODEL),

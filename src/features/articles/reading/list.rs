@@ -14,7 +14,7 @@ use super::{
 use crate::{
     domain::{
         Actor, Cursor, Field, Kind, Locale, MAX_PAGE_SIZE, Page, PageRequest, Preference, Problem, Result, Status,
-        Time, Window, message, parse_all, parse_article_id, parse_id, search,
+        Subject, Time, Window, message, parse_all, parse_article_id, parse_id, search,
     },
     features::{
         App,
@@ -220,6 +220,13 @@ impl SortColumn {
 }
 
 impl Filter {
+    /// What a list rests on: its type, unless it depends on the tree. Empty where any change may alter it.
+    pub fn subjects(&self, order: Order) -> Vec<Subject> {
+        let is_by_tree =
+            order == Order::Position || self.parent_id.is_some() || self.under.is_some() || self.top_level.is_some();
+        Vec::from_iter(self.of_type.as_ref().filter(|_| !is_by_tree).and_then(TypeFilter::subject))
+    }
+
     fn may_have_data(&self) -> bool {
         self.with_data || self.of_type.is_some() || self.kind == Some(Kind::Data) || self.ids.is_some()
     }

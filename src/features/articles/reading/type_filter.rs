@@ -8,6 +8,7 @@ use sea_orm::{
 use serde_json::Value;
 
 use super::id_filter::IdFilter;
+use crate::domain::Subject;
 use crate::{
     domain::{
         Cursor, Field as _, MAX_PAGE_SIZE, Page, Problem, Result, Window, message,
@@ -42,6 +43,7 @@ pub struct TypeFilter {
     type_id: Id,
     /// Each condition on the table of filter keys, with its field.
     conditions: Vec<(Id, Condition)>,
+    follows_references: bool,
     pub(super) order: Option<SortField>,
 }
 
@@ -76,6 +78,8 @@ impl TypeFilter {
                 Problem::limit(MAX_CONDITIONS, message!("too-many-conditions", max = MAX_CONDITIONS)).at("where")
             );
         }
+        let follows_references =
+            conditions.iter().any(|one| own.field(&one.field).is_some_and(|field| field.holds == Holds::Article));
         let conditions: Vec<_> =
             conditions.iter().map(|one| one.parse(model, own)).collect::<Result<_, _>>().field("where")?;
         let sort_field = |order: &FieldOrder| {
@@ -86,11 +90,16 @@ impl TypeFilter {
             Ok::<_, Problem>(SortField { field_id: field.id, direction, bounds })
         };
         let order = order.map(sort_field).field("sortBy")?;
-        Ok(Some(Self { type_id: own.id, conditions, order }))
+        Ok(Some(Self { type_id: own.id, conditions, follows_references, order }))
     }
 
     pub fn of(own: &Type) -> Self {
-        Self { type_id: own.id, conditions: Vec::new(), order: None }
+        Self { type_id: own.id, conditions: Vec::new(), follows_references: false, order: None }
+    }
+
+    /// `None` where a condition follows references, since a merge of any type's articles changes where they lead.
+    pub(super) fn subject(&self) -> Option<Subject> {
+        (!self.follows_references).then_some(Subject::Type(self.type_id))
     }
 
     pub(super) fn of_the_type(&self) -> Expr {
