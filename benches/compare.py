@@ -3,20 +3,16 @@
 
 import argparse
 import os
-from contextlib import ExitStack, suppress
-from pathlib import Path
-from statistics import median
+from contextlib import ExitStack
 
 import addresses
 import building
 import edits
 import reads
 from data import Site, slug
-from harness import Database, Server, Work, database, report, request
+from harness import Database, Server, Work, advantage, database, report, request
 
 SITE = Site(10_000, 10_000, tagged=True)
-TURNS = 21
-SECONDS = 0.5
 MOVED = '"MOVED".*"body":"'
 UNCACHED = {"PERENE_CACHE_MB": "0", "PERENE_ARTICLE_URL": addresses.TEMPLATE}
 
@@ -52,29 +48,6 @@ def resolving(urls: list[str], expected: str) -> Work:
     return Work([request(addresses.RESOLVE, s=url) for url in urls], expected)
 
 
-def ticks(server: Server) -> int:
-    """Processor time so far, with PostgreSQL's where that is the database."""
-    is_postgres = "BENCH_POSTGRES_URL" in os.environ
-    total = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            name, fields = stat.read_text().rsplit(")", 1)
-            if stat.parent.name == str(server.process.pid) or (is_postgres and name.endswith("(postgres")):
-                total += sum(map(int, fields.split()[11:15]))
-    return total
-
-
-def cost(server: Server, work: Work) -> float:
-    before = ticks(server)
-    replies, _, wrong = server.count(work, SECONDS)
-    assert wrong == 0, f"{wrong} wrong replies to {work.requests[0]}"
-    return (ticks(server) - before) / replies
-
-
-def spread(ratios: list[float]) -> str:
-    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries", nargs=2)
@@ -93,7 +66,7 @@ def main() -> None:
                     pairs.setdefault(label, []).append((server, work))
         for label in given.loads or pairs:
             first, second = pairs[label]
-            report(label, spread([cost(*first) / cost(*second) for _ in range(TURNS)]))
+            report(label, advantage(second, first))
 
 
 if __name__ == "__main__":

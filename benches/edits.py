@@ -18,14 +18,14 @@ def work(field: str, token: str = "") -> Work:
     return Work([request(query, s=slug(n, "en")) for n in range(1, HOT + 1)], f'"{field}":"', token)
 
 
-def beside_edits(server: Server, token: str, reads: Work) -> int:
+def beside_edits(server: Server, token: str, reads: Work, mutation: str = EDIT) -> int:
     done = threading.Event()
 
     def edit() -> None:
         count = 0
         while not done.wait(1 / EDITS_A_SECOND):
             count += 1
-            server.graphql(EDIT, token, b=f"Edit {count}")
+            server.graphql(mutation, token, b=f"Edit {count}")
 
     editor = threading.Thread(target=edit)
     editor.start()

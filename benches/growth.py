@@ -8,17 +8,22 @@ from statistics import median
 from addresses import TEMPLATE, rule
 from data import Site
 from harness import Database, Server, database, report, request
+from trees import MOVE
 
 SIZES = (2000, 20_000)
 TURNS = 200
 TITLES = "{ nodes { title } }"
-CONSOLE = ("articles", "links", "campaigns", "redirects", "tasks", "media", "tags", "activity")
+CONSOLE = ("articles", "pages", "links", "campaigns", "redirects", "tasks", "media", "tags", "activity")
 PAGES = {
     "a common tag": f'articles(filter: {{tag: "half"}}) {TITLES}',
     "a rare tag": f'articles(filter: {{tag: "tag7"}}, first: 2) {TITLES}',
     "strict, recently updated": f'articles(locale: "en", strict: true, orderBy: RECENTLY_UPDATED) {TITLES}',
     "strict, rare locales": f'articles(locale: "sw, ta", strict: true, first: 10) {TITLES}',
     "pages": f"articles(filter: {{kind: PAGE}}) {TITLES}",
+    "children by position": f"articles(filter: {{parentId: 1}}, orderBy: POSITION) {TITLES}",
+    "a branch": f"articles(filter: {{under: 1}}) {TITLES}",
+    "the top level": f"articles(filter: {{topLevel: true}}, orderBy: POSITION) {TITLES}",
+    "an article's children": "article(id: 1) { children(first: 20) { title } }",
     "inactive links": "shortLinks(filter: {active: false}, first: 10) { nodes { code } }",
     "a campaign's links": 'shortLinks(filter: {campaign: "Spring"}) { nodes { code } }',
     "redirects": "redirects { nodes { from url } }",
@@ -40,10 +45,11 @@ def fill(db: Database, size: int) -> None:
 
 
 def add_work(server: Server, token: str, size: int) -> None:
-    """A task and a file for one article in 20."""
+    """A task, a file and a parent for one article in 20."""
     ask = 'mutation($id: ID!) { requestTranslation(articleId: $id, locale: "ja") { state } }'
     for article in range(1, size, 20):
         server.graphql(ask, token, id=article)
+        server.graphql(MOVE, token, id=article + 1, to=1)
         assert server.send("/media?name=a.pdf", f"%PDF-1.4 {article}", token)[0] < 300
 
 

@@ -9,13 +9,15 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any, Self
 from urllib.parse import quote, urlsplit
 from urllib.request import urlopen
 
+TURNS = 21
 PASSWORD = "a long passphrase for the benchmark"
 SETTINGS = {
     "PERENE_LISTEN": "127.0.0.1:0",
@@ -55,8 +57,8 @@ class Database:
 
 
 @contextmanager
-def database() -> Iterator[Database]:
-    server = os.environ.get("BENCH_POSTGRES_URL")
+def database(setting: str = "BENCH_POSTGRES_URL") -> Iterator[Database]:
+    server = os.environ.get(setting)
     with tempfile.TemporaryDirectory() as folder:
         if not server:
             yield Database(Path(folder), f"sqlite://{folder}/perene.db")
@@ -72,6 +74,7 @@ def database() -> Iterator[Database]:
 class Server:
     def __init__(self, db: Database, **settings: str) -> None:
         self.folder, self.process = db.folder, db.start("serve", **settings)
+        self.uses_postgres = db.url.startswith("postgres")
         assert self.process.stdout
         self.address = next(line for line in self.process.stdout if "listening on" in line).split("//")[1].strip()
 
@@ -127,6 +130,23 @@ class Server:
         replies, microseconds, wrong = map(int, printed.split("RESULT")[1].split())
         return replies, microseconds, wrong
 
+    def ticks(self) -> int:
+        """Processor time so far, with PostgreSQL's where that is the database."""
+        total = 0
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                name, fields = stat.read_text().rsplit(")", 1)
+                if stat.parent.name == str(self.process.pid) or (self.uses_postgres and name.endswith("(postgres")):
+                    total += sum(map(int, fields.split()[11:15]))
+        return total
+
+    def cost(self, work: Work, seconds: float) -> float:
+        """Microseconds of processor time for a request."""
+        before = self.ticks()
+        replies, _, wrong = self.count(work, seconds)
+        assert wrong == 0, f"{wrong} wrong replies to {work.requests[0]}"
+        return (self.ticks() - before) / os.sysconf("SC_CLK_TCK") / replies * 10**6
+
     def fill_cache(self, work: Work) -> Work:
         for one in work.requests:
             self.send(one) if one.startswith("/") else self.send("/graphql", one)
@@ -137,6 +157,13 @@ class Server:
         rate, wrong = self.load(work, int(os.environ.get("BENCH_SECONDS", "3")), connections)
         assert wrong == 0, f"{wrong} wrong replies to {work.requests[0]}"
         return rate
+
+
+def advantage(one: tuple[Server, Work], other: tuple[Server, Work], seconds: float = 0.5) -> str:
+    """How many times as many requests one answers as the other in the same processor time, by alternating turns."""
+    turns = [[server.cost(work, seconds) for server, work in (one, other)] for _ in range(TURNS)]
+    ratios, costs = [b / a for a, b in turns], [round(median(column)) for column in zip(*turns, strict=True)]
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}), at {costs[0]} and {costs[1]} µs"
 
 
 def request(query: str, **variables: object) -> str:

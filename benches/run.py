@@ -15,6 +15,7 @@ import edits
 import growth
 import imports
 import media
+import pages
 import reads
 import soak
 import trees
@@ -24,6 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PARTS = {
     "reads": reads.run,
     "edits": edits.run,
+    "pages": pages.run,
     "growth": growth.run,
     "addresses": addresses.run,
     "trees": trees.run,

@@ -7,11 +7,14 @@ from data import RARE_WORD, Site
 from harness import Server, Work, database, megabytes, report, request
 from imports import publish
 from reads import SEARCH, by_slug, page, redirects
+from trees import MOVE
 
 SECONDS = 300
 SETTLING_SECONDS = 20
 TASK = 'mutation($id: ID!) { requestTranslation(articleId: $id, locale: "ja") { state } }'
 REDIRECT = "mutation($path: String!) { setRedirect(input: {from: $path, articleId: 1}) { from } }"
+MODEL = "mutation($sdl: String!) { setModel(sdl: $sdl) { breaking } }"
+VALUES = 'mutation($id: ID!, $v: JSON) { updateArticle(id: $id, input: {type: "Note", values: $v}) { id } }'
 
 
 def write(server: Server) -> tuple[int, int]:
@@ -26,6 +29,9 @@ def write(server: Server) -> tuple[int, int]:
             server.graphql('mutation { createShortLink(input: {destination: "https://example.com/"}) { id } }', token)
             server.graphql(TASK, token, id=rounds)
             server.graphql(REDIRECT, token, path=f"/old/{rounds}")
+            server.graphql(MODEL, token, sdl=f'"Round {rounds}" type Note @post {{ round: Int }}')
+            server.graphql(VALUES, token, id=rounds, v={"round": rounds})
+            server.graphql(MOVE, token, id=rounds + 1, to=1 + rounds // 10)
             errors += server.send("/media?name=a.pdf", f"%PDF-1.4 {rounds}", token)[0] >= 300
         except RuntimeError:
             errors += 1

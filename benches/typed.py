@@ -42,29 +42,33 @@ def stored_model() -> tuple[str, dict[str, Any]]:
     return lines[0]["migration"], dict(zip(lines[at]["columns"], lines[at + 1], strict=True))
 
 
+def values_of(n: int, count: int) -> dict[str, Any]:
+    rng = random.Random(n)
+    return {
+        "price": rng.randrange(100_000),
+        "level": ["LOW", "MIDDLE", "HIGH"][n % 3],
+        "weight": rng.randrange(1000) / 8,
+        "stock": n % 50,
+        "fresh": n % 2 == 0,
+        "since": "2030-01-31",
+        "code": f"c{n}",
+        "batch": n % 100,
+        "related": [{"article": rng.randint(1, count)} for _ in range(5)],
+    } | {name: f"The {name} of {n}" for name in ("maker", "origin", "note")}
+
+
 def products(count: int) -> Site:
     """Every article is a product with twelve values, of which one is five references."""
     migration, row = stored_model()
     product = json.loads(row["types"])["types"][0]
 
     def columns(n: int) -> tuple[dict[str, object], dict[str, object]]:
-        rng = random.Random(n)
-        values = {
-            "price": rng.randrange(100_000),
-            "level": ["LOW", "MIDDLE", "HIGH"][n % 3],
-            "weight": rng.randrange(1000) / 8,
-            "stock": n % 50,
-            "fresh": n % 2 == 0,
-            "since": "2030-01-31",
-            "code": f"c{n}",
-            "batch": n % 100,
-            "related": [{"article": rng.randint(1, count)} for _ in range(5)],
-        } | {name: f"The {name} of {n}" for name in ("maker", "origin", "note")}
+        values = values_of(n, count)
         shared, translated = (
             json.dumps({field["id"]: values[field["name"]] for field in product["fields"] if field["is_shared"] == own})
             for own in (True, False)
         )
-        size = {"values_size": len(shared) + len(translated)}
+        size: dict[str, object] = {"values_size": len(shared) + len(translated)}
         article: dict[str, object] = {"kind": "page", "type_id": product["id"], "rank": n << 20}
         return article | size, {"shared_values": shared, "translated_values": translated} | size
 
