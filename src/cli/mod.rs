@@ -12,7 +12,7 @@ mod output;
 mod serve;
 
 use std::{
-    io::{IsTerminal, Write, stderr, stdout},
+    io::{IsTerminal, stderr},
     path::PathBuf,
     process::ExitCode,
 };
@@ -42,7 +42,11 @@ enum Command {
     /// Migrate the database and serve
     Serve(serve::Options),
     /// Print the GraphQL schema
-    Schema,
+    Schema {
+        /// Include the content types in this file
+        #[arg(long, value_name = "FILE")]
+        model: Option<std::path::PathBuf>,
+    },
     /// Make, list or enable accounts, or set a password, without a running server
     #[command(subcommand)]
     Account(account::Command),
@@ -135,7 +139,7 @@ pub async fn start(flags: &[&str], clock: Clock) -> anyhow::Result<Server> {
 async fn execute(command: Option<Command>, config: Config) -> anyhow::Result<ExitCode> {
     match command.unwrap_or(Command::Serve(Default::default())) {
         Command::Serve(options) => serve::run(config, options).await?,
-        Command::Schema => stdout().write_all(crate::graphql::sdl().as_bytes())?,
+        Command::Schema { model } => model::print_schema(model.as_deref())?,
         Command::Account(command) => {
             with_app(config, command.access(), async |app| account::run(app, command).await).await?
         }

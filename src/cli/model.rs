@@ -2,14 +2,14 @@
 
 use std::{
     io::{Write, stdout},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use super::{opening::Access, serve};
 use crate::{
-    domain::Actor,
+    domain::{Actor, Field, model::Model},
     features::{App, articles::values::reindexing, remodelling},
-    transfer,
+    graphql, transfer,
 };
 
 #[derive(clap::Subcommand)]
@@ -60,4 +60,12 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
         }
     );
     Ok(())
+}
+
+pub fn print_schema(model_file: Option<&Path>) -> anyhow::Result<()> {
+    let model = match model_file {
+        Some(file) => Model::default().followed_by(&transfer::read_exactly(file)?).field("model")?,
+        None => Model::default(),
+    };
+    Ok(stdout().write_all(graphql::sdl(model).as_bytes())?)
 }

@@ -73,6 +73,7 @@ fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {
     Schema::build(Query::default(), Mutation::default(), EmptySubscription).limit_recursive_depth(limits::MAX_NESTING)
 }
 
-pub fn sdl() -> String {
-    schema().finish().sdl_with_options(async_graphql::SDLExportOptions::new().use_space_ident().indent_width(2))
+pub fn sdl(model: crate::domain::model::Model) -> String {
+    fields::with_model(&model.into(), || schema().finish())
+        .sdl_with_options(async_graphql::SDLExportOptions::new().use_space_ident().indent_width(2))
 }
