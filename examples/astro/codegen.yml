@@ -1,4 +1,4 @@
-schema: ../../schema.graphql
+schema: ${PERENE_SCHEMA:http://127.0.0.1:8000/graphql}
 documents: src/queries.graphql
 generates:
   src/api.ts:
@@ -7,4 +7,4 @@ generates:
       documentMode: string
       enumsAsTypes: true
       useTypeImports: true
-      scalars: { DateTime: string, JSON: unknown }
+      scalars: { DateTime: string, Date: string, Url: string, JSON: unknown }

@@ -26,7 +26,7 @@ test("an agent that was connected in My account does a requested translation, wh
 
   assert.equal((await agent.listTools()).tools.length, 8);
   assert.match((await call("describe_model")).model, /type Recipe/);
-  assert.deepEqual((await call("list_broken_links")).links, []);
+  assert.deepEqual((await call("list_broken_links")).links.map(({ href }) => href), ["/newsletter"]);
   const { article, locale } = (await call("list_tasks")).tasks.find(({ state }) => state === "REQUESTED");
   const { text } = await call("read_article", { id: article.id });
   await call("propose", { id: article.id, locale, title: "コーヒー", body: text.body, note: "The table is kept." });

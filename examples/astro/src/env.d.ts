@@ -1,6 +1,10 @@
 declare namespace App {
   interface Locals {
-    /** The one that lives at this address. */
-    article?: { articleId: string; locale: string } | null;
+    /** What Perene says of this address. */
+    found: import("./api.ts").AddressQuery["resolveUrl"];
+    /** The site's languages, the most used first. */
+    locales: string[];
+    /** The reader's language. */
+    locale: string;
   }
 }

@@ -6,6 +6,7 @@ use crate::{
     domain::{Actor, Result},
     features::{
         App,
+        addresses::text_links::front_end,
         articles::{self, NewArticle, TextInput},
         content, remodelling,
     },
@@ -101,6 +102,9 @@ pub async fn fill(app: &App, actor: Actor, published: &[String], manual_id: &str
     )
     .await?;
     articles::set_home(app, actor, Some(&landing)).await?;
+    for address in LOCALES.iter().flat_map(|locale| ["recipes", "blog"].map(|path| format!("/{locale}/{path}"))) {
+        front_end::mark(app, actor, &address, true).await?;
+    }
     let items = |at: usize| {
         let link = |label: Words, page: &str| json!({ "label": label[at], "page": page });
         let below = Value::from_iter(RECIPES.iter().zip(&recipes).map(|(recipe, id)| link(recipe.0, id)));
