@@ -14,12 +14,22 @@ use crate::support::*;
 
 const SALE: &str = "https://example.com/sale";
 
-/// A file, an article that names it, a task and a redirect. Returns the article's id once all are acknowledged.
+const MODEL: &str = "type Note @page { count: Int }";
+
+/// A file, a typed article that names it, a task, a redirect, a move and a new model. Returns the article's id once all
+/// are acknowledged.
 fn write_of_every_kind(admin: &Client) -> Option<String> {
     let file = admin.try_send(Method::POST, "/media?name=a.pdf", format!("%PDF-1.4 {}", rand::random::<u64>())).ok()?;
-    let id = text(&admin.create(json!({ "title": "Durable", "body": file.json()["url"] })).ok()?["id"]);
+    let id = text(
+        &admin
+            .create(json!({ "title": "Durable", "body": file.json()["url"], "type": "Note", "values": { "count": 7 } }))
+            .ok()?["id"],
+    );
     admin.mutate("requestTranslation", json!({ "articleId": id, "locale": "fr" }), "state").ok()?;
     admin.redirect(&format!("/old/{id}"), &format!("/new/{id}")).ok()?;
+    admin.move_under(&id, Some("1")).ok()?;
+    admin.update("1", json!({ "title": format!("Top {id}") })).ok()?;
+    admin.set_model(&format!("\"Changed for {id}\" {MODEL}")).ok()?;
     Some(id)
 }
 
@@ -29,6 +39,10 @@ fn acknowledged_writes_survive_kill_9() {
     for round in 1..=3 {
         let server = Process::start(&database);
         let admin = server.admin();
+        if round == 1 {
+            admin.page("Top", None);
+            admin.set_model(MODEL).unwrap();
+        }
         thread::scope(|scope| {
             for _ in 0..4 {
                 scope.spawn(|| {
@@ -45,7 +59,11 @@ fn acknowledged_writes_survive_kill_9() {
     let admin = server.admin();
     let tasks = database.column("SELECT CAST(article_id AS TEXT) FROM tasks");
     for id in acknowledged.into_inner().unwrap() {
-        let article = admin.read(&id, "slug body");
+        let article = admin.read(&id, "slug body fields { ... on NoteFields { count } }");
+        assert!(
+            text(&article["slug"]).starts_with(&format!("{}/", admin.slug("1"))) && article["fields"]["count"] == 7,
+            "{article}"
+        );
         assert_eq!(admin.whereabouts(&text(&article["slug"])), format!("CURRENT {}", text(&article["slug"])));
         assert_eq!(admin.fetch(&article["body"]).status, 200);
         assert!(admin.resolve(&format!("/old/{id}")).ends_with(&format!("/new/{id}")) && tasks.contains(&id), "{id}");

@@ -224,9 +224,10 @@ fn an_export_imports_back_to_the_same_and_stays_inside_its_folder() {
         assert_eq!(copy.anyone.whereabouts(slug), answer);
     }
     assert!(
-        tree(&out)
-            .keys()
-            .all(|path| path.starts_with("media") || path.contains("/manual/") || path.split(['/', '\\']).count() == 2),
+        tree(&out).keys().all(|path| path.starts_with("media")
+            || path == "perene-model.graphql"
+            || path.contains("/manual/")
+            || path.split(['/', '\\']).count() == 2),
         "{:?}",
         tree(&out).keys()
     );

@@ -33,6 +33,7 @@ mod link_trust;
 mod links;
 mod lists;
 mod locales;
+mod manual;
 mod media;
 mod neighbours;
 mod operations;

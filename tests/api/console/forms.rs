@@ -89,7 +89,9 @@ fn every_button_acts_once_asks_if_it_is_dangerous_outlives_its_session_and_says_
             let replies = together(0..2, |_| button.send(&browser, &[]));
             let [first, second] = [0, 1].map(|at| (replies[at].status, replies[at].header("set-cookie")));
             assert_eq!(first, second, "{button:?}");
-            assert!(!button.is_dangerous || replies[0].body.contains("Are you sure?"), "{button:?}");
+            // What cannot be done is refused without a question.
+            let is_refused = replies[0].status == 400 && button.label == "Delete account";
+            assert!(!button.is_dangerous || is_refused || replies[0].body.contains("Are you sure?"), "{button:?}");
             assert!(events() <= before + if first.0 == 303 { 2 } else { 0 }, "{button:?}");
 
             let said = Page::of(&browser, replies.into_iter().next().unwrap()).says();

@@ -10,6 +10,11 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 
+def record(mail):
+    with open(sys.argv[1], "a") as log:
+        print(json.dumps(mail), file=log)
+
+
 class Handler:
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("unknown@"):
@@ -19,8 +24,7 @@ class Handler:
 
     async def handle_DATA(self, server, session, envelope):
         mail = {"greeting": session.host_name, "password": session.auth_data, "to": envelope.rcpt_tos}
-        with open(sys.argv[1], "a") as log:
-            print(json.dumps({**mail, "text": envelope.content.decode()}), file=log)
+        record({**mail, "text": envelope.content.decode()})
         if envelope.rcpt_tos[0].startswith("silent@"):
             server.transport.abort()
         return "250 OK"

@@ -81,7 +81,7 @@ impl Site {
         let (first, second) = (read(), read());
         work();
         // Reading the metric takes statements itself.
-        read() - second - (second - first)
+        (read() - second).saturating_sub(second - first)
     }
 
     pub fn metric(&self, name: &str) -> u64 {

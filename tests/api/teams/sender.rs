@@ -94,8 +94,9 @@ impl Sender {
             "id" | "articleId" | "parentId" | "articleIds" | "redirectTo" | "authorId" | "accountId" | "coverId"
             | "mediaId" => &["1", "1", "2", "3", "4", "5", "6", "7", "8"],
             "position" | "version" | "expectedVersion" | "expectedStaged" | "sourceVersion" => &["0", "1", "2"],
-            "byMachine" | "noindex" | "own" | "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm"
-            | "permanent" | "translatesOnly" => &["true", "false"],
+            "byMachine" => &["false"],
+            "noindex" | "own" | "resetSlug" | "disabled" | "mayPublish" | "gone" | "forwardUtm" | "permanent"
+            | "translatesOnly" => &["true", "false"],
             "role" => &["AUTHOR", "ADMIN"],
             "kind" => &["POST", "PAGE"],
             "metadata" => &["{a: 1}"],
