@@ -74,13 +74,19 @@ impl Maintenance {
         let wanted = names.iter().position(|name| Some(name.as_str()) == last).map_or(names.len(), |at| at + 1);
         let steps = wanted.saturating_sub(applied(&self.db).await?);
         if steps > 0 {
-            if self.db.is_postgres() {
-                // Deferred checks run first, since PostgreSQL alters no table that has one pending.
-                self.db.execute_unprepared("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED").await?;
-            }
+            // No check may be pending, since PostgreSQL alters no table that has one.
+            self.set_constraints("IMMEDIATE").await?;
             Migrator::up(self.db.transaction().context("maintenance is a transaction")?, Some(steps as u32)).await?;
+            self.set_constraints("DEFERRED").await?;
         }
         Ok(steps > 0)
+    }
+
+    async fn set_constraints(&self, timing: &str) -> anyhow::Result<()> {
+        if self.db.is_postgres() {
+            self.db.execute_unprepared(&format!("SET CONSTRAINTS ALL {timing}")).await?;
+        }
+        Ok(())
     }
 
     /// Drops every table. The database must be up to date, and empty.
