@@ -8,9 +8,8 @@ use std::{
     collections::{HashMap, HashSet},
     fmt::Debug,
     hash::Hash,
-    marker::PhantomData,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -45,10 +44,14 @@ impl<K: Clone + Debug + Eq + Hash + Send + Sync + 'static> Key for K {}
 /// The order in which loaders run, since what one level loads can lead fields to ask a later one.
 #[derive(Clone, Copy)]
 pub enum Level {
+    /// The look-ups at the top of a query, which are no loaders.
+    Top,
     Nearby,
     Articles,
     Linking,
     Parts,
+    /// Articles that values or a place in the tree lead to.
+    Referenced,
     RevisionIds,
     Versions,
     Leaf,
@@ -69,9 +72,15 @@ pub struct Batching {
 }
 
 /// One load that is under way, until it ends or its field is dropped.
-struct Loading<'a>(&'a Batching, Level);
+pub struct Loading<'a>(&'a Batching, Level);
 
-pub struct Loader<V, K: Key = i64>(Untyped<K>, PhantomData<V>);
+/// A request uses few of its loaders, so each is set up when it is first asked.
+pub struct Loader<V, K: Key = i64> {
+    batching: Arc<Batching>,
+    level: Level,
+    fetch: Fetch<K, V>,
+    untyped: OnceLock<Box<Untyped<K>>>,
+}
 
 struct Untyped<K: Key> {
     batches: cached::Loader<K, Loaded, Batch<K>>,
@@ -103,7 +112,7 @@ impl Batching {
         })
     }
 
-    fn begin(&self, level: Level) -> Loading<'_> {
+    pub fn begin(&self, level: Level) -> Loading<'_> {
         self.asked.fetch_add(1, Relaxed);
         self.loading[level as usize].fetch_add(1, Relaxed);
         Loading(self, level)
@@ -137,14 +146,19 @@ impl Drop for Loading<'_> {
 
 impl<V: Send + Sync + 'static, K: Key> Loader<V, K> {
     pub fn new(batching: &Arc<Batching>, level: Level, fetch: Fetch<K, V>) -> Self {
-        let untyped = |found: HashMap<K, V>| found.into_iter().map(|(key, own)| (key, Value(Arc::new(own)))).collect();
-        let fetch: UntypedFetch<K> =
-            Box::new(move |app, actor, keys| Box::pin(fetch(app, actor, keys).map_ok(untyped)));
-        Self(Untyped::new(batching, level, fetch), PhantomData)
+        Self { batching: batching.clone(), level, fetch, untyped: OnceLock::new() }
     }
 
     pub async fn load(&self, key: K) -> Result<Option<Arc<V>>> {
-        Ok(self.0.load(key).await?.and_then(|value| value.0.downcast().ok()))
+        let (fetch, wrap) = (self.fetch, |found: HashMap<K, V>| {
+            found.into_iter().map(|(key, own)| (key, Value(Arc::new(own)))).collect()
+        });
+        let untyped = self.untyped.get_or_init(|| {
+            let fetch: UntypedFetch<K> =
+                Box::new(move |app, actor, keys| Box::pin(fetch(app, actor, keys).map_ok(wrap)));
+            Untyped::new(&self.batching, self.level, fetch).into()
+        });
+        Ok(untyped.load(key).await?.and_then(|value| value.0.downcast().ok()))
     }
 
     /// Loads a row that a foreign key guarantees.

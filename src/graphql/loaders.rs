@@ -35,13 +35,14 @@ use crate::{
 macro_rules! loaders {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $level:ident, |$app:pat_param, $actor:pat_param, $keys:ident| $fetch:expr;)+) => {
         pub struct Loaders {
+            pub batching: Arc<Batching>,
             $($(#[$doc])* pub $name: $kind,)+
         }
 
         impl Loaders {
             pub fn new(app: &Arc<App>, actor: Actor) -> Self {
                 let batching = Batching::new(app.clone(), actor);
-                Self { $($name: Loader::new(&batching, Level::$level, |$app, $actor, $keys| Box::pin($fetch)),)+ }
+                Self { $($name: Loader::new(&batching, Level::$level, |$app, $actor, $keys| Box::pin($fetch)),)+ batching }
             }
         }
     };
@@ -71,10 +72,7 @@ loaders! {
 
     // By article.
     published: Loader<InEveryLanguage> = Articles, |app, _, ids| content::published_by_ids(app, ids);
-    articles: Loader<Article, (i64, Preference)> = Articles, |app, actor, keys| {
-        by_argument(keys, move |ids, wanted| async move { content::by_ids(app, actor, &ids, &wanted).await })
-    };
-    referenced: Loader<Referenced, (i64, Preference)> = Articles, |app, actor, keys| {
+    referenced: Loader<Referenced, (i64, Preference)> = Referenced, |app, actor, keys| {
         by_argument(keys, move |ids, wanted| async move { content::referenced(app, actor, &ids, &wanted).await })
     };
     /// The key holds the parent's id, the wanted languages and the most children.

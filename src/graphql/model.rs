@@ -7,10 +7,10 @@ use super::{
     fields::Markdown,
     limits::{cost, list_size},
     scalars::Nullable,
-    scope::{Scope, shared},
+    scope::{Scope, look_up},
 };
 use crate::{
-    domain::{Result, Subject},
+    domain::Result,
     features::{articles, content, remodelling},
 };
 
@@ -41,10 +41,9 @@ impl Queries {
         #[graphql(name = "type")] type_name: String,
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
     ) -> Nullable<Article> {
-        let scope @ Scope { app, actor, .. } = Scope::local(context);
-        let found = shared(context, || content::single(app, *actor, &type_name, locale.as_deref())).await.transpose();
-        scope.rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
-        Some(found?.map(Into::into))
+        let Scope { app, actor, .. } = Scope::local(context);
+        look_up(context, || content::single(app, *actor, &type_name, locale.as_deref()), content::Article::subjects)
+            .await
     }
 
     /// Any Markdown as a value would be served, for the preview of an editor of your own. For authors and up.

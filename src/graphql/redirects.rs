@@ -7,7 +7,7 @@ use super::{
     limits::cost,
     paging::connection,
     scalars::Nullable,
-    scope::{Scope, shared},
+    scope::{Scope, look_up, shared},
 };
 use crate::{
     domain::{PageRequest, Result},
@@ -117,10 +117,12 @@ impl Queries {
     ) -> Nullable<UrlLookup> {
         let Scope { app, actor, .. } = Scope::local(context);
         let asking = asking(context);
-        let found =
-            shared(context, || addresses::resolve(app, *actor, &url, locale.as_deref(), asking)).await.transpose();
-        Scope::local(context).rest_on(found.iter().flatten().flat_map(|answer| answer.subjects(&url)).collect());
-        Some(found?.map(Into::into))
+        look_up(
+            context,
+            || addresses::resolve(app, *actor, &url, locale.as_deref(), asking),
+            |answer| answer.subjects(&url),
+        )
+        .await
     }
 
     /// The stored redirects and then the public old slugs, each newest first, where `resolveUrl` would answer the caller.

@@ -9,10 +9,10 @@ use std::{
     },
 };
 
-use async_graphql::Context;
+use async_graphql::{Context, Positioned, parser::types::Selection};
 use tokio::sync::OnceCell;
 
-use super::loaders::Loaders;
+use super::{loader::Level, loaders::Loaders, scalars::Nullable};
 use crate::{
     domain::{Actor, Client, Error, Result, Subject, message, model::Model},
     features::App,
@@ -150,6 +150,33 @@ impl Scope {
     pub fn spent(&self) -> usize {
         self.reply_bytes.load(Relaxed)
     }
+}
+
+/// A top-level field that finds one thing. The reply rests on its `subjects`, or on everything if nothing is found.
+pub async fn look_up<T, F, Served>(
+    context: &Context<'_>,
+    find: impl FnOnce() -> F,
+    subjects: impl Fn(&T) -> Vec<Subject>,
+) -> Nullable<Served>
+where
+    T: Clone + Send + Sync + 'static + Into<Served>,
+    F: Future<Output = Result<Option<T>>>,
+{
+    let scope = Scope::local(context);
+    // Loaders wait for a query's other look-ups, so that a page and its menu share their statements.
+    let loaders = (!is_alone(context)).then(|| scope.loaders());
+    let _loading = loaders.as_ref().map(|own| own.batching.begin(Level::Top));
+    let found = shared(context, find).await.transpose();
+    scope.rest_on(found.iter().flatten().flat_map(subjects).collect());
+    Some(found?.map(Into::into))
+}
+
+/// Whether the query has only one field at its top.
+pub fn is_alone(context: &Context<'_>) -> bool {
+    matches!(
+        context.query_env.operation.node.selection_set.node.items[..],
+        [Positioned { node: Selection::Field(_), .. }]
+    )
 }
 
 /// Does `work` once for all fields of this name that have these arguments, on whatever object they stand.

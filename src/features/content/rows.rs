@@ -6,7 +6,7 @@ use entity::{account, article, revision, translation};
 use sea_orm::{ActiveValue::Set, DerivePartialModel, EntityTrait, JoinType, QuerySelect, RelationTrait, Select};
 
 use crate::{
-    domain::{EditTarget, Kind, Lineage, Locale, Preference, Slug, Status, Time},
+    domain::{EditTarget, Kind, Lineage, Locale, Preference, Slug, Status, Subject, Time},
     features::App,
 };
 
@@ -108,6 +108,11 @@ impl Article {
     /// Makes the served language the wanted one if none was asked for, since an address has a language of its own.
     pub(in crate::features) fn at_its_address(self) -> Self {
         Self { wanted: self.wanted.or_else(|| Some(Preference::of(self.text.locale.clone()).into())), ..self }
+    }
+
+    /// What a cached reply that shows the article rests on.
+    pub fn subjects(&self) -> Vec<Subject> {
+        vec![Subject::Article(self.head.id)]
     }
 
     pub fn asked_in(&self) -> Preference {

@@ -8,7 +8,7 @@ use super::{
     slugs::{SlugLookup, asking},
 };
 use crate::{
-    domain::{PageRequest, Preference, Result, Subject},
+    domain::{PageRequest, Preference, Result},
     features::{
         addresses,
         articles::{self, Filter, Listing, TypeFilter},
@@ -18,7 +18,7 @@ use crate::{
         limits::{cost, list_size},
         paging::counted_connection,
         scalars::{Nullable, int},
-        scope::{Scope, shared},
+        scope::{Scope, look_up, shared},
     },
 };
 
@@ -49,10 +49,9 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<Article> {
-        let scope @ Scope { app, actor, .. } = Scope::local(context);
-        let found = shared(context, || content::by_id(app, *actor, &id, locale.as_deref(), strict)).await.transpose();
-        scope.rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
-        Some(found?.map(Into::into))
+        let Scope { app, actor, .. } = Scope::local(context);
+        look_up(context, || content::by_id(app, *actor, &id, locale.as_deref(), strict), content::Article::subjects)
+            .await
     }
 
     /// Where a present or old slug leads. Without `locale`, the slug's own language is served.
@@ -63,14 +62,12 @@ impl Queries {
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
         #[graphql(default, desc = "No fallback: only an exact tag counts.")] strict: bool,
     ) -> Nullable<SlugLookup> {
-        let scope @ Scope { app, actor, .. } = Scope::local(context);
+        let Scope { app, actor, .. } = Scope::local(context);
         let asking = asking(context);
         let find = || async {
             addresses::by_slug(app, *actor, &slug, Preference::asked(locale.as_deref(), strict)?, asking).await
         };
-        let found = shared(context, find).await.transpose();
-        scope.rest_on(found.iter().flatten().flat_map(addresses::Lookup::subjects).collect());
-        Some(found?.map(Into::into))
+        look_up(context, find, addresses::Lookup::subjects).await
     }
 
     /// Published articles, unless `filter.status` asks for others. 20 a page by default, 100 at most.

@@ -1,9 +1,12 @@
 //! Where a slug leads.
 
-use async_graphql::{Context, Enum, Positioned, SimpleObject, parser::types::Selection};
+use async_graphql::{Context, Enum, SimpleObject};
 
 use super::Article;
-use crate::features::addresses::{Asking, Lookup};
+use crate::{
+    features::addresses::{Asking, Lookup},
+    graphql::scope::is_alone,
+};
 
 /// What became of a slug.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -51,9 +54,5 @@ impl From<Lookup> for SlugLookup {
 
 /// How the field in `context`, which looks an article up by its address, is asked for.
 pub fn asking(context: &Context<'_>) -> Asking {
-    let top = &context.query_env.operation.node.selection_set.node.items;
-    Asking {
-        with_body: context.look_ahead().field("article").field("body").exists(),
-        is_alone: matches!(top[..], [Positioned { node: Selection::Field(_), .. }]),
-    }
+    Asking { with_body: context.look_ahead().field("article").field("body").exists(), is_alone: is_alone(context) }
 }

@@ -5,14 +5,14 @@ use futures_util::future::try_join_all;
 
 use super::Article;
 use crate::{
-    domain::{PageRequest, Preference, Result, Subject},
+    domain::{Kind, PageRequest, Preference, Result, Subject},
     features::{
         articles::{self, Move},
         content,
     },
     graphql::{
         scalars::{Nullable, int, patch},
-        scope::{Scope, shared},
+        scope::{Scope, look_up},
     },
 };
 
@@ -24,8 +24,8 @@ pub async fn above(context: &Context<'_>, of: &content::Article, ids: Vec<i64>) 
     let scope = Scope::local(context);
     scope.rest_on(ids.iter().copied().map(Subject::Article).collect());
     let (loaders, wanted) = (scope.loaders(), of.asked_in());
-    let found = try_join_all(ids.into_iter().map(|id| loaders.articles.load((id, wanted.clone())))).await?;
-    Ok(found.into_iter().flatten().map(|article| content::Article::clone(&article).into()).collect())
+    let found = try_join_all(ids.into_iter().map(|id| loaders.referenced.load_existing((id, wanted.clone())))).await?;
+    Ok(found.iter().filter_map(|one| one.article.clone()).map(Article::from).collect())
 }
 
 pub async fn children(context: &Context<'_>, of: &content::Article, first: i32, strict: bool) -> Result<Vec<Article>> {
@@ -39,6 +39,9 @@ pub async fn children(context: &Context<'_>, of: &content::Article, first: i32, 
 }
 
 pub async fn position(context: &Context<'_>, of: &content::Head) -> Result<i32> {
+    if of.kind == Kind::Data {
+        return Ok(1);
+    }
     Ok(int(*Scope::public(context).loaders().positions.load_existing((of.lineage.clone(), of.rank)).await?))
 }
 
@@ -53,10 +56,8 @@ impl Queries {
         context: &Context<'_>,
         #[graphql(desc = "A language tag, or a whole Accept-Language value.")] locale: Option<String>,
     ) -> Nullable<Article> {
-        let scope @ Scope { app, actor, .. } = Scope::local(context);
-        let found = shared(context, || content::home(app, *actor, locale.as_deref())).await.transpose();
-        scope.rest_on(found.iter().flatten().map(|article| Subject::Article(article.head.id)).collect());
-        Some(found?.map(Into::into))
+        let Scope { app, actor, .. } = Scope::local(context);
+        look_up(context, || content::home(app, *actor, locale.as_deref()), content::Article::subjects).await
     }
 }
 

@@ -20,6 +20,7 @@ const INTROSPECTION: &[(&str, usize)] =
     &[("types", 50), ("fields", 5), ("inputFields", 5), ("args", 5), ("enumValues", 5), ("directives", 5)];
 
 /// The price of each field, by type name and then by field name.
+#[derive(Default)]
 pub struct Prices(HashMap<String, HashMap<String, Price>>);
 
 struct Price {
