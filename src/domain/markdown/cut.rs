@@ -1,6 +1,9 @@
 //! Finds the stretches of a text that are words, with the markup inside them as codes. The rest is never touched.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
@@ -25,8 +28,10 @@ pub struct Span {
     pub context: Context,
     /// Where it is in the structure. Its translation has the same place.
     pub place: String,
-    /// What a changed description needs after it, where it is also its picture's reference.
+    /// What it needs after it once it is changed, where its words are also a picture's reference or a link's anchor.
     pub(super) label: String,
+    /// A heading's own `{#id}`.
+    id: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +67,13 @@ impl Code {
 
 impl Span {
     pub(super) fn new(range: Range<usize>, context: Context, place: String) -> Self {
-        Self { range, pieces: Vec::new(), codes: Vec::new(), context, place, label: String::new() }
+        Self { range, pieces: Vec::new(), codes: Vec::new(), context, place, label: String::new(), id: None }
+    }
+
+    /// Whether it has anything to translate.
+    pub fn is_unit(&self) -> bool {
+        let words = words_of(&self.pieces);
+        if self.context == Context::Line { !words.trim().is_empty() } else { words.contains(char::is_alphabetic) }
     }
 
     pub(super) fn push_single(&mut self, code: Code) {
@@ -112,24 +123,55 @@ impl Cut {
             }
             at += length.max(1);
         }
+        cut.keep_anchors(&events);
         cut
     }
 
     /// The spans that have anything to translate, each with its index.
     pub fn units(&self) -> impl Iterator<Item = (usize, &Span)> {
-        self.spans.iter().enumerate().filter(|(_, span)| {
-            let words = words_of(&span.pieces);
-            if span.context == Context::Line { !words.trim().is_empty() } else { words.contains(char::is_alphabetic) }
-        })
+        self.spans.iter().enumerate().filter(|(_, span)| span.is_unit())
     }
 
-    /// A span as it is written, unless it leans on something outside it: a reference, or another span.
-    pub fn wording(&self, span: &Span) -> Option<String> {
+    /// A span as it is written, to stand in the place of `source`. `None` where it leans on something outside it.
+    pub fn wording(&self, span: &Span, source: &Span) -> Option<String> {
         let text = &self.source[span.range.clone()];
-        let leans = span.context == Context::Description
-            || span.codes.iter().any(|code| ["picture", "note"].contains(&code.kind) || code.close.ends_with(']'))
-            || text.contains('\n') && text.lines().skip(1).any(|line| line.starts_with([' ', '\t', '>']));
-        (!leans).then(|| text.into())
+        let is_indented = text.lines().skip(1).any(|line| line.starts_with([' ', '\t', '>']));
+        let leans = |code: &Code| match code.kind {
+            "picture" => self.source[code.open.clone()].ends_with(']'),
+            "note" => source.codes.iter().all(|own| own.identity != code.identity),
+            "break" => is_indented,
+            _ => code.close.ends_with(']'),
+        };
+        if span.context == Context::Description && !source.label.is_empty() || span.codes.iter().any(leans) {
+            return None;
+        }
+        // Its lines were indented for another place, so they become one.
+        let text = match is_indented && !matches!(span.context, Context::Html | Context::Plain) {
+            true => Vec::from_iter(text.lines().map(|line| line.trim_start_matches([' ', '\t', '>']))).join(" "),
+            false => text.into(),
+        };
+        Some(span.id.as_ref().filter(|_| source.id.is_none()).map_or(text.clone(), |id| format!("{text} {{#{id}}}")))
+    }
+
+    /// Lets a heading that the text links to keep its anchor in any language.
+    fn keep_anchors(&mut self, events: &Events) {
+        let anchors = events.iter().filter_map(|(event, _)| match event {
+            Event::Start(Tag::Link { dest_url, .. }) => dest_url.strip_prefix('#'),
+            _ => None,
+        });
+        let mut anchors: HashSet<_> =
+            anchors.map(|own| percent_encoding::percent_decode_str(own).decode_utf8_lossy()).collect();
+        for span in self.spans.iter_mut().filter(|span| span.context == Context::Heading && span.id.is_none()) {
+            let words = span.pieces.iter().map(|piece| match piece {
+                Piece::Words(words) => words,
+                Piece::Single(number) if span.codes[number - 1].kind == "code" => &span.codes[number - 1].identity,
+                _ => "",
+            });
+            let id = headings::derive(&words.collect::<String>());
+            if anchors.remove(id.as_str()) {
+                span.label = format!(" {{#{id}}}");
+            }
+        }
     }
 
     fn add_run(&mut self, events: &Events, context: Context) {
@@ -181,7 +223,15 @@ impl Cut {
                 }
                 Event::Code(code) => span.push_single(Code::single("code", range, code)),
                 Event::FootnoteReference(name) => span.push_single(Code::single("note", range, name)),
-                _ => span.push_single(Code::single("tag", range.clone(), &self.source[range])),
+                _ => {
+                    next = at + length_of_verbatim(&events[at..]);
+                    let range = range.start..events[next - 1].1.end;
+                    span.push_single(Code::single(
+                        if next > at + 1 { "code" } else { "tag" },
+                        range.clone(),
+                        &self.source[range],
+                    ));
+                }
             }
             at = next;
         }
@@ -211,11 +261,11 @@ impl Cut {
     fn add_words(&self, span: &mut Span, events: &Events, may_have_id: bool) {
         let text = |(event, _): &(Event, _)| if let Event::Text(own) = event { own.to_string() } else { String::new() };
         let (mut words, mut from) = (events.iter().map(text).collect::<String>(), events[0].1.start);
-        if let Some((before, _)) = headings::split_id(&words).filter(|_| may_have_id)
+        if let Some((before, id)) = headings::split_id(&words).filter(|_| may_have_id)
             && let Some(at) = self.source[from..span.range.end].rfind("{#")
         {
             span.range.end = span.range.start + self.source[span.range.start..from + at].trim_end().len();
-            words = before.trim_end().into();
+            (span.id, words) = (Some(id.trim().into()), before.trim_end().into());
         }
         let (until, mut is_address) = (events[events.len() - 1].1.end, false);
         for event in bare_links::link(vec![Event::Text(words.into())]) {
@@ -260,6 +310,19 @@ fn length_of_element(events: &Events) -> usize {
         depth == 0
     };
     events.iter().position(ends).map_or(events.len(), |at| at + 1)
+}
+
+/// How many events an element such as `<code>` has, whose text is not to be translated. It is 1 for any other tag.
+fn length_of_verbatim(events: &Events) -> usize {
+    const MAX_EVENTS: usize = 100;
+    let name = |(event, _): &(Event, _)| match event {
+        Event::InlineHtml(tag) => tag[1..].split([' ', '>']).next().map(str::to_lowercase),
+        _ => None,
+    };
+    let own = name(&events[0]).filter(|own| ["code", "samp", "script", "style"].contains(&own.as_str()));
+    let mut flat =
+        events.iter().take(MAX_EVENTS).take_while(|(event, _)| !matches!(event, Event::Start(_) | Event::End(_)));
+    own.and_then(|own| flat.position(|event| name(event) == Some(format!("/{own}")))).map_or(1, |at| at + 1)
 }
 
 fn is_inline(event: &Event) -> bool {

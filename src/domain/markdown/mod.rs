@@ -20,7 +20,7 @@ use std::collections::HashSet;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html::push_html};
 
 pub use cjk::is_wide;
-pub use cut::{Code, Cut, Span};
+pub use cut::{Code, Context, Cut, Span};
 pub use effort::is_within as parses_within;
 pub use headings::derive as heading_id;
 pub use outline::headings;

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range};
 use super::{
     cjk,
     cut::{Code, Context, Cut, Span},
-    draft,
+    draft, headings,
 };
 use crate::domain::units::{Piece, Pieces, push_words, tidy, words_of};
 
@@ -21,15 +21,24 @@ enum Style {
 impl Cut {
     /// `targets` has each span's translation by its index, and the wording to keep for it, if there is one.
     pub fn rebuild(&self, targets: &HashMap<usize, (&Pieces, Option<&str>)>) -> String {
-        let mut changes = Vec::<(Range<usize>, String)>::new();
+        let (mut changes, mut last_reworded) = (Vec::<(Range<usize>, String)>::new(), None);
         for (at, span) in self.spans.iter().enumerate() {
-            let Some(&(target, wording)) = targets.get(&at).filter(|(own, _)| tidy(own) != tidy(&span.pieces)) else {
-                continue;
+            // What has no words to translate can still have a wording of its own, such as a price.
+            let is_changed = |(own, wording): &&(&Pieces, Option<&str>)| {
+                tidy(own) != tidy(&span.pieces) || wording.is_some() && !span.is_unit()
             };
+            let Some(&(target, wording)) = targets.get(&at).filter(is_changed) else { continue };
             let first_inner =
                 changes.iter().rposition(|(range, _)| range.start < span.range.start).map_or(0, |at| at + 1);
             let writer = Writer { source: &self.source, span, inner: changes.split_off(first_inner) };
-            changes.push((span.range.clone(), wording.map_or_else(|| writer.write(target), String::from)));
+            // An earlier wording has its pictures' earlier descriptions.
+            let wording = wording.filter(|_| last_reworded.is_none_or(|start| start < span.range.start));
+            last_reworded = if wording.is_none() { Some(span.range.start) } else { last_reworded };
+            let mut text = wording.map_or_else(|| writer.write(target), String::from);
+            if span.context == Context::Heading && headings::split_id(&text).is_none() {
+                text += &span.label;
+            }
+            changes.push((span.range.clone(), text));
         }
         match changes.is_empty() {
             true => self.original.clone(),
@@ -165,6 +174,7 @@ impl Writer<'_> {
                 }
                 ("em" | "strong" | "del", Style::Sure) => format!("<{}{}>", if closes { "/" } else { "" }, code.kind),
                 ("em" | "strong", Style::Stars) => "*".repeat(written.len()),
+                ("bare", _) if !links.is_empty() => written,
                 ("bare", Style::Sure) if !written.starts_with("www.") => format!("<{written}>"),
                 ("bare", Style::Sure) => format!("[{}](http://{written})", written.replace('_', "\\_")),
                 ("break", _) if begins_line => format!("\\{}", written.trim_start_matches([' ', '\\'])),

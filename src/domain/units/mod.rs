@@ -17,7 +17,7 @@ use super::{
     Message,
     markdown::{Cut, is_wide},
     message,
-    model::{Entry, Field, Holds, Model, Object, Values},
+    model::{Entry, Field, Holds, Id, Model, Object, Values},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +54,14 @@ pub struct Words {
 pub struct Document {
     words: Words,
     parts: Vec<Part>,
+    others: Vec<Other>,
+}
+
+/// A translated value that holds no words, such as the address in a menu's item.
+struct Other {
+    id: String,
+    field_id: Id,
+    value: Value,
 }
 
 /// A title, a summary, a body or one value.
@@ -69,8 +77,9 @@ impl Document {
         let mut parts = vec![part("title", Cut::of_line(&words.title))];
         parts.extend(words.summary.as_deref().map(|summary| part("summary", Cut::of_plain(summary))));
         parts.push(part("body", Cut::of_markdown(&words.body)));
-        add_values(model, model.fields_of(&words.values), &words.values.translated, "v", &mut parts);
-        Self { words, parts }
+        let mut document = Self { words: Words::default(), parts, others: Vec::new() };
+        add_values(model, model.fields_of(&words.values), &words.values.translated, "v", &mut document);
+        Self { words, ..document }
     }
 
     pub fn units(&self, memory: &Memory) -> Vec<Unit> {
@@ -82,10 +91,16 @@ impl Document {
     pub fn rebuild(&self, targets: &HashMap<String, Pieces>, memory: &Memory) -> Result<Words, Vec<Message>> {
         let (mut words, mut faults) = (self.words.clone(), Vec::new());
         let mut values = Value::Object(std::mem::take(&mut words.values.translated));
+        let mut set =
+            |path: &str, value: Value| _ = values.pointer_mut(&path[1..].replace('.', "/")).map(|own| *own = value);
         for part in &self.parts {
             let mut own = HashMap::new();
-            for (at, span) in part.cut.units() {
+            for (at, span) in part.cut.spans.iter().enumerate() {
                 let id = part.unit_id(at);
+                if !span.is_unit() {
+                    own.insert(at, (&span.pieces, memory.wording(&id, &span.pieces)));
+                    continue;
+                }
                 match check(&span.pieces, targets.get(&id)) {
                     Ok(target) => _ = own.insert(at, (target, memory.wording(&id, target))),
                     Err(fault) => faults.push(fault),
@@ -96,11 +111,11 @@ impl Document {
                 "title" => words.title = text,
                 "summary" => words.summary = Some(text),
                 "body" => words.body = text,
-                path => values
-                    .pointer_mut(&path[1..].replace('.', "/"))
-                    .into_iter()
-                    .for_each(|own| *own = text.as_str().into()),
+                path => set(path, text.into()),
             }
+        }
+        for other in &self.others {
+            set(&other.id, memory.value(other).clone());
         }
         words.values = Values { translated: values.as_object().cloned().unwrap_or_default(), shared: Object::new() };
         if faults.is_empty() { Ok(words) } else { Err(faults) }
@@ -125,7 +140,7 @@ impl Unit {
     }
 }
 
-fn add_values(model: &Model, fields: &[Field], object: &Object, above: &str, parts: &mut Vec<Part>) {
+fn add_values(model: &Model, fields: &[Field], object: &Object, above: &str, document: &mut Document) {
     for (field, stored) in fields.iter().filter_map(|field| Some((field, field.within(object)?))) {
         let entries = match stored.as_array() {
             Some(all) => {
@@ -135,14 +150,14 @@ fn add_values(model: &Model, fields: &[Field], object: &Object, above: &str, par
         };
         for (id, one) in entries {
             match (model.entries(field, Some(one)).next(), field.holds) {
-                (Some(Entry::Group(group, object)), _) => add_values(model, &group.fields, object, &id, parts),
+                (Some(Entry::Group(group, object)), _) => add_values(model, &group.fields, object, &id, document),
                 (Some(Entry::Plain(Value::String(text))), Holds::Markdown) => {
-                    parts.push(Part { id, cut: Cut::of_markdown(text) })
+                    document.parts.push(Part { id, cut: Cut::of_markdown(text) })
                 }
                 (Some(Entry::Plain(Value::String(text))), Holds::String) => {
-                    parts.push(Part { id, cut: Cut::of_line(text) })
+                    document.parts.push(Part { id, cut: Cut::of_line(text) })
                 }
-                _ => {}
+                _ => document.others.push(Other { id, field_id: field.id, value: one.clone() }),
             }
         }
     }

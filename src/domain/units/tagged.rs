@@ -31,7 +31,7 @@ pub fn read(reply: &str) -> Pieces {
             pieces.push(Piece::Open(code));
             pieces.extend(open.pop_if(|_| tag.ends_with('/')).map(Piece::Close));
             rest
-        } else if let Some(code) = id("x id=") {
+        } else if let Some(code) = id("x id=").or((tag.trim_end_matches([' ', '/']) == "x").then_some(0)) {
             pieces.push(Piece::Single(code));
             rest
         } else if tag == "/g" {

@@ -169,3 +169,48 @@ fn a_machines_reply_is_read_although_it_is_no_xml() {
     let pieces = tagged::read("a < b & c &amp; <g id='1'>d</g><x id=\"2\"></x>");
     assert_eq!(tagged::write(&pieces, tagged::SHORT), r#"a &lt; b &amp; c &amp; <g id="1">d</g><x id="2"/>"#);
 }
+
+/// The body that `present` gets, where each unit without a known translation is put in capitals.
+fn translated(earlier: &str, translation: &str, present: &str) -> String {
+    let (present, capitals) = (document(present), |piece: &Piece| match piece {
+        Piece::Words(words) => Piece::Words(words.to_uppercase()),
+        code => code.clone(),
+    });
+    let memory = Memory::of(&present, &document(earlier), &document(translation));
+    let units = present.units(&memory).into_iter();
+    let targets = units.map(|unit| (unit.id, unit.target.unwrap_or(unit.source.iter().map(capitals).collect())));
+    present.rebuild(&targets.collect(), &memory).unwrap().body
+}
+
+#[test]
+fn what_a_translator_changed_beside_the_words_outlives_an_edit_elsewhere() {
+    for (source, own) in [
+        ("- Run it\n  now.", "- Starte `app` unter https://example.com/de jetzt."),
+        ("Buy [here](/en) ![cup](/en.png)", "Kauf im [Laden](/de) ![Tasse](/de.png)"),
+        ("![cup](/en.png)\n\n![](/a.png)", "![Tasse](/de.png)\n\n![](/b.png)"),
+        ("| Price |\n|---|\n| $1,200.50 |", "| Preis |\n|---|\n| 1.100,00 € |"),
+        ("## Setup", "## Aufbau {#setup}"),
+    ] {
+        let given = own.replace(" unter ", " unter\n  ");
+        assert_eq!(translated(source, &given, &format!("New.\n\n{source}")), format!("NEW.\n\n{own}"));
+    }
+}
+
+#[test]
+fn repeated_words_go_by_their_neighbours_and_links_are_never_guessed() {
+    let (source, own) = ("## Door\n\nOpen\n\n## Shop\n\nOpen", "## Tür\n\nÖffnen\n\n## Laden\n\nGeöffnet");
+    assert_eq!(translated(source, own, "## Shop\n\nOpen"), "## Laden\n\nGeöffnet");
+    let (source, own) = ("See [a](/a) and [b](/b).", "Siehe [B](/de/b) und [A](/de/a).");
+    assert_eq!(translated(source, own, "See [a](/a2) and [b](/b)."), "SEE [A](/a2) AND [B](/b).");
+}
+
+#[test]
+fn anchors_addresses_and_code_stay_in_a_first_translation() {
+    for (source, expected) in [
+        ("## Set `it` up\n\n[up](#set-it-up)", "## SET `it` UP {#set-it-up}\n\n[UP](#set-it-up)"),
+        ("Visit [www.example.com](/shop) now", "VISIT [www.example.com](/shop) NOW"),
+        ("Run <code>rm -rf build</code> now", "RUN <code>rm -rf build</code> NOW"),
+    ] {
+        assert_eq!(translated("", "", source), expected);
+    }
+}

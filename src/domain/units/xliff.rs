@@ -138,7 +138,7 @@ fn ensure_bounded(xml: &str) -> Result<(), Message> {
     }
 }
 
-/// Tools often add a region to the language, which then stays the one that was sent.
+/// Tools often add a region to the language, or name a country for Latin America. The language then stays the one that was sent.
 fn origin(root: Node, file: Node) -> Result<Origin, Message> {
     let name = file.attribute("original").or(file.attribute("id")).unwrap_or_default();
     let parse = || {
@@ -150,7 +150,8 @@ fn origin(root: Node, file: Node) -> Result<Origin, Message> {
             .or(root.attribute("trgLang"))
             .and_then(|tag| Locale::parse_leniently(tag).ok());
         let is_another = |own: &Locale| {
-            own.writing() != sent.writing() || own.id().region.zip(sent.id().region).is_some_and(|(a, b)| a != b)
+            own.writing() != sent.writing()
+                || own.id().region.zip(sent.id().region).is_some_and(|(a, b)| a != b && b.is_alphabetic())
         };
         Some(Origin { article_id, version, locale: named.filter(is_another).unwrap_or(sent) })
     };
@@ -178,9 +179,13 @@ fn read_unit(unit: Node) -> (Pieces, Option<Pieces>) {
         };
         own.into_iter().for_each(|own| inline(own, &mut source));
         let is_ignorable = is(unit, segment, "ignorable") || !own.is_some_and(has_words);
-        let sentences = target.iter().flat_map(Node::descendants).filter(|own| own.attribute("mtype") == Some("seg"));
-        is_whole &=
-            is_ignorable || target.is_some_and(has_words) && sentences.into_iter().all(|own| own.has_children());
+        let sentences = |node: Option<Node>| {
+            let all = node.iter().flat_map(Node::descendants).filter(|own| own.attribute("mtype") == Some("seg"));
+            all.map(has_words).collect::<Vec<_>>()
+        };
+        let (given, asked) = (sentences(target), sentences(children(segment, "seg-source").next()));
+        let has_each = given.iter().enumerate().all(|(at, &has_words)| has_words || asked.get(at) == Some(&false));
+        is_whole &= is_ignorable || target.is_some_and(has_words) && has_each;
         let order = target.and_then(|own| own.attribute("order")?.parse().ok()).unwrap_or(position);
         targets.extend(target.or(own).map(|node| (order, node)));
     }
