@@ -174,7 +174,8 @@ async fn read(app: &App, actor: Actor, Arguments { id, url, locale, .. }: Argume
     let words = |own: &Text| json!({ "title": own.title, "summary": own.summary, "body": own.body, "values": model.as_given(&own.values()) });
     let wanted = locale.unwrap_or(text.locale.to_string());
     let staged = articles::staged_of(app, actor, &[head.id]).await?.remove(&head.id).unwrap_or_default();
-    let staged = staged.iter().find(|own| own.locale.as_str().eq_ignore_ascii_case(&wanted));
+    let staged_in = |tag: &str| staged.iter().find(|own| own.locale.as_str().eq_ignore_ascii_case(tag));
+    let staged = staged_in(&wanted).or_else(|| staged_in(text.locale.as_str()));
     let translations = content::translations_of(app, actor, &[head.id]).await?.remove(&head.id).unwrap_or_default();
     let mut whole = brief(app, &article);
     whole["defaultLocale"] = head.default_locale.as_str().into();

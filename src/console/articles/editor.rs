@@ -16,6 +16,7 @@ use super::{
     texts::{self, Texts},
     writing,
 };
+use crate::domain::message;
 use crate::{
     console::{
         activity::History,
@@ -80,6 +81,14 @@ struct Tab {
 impl Editor<'_> {
     fn is_default(&self) -> bool {
         *self.locale == self.article.head.default_locale
+    }
+
+    /// Says which other languages go live with this one.
+    fn other_languages(&self) -> Option<String> {
+        let others =
+            Vec::from_iter(self.texts.translations.iter().map(|own| &own.locale).filter(|own| *own != self.locale));
+        (!others.is_empty())
+            .then(|| self.ui.language.say(&message!("also-published", languages = self.ui.names(others))))
     }
 
     fn task(&self) -> Option<&NamedTask> {

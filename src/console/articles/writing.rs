@@ -5,13 +5,14 @@ use crate::{
     console::{
         action::{Acted, Done, confirm},
         form::{Form, ticked},
+        tasks,
         ui::{Ui, in_utc},
         values,
     },
-    domain::{Error, Message, Problem, Result, Status, message, model::Holds},
+    domain::{Error, Locale, Message, PageRequest, Problem, Result, Status, message, model::Holds},
     features::{
         articles::{
-            self,
+            self, TaskFilter,
             sitting::{self, Seen, Settings, Sitting, Step},
         },
         content::Article,
@@ -34,6 +35,9 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
         (Step::Accept, Some(at)) if was_live => confirm(form, message!("ask-early", time = in_utc(at)))?,
         (Step::Schedule(at), _) if at <= ui.app.clock.now() => confirm(form, message!("ask-backdate"))?,
         _ => {}
+    }
+    if matches!(step, Step::Publish | Step::Schedule(_)) && !was_live {
+        confirm_unreviewed(ui, texts, form).await?;
     }
     let settings = settings(ui, texts, form).await?;
     let at_once = seen_at_once(ui, &settings).filter(|_| was_live && step != Step::Accept);
@@ -61,6 +65,20 @@ pub async fn perform(ui: &Ui, texts: &Texts, form: &Form) -> Acted {
         .and(is_beside_staged.then(|| message!("beside-staged")))
         .warning_if(is_beside_staged)
         .at(format!("{}{}", ui.path, if is_beside_staged { "?text=live" } else { "" })))
+}
+
+/// Publishing a draft shows all its languages, also those that someone is still working on.
+async fn confirm_unreviewed(ui: &Ui, texts: &Texts, form: &Form) -> Acted<()> {
+    let own = TaskFilter { article_id: Some(texts.article.head.id), ..Default::default() };
+    let open = tasks::list(ui, own, PageRequest::largest(None)).await?;
+    let is_open =
+        |locale: &&Locale| **locale != texts.locale && open.items().any(|one| one.task.stored.locale == **locale);
+    let languages = Vec::from_iter(texts.translations.iter().map(|own| &own.locale).filter(is_open));
+    if languages.is_empty() {
+        Ok(())
+    } else {
+        confirm(form, message!("ask-unreviewed", languages = ui.names(languages)))
+    }
 }
 
 /// A time that was typed counts only for the button that takes it, so any other refuses it.

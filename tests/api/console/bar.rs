@@ -185,3 +185,27 @@ fn links_are_found_by_what_people_know_and_keep_their_tracking_and_domain() {
     let site = site.restart(&[], |_| {});
     assert!(sign_in(&site, ADMIN).get("/admin/links?q=further").body.contains("no longer served"));
 }
+
+#[test]
+fn a_draft_that_is_saved_over_a_scheduled_text_does_not_go_live_at_its_time() {
+    let site = Site::new();
+    site.admin.live("One");
+    let browser = sign_in(&site, ADMIN);
+    for button in ["Save draft", "Submit for review"] {
+        let scheduled = editor(&browser, "en").press("Schedule", &[("body", "Ready."), ("at", LATER)]);
+        let said = scheduled.press(button, &[("body", "Half-written")]).says();
+        assert!(said.contains("cancelled") && staged(&site)[0]["applyAt"] == NULL, "{said}");
+    }
+}
+
+#[test]
+fn publishing_a_draft_names_its_other_languages_and_asks_about_those_in_review() {
+    let site = Site::new();
+    let (id, browser) = (site.admin.draft("One"), sign_in(&site, ADMIN));
+    site.admin.translate(&id, "es", "Uno");
+    assert!(editor(&browser, "en").html.contains("Publishing also shows Español"));
+    site.admin.mutate("submitForReview", json!({ "articleId": id, "locale": "es" }), "state").unwrap();
+    let asked = editor(&browser, "en").press("Publish now", &[]);
+    assert_eq!(site.anyone.article(&id), NULL);
+    assert_eq!(asked.press("Publish all languages", &[]).says(), "The article is published.");
+}

@@ -188,3 +188,21 @@ fn the_oasis_schemas_accept_our_files_and_translate_toolkit_translates_them() {
         site.admin.mutate("deleteTranslation", json!({ "articleId": id, "locale": "de" }), "id").unwrap();
     }
 }
+
+#[test]
+fn an_imported_text_does_not_inherit_the_time_that_its_importer_approved() {
+    let site = Site::new();
+    let id = coffee(&site);
+    let file = site.admin.query("xliff", json!({ "articleIds": [id], "locale": "de" }), "").unwrap();
+    let of_german = |more: &str, value: Value| json!({ "articleId": id, "locale": "de", more: value });
+    site.admin
+        .mutate("stageTranslation", of_german("input", json!({ "title": "Kaffee", "body": "Gut." })), "title")
+        .unwrap();
+    site.admin.mutate("scheduleStagedTranslation", of_german("at", after(HOUR).into()), "title").unwrap();
+    let xliff = regex::Regex::new("<source>(.*?)</source>")
+        .unwrap()
+        .replace_all(&text(&file), "$0<target>$1</target>")
+        .into_owned();
+    site.admin.mutate("importXliff", json!({ "xliff": xliff }), "title").unwrap();
+    assert_eq!(staged(&site, &id, "title applyAt"), json!([{ "title": "Coffee", "applyAt": null }]));
+}

@@ -18,7 +18,7 @@ use crate::{
             body::BodyRules,
             edit::Edit,
             input::{Source, TextChange, TextInput},
-            review::{staged::Staged, staging, tasks},
+            review::{approval, staged::Staged, staging, tasks},
         },
         content::{Head, Text, text::Saved},
     },
@@ -84,7 +84,7 @@ impl Original {
         self.document.units(&self.memory)
     }
 
-    /// Stages the translation and submits it. Another staged text is set aside.
+    /// Stages the translation and submits it. Another staged text is set aside, and its approval ends.
     pub async fn stage(
         self,
         edit: &mut Edit<'_>,
@@ -108,6 +108,7 @@ impl Original {
         let rules = BodyRules::read(app, edit.db(), edit.write.actor(), id, &input).await?;
         let change = input.check(rules)?;
         let change = TextChange { source: Source::Carried(Some(this.revision_id)), ..change };
+        approval::cancel(edit, Some(&this.locale)).await?;
         let earlier = Staged::find(edit.db(), id, &this.locale).await?;
         let staged = staging::compose(edit, &this.locale, change, earlier.as_ref(), None).await?;
         let staged = staging::replace(edit, earlier, Staged { by_machine, ..staged }, false).await?;

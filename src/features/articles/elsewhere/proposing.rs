@@ -8,7 +8,7 @@ use crate::{
             body::BodyRules,
             edit::Edit,
             input::{Source, TextInput, parse_article_and_locale},
-            review::{staged::Staged, staging::Proposal, tasks},
+            review::{approval, staged::Staged, staging::Proposal, tasks},
         },
         content::text::Saved,
     },
@@ -28,6 +28,7 @@ pub async fn propose(
     let (id, locale) = translation;
     let mut edit = Edit::open_for(app, actor, id, Some(&locale), Action::Propose).await?;
     let (staged, live) = (Staged::find(edit.db(), id, &locale).await?, Saved::find(edit.db(), id, &locale).await?);
+    let by_machine = staged.as_ref().is_some_and(|own| own.by_machine) && text.body.is_none();
     let source_id = staged.map(|own| own.source_id).or(live.map(|own| own.translation.source_id));
     let text = if source_id.is_some() { text } else { text.whole() };
     let rules = BodyRules::read(app, edit.db(), actor, id, &text).await?;
@@ -36,7 +37,9 @@ pub async fn propose(
     if let Some(source_id) = source_id.filter(|_| change.body.is_none()) {
         change.source = Source::Carried(source_id);
     }
-    let staged = Proposal { change, expected: None }.stage(&mut edit, &locale).await?;
+    approval::cancel(&mut edit, Some(&locale)).await?;
+    let staged = Staged { by_machine, ..Proposal { change, expected: None }.stage(&mut edit, &locale).await? };
+    staged.store(edit.db()).await?;
     tasks::submit_in(&mut edit, &locale, note).await?;
     edit.commit().await.map(|()| staged)
 }

@@ -107,10 +107,11 @@ impl Translator {
         let reply = self.post("Bearer", json!({ "model": self.model, "messages": messages })).await?;
         let choice = Some(&reply["choices"][0])
             .filter(|own| !matches!(own["finish_reason"].as_str(), Some("length" | "content_filter")));
-        // Some models think aloud first.
-        Ok(choice
-            .and_then(|own| own["message"]["content"].as_str()?.rsplit("</think>").next())
-            .map(|own| own.trim().into()))
+        // Some models think aloud first, or put their answer in a code block.
+        let answer =
+            choice.and_then(|own| own["message"]["content"].as_str()?.rsplit("</think>").next()).map(str::trim);
+        let fenced = answer.and_then(|own| own.strip_prefix("```")?.strip_suffix("```")?.split_once('\n'));
+        Ok(fenced.map(|(_, inner)| inner.trim()).or(answer).map(String::from))
     }
 
     async fn post(&self, scheme: &str, body: Value) -> Result<Value, Failure> {

@@ -126,6 +126,7 @@ pub async fn read(app: &App, actor: Actor, bytes: Vec<u8>) -> Result<Vec<Returne
     let parse = move || match encoding_rs::UTF_8.decode(&bytes) {
         _ if bytes.len() > xliff::MAX_BYTES => Err(message!("xliff-too-large", max = xliff::MAX_BYTES >> 20)),
         (_, _, true) => Err(message!("xliff-encoding")),
+        (text, ..) if text.contains('\0') => Err(message!("xliff-encoding")),
         (text, ..) => xliff::read(&text),
     };
     app.compute(parse).await?.map_err(|fault| Problem::invalid(fault).at("xliff"))

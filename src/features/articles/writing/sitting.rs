@@ -109,6 +109,8 @@ pub async fn conclude(app: &App, actor: Actor, id: &str, locale: &str, sitting: 
             }
             Step::Schedule(at) => approval::schedule_in(&mut edit, &mut staged, Some(at), version).await?,
             Step::Unschedule => approval::schedule_in(&mut edit, &mut staged, None, None).await?,
+            // A text that is saved as a draft, or waits for review, must not go live by itself.
+            _ if is_edited || step == Step::Submit => approval::cancel(&mut edit, Some(&locale)).await?,
             _ => {}
         }
     }
