@@ -9,7 +9,8 @@ use sea_orm::{
 use super::accounts::{Account, ensure_another_admin, find, tokens};
 use crate::{
     domain::{
-        Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, Time, message, parse_all, parse_id,
+        Action, Actor, Details, Event, EventType, Field, Problem, Result, Role, Time, TokenKind, message, parse_all,
+        parse_id,
     },
     features::{
         App,
@@ -77,12 +78,14 @@ async fn shut(write: &Write, id: i64, further: account::ActiveModel) -> Result<(
         .await?;
     identity::Entity::delete_many().filter(identity::Column::AccountId.eq(id)).exec(write.db()).await?;
     entity::second_factor::Entity::delete_by_id(id).exec(write.db()).await?;
-    // The password links that it made for others, and those that wait to be mailed, would let it back in.
-    mail::Entity::delete_many()
-        .filter(mail::Column::AccountId.eq(id).or(mail::Column::IssuerId.eq(id)))
-        .exec(write.db())
-        .await?;
-    token::Entity::delete_many().filter(token::Column::IssuerId.eq(id)).exec(write.db()).await?;
+    // The password links that it made, or that go to an address that it gave someone, would let it back in.
+    let changed = earlier_email::Entity::find().filter(earlier_email::Column::ChangedBy.eq(id));
+    let mut reached: Vec<i64> = write.db().column(changed, earlier_email::Column::AccountId).await?;
+    reached.push(id);
+    let mails = mail::Column::AccountId.is_in(reached.clone()).or(mail::Column::IssuerId.eq(id));
+    mail::Entity::delete_many().filter(mails).exec(write.db()).await?;
+    let links = token::Column::AccountId.is_in(reached).and(token::Column::Kind.eq(TokenKind::Password));
+    token::Entity::delete_many().filter(links.or(token::Column::IssuerId.eq(id))).exec(write.db()).await?;
     tokens::end_all(write, id).await
 }
 

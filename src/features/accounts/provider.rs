@@ -102,13 +102,13 @@ impl Provider {
             } else if more["sub"] != claims["sub"] {
                 return Err(refused("userinfo names another subject"));
             } else {
-                // An address and its proof come from one source.
-                let names = if more["email"].is_null() {
-                    &["name"][..]
-                } else {
-                    &["email", "email_verified", "xms_edov", "name"]
-                };
-                names.iter().for_each(|name| claims[name] = more[name].clone());
+                // The token's proof does not count for another address.
+                let is_another = !more["email"].is_null() && more["email"] != claims["email"];
+                for name in ["email", "email_verified", "xms_edov", "name"] {
+                    if is_another || claims[name].is_null() {
+                        claims[name] = more[name].clone();
+                    }
+                }
             }
         }
         let person = self.parties.person(&claims, now).map_err(refused)?;

@@ -5,6 +5,7 @@ use std::{error::Error, time::Duration};
 use anyhow::{Context, anyhow};
 use lettre::{
     Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor,
+    address::AddressError,
     message::{Mailbox, header::ContentType},
     transport::smtp::{self, authentication::Credentials, extension::ClientId},
 };
@@ -37,7 +38,13 @@ pub struct Letter<'a> {
 }
 
 pub fn can_reach(email: &str) -> bool {
-    email.parse::<Address>().is_ok()
+    address(email).is_ok()
+}
+
+/// The domain is in ASCII, which every server takes.
+fn address(email: &str) -> Result<Address, AddressError> {
+    let given: Address = email.parse()?;
+    Address::new(given.user(), Host::parse(given.domain()).map_or(given.domain().into(), |host| host.to_string()))
 }
 
 impl Mailer {
@@ -75,7 +82,7 @@ impl Mailer {
             |cause: &dyn Error| Failure { cause: cause.to_string(), is_permanent: true, may_have_arrived: false };
         let to = Mailbox::new(
             Some(letter.name.replace(char::is_control, " ")),
-            letter.email.parse().map_err(|own| unsendable(&own))?,
+            address(letter.email).map_err(|own| unsendable(&own))?,
         );
         let message = lettre::Message::builder()
             .from(self.from.clone())
@@ -109,6 +116,10 @@ impl From<smtp::Error> for Failure {
     fn from(error: smtp::Error) -> Self {
         let never_connected = error.to_string().starts_with("Connection error");
         let was_refused = error.status().is_some() || error.is_tls() || error.is_client() || never_connected;
-        Self { cause: error.to_string(), is_permanent: error.is_permanent(), may_have_arrived: !was_refused }
+        Self {
+            cause: error.to_string(),
+            is_permanent: error.is_permanent() || error.is_client(),
+            may_have_arrived: !was_refused,
+        }
     }
 }

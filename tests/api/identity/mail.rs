@@ -104,6 +104,21 @@ fn a_link_stays_alive_when_the_mail_server_does_not_say_whether_it_took_the_mail
 }
 
 #[test]
+#[ignore = "needs aiosmtpd"]
+fn a_lock_out_ends_the_links_that_went_to_an_address_that_the_account_gave_someone() {
+    let (post, thiefs) = (Post::new(), "thief@bücher.example");
+    let (admin, anyone) = (post.servers[0].admin(), &post.servers[0].anyone);
+    let input = json!({ "email": "stolen@example.com", "name": "Stolen", "role": "ADMIN", "password": PASSWORD });
+    admin.mutate("createAccount", json!({ "input": input }), "id").unwrap();
+    anyone.sign_in("stolen@example.com", PASSWORD).update_account("1", json!({ "email": thiefs })).unwrap();
+    anyone.mutate("requestPasswordReset", json!({ "email": thiefs }), "").unwrap();
+    let letter = post.letter(0);
+    assert_eq!(post.mails()[0]["to"][0], "thief@xn--bcher-kva.example");
+    admin.mutate("lockOutAccount", json!({ "id": 2 }), "id").unwrap();
+    assert_eq!(post.follow(&letter).code(), "UNAUTHENTICATED");
+}
+
+#[test]
 fn a_mail_waits_for_a_server_that_is_down() {
     let site = Site::with(&[&format!("--smtp-url=smtp://{}", free_address()), "--mail-from=cms@example.com"]);
     site.anyone.mutate("requestPasswordReset", json!({ "email": ADMIN }), "").unwrap();
