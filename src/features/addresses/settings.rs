@@ -1,6 +1,8 @@
 //! The templates that servers have started with, so that changing one breaks no address.
 
-use entity::{address_settings, article, earlier_address, slug};
+use std::collections::HashMap;
+
+use entity::{address_settings, article, earlier_address, slug, translation};
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::{NotSet, Set},
@@ -9,17 +11,21 @@ use sea_orm::{
 };
 
 use crate::{
-    domain::{AddressSettings, Addresses, BaseUrl, Error, Kind, Result, Templates},
-    features::App,
-    store::Db,
+    domain::{AddressSettings, Addresses, BaseUrl, Error, Kind, Locale, Result, SiteUrl, Slug, Templates},
+    features::{App, conditions},
+    store::{Db, VALUES_IN_STATEMENT},
 };
 
 impl App {
     /// Stores a server's settings, and notes the addresses that earlier ones leave behind.
     pub async fn store_address_settings(&mut self) -> anyhow::Result<()> {
         let own = self.config.address_settings();
-        if stored(self.store.watch()).await?.first().is_none_or(|row| settings_of(row) != own) {
+        let last = stored(self.store.watch()).await?.into_iter().next();
+        if last.as_ref().is_none_or(|row| settings_of(row) != own) {
             let maintenance = self.store.maintenance().await?;
+            if last.is_some_and(|row| !has_templates(&row, &own)) {
+                ensure_one_owner_each(maintenance.db(), &self.addresses).await?;
+            }
             make_current(maintenance.db(), &self.addresses, &own).await?;
             maintenance.commit().await?;
         }
@@ -56,6 +62,34 @@ impl App {
 /// Notes that an article's public slugs leave the template of `kind`, so that their addresses under it stay listed.
 pub async fn note_kind_left(app: &App, db: &Db, article_id: i64, kind: Kind) -> Result<()> {
     note_left(db, article::Column::Id.eq(article_id), app.addresses.templates.id, kind).await
+}
+
+/// Fails where new templates would give two articles one address, since one of them could not be reached.
+async fn ensure_one_owner_each(db: &Db, addresses: &Addresses) -> anyhow::Result<()> {
+    use translation::Column::{ArticleId, Id, Locale as Language, Slug as OwnSlug};
+    let all = translation::Entity::find()
+        .inner_join(article::Entity)
+        .filter(conditions::not_deleted())
+        .filter(conditions::with_address());
+    let all =
+        all.select_only().columns([Id, ArticleId, Language, OwnSlug]).column(article::Column::Kind).order_by_asc(Id);
+    let (mut owners, mut after) = (HashMap::new(), 0);
+    loop {
+        let next = all.clone().filter(Id.gt(after)).limit(VALUES_IN_STATEMENT as u64);
+        let rows: Vec<(i64, i64, Locale, Slug, Kind)> = next.into_tuple().all(db).await?;
+        let Some(last) = rows.last() else { return Ok(()) };
+        after = last.0;
+        for (_, id, locale, slug, kind) in rows {
+            let address = addresses.article(kind, &locale, &slug);
+            let Some(url) = SiteUrl::parse(&address) else { continue };
+            let owner = *owners.entry((url.key(), url.origin)).or_insert(id);
+            anyhow::ensure!(
+                owner == id,
+                "With this PERENE_ARTICLE_URL and PERENE_PAGE_URL, the articles {owner} and {id} would share {address}. \
+                 Start with the earlier templates, and rename one of them first"
+            );
+        }
+    }
 }
 
 async fn make_current(db: &Db, addresses: &Addresses, own: &AddressSettings) -> Result<()> {

@@ -59,7 +59,7 @@ impl SlugPlanner<'_> {
                 return Err(Problem::not_allowed(message!("data-has-no-address")).at("folder"));
             }
             Some(own) => &own.slug_prefix,
-            None => prefixes.for_child(self.head.status, locale, text.folder.as_deref()),
+            None => prefixes.for_child(locale, text.folder.as_deref()),
         });
         let slug = slug.field(if text.folder.is_some() { "folder" } else { "slug" })?;
         // A restored article's own slug may have gone to its heir, so a reset one is claimed anew.
@@ -73,6 +73,7 @@ impl SlugPlanner<'_> {
         let given = Slug::from_stored(fold(given.trim().trim_matches('/')));
         let is_own = self.saved.is_some_and(|saved| saved.slug().segment() == given)
             || slugs::find(db, &given).await?.is_some_and(|row| row.article_id == self.head.id);
-        Ok(is_own.then(|| given.segment()))
+        // An address is read without a last `index.html`, so that can be no segment.
+        Ok(Some(given.segment()).filter(|segment| is_own && segment.as_str() != "index.html"))
     }
 }

@@ -45,3 +45,38 @@ fn a_new_template_keeps_the_old_addresses_and_commands_recall_it() {
     let unknown = perene(&site.database).env("PERENE_ARTICLE_URL", "https://a.example/{year}/{slug}").output().unwrap();
     assert!(!unknown.status.success() && String::from_utf8_lossy(&unknown.stderr).contains("{year} is no placeholder"));
 }
+
+#[test]
+fn the_home_pages_addresses_outlive_a_new_template_and_a_merge() {
+    let site = Site::new();
+    let [home, heir] = ["Welcome", "Start"].map(|title| site.admin.page(title, None));
+    site.admin.set_home(Some(&home)).unwrap();
+    let site = site.restart(&["--article-url=https://www.example.com/site/{locale}/{slug}"], |_| ());
+    let listed = site.anyone.query("redirects", json!({}), "nodes { from }").unwrap();
+    assert!(each(&listed["nodes"], "/from").contains(&"/en/".into()), "{listed}");
+    site.admin.delete(&home, Some(&heir)).unwrap();
+    assert_eq!(site.anyone.resolve("/site/en/"), "FOUND /site/en/start");
+}
+
+#[test]
+fn templates_that_would_give_two_articles_one_address_stop_the_start() {
+    let site = Site::new();
+    site.admin.page("Tea", Some(&site.admin.page("Blog", None)));
+    site.admin.live("Tea");
+    let templates =
+        [("PERENE_ARTICLE_URL", "https://a.example/blog/{slug}"), ("PERENE_PAGE_URL", "https://a.example/{slug}")];
+    let said = fails(perene(&site.database).envs(templates).output().unwrap());
+    assert!(said.contains("2 and 3 would share https://a.example/blog/tea"), "{said}");
+}
+
+#[test]
+fn a_draft_shows_no_working_title_of_a_parent_that_was_public() {
+    let site = Site::new();
+    let (parent, author) = (site.admin.page("Store", None), site.account("AUTHOR"));
+    let child = author.draft_page("Kid", Some(&parent));
+    site.admin.unpublish(&parent).unwrap();
+    site.admin.rename(&parent, "Merger");
+    assert_eq!(author.slug(&child), "store/kid");
+    site.admin.publish(&parent).unwrap();
+    assert_eq!(author.slug(&child), "merger/kid");
+}

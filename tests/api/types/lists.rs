@@ -95,3 +95,14 @@ fn a_list_of_one_type_stays_cached_beside_edits_to_others_and_follows_its_own_on
     other.admin().rename(&tea, "Chai");
     eventually(list, ["Chai"]);
 }
+
+#[test]
+fn data_takes_no_position_and_a_recipe_that_is_referred_to_merges_only_into_a_recipe() {
+    let site = shop();
+    let tea = site.admin.recipe("Tea", json!({}));
+    site.admin.typed("Store", "Porto", json!({ "city": "Porto" }));
+    let cake = site.admin.recipe("Cake", json!({ "goesWith": [tea] }));
+    assert_eq!(site.admin.read(&cake, "position")["position"], 2);
+    let heirs = [site.admin.live("Post"), site.admin.recipe("Chai", json!({}))];
+    assert_eq!(heirs.map(|heir| site.admin.delete(&tea, Some(&heir)).code()), [INVALID, "ok"]);
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use entity::{article, earlier_address, redirect, slug, slug_history, translation};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QuerySelect, QueryTrait,
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     RelationTrait, Select,
     sea_query::{self, Expr, SelectStatement},
 };
@@ -46,12 +46,13 @@ pub struct SlugRedirect {
 }
 
 /// The parts of the list, in order. A cursor's key is an index into this array.
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     Part::Stored,
     Part::OldSlugs { is_earlier: false },
     Part::PresentSlugs { is_earlier: false },
     Part::OldSlugs { is_earlier: true },
     Part::PresentSlugs { is_earlier: true },
+    Part::EarlierHomes,
 ];
 
 /// With `is_earlier`, slugs are listed under the templates that they have left.
@@ -65,11 +66,14 @@ enum Part {
     PresentSlugs {
         is_earlier: bool,
     },
+    /// The home page's bare addresses under earlier templates.
+    EarlierHomes,
 }
 
 enum Entry {
     Stored(Box<Rule>),
     Slug(SiteUrl),
+    Home(SiteUrl),
 }
 
 #[derive(FromQueryResult)]
@@ -162,6 +166,14 @@ async fn read(app: &App, actor: Actor, with_gone: bool, window: &Window) -> Resu
     let (page, wanted) = (window.page(entries, |(cursor, _)| *cursor), Preference::default());
     let work = |facts: &AddressFacts, entry: &&Entry| match entry {
         Entry::Stored(rule) => of_rule(facts, rule),
+        Entry::Home(from) => {
+            let is_moved =
+                |answer: &Answer| matches!(answer, Answer::Moved { article: Some(own), .. } if own.head.is_home);
+            Ok(Walk::new(facts, &wanted)
+                .answer(from)?
+                .filter(is_moved)
+                .map(|answer| Listed { from: from.clone(), answer }))
+        }
         Entry::Slug(from) => {
             let mut walk = Walk::new(facts, &wanted);
             let answer = walk.answer(from)?.filter(|_| walk.is_by_slug);
@@ -193,6 +205,19 @@ impl Part {
                     .into_iter()
                     .filter_map(|row| Some((row.id, Entry::Stored(Rule::read(row)?.into()))))
                     .collect());
+            }
+            Self::EarlierHomes => {
+                let own =
+                    translation::Entity::find().inner_join(article::Entity).filter(article::Column::IsHome.into_expr());
+                let locales: Vec<Locale> =
+                    db.column(own.order_by_asc(translation::Column::Id), translation::Column::Locale).await?;
+                let homes = app
+                    .addresses
+                    .earlier
+                    .iter()
+                    .flat_map(|own| locales.iter().filter_map(|locale| SiteUrl::parse(&own.home(locale)?)));
+                let entries = (1..).zip(homes.map(|url| Entry::Home(SiteUrl { origin: None, ..url })));
+                return Ok(entries.filter(|(id, _)| window.after.is_none_or(|after| *id > after.id)).collect());
             }
             Self::OldSlugs { is_earlier } => {
                 use slug_history::Column::{Id, Locale, Slug};

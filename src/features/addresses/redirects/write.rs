@@ -87,6 +87,17 @@ async fn ensure_no_way_back(app: &App, write: &Write, prefix: &SiteUrl) -> Resul
     if any { Err(Problem::invalid(message!("redirect-loops")).at("to")) } else { Ok(()) }
 }
 
+/// Leads the addresses that a merged home page had in `locales` to its heir.
+pub async fn hand_on_home(app: &App, write: &mut Write, locales: Vec<Locale>, heir_id: i64) -> Result<()> {
+    let rule = |locale: Locale| {
+        let source = app.addresses.relative(SiteUrl::parse(&app.addresses.templates.home(&locale)?)?);
+        let target = Target::Article { id: heir_id, locale: Some(locale), extras: Extras::default() };
+        // A later home page takes the address back.
+        Some(Ok(Rule { key: source.key(), source, target, permanent: false, is_imported: false }))
+    };
+    store(app, write, locales.into_iter().rev().filter_map(rule).collect()).await.map(drop)
+}
+
 /// Removes a redirect, and returns its source as it was stored.
 pub async fn remove(app: &App, actor: Actor, from: &str) -> Result<String> {
     actor.require(Action::SetRedirects)?;

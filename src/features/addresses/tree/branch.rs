@@ -104,7 +104,7 @@ fn claims_of(
     for (at, node @ &Node { article_id, kind, is_home, .. }) in
         level.iter().enumerate().filter(|(_, node)| node.kind != Kind::Data)
     {
-        let prefix = offered[&node.lineage].for_child(node.status, &node.locale, node.folder.as_deref());
+        let prefix = offered[&node.lineage].for_child(&node.locale, node.folder.as_deref());
         let slug = match node.slug.segment().under(prefix) {
             Ok(slug) if slug == node.slug => continue,
             Err(_) if gives_way => continue,

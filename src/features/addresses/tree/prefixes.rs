@@ -13,13 +13,10 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SlugSet(Vec<(Locale, Slug)>);
 
+/// While an article that was public is hidden, these are the slugs that readers last saw, so that no working title shows.
 /// The default is what the top of the tree and the home page give: no prefix.
 #[derive(Clone, Default, PartialEq)]
-pub struct Prefixes {
-    for_drafts: SlugSet,
-    /// While the article is hidden, these are the slugs that readers last saw, so that no working title shows.
-    for_public: SlugSet,
-}
+pub struct Prefixes(SlugSet);
 
 /// One translation, with all that its slug and its children's depend on.
 #[derive(DerivePartialModel)]
@@ -88,8 +85,7 @@ impl SlugSet {
 impl Prefixes {
     pub fn new(is_home: bool, status: Status, present: SlugSet, last_public: Option<&str>) -> Self {
         let last_public = last_public.filter(|_| status != Status::Published).map(SlugSet::parse);
-        let own = Self { for_public: last_public.unwrap_or_else(|| present.clone()), for_drafts: present };
-        if is_home { Self::default() } else { own }
+        if is_home { Self::default() } else { Self(last_public.unwrap_or(present)) }
     }
 
     /// What the articles with this lineage get.
@@ -106,9 +102,8 @@ impl Prefixes {
     }
 
     /// The prefix of a child's translation: its `folder`, or else the parent's slug in its language, by fallback.
-    pub fn for_child<'a>(&'a self, status: Status, locale: &Locale, folder: Option<&'a str>) -> &'a str {
-        let slugs = if status.is_public() { &self.for_public } else { &self.for_drafts };
-        folder.or_else(|| slugs.best_for(locale).map(Slug::as_str)).unwrap_or_default()
+    pub fn for_child<'a>(&'a self, locale: &Locale, folder: Option<&'a str>) -> &'a str {
+        folder.or_else(|| self.0.best_for(locale).map(Slug::as_str)).unwrap_or_default()
     }
 }
 

@@ -7,7 +7,9 @@ use entity::article::{
     self,
     Column::{Id, Rank},
 };
-use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+};
 
 use crate::{
     domain::{Error, Lineage, Result},
@@ -41,7 +43,7 @@ pub async fn positions(db: &Db, places: &[(Lineage, i64)]) -> Result<HashMap<(Li
     let counts = places.iter().enumerate().map(|(at, (lineage, rank))| {
         let between =
             with(lineage).filter(Rank.lte(*rank)).filter(Rank.gt(earlier(at).map_or(i64::MIN, |(_, rank)| *rank)));
-        let between = between.filter(conditions::not_deleted()).select_only().expr_as(constant(at as i32), "at");
+        let between = between.filter(placed()).select_only().expr_as(constant(at as i32), "at");
         between.column_as(Id.count(), "count").into_query()
     });
     let mut counts: Vec<Counted> = db.all_of_each(counts.collect()).await?;
@@ -60,7 +62,7 @@ pub async fn last_rank(db: &Db, lineage: &Lineage) -> Result<i64> {
 /// A rank that puts the article `id` at `spot` among those with `lineage`, and the position that this is.
 pub async fn make_room(db: &Db, id: i64, lineage: &Lineage, spot: Spot) -> Result<(i64, i64)> {
     let others = with(lineage).filter(Id.ne(id));
-    let living = others.clone().filter(conditions::not_deleted());
+    let living = others.clone().filter(placed());
     let rank_of =
         async |id| db.value::<i64>(living.clone().filter(Id.eq(id)), Rank).await?.ok_or(Error::NotFound("article"));
     let last = async |chosen: Select<_>| db.value::<i64>(chosen.order_by_desc(Rank), Rank).await;
@@ -98,6 +100,11 @@ async fn room_after(db: &Db, siblings: Select<article::Entity>, previous: i64) -
         }
         count *= 8;
     }
+}
+
+/// The articles that have a position.
+fn placed() -> Condition {
+    Condition::all().add(conditions::not_deleted()).add(conditions::with_address())
 }
 
 fn with(lineage: &Lineage) -> Select<article::Entity> {

@@ -106,7 +106,9 @@ async fn give_back(mut edit: Edit<'_>, mut staged: Staged, refusal: Error) -> Re
         Some("expectedVersion") => {
             approval::give_back_for(&mut edit, &mut staged, ReturnCause::LiveTextChanged).await?
         }
-        Some("slug") => approval::give_back_for(&mut edit, &mut staged, ReturnCause::SlugTaken).await?,
+        Some("slug") if matches!(refusal, Error::Conflict { .. }) => {
+            approval::give_back_for(&mut edit, &mut staged, ReturnCause::SlugTaken).await?
+        }
         _ => approval::give_back(&mut edit, &mut staged, refusal.to_string(), None).await?,
     }
     edit.commit().await

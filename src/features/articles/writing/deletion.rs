@@ -1,6 +1,6 @@
 //! Deleting an article so that its addresses keep answering, and bringing it back.
 
-use entity::{article, redirect, slug};
+use entity::{article, redirect, slug, text_link};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, SelectExt, sea_query::Expr};
 
 use super::{moving, publishing, save::save};
@@ -11,7 +11,7 @@ use crate::{
     },
     features::{
         App,
-        addresses::{claims, settings, slugs::Present},
+        addresses::{claims, redirects, settings, slugs::Present},
         articles::{
             edit::{self, Edit},
             input::{SlugChange, TextChange},
@@ -47,7 +47,8 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
     // A deleted article has no tasks, schedules or expiry, and is not the home page.
     approval::cancel(&mut edit, None).await?;
     handover::end(&edit, Condition::all()).await?;
-    (edit.head.expires_at, edit.head.is_home) = (None, false);
+    let was_home = std::mem::take(&mut edit.head.is_home);
+    edit.head.expires_at = None;
     publishing::withdraw(&mut edit, Status::Deleted);
     let never_public =
         slug::Entity::delete_many().filter(slug::Column::ArticleId.eq(id)).filter(slug::Column::Public.eq(false));
@@ -56,7 +57,11 @@ pub async fn delete(app: &App, actor: Actor, id: &str, redirect_to: Option<&str>
         let actor = edit.write.actor();
         let heir =
             edit::editable(edit.db(), actor, conditions::visible(actor).add(article::Column::Id.eq(heir_id))).await?;
+        let locales = edit.slugs().present().await?.into_iter().map(|own| own.locale).collect();
         edit = bequeath(edit, heir.ok_or(Error::NotFound("article to redirect to"))?).await?;
+        if was_home {
+            redirects::hand_on_home(app, &mut edit.write, locales, heir_id).await?;
+        }
     }
     edit.commit().await?;
     Ok(id)
@@ -79,6 +84,7 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     if (edit.head.kind == Kind::Data) != (heir.kind == Kind::Data) {
         return Err(Problem::not_allowed(message!("data-has-no-address")).at("redirectTo"));
     }
+    ensure_references_fit(&edit, &heir).await?;
     for Present { locale, slug, .. } in edit.slugs().present().await? {
         edit.slugs().retire(&slug, &locale).await?;
     }
@@ -100,6 +106,20 @@ async fn bequeath(mut edit: Edit<'_>, heir: Head) -> Result<Edit<'_>> {
     let mut edit = Edit::of(app, write, heir);
     edit.emit(EventType::SlugInherited, None, Details::new().removed("articleId", id));
     Ok(edit)
+}
+
+/// References follow a merge, so the heir must be of the type that their field asks for.
+async fn ensure_references_fit(edit: &Edit<'_>, heir: &Head) -> Result<()> {
+    let model = edit.app.model();
+    let Some(own) = model.type_of(edit.head.type_id).filter(|own| heir.type_id != Some(own.id)) else { return Ok(()) };
+    let is_asked_for = model.types.iter().flat_map(|one| &one.fields).any(|field| field.of == Some(own.id));
+    let references = text_link::Entity::find()
+        .filter(text_link::Column::Key.eq(edit.head.id))
+        .filter(text_link::Column::Href.eq(""));
+    if is_asked_for && references.exists(edit.db()).await? {
+        return Err(Problem::not_allowed(message!("heir-of-other-type", name = own.name)).at("redirectTo"));
+    }
+    Ok(())
 }
 
 /// Restores a deleted article as a draft. It keeps each segment whose slug is still its own or free, and derives the others.

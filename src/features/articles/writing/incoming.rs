@@ -168,7 +168,7 @@ impl ParsedText<'_> {
     /// Gives a new translation the folder that it needs in order to keep its slug, if any.
     pub fn keep_prefix(&mut self, prefixes: &Prefixes, head: &Head) {
         let (IncomingText { locale, slug, .. }, folder) = (self.given, self.change.folder.clone().flatten());
-        if head.kind != Kind::Data && prefixes.for_child(head.status, locale, folder.as_deref()) != slug.prefix() {
+        if head.kind != Kind::Data && prefixes.for_child(locale, folder.as_deref()) != slug.prefix() {
             self.change.folder = Some(Some(slug.prefix().into()));
         }
     }
