@@ -17,7 +17,7 @@ async function blank(t, options) {
 }
 
 async function keys(page, ...all) {
-  for (const one of all) await (/^(Control\+.*|Shift\+.*|Enter|End|Home|Tab)$/.test(one) ? page.keyboard.press(one) : page.keyboard.type(one));
+  for (const one of all) await (/^(Control\+.*|Shift\+.*|Enter|End|Home|Tab|Backspace|ArrowLeft)$/.test(one) ? page.keyboard.press(one) : page.keyboard.type(one));
 }
 
 test("keys and buttons format a text, whose marks show only at the caret, beside a preview that follows", async (t) => {
@@ -37,6 +37,25 @@ test("keys and buttons format a text, whose marks show only at the caret, beside
   assert.equal(await page.locator(".cm-focused").count(), 0);
 });
 
+test("Enter makes a paragraph or leaves a block, and the keys for emphasis leave no stray mark", async (t) => {
+  const [page] = await blank(t);
+  for (const [typed, expected] of [
+    [["First.", "Enter", "Second."], "First.\n\nSecond."],
+    [["- one", "Enter", "two", "Enter", "Enter", "After"], "- one\n- two\n\nAfter"],
+    [["- one", "Enter", "Enter", "After"], "- one\n\nAfter"],
+    [["> said", "Enter", "Enter", "After"], "> said\n\nAfter"],
+    [["Control+b", "bold ", "Control+b", "plain"], "**bold** plain"],
+    [["Control+b", "Control+i", "both", "Control+i", "Control+b", " plain"], "***both*** plain"],
+    [["a ", "Control+b", "Control+b", "b"], "a b"],
+    [["Control+b", "one two six", ...Array(4).fill("ArrowLeft"), "Shift+Control+ArrowLeft", "Control+b"], "**one** two **six**"],
+    [["To <your name>"], "To \\<your name>"],
+    [["Control+k", "ana@example.org", "Enter"], "[ana@example.org](mailto:ana@example.org)"],
+  ]) {
+    await keys(page, "Control+a", "Backspace", ...typed);
+    assert.equal(await source(page), expected);
+  }
+});
+
 test("a paste from Word, Google Docs or a web page keeps its structure, and its words stay words", async (t) => {
   const [page] = await blank(t);
   const word = (level, sign, words) => `<p class=MsoListParagraph style='mso-list:l0 level${level} lfo1'><![if !supportLists]><span style='mso-list:Ignore'>${sign}<span>&nbsp; </span></span><![endif]>${words}<o:p></o:p></p>`;
@@ -45,6 +64,8 @@ test("a paste from Word, Google Docs or a web page keeps its structure, and its 
     [`<style>p {}</style><h1>Plan</h1><p class=MsoNormal><b>Now</b>, <a href="https://example.com/">here</a></p><p>&nbsp;</p>${word(1, "1.", "One")}${word(2, "o", "Under")}${word(1, "2.", "Two")}`, "# Plan\n\n**Now**, [here](https://example.com/)\n\n1. One\n   - Under\n2. Two"],
     [`<b style="font-weight:normal;" id="docs-internal-guid-1"><h2>${span("font-weight:700", "Plan")}</h2><p>${span("font-weight:700", "Now ")}${span("font-style:italic", "or")}${span("font-weight:400", " never")}</p><ul><li><p>One</p></li><ul><li><p>Under</p></li></ul></ul></b>`, "## Plan\n\n**Now** *or* never\n\n- One\n  - Under"],
     [`<p>2 * 3 &lt;b&gt; <img src="file:///a.png" alt="A"></p><table><tr><td>a|b</td><td><i>c</i></td></tr><tr><td>1</td></tr></table><script>1</script>`, "2 \\* 3 \\<b> A\n\n| a\\|b | *c* |\n| --- | --- |\n| 1 |  |"],
+    [`<p>10<sup>6</sup> <b>Hel</b><b>lo</b> <b>Note:</b>text</p><a href="https://example.com/"><h2>Card</h2><p>More</p></a><pre>a  b</pre>`, "10<sup>6</sup> **Hello** <strong>Note:</strong>text\n\n## [Card](https://example.com/)\n\nMore\n\n```\na  b\n```"],
+    [`<table><caption>Sizes</caption><tr><td rowspan=2>a</td><td colspan=2>b</td></tr><tr><td>1</td><td>2</td></tr></table>${word(1, "2.", "Two")}`, "Sizes\n\n| a | b | b |\n| --- | --- | --- |\n| a | 1 | 2 |\n\n2. Two"],
   ]) {
     await page.evaluate((html) => navigator.clipboard.write([new ClipboardItem({ "text/html": new Blob([html], { type: "text/html" }) })]), html);
     await keys(page, "Control+a", "Control+v");

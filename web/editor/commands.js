@@ -22,20 +22,36 @@ export function around({ state }, name) {
   }
 }
 
+/** @param {EditorView} view */
+export const isInCode = (view) => ["FencedCode", "CodeBlock", "InlineCode"].some((name) => around(view, name));
+
 /** @type {(name: string, mark: string) => Command} */
 const span = (name, mark) => (view) => {
   const [{ state }, node] = [view, around(view, name)];
   const { from, to, empty } = state.selection.main;
-  if (node?.firstChild && node.lastChild) {
-    // At the end of what was just typed, the key steps out, as in a word processor.
-    if (empty && from === node.lastChild.from) view.dispatch({ selection: { anchor: node.to } });
-    else view.dispatch({ changes: [node.firstChild, node.lastChild].map(({ from, to }) => ({ from, to })) });
+  const line = state.doc.lineAt(from);
+  const [before, after] = [state.sliceDoc(line.from, from), state.sliceDoc(to, state.doc.lineAt(to).to)];
+  const [spaces, ahead] = [before.length - before.trimEnd().length, after.length - after.replace(/^[*`]+/, "").length];
+  // Two stars are bold's, and a third is italic's.
+  const endsHere = empty && after.startsWith(mark) && (mark !== "*" || ahead % 2 === 1);
+  if (endsHere && !node && before.endsWith(after.slice(0, ahead))) {
+    view.dispatch({ changes: { from: from - mark.length, to: to + mark.length } });
+  } else if (endsHere && (node ? from > node.from : before.split(mark).length % 2 === 0)) {
+    // At the end of what was just typed, the key steps out, as in a word processor. A last space goes outside.
+    const moved = spaces > 0 ? ahead : 0;
+    const changes = [{ from: from - spaces, insert: after.slice(0, moved) }, { from, to: from + moved }];
+    view.dispatch({ changes, selection: { anchor: from + (moved || mark.length) } });
+  } else if (node?.firstChild && node.lastChild) {
+    // What is not selected keeps its marks.
+    const [left, right] = empty ? ["", ""] : [state.sliceDoc(node.firstChild.to, Math.max(from, node.firstChild.to)), state.sliceDoc(Math.min(to, node.lastChild.from), node.lastChild.from)];
+    const own = state.sliceDoc(node.firstChild.from, node.firstChild.to);
+    const closing = /[^\s*]/.test(left) ? { from: node.firstChild.to + left.trimEnd().length, insert: own } : { from: node.firstChild.from, to: node.firstChild.to };
+    const opening = /[^\s*]/.test(right) ? { from: node.lastChild.from - right.trimStart().length, insert: own } : { from: node.lastChild.from, to: node.lastChild.to };
+    view.dispatch({ changes: [closing, opening] });
   } else if (empty) {
-    const isEmptyPair = state.sliceDoc(Math.max(from - mark.length, 0), to + mark.length) === mark + mark;
-    if (isEmptyPair) view.dispatch({ changes: { from: from - mark.length, to: to + mark.length } });
-    else view.dispatch({ changes: { from, insert: mark + mark }, selection: { anchor: from + mark.length } });
+    view.dispatch({ changes: { from, insert: mark + mark }, selection: { anchor: from + mark.length } });
   } else {
-    // A mark counts only next to a word, and within one line.
+// A mark counts only next to a word, and within one line.
     const changes = [...state.sliceDoc(from, to).matchAll(/\S(?:.*\S)?/g)].flatMap(({ 0: words, index }) => {
       const line = state.doc.lineAt(from + index);
       const start = Math.max(from + index, line.from + (LINE_MARK.exec(line.text)?.[0].length ?? 0));
@@ -68,14 +84,17 @@ function link(view) {
   const [[target], [insert, cancel]] = [dialog.querySelectorAll("input"), dialog.querySelectorAll(".actions button")];
   const [node, { state }] = [around(view, "Link"), view];
   const [marks, url] = [node?.getChildren("LinkMark") ?? [], node?.getChild("URL")];
-  const { from, to } = url && node ? node : state.selection.main;
+  const { from, to: end } = url && node ? node : state.selection.main;
+  // A link ends with its paragraph.
+  const to = from + state.sliceDoc(from, end).split(/\n\s*\n/)[0].length;
   const words = url ? state.sliceDoc(marks[0].to, marks[1].from) : state.sliceDoc(from, to);
   const listening = new AbortController();
   const until = { signal: listening.signal };
   let title = "";
   const write = () => {
     const typed = target.value.trim();
-    const address = (/^[\w-]+(\.[\w-]+)+(\/|$)/.test(typed) ? `https://${typed}` : typed).replace(/[ ()<>]/g, (own) => `%${own.charCodeAt(0).toString(16)}`);
+    const scheme = /^[^\s:/@]+@[^\s/]+\.[^\s/]+$/.test(typed) ? "mailto:" : /^[\p{L}\d-]+(\.[\p{L}\d-]+)+([/?#]|:\d|$)/u.test(typed) ? "https://" : "";
+    const address = (scheme + typed).replace(/[ ()<>]/g, (own) => `%${own.charCodeAt(0).toString(16)}`);
     // Words are a search that is not finished, and no address.
     if (typed && !/^([a-z][\w+.-]*:|[/#.])/i.test(address)) return /** @type {HTMLElement | null} */ (dialog.querySelector(".suggestions button"))?.focus();
     const text = address ? `[${words || (title || typed).replace(/[\\[\]*_`<]/g, "\\$&")}](${address})` : words;

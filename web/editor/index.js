@@ -8,6 +8,7 @@ import { EditorView, keymap } from "@codemirror/view";
 import { commands, KEYS } from "./commands.js";
 import { looks } from "./looks.js";
 import { paste } from "./paste.js";
+import { typing } from "./typing.js";
 
 const SOURCE_KEY = "perene-source";
 const nonce = /** @type {HTMLScriptElement} */ (document.querySelector("script[nonce]")).nonce ?? "";
@@ -31,7 +32,7 @@ function enhance(area) {
   const [label, note] = [area.labels[0], /** @type {HTMLElement} */ (document.getElementById(`${area.id}-note`))];
   const toolbar = /** @type {HTMLElement} */ (toolbarTemplate.content.firstElementChild?.cloneNode(true));
   const sourceSwitch = /** @type {HTMLButtonElement} */ (toolbar.querySelector("[data-source]"));
-  const [mode, rich] = [new Compartment(), [looks, paste]];
+  const [mode, rich] = [new Compartment(), [looks, paste, typing]];
   sourceSwitch.ariaPressed = String(Boolean(sessionStorage.getItem(SOURCE_KEY)));
   const chosenMode = () => (sourceSwitch.ariaPressed === "true" ? EditorView.contentAttributes.of({ class: "code" }) : rich);
 
