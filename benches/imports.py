@@ -1,11 +1,12 @@
-"""A WordPress import: its time, its memory, and whether a server beside it keeps answering."""
+"""Imports: their time, their memory, and whether a server beside one keeps answering."""
 
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from data import BODIES
-from harness import Server, database, megabytes, report
+from harness import PASSWORD, Database, Server, database, megabytes, report
 
 CREATE = "mutation($t: String!, $b: String!) { createArticle(input: {title: $t, body: $b}) { id } }"
 PUBLISH = "mutation($id: ID!) { publishArticle(id: $id) { id } }"
@@ -47,6 +48,44 @@ def run() -> None:
         report("API, one client: articles a second", round(API_ARTICLES / (time.monotonic() - started)))
     for posts in (5000, 5000, 5000, 50_000):
         import_beside_a_server(posts)
+    with database() as db:
+        write_wxr(db.folder / "site.xml", 5000)
+        db.run("account", "create", "admin@example.com", given=PASSWORD)
+        turns = [timed(db, "import", "wordpress", "site.xml", *more)[0] for more in (["--dry-run"], [], [])]
+        report("5,000 posts: seconds for a dry run, the run, a second run", turns)
+    for pages in (5000, 50_000):
+        with database() as db:
+            write_built_site(db.folder / "site", pages)
+            report(f"a built site of {pages} pages: seconds, peak MB", timed(db, "import", "markdown", "site"))
+
+
+def write_built_site(root: Path, pages: int) -> None:
+    """Sections of 100 pages. Each page has its source, and a built form with a menu of 50 links."""
+    menu = "".join(f'<li><a href="/section-{n}/">Section {n}</a></li>' for n in range(50))
+    for n in range(pages):
+        path, words = f"section-{n // 100}/page-{n}", f"Number{n} {BODIES[n % len(BODIES)]}"
+        built = f'<html lang="en"><title>Page {n}</title><nav><ul>{menu}</ul></nav><main><h1>Page {n}</h1><p>{words}'
+        for name, text in {
+            f"content/{path}.md": f"---\ntitle: Page {n}\n---\n{words}\n",
+            f"public/{path}/index.html": built,
+        }.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+    (root / "public/index.html").write_text(f'<html lang="en"><title>Home</title><ul>{menu}</ul>')
+    (root / "hugo.toml").write_text('baseURL = "https://old.example/"')
+
+
+def timed(db: Database, *words: str) -> tuple[float, int]:
+    """A command's seconds, and its peak memory in MB."""
+    started, process, peak = time.monotonic(), db.start(*words), 0
+    reader = threading.Thread(target=process.communicate)
+    reader.start()
+    while reader.is_alive():
+        with suppress(OSError):
+            peak = max(peak, megabytes(process, peak=True))
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return round(time.monotonic() - started, 1), peak
 
 
 def import_beside_a_server(posts: int) -> None:

@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use super::{
-    Link, NewLink, clicks, create, create_all, days,
+    Link, MAX_CAMPAIGN_CHARS, NewLink, clicks, create, create_all, days,
     sources::{self, ClickCount},
     words,
 };
@@ -44,8 +44,7 @@ pub async fn newest(app: &App, actor: Actor) -> Result<Vec<String>> {
 /// Creates one link like `model` for each channel, with that channel's `utm_` parameters.
 pub async fn create_for_channels(app: &App, actor: Actor, model: NewLink, channels: &[&str]) -> Result<Vec<Link>> {
     actor.require(Action::MakeLinks)?;
-    let name =
-        text::required(model.campaign.as_deref().unwrap_or_default(), words::MAX_CAMPAIGN_CHARS).field("campaign")?;
+    let name = text::required(model.campaign.as_deref().unwrap_or_default(), MAX_CAMPAIGN_CHARS).field("campaign")?;
     let url = model.destination.as_deref().map(Destination::parse_any_host).field("destination")?;
     if channels.is_empty() {
         return Err(Problem::required().at("channels"));
@@ -89,7 +88,7 @@ impl Campaign {
 }
 
 pub(super) fn is_named(name: &str) -> Expr {
-    text::required(name, words::MAX_CAMPAIGN_CHARS)
+    text::required(name, MAX_CAMPAIGN_CHARS)
         .map_or(constant(false), |name| link::Column::CampaignKey.eq(words::campaign_key(&name)))
 }
 

@@ -5,8 +5,8 @@ use futures_util::future::join_all;
 use sea_orm::{ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, SelectExt};
 
 use super::{
-    Link, read, words,
-    write::{MAX_LABEL_CHARS, parse_article, parse_query},
+    Link, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS, read, words,
+    write::{parse_article, parse_query},
 };
 use crate::{
     domain::{
@@ -77,7 +77,7 @@ pub(super) async fn check(app: &App, new: NewLink) -> Result<Checked> {
         domain = app.addresses.link_domain(new.domain.as_deref()).field("domain"),
         custom = new.code.as_deref().map(ShortCode::parse_custom).field("code"),
         label = text::optional(&new.label.unwrap_or_default(), MAX_LABEL_CHARS).field("label"),
-        campaign = text::optional(&new.campaign.unwrap_or_default(), words::MAX_CAMPAIGN_CHARS).field("campaign"),
+        campaign = text::optional(&new.campaign.unwrap_or_default(), MAX_CAMPAIGN_CHARS).field("campaign"),
         expires_at = new.expires_at.as_deref().map(Time::parse).field("expiresAt"),
     }
     let row = link::ActiveModel {

@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{IncomingLink, clicks, create, words, write};
+use super::{IncomingLink, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS, clicks, create, words, write};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::ImportAuthor, destinations},
@@ -59,8 +59,8 @@ async fn check(app: &App, link: IncomingLink, dry_run: bool) -> Result<(ShortCod
     parse_all! {
         code = ShortCode::parse_imported(&link.code).field("code"),
         destination = destinations::check_here(app, &link.destination).await,
-        label = text::optional(&link.label, write::MAX_LABEL_CHARS).field("label"),
-        campaign = text::optional(&link.campaign, words::MAX_CAMPAIGN_CHARS).field("campaign"),
+        label = text::optional(&link.label, MAX_LABEL_CHARS).field("label"),
+        campaign = text::optional(&link.campaign, MAX_CAMPAIGN_CHARS).field("campaign"),
     }
     if app.web_risk.is_some()
         && !dry_run

@@ -1,6 +1,9 @@
-//! A link as another shortener describes it.
+//! A link as another shortener describes it, and the limits that an importer must fit it to.
 
 use crate::domain::Time;
+
+pub const MAX_LABEL_CHARS: usize = 200;
+pub const MAX_CAMPAIGN_CHARS: usize = 100;
 
 #[derive(Clone)]
 pub struct IncomingLink {

@@ -18,15 +18,14 @@ mod write;
 
 pub use create::{NewLink, create, create_all};
 pub use import::import;
-pub use incoming::IncomingLink;
+pub use incoming::{IncomingLink, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS};
 pub use list::{Filter, Listing};
 pub use read::{Link, LinkStatus, Named, by_code, qr_png, qr_svg};
 pub(super) use switch::switch_off_all_of;
 pub use switch::{deactivate_all_of, set_active};
 pub use visit::{ResolvedLink, follow};
-pub use words::MAX_CAMPAIGN_CHARS;
 pub(super) use words::fold as fold_words;
-pub use write::{LinkChanges, MAX_LABEL_CHARS, update};
+pub use write::{LinkChanges, update};
 
 use super::attempts::Attempts;
 use crate::{

@@ -10,8 +10,6 @@ use crate::{
     features::conditions,
 };
 
-pub const MAX_CAMPAIGN_CHARS: usize = 100;
-
 /// The form in which the names of campaigns are compared.
 pub fn campaign_key(name: &str) -> String {
     Normalizer::new_nfc().normalize(&UniCase::new(name.trim()).to_folded_case()).into()

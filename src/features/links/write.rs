@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use super::{
-    Link, Named,
+    Link, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS, Named,
     read::{self, Stored},
     words,
 };
@@ -20,7 +20,6 @@ use crate::{
     store::{Db, Lock, Write, quota},
 };
 
-pub const MAX_LABEL_CHARS: usize = 200;
 const MAX_QUERY_CHARS: usize = 500;
 
 #[derive(Default)]
@@ -45,7 +44,7 @@ pub async fn update(app: &App, actor: Actor, named: Named<'_>, changes: LinkChan
         article_id = parse_article(changes.article_id.as_deref(), changes.destination.is_some()),
         query = changes.query.map(|query| parse_query(&query.unwrap_or_default(), changes.destination.is_none())).field("query"),
         label = text::patch(changes.label, MAX_LABEL_CHARS).field("label"),
-        campaign = text::patch(changes.campaign, words::MAX_CAMPAIGN_CHARS).field("campaign"),
+        campaign = text::patch(changes.campaign, MAX_CAMPAIGN_CHARS).field("campaign"),
         expires_at = changes.expires_at.map(|time| time.as_deref().map(Time::parse).transpose()).field("expiresAt"),
     }
     let (mut write, link) = open(app, actor, named).await?;
