@@ -8,7 +8,7 @@ use sea_orm::{
     sea_query::Expr,
 };
 
-use super::{IncomingLink, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS, clicks, create, words, write};
+use super::{IncomingLink, MAX_CAMPAIGN_CHARS, MAX_LABEL_CHARS, clicks, create};
 use crate::{
     domain::{Destination, Details, Error, Event, EventType, Field, Result, ShortCode, Time, parse_all, text},
     features::{App, Imported, accounts::ImportAuthor, destinations},
