@@ -54,7 +54,7 @@ def add_work(server: Server, token: str, size: int) -> None:
 
 
 def milliseconds(connection: http.client.HTTPConnection, token: str, page: str) -> float:
-    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+    headers = {"Content-Type": "application/json", "Authorization": token and f"Bearer {token}"}
     started = time.monotonic()
     if page.startswith("/"):
         connection.request("GET", page, headers={"Cookie": f"perene_session={token}"})
@@ -78,7 +78,11 @@ def run() -> None:
             add_work(server, token, size)
             server.wait_until_settled()
             clients.append((stack.enter_context(closing(http.client.HTTPConnection(server.address))), token))
-        for label, page in PAGES.items():
-            turns = [[milliseconds(*client, page) for client in clients] for _ in range(TURNS)]
-            small, large = (median(column) for column in zip(*turns, strict=True))
-            report(f"{label}: ms, ms, times", [round(figure, 2) for figure in (small, large, large / small)])
+        compare(clients, PAGES)
+
+
+def compare(clients: list[tuple[http.client.HTTPConnection, str]], pages: dict[str, str]) -> None:
+    for label, page in pages.items():
+        turns = [[milliseconds(*client, page) for client in clients] for _ in range(TURNS)]
+        small, large = (median(column) for column in zip(*turns, strict=True))
+        report(f"{label}: ms, ms, times", [round(figure, 2) for figure in (small, large, large / small)])

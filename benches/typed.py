@@ -2,10 +2,12 @@
 
 import json
 import random
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from statistics import median
 from typing import Any
 
+import growth
 from data import Site, Typed, slug
 from harness import Database, Server, Work, database, report, request
 from trees import seconds
@@ -21,13 +23,18 @@ type Menu @single { items: [Item] }
 type Item { label: String!, page: Article }
 """
 TEN_FIELDS = "fields { ... on ProductFields { price level weight stock fresh since code maker origin note } }"
-SORTED = """query($where: [FieldCondition!]) {
-    articles(filter: {type: "Product", where: $where}, sortBy: {field: "price"}) { nodes { title } } }"""
 FILTERS = {
-    "a third": {"field": "level", "eq": "HIGH"},
-    "one in a hundred": {"field": "batch", "eq": 7},
-    "one article": {"field": "code", "eq": "c7"},
+    "a third": '{field: "level", eq: "HIGH"}',
+    "a range": '{field: "stock", gte: 25}',
+    "one in a hundred": '{field: "batch", eq: 7}',
+    "one article": '{field: "code", eq: "c7"}',
 }
+ORDERS = {"by price": 'sortBy: {field: "price"}', "newest": "orderBy: NEWEST", "updated": "orderBy: RECENTLY_UPDATED"}
+PAGES = {
+    f"{label}, {name}": f'articles(filter: {{type: "Product", where: [{condition}]}}, {order}) {growth.TITLES}'
+    for label, condition in FILTERS.items()
+    for name, order in ORDERS.items()
+} | {"the home page": "home { title }"}
 ROUNDS = 5
 
 
@@ -81,9 +88,9 @@ def start(stack: ExitStack, db: Database, **settings: str) -> Server:
     return server
 
 
-def share(one: tuple[Server, Work], other: tuple[Server, Work], connections: int = 32) -> float:
+def share(server: Server, one: Work, other: Work) -> float:
     """The rate of one over that of the other, as the median of alternating turns."""
-    turns = (one[0].rate(one[1], connections) / other[0].rate(other[1], connections) for _ in range(ROUNDS))
+    turns = (server.rate(one) / server.rate(other) for _ in range(ROUNDS))
     return round(median(turns), 2)
 
 
@@ -94,10 +101,8 @@ def run() -> None:
             db = stack.enter_context(database())
             products(count).load_into(db)
             servers.append(start(stack, db, PERENE_CACHE_MB="0"))
-        small, large = servers
-        for label, condition in FILTERS.items():
-            work = Work([request(SORTED, where=[condition])], '"title":"Title')
-            report(f"sorted, {label}: time at ten times the size", share((small, work), (large, work), 1))
+        growth.compare([(stack.enter_context(closing(HTTPConnection(own.address))), "") for own in servers], PAGES)
+        large = servers[1]
         slugs = [slug(n, "en") for n in random.Random(1).sample(range(1, 100_001), 5000)]
         for label, query in {
             "newest 20": "query($s: String) { articles(locale: $s) { nodes { title PART } } }",
@@ -107,7 +112,7 @@ def run() -> None:
                 Work([request(query.replace("PART", part), s=s) for s in (slugs if "slug" in label else ["en"])], mark)
                 for part, mark in (("body", '"body":"'), (TEN_FIELDS, '"note":"The note'))
             )
-            report(f"{label}: ten fields, share of the body's rate", share((large, fields), (large, body)))
+            report(f"{label}: ten fields, share of the body's rate", share(large, fields, body))
         renamed = MODEL.replace("price: Int!", 'cost: Int! @renamed(from: "price")')
         rename = "mutation($s: String!) { setModel(sdl: $s) { breaking } }"
         report("renaming a field: seconds", seconds(large, large.sign_in(), rename, s=renamed))

@@ -6,7 +6,8 @@ ALTER TABLE articles ADD COLUMN last_public_slugs TEXT;
 UPDATE articles SET rank = id * 1048576;
 CREATE INDEX articles_in_tree ON articles (lineage, rank, id, status);
 CREATE INDEX articles_pages_in_tree ON articles (lineage, rank, id) WHERE kind = 'page';
-CREATE UNIQUE INDEX articles_home ON articles (is_home) WHERE is_home;
+CREATE INDEX articles_in_tree_by_date ON articles (lineage, sort_at, id, status);
+CREATE UNIQUE INDEX articles_home ON articles (is_home) WHERE is_home = TRUE;
 
 ALTER TABLE revisions ADD COLUMN folder TEXT;
 ALTER TABLE staged_translations ADD COLUMN folder TEXT;

@@ -111,6 +111,11 @@ pub fn of_the_article() -> Expr {
     translation::Column::ArticleId.into_expr().eq(article::Column::Id.into_expr())
 }
 
+/// Spelt as in the index `articles_home`, which SQLite only searches by an equality.
+pub fn is_home() -> Expr {
+    article::Column::IsHome.into_expr().eq(constant(true))
+}
+
 pub fn at_the_top() -> Expr {
     article::Column::Lineage.into_expr().eq(constant(""))
 }
@@ -174,4 +179,42 @@ pub fn has_second_factor() -> Expr {
     use entity::second_factor::{Column, Entity};
     let own = Entity::find().filter(Column::AccountId.into_expr().eq(entity::account::Column::Id.into_expr()));
     Expr::exists(own.filter(Column::IsConfirmed.into_expr()).select_only().expr(constant(1)).into_query())
+}
+
+#[cfg(test)]
+mod tests {
+    use entity::filter_key;
+    use sea_orm::{ConnectionTrait, DbBackend, QueryOrder, Statement};
+
+    use super::*;
+    use crate::{domain::Clock, store::Store};
+
+    /// SQLite plans by the migrations' fixed statistics, so an empty database shows the plans of a large one.
+    #[tokio::test]
+    async fn sqlite_reads_the_narrowest_index() {
+        use article::Column::{Id, SortAt, TypeId, UpdatedAt};
+        let folder = tempfile::tempdir().unwrap();
+        let url = format!("sqlite://{}", folder.path().join("perene.db").display());
+        let store = Store::connect(&url, Clock::default()).await.unwrap();
+        store.migrate().await.unwrap();
+
+        let keys = filter_key::Entity::find().filter(filter_key::Column::FieldId.eq(2));
+        let ids = keys.filter(filter_key::Column::Key.gt("5")).select_only().column(filter_key::Column::ArticleId);
+        let own = ids.clone().filter(filter_key::Column::ArticleId.into_expr().eq(Id.into_expr()));
+        let of_type = || ColumnTrait::eq(&TypeId, 1);
+        for (condition, order, step) in [
+            (is_home(), SortAt, "articles_home (is_home=?)"),
+            (at_the_top(), SortAt, "articles_in_tree_by_date"),
+            (with_address().and(Id.in_subquery(ids.clone().into_query())), SortAt, "INTEGER PRIMARY KEY"),
+            (of_type().and(Id.in_subquery(ids.into_query())), SortAt, "INTEGER PRIMARY KEY"),
+            (of_type().and(Expr::exists(own.into_query())), SortAt, "PRIMARY KEY (article_id=? AND field_id=?)"),
+            (of_type(), UpdatedAt, "articles_of_type_by_update"),
+        ] {
+            let select = article::Entity::find().filter(published().add(condition)).order_by_desc(order).limit(21);
+            let sql = format!("EXPLAIN QUERY PLAN {}", select.build(DbBackend::Sqlite));
+            let rows = store.read().query_all_raw(Statement::from_string(DbBackend::Sqlite, sql)).await.unwrap();
+            let plan = Vec::from_iter(rows.iter().map(|row| row.try_get::<String>("", "detail").unwrap()));
+            assert!(plan.iter().any(|own| own.contains(step)), "{step}: {plan:?}");
+        }
+    }
 }

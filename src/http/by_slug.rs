@@ -45,7 +45,7 @@ async fn look_up(app: &App, actor: Actor, uri: &Uri) -> Result<(Reply, Vec<Subje
     let slug = uri.path().strip_prefix(PREFIX).unwrap_or_default().trim_end_matches('/');
     let mut parameters = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let locale = parameters.find(|(name, _)| name == "locale").map(|(_, locale)| locale);
-    let asking = addresses::Asking { with_body: true, is_alone: true };
+    let asking = addresses::Asking { parts: addresses::LongParts { body: true, values: false }, is_alone: true };
     let found = addresses::by_slug(app, actor, slug, Preference::asked(locale.as_deref(), false)?, asking)
         .await?
         .ok_or(Error::NotFound("article"))?;

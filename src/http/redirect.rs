@@ -28,7 +28,7 @@ pub async fn get(
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let url = format!("https://{}{path}", host.as_ref().map_or("unknown.invalid", Authority::as_str));
     let compute = || async {
-        let asking = addresses::Asking { with_body: false, is_alone: true };
+        let asking = addresses::Asking { is_alone: true, ..Default::default() };
         match addresses::resolve(&web.app, Actor::Anyone, &url, None, asking).await {
             Ok(answer) => Fresh::Keep(reply(answer)),
             Err(error) => Fresh::Once(Reply::failure(error, visit.id)),

@@ -7,7 +7,7 @@ use sea_orm::{
     sea_query::{Expr, SelectStatement, UnionType},
 };
 
-use super::loaded::{Likeliest, LoadedArticles, LoadedRow};
+use super::loaded::{Likeliest, LoadedArticles, LoadedRow, LongParts};
 use crate::{
     domain::{Locale, Result, Slug},
     store::{Db, Reused, constant},
@@ -35,7 +35,7 @@ pub async fn read(
     slug: &Slug,
     likeliest: Likeliest<'_>,
 ) -> Result<(Vec<redirect::Model>, LoadedArticles)> {
-    static STATEMENTS: Reused<[bool; 2]> = Reused::new();
+    static STATEMENTS: Reused<(bool, LongParts)> = Reused::new();
     let texts = [slug.as_str(), likeliest.locale.map_or("", Locale::as_str)];
     let build = |[slug, locale]: [&str; 2], keys| LoadedArticles::select_along(ways(keys, slug), &likeliest, locale);
     let (mut rules, mut owners) = (Vec::new(), Vec::new());

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use entity::{article, redirect, slug};
+use entity::{redirect, slug};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, sea_query::Expr};
 
 use super::known;
 use crate::{
     domain::{Error, Kind, Locale, Result, SiteUrl, Slug, message},
-    features::{App, group_pairs},
+    features::{App, conditions, group_pairs},
     store::{Db, VALUES_IN_STATEMENT},
 };
 
@@ -143,7 +143,7 @@ async fn rivals(
         slugs.extend(fits.map(|fit| fit.slug).filter(|slug| *slug != claim.slug));
     }
     let may_be_home = urls.iter().flatten().any(|url| !addresses.templates.home_fits(url).is_empty());
-    let mut chosen = Vec::from_iter(may_be_home.then(|| article::Column::IsHome.into_expr()));
+    let mut chosen = Vec::from_iter(may_be_home.then(conditions::is_home));
     chosen.extend(Vec::from_iter(slugs).chunks(VALUES_IN_STATEMENT).map(|slugs| slug::Column::Slug.is_in(slugs)));
     let mut all = Vec::new();
     for chosen in chosen {

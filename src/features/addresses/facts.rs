@@ -5,17 +5,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use entity::{article, redirect, redirect_stem, slug, slug_history, translation};
+use entity::{redirect, redirect_stem, slug, slug_history, translation};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, SelectExt};
 
 use super::{
     ahead, known,
-    loaded::{Likeliest, LoadedArticle, LoadedArticles, OwnedSlug},
+    loaded::{Likeliest, LoadedArticle, LoadedArticles, LongParts, OwnedSlug},
     rule::Rule,
 };
 use crate::{
     domain::{Actor, EditScope, Host, Locale, Result, SiteUrl, Slug},
-    features::{App, destinations::hosts},
+    features::{App, conditions, destinations::hosts},
     store::{Db, VALUES_IN_STATEMENT, padded},
 };
 
@@ -38,8 +38,7 @@ pub enum Need {
 /// How a request asks for one address.
 #[derive(Clone, Copy, Default)]
 pub struct Asking {
-    /// Whether the article's body is read in the same statement.
-    pub with_body: bool,
+    pub parts: LongParts,
     /// Whether the request has nothing else to do, so that it can read for other requests without delaying them.
     pub is_alone: bool,
 }
@@ -90,7 +89,7 @@ impl<'a> AddressFacts<'a> {
         if let Some(few) = padded::<{ ahead::KEYS }, _>(&keys).filter(|_| self.actor.edit_scope() == EditScope::None) {
             let slug = Slug::from_stored(url.folded.rsplit('/').next().unwrap_or_default().into());
             let (rules, owners) =
-                ahead::read(self.db, few, &slug, Likeliest { locale, with_body: self.asking.with_body }).await?;
+                ahead::read(self.db, few, &slug, Likeliest { locale, parts: self.asking.parts }).await?;
             self.learn_rules(&keys, rules);
             self.learn(owners, vec![slug], &[]);
         }
@@ -186,9 +185,9 @@ impl<'a> AddressFacts<'a> {
 
     /// Reads only the likeliest text of the slug's article, which is all that most requests need.
     async fn read_slug(&mut self, slug: Slug, locale: Option<&Locale>) -> Result<()> {
-        let Self { app, db, actor, asking: Asking { with_body, is_alone }, .. } = *self;
+        let Self { app, db, actor, asking: Asking { parts, is_alone }, .. } = *self;
         let gathering = is_alone.then_some(&app.slug_look_ups);
-        let found = LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale, with_body }, gathering).await?;
+        let found = LoadedArticles::of_slug(db, actor, &slug, Likeliest { locale, parts }, gathering).await?;
         self.learn(found, vec![slug], &[]);
         Ok(())
     }
@@ -208,7 +207,7 @@ impl<'a> AddressFacts<'a> {
                 Need::Addresses(slug) => _ = located.insert(slug),
                 Need::Home if self.home.is_some() => {}
                 Need::Home => {
-                    let found = LoadedArticles::matching(db, actor, article::Column::IsHome.into_expr()).await?;
+                    let found = LoadedArticles::matching(db, actor, conditions::is_home()).await?;
                     self.home = Some(found.articles.keys().next().copied());
                     self.learn(found, Vec::new(), &[]);
                 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use entity::{article, revision, slug, translation};
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult, JoinType, PartialModelTrait, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, RelationTrait,
+    ColumnTrait, EntityTrait, FromQueryResult, IdenStatic, JoinType, PartialModelTrait, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, RelationTrait,
     sea_query::{Asterisk, Expr, ExprTrait, Func, SelectStatement},
 };
 
@@ -47,11 +47,18 @@ pub struct LoadedArticles {
 pub struct Likeliest<'a> {
     /// The locale to read. `None` means the locale that has the slug, or else the default one.
     pub locale: Option<&'a Locale>,
-    pub with_body: bool,
+    pub parts: LongParts,
 }
 
-/// Look-ups go together where they want the same locale, and all or none want the body.
-pub type SlugGathering = Gathering<(Option<Locale>, bool), LoadedRow>;
+/// The parts of a text that are read in the same statement as its article.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct LongParts {
+    pub body: bool,
+    pub values: bool,
+}
+
+/// Look-ups go together where they want the same locale and the same parts.
+pub type SlugGathering = Gathering<(Option<Locale>, LongParts), LoadedRow>;
 
 #[derive(Clone, FromQueryResult)]
 pub struct LoadedRow {
@@ -61,6 +68,8 @@ pub struct LoadedRow {
     #[sea_orm(nested)]
     candidate: CandidateRow,
     body: Option<String>,
+    shared_values: Option<String>,
+    translated_values: Option<String>,
 }
 
 impl LoadedRow {
@@ -93,12 +102,12 @@ impl LoadedArticles {
             // The slug is repeated up to a power of two, so that a connection prepares few statements.
             slugs.resize(slugs.len().next_power_of_two(), slug.as_str().into());
             let locale = likeliest.locale.map_or_else(present_holder, |locale| unweighed(locale.as_str()));
-            let select = by_slugs(actor, slug::Column::Slug.is_in(slugs), [locale, likeliest.body()]);
+            let select = by_slugs(actor, slug::Column::Slug.is_in(slugs), (locale, likeliest.parts));
             async move { db.all(&select).await }
         };
         let rows = match gathering.filter(|_| actor.edit_scope() == EditScope::None) {
             Some(gathering) => {
-                let shape = (likeliest.locale.cloned(), likeliest.with_body);
+                let shape = (likeliest.locale.cloned(), likeliest.parts);
                 Vec::from_iter(gathering.find(shape, slug.as_str(), LoadedRow::asked, read).await?)
             }
             None => read(vec![slug.as_str().into()]).await?,
@@ -130,9 +139,10 @@ impl LoadedArticles {
             .from_subquery(ways, "way")
             .left_join(article::Entity, article::Column::Id.into_expr().equals(("way", "article_id")))
             .column(("way", Asterisk));
-        let select = select
+        let select = likeliest
+            .parts
+            .select(select)
             .expr_as(conditions::published(), "visible")
-            .expr_as(likeliest.body(), "body")
             .join(JoinType::LeftJoin, article::Relation::Author.def());
         CandidateRow::select_cols(serve::join_text(
             select,
@@ -143,7 +153,8 @@ impl LoadedArticles {
 
     pub fn of(rows: Vec<LoadedRow>, has_all_texts: bool) -> Self {
         let mut found = Self::default();
-        for LoadedRow { asked, tombstoned, visible, candidate, body } in rows {
+        for LoadedRow { asked, tombstoned, visible, candidate, body, shared_values, translated_values } in rows {
+            let values = Some([shared_values, translated_values]).filter(|own| *own != [None, None]).map(Into::into);
             let Candidate { head, text } = candidate.into();
             found.slugs.extend(asked.map(|slug| (slug, OwnedSlug { article_id: head.id, tombstoned })));
             let owner = found.articles.entry(head.id).or_insert(LoadedArticle {
@@ -152,7 +163,9 @@ impl LoadedArticles {
                 texts: Vec::new(),
                 has_all_texts,
             });
-            owner.texts.extend(text.map(|text| Translation { revision: Revision { body, ..text.revision }, ..text }));
+            owner
+                .texts
+                .extend(text.map(|text| Translation { revision: Revision { body, values, ..text.revision }, ..text }));
         }
         for LoadedArticle { head, texts, .. } in found.articles.values_mut() {
             texts.sort_by_key(|text| (text.locale != head.default_locale, text.id));
@@ -163,12 +176,20 @@ impl LoadedArticles {
 }
 
 impl Likeliest<'_> {
-    pub fn shape(&self) -> [bool; 2] {
-        [self.locale.is_some(), self.with_body]
+    pub fn shape(&self) -> (bool, LongParts) {
+        (self.locale.is_some(), self.parts)
     }
+}
 
-    fn body(&self) -> Expr {
-        if self.with_body { revision::Column::Body.into_expr() } else { Expr::null() }
+impl LongParts {
+    fn select<S: QuerySelect>(self, select: S) -> S {
+        use revision::Column::{Body, SharedValues, TranslatedValues};
+        [(Body, self.body), (SharedValues, self.values), (TranslatedValues, self.values)].into_iter().fold(
+            select,
+            |select, (column, is_wanted)| {
+                select.expr_as(if is_wanted { column.into_expr() } else { Expr::null() }, column.as_str())
+            },
+        )
     }
 }
 
@@ -182,11 +203,11 @@ fn present_holder() -> Expr {
     holders.select_only().column(translation::Column::Locale).limit(1).into_query().into()
 }
 
-fn every_translation() -> [Expr; 2] {
-    [translation::Column::Locale.into_expr(), Expr::null()]
+fn every_translation() -> (Expr, LongParts) {
+    (translation::Column::Locale.into_expr(), LongParts::default())
 }
 
-fn by_slugs(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
+fn by_slugs(actor: Actor, chosen: Expr, columns: (Expr, LongParts)) -> SelectStatement {
     let select = slug::Entity::find().inner_join(article::Entity).filter(chosen).filter(conditions::known_slug(actor));
     complete(
         select.select_only().column_as(slug::Column::Slug, "asked").column(slug::Column::Tombstoned),
@@ -196,9 +217,9 @@ fn by_slugs(actor: Actor, chosen: Expr, columns: [Expr; 2]) -> SelectStatement {
     .into_query()
 }
 
-fn complete<S: QuerySelect>(select: S, actor: Actor, [locale, body]: [Expr; 2]) -> S {
+fn complete<S: QuerySelect>(select: S, actor: Actor, (locale, parts): (Expr, LongParts)) -> S {
     CandidateRow::select_cols(serve::join_candidate(
-        select.expr_as(conditions::visible(actor), "visible").expr_as(body, "body"),
+        parts.select(select).expr_as(conditions::visible(actor), "visible"),
         locale,
     ))
 }

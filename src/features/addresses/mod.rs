@@ -21,6 +21,7 @@ mod walk;
 pub use by_slug::{Lookup, by_slug};
 pub use facts::Asking;
 pub use history::{OldSlug, history_of, once_public_slugs};
+pub use loaded::LongParts;
 pub(super) use loaded::SlugGathering;
 pub use resolve::{explain, resolve, resolve_all};
 pub use tree::siblings::Spot;

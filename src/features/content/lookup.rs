@@ -48,8 +48,8 @@ pub async fn by_id(app: &App, actor: Actor, id: &str, locale: Option<&str>, stri
 }
 
 pub async fn home(app: &App, actor: Actor, locale: Option<&str>) -> Result<Option<Article>> {
-    let chosen = article::Column::IsHome.into_expr();
-    Ok(matching(app.store.read(), actor, chosen, &Preference::asked(locale, false)?).await?.into_values().next())
+    let wanted = Preference::asked(locale, false)?;
+    Ok(matching(app.store.read(), actor, conditions::is_home(), &wanted).await?.into_values().next())
 }
 
 /// The one article of a `@single` type.

@@ -92,6 +92,9 @@ pub struct Revision {
     /// The body, which is present only if the read asked for it.
     #[sea_orm(skip)]
     pub body: Option<String>,
+    /// The shared and the translated values as they are stored, likewise.
+    #[sea_orm(skip)]
+    pub values: Option<Arc<[Option<String>; 2]>>,
 }
 
 impl Article {

@@ -108,6 +108,7 @@ impl From<CandidateRow> for Candidate {
                     metadata_size: row.metadata_size?,
                     values_size: row.text_values_size?,
                     body: None,
+                    values: None,
                 },
             })
         });

@@ -4,7 +4,7 @@ use async_graphql::{Context, Enum, SimpleObject};
 
 use super::Article;
 use crate::{
-    features::addresses::{Asking, Lookup},
+    features::addresses::{Asking, LongParts, Lookup},
     graphql::scope::is_alone,
 };
 
@@ -54,5 +54,7 @@ impl From<Lookup> for SlugLookup {
 
 /// How the field in `context`, which looks an article up by its address, is asked for.
 pub fn asking(context: &Context<'_>) -> Asking {
-    Asking { with_body: context.look_ahead().field("article").field("body").exists(), is_alone: is_alone(context) }
+    let article = context.look_ahead().field("article");
+    let parts = LongParts { body: article.field("body").exists(), values: article.field("fields").exists() };
+    Asking { parts, is_alone: is_alone(context) }
 }

@@ -124,7 +124,12 @@ async fn load(
         0 => Ok(Arc::default()),
         size => {
             scope.spend(size * PARSED_JSON_FACTOR)?;
-            scope.loaders().values.load_existing((revision.id, article_id)).await
+            match (revision.values.as_deref(), article_id) {
+                (Some([shared, translated]), None) => {
+                    Ok(Values::from_stored(shared.as_deref(), translated.as_deref()).into())
+                }
+                _ => scope.loaders().values.load_existing((revision.id, article_id)).await,
+            }
         }
     }
 }

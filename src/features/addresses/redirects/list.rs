@@ -207,8 +207,7 @@ impl Part {
                     .collect());
             }
             Self::EarlierHomes => {
-                let own =
-                    translation::Entity::find().inner_join(article::Entity).filter(article::Column::IsHome.into_expr());
+                let own = translation::Entity::find().inner_join(article::Entity).filter(conditions::is_home());
                 let locales: Vec<Locale> =
                     db.column(own.order_by_asc(translation::Column::Id), translation::Column::Locale).await?;
                 let homes = app
@@ -231,7 +230,7 @@ impl Part {
             Self::PresentSlugs { is_earlier } => {
                 use translation::Column::{Id, Locale, Slug};
                 let elsewhere = Condition::any()
-                    .add(article::Column::IsHome.into_expr())
+                    .add(conditions::is_home())
                     .add_option(with_gone.then(|| conditions::has_status(Status::Deleted)));
                 let chosen = shown.add(conditions::of_the_article()).add_option((!is_earlier).then_some(elsewhere));
                 slugs(

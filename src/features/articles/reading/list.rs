@@ -130,7 +130,7 @@ impl Listing {
         let source = match wanted.wanted() {
             _ if !wanted.is_strict() => source,
             // Walks the locale's own index, so that a rare language does not scan every article.
-            [locale] if are_all_dated && matches!(order, Order::Newest | Order::Oldest) => {
+            [locale] if are_all_dated && of_the_type.is_none() && matches!(order, Order::Newest | Order::Oldest) => {
                 if let Sorting::ByColumn(own) = &mut sorting {
                     own.columns = (translation::Column::LiveAt.into_expr(), translation::Column::ArticleId.into_expr());
                 }
@@ -228,7 +228,8 @@ impl Filter {
     }
 
     fn may_have_data(&self) -> bool {
-        self.with_data || self.of_type.is_some() || self.kind == Some(Kind::Data) || self.ids.is_some()
+        let is_asked_for = self.with_data || self.kind == Some(Kind::Data) || self.ids.is_some();
+        self.of_type.as_ref().map_or(is_asked_for, |own| !own.has_addresses)
     }
 
     fn condition(mut self, actor: Actor) -> Result<Condition> {
@@ -242,7 +243,7 @@ impl Filter {
             parent_id = self.parent_id.as_deref().map(parse_article_id).field("parentId"),
             under = self.under.as_deref().map(parse_article_id).field("under"),
         }
-        let with_address = (!self.may_have_data()).then(conditions::with_address);
+        let with_address = (self.of_type.is_none() && !self.may_have_data()).then(conditions::with_address);
         self.status.sort_by_key(|status| status.as_str());
         self.status.dedup();
         let status = match self.status[..] {

@@ -8,11 +8,10 @@ use sea_orm::{
 use serde_json::Value;
 
 use super::id_filter::IdFilter;
-use crate::domain::Subject;
 use crate::{
     domain::{
-        Cursor, Field as _, MAX_PAGE_SIZE, Page, Problem, Result, Window, message,
-        model::{Field, Holds, Id, Model, REFERENCE_OFFSET, Type},
+        Cursor, Field as _, MAX_PAGE_SIZE, Page, Problem, Result, Subject, Window, message,
+        model::{Field, Holds, Id, Model, Nature, REFERENCE_OFFSET, Type},
     },
     store::{Db, Direction, constant, keyset},
 };
@@ -44,6 +43,7 @@ pub struct TypeFilter {
     /// Each condition on the table of filter keys, with its field.
     conditions: Vec<(Id, Condition)>,
     follows_references: bool,
+    pub(super) has_addresses: bool,
     pub(super) order: Option<SortField>,
 }
 
@@ -90,11 +90,12 @@ impl TypeFilter {
             Ok::<_, Problem>(SortField { field_id: field.id, direction, bounds })
         };
         let order = order.map(sort_field).field("sortBy")?;
-        Ok(Some(Self { type_id: own.id, conditions, follows_references, order }))
+        Ok(Some(Self { conditions, follows_references, order, ..Self::of(own) }))
     }
 
     pub fn of(own: &Type) -> Self {
-        Self { type_id: own.id, conditions: Vec::new(), follows_references: false, order: None }
+        let has_addresses = matches!(own.nature, Nature::Post | Nature::Page);
+        Self { type_id: own.id, conditions: Vec::new(), follows_references: false, has_addresses, order: None }
     }
 
     /// `None` where a condition follows references, since a merge of any type's articles changes where they lead.

@@ -1,7 +1,7 @@
 //! Where a newly imported article goes in the tree.
 
 use entity::{article, import};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, SelectExt};
+use sea_orm::{EntityTrait, QueryFilter, SelectExt};
 
 use super::incoming::Incoming;
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 /// Sets the lineage of `head`, and whether it is the home page. A public article passes over hidden ancestors.
 pub async fn place(db: &Db, head: &mut Head, given: &Incoming, notes: &mut Vec<String>) -> Result<()> {
     if given.is_home && head.kind == Kind::Page {
-        head.is_home = !article::Entity::find().filter(article::Column::IsHome.into_expr()).exists(db).await?;
+        head.is_home = !article::Entity::find().filter(conditions::is_home()).exists(db).await?;
         notes.extend((!head.is_home).then(|| "Another page is the home page already, and stays it.".into()));
         return Ok(());
     }

@@ -149,7 +149,7 @@ pub(super) async fn put_back(edit: &mut Edit<'_>) -> Result<()> {
 /// Makes a top-level page the home page, or without `id` leaves the site with none.
 pub async fn set_home(app: &App, actor: Actor, id: Option<&str>) -> Result<Option<Article>> {
     let (write, _) = begin_home(app, actor, id).await?;
-    let home = content::matching(write.db(), write.actor(), is_home(), &Preference::default()).await?;
+    let home = content::matching(write.db(), write.actor(), conditions::is_home(), &Preference::default()).await?;
     write.commit().await.map(|()| home.into_values().next())
 }
 
@@ -158,7 +158,7 @@ pub(super) async fn begin_home(app: &App, actor: Actor, id: Option<&str>) -> Res
     actor.require(Action::SetHome)?;
     let id = id.map(parse_article_id).field("articleId")?;
     let (mut write, mut followed) = (app.write_for(actor, Action::SetHome).await?, 0);
-    if let Some(earlier) = head(write.db(), is_home()).await?.filter(|earlier| Some(earlier.id) != id) {
+    if let Some(earlier) = head(write.db(), conditions::is_home()).await?.filter(|earlier| Some(earlier.id) != id) {
         let mut edit = Edit::of(app, write, earlier);
         edit.head.is_home = false;
         (write, followed) = edit.finish_and_count().await?;
@@ -173,10 +173,6 @@ pub(super) async fn begin_home(app: &App, actor: Actor, id: Option<&str>) -> Res
     edit.head.is_home = true;
     edit.slugs().ensure_addresses_are_free("articleId").await?;
     edit.finish_and_count().await.map(|(write, own)| (write, followed + own))
-}
-
-fn is_home() -> Expr {
-    article::Column::IsHome.into_expr()
 }
 
 async fn head(db: &Db, chosen: Expr) -> Result<Option<content::Head>> {
