@@ -106,3 +106,21 @@ fn data_takes_no_position_and_a_recipe_that_is_referred_to_merges_only_into_a_re
     let heirs = [site.admin.live("Post"), site.admin.recipe("Chai", json!({}))];
     assert_eq!(heirs.map(|heir| site.admin.delete(&tea, Some(&heir)).code()), [INVALID, "ok"]);
 }
+
+#[test]
+fn a_strict_list_of_a_type_has_only_its_own_articles_in_that_language() {
+    let Site { admin, anyone, .. } = &shop();
+    let translated =
+        [admin.recipe("Tea", json!({})), admin.live("News"), admin.typed("Store", "Porto", json!({ "city": "Porto" }))];
+    admin.recipe("Cake", json!({}));
+    for (id, title) in translated.iter().zip(["Chá", "Notícias", "Loja"]) {
+        admin.translate(id, "pt", title);
+    }
+    let list = |name, sort| {
+        anyone.titles(json!({ "filter": { "type": name }, "sortBy": sort, "locale": "pt", "strict": true }))
+    };
+    assert_eq!(
+        [list("Recipe", NULL), list("Recipe", json!({ "field": "minutes" })), list("Store", NULL)],
+        [["Chá"], ["Chá"], ["Loja"]]
+    );
+}

@@ -220,3 +220,14 @@ fn a_cached_server_answers_like_an_uncached_one_across_edits_and_models() {
         }
     }
 }
+
+#[test]
+fn values_come_in_the_statement_of_a_look_up_by_slug_and_a_translation_lies_over_them() {
+    let site = Site::with(&["--cache-mb=0"]);
+    site.admin.set_model("type Note @page { size: Int, text: String }").unwrap();
+    let id = site.admin.typed("Note", "Tea", json!({ "size": 3, "text": "Hot" }));
+    site.admin.translate(&id, "pt", "Cha");
+    let read = |slug| site.anyone.read_by_slug(slug, "fields { ... on NoteFields { size text } }")["fields"].take();
+    assert_eq!(["tea", "cha"].map(read), [(); 2].map(|()| json!({ "size": 3, "text": "Hot" })));
+    assert_eq!(site.statements(|| drop(read("tea"))), 1);
+}
