@@ -105,6 +105,11 @@ fn a_cached_server_answers_like_an_uncached_one_after_every_mutation() {
     site.admin.upload("a.png", include_bytes!("media/pictures/palette.png"));
     site.admin.update("1", json!({ "coverId": 1 })).unwrap();
     let (questions, callers) = (questions(&sender), [site.anyone.clone(), site.admin.key("READER")]);
+    // The day of a key's first use is stored a moment later, which would change a reply between the two reads.
+    eventually(
+        || callers[1].run("{ viewer { apiKeys { lastUsedOn } } }").unwrap()["apiKeys"][0]["lastUsedOn"].is_string(),
+        true,
+    );
     let compare = |step: usize, sent: &str| {
         for (number, question) in questions.iter().enumerate() {
             let (caller, query) = (&callers[(step + number) % 2], json!({ "query": format!("{{ {question} }}") }));
