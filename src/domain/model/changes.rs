@@ -56,6 +56,7 @@ impl Model {
                     all.extend(self.changes_of_fields(earlier, old, new));
                 }
             }
+            all.extend(changes_of_limits(earlier, new));
         }
         if all.is_empty() && self.sdl != earlier.sdl {
             all.push(Change::safe(message!("change-wording")));
@@ -143,6 +144,20 @@ fn changes_of_type(old: &Type, new: &Type) -> Vec<Change> {
     (old.name != new.name).then(renamed).into_iter().chain(of_nature).collect()
 }
 
+/// The changes to `@of`. A field that comes back counts too, since its hidden references come back with it.
+fn changes_of_limits<'a>(earlier: &'a Model, new: &'a Type) -> impl Iterator<Item = Change> + 'a {
+    let old = earlier.types.iter().chain(&earlier.removed).find(|old| old.id == new.id);
+    new.fields.iter().filter_map(move |is| {
+        let was = old?.fields.iter().chain(&old?.removed).find(|was| was.id == is.id)?;
+        let name = format!("{}.{}", new.name, is.name);
+        match is.of {
+            same if same == was.of => None,
+            None => Some(Change::safe(message!("change-any-article", name = name))),
+            Some(_) => Some(Change::safe(message!("change-of", name = name)).unless(Obstacle::AnyHolding(is.id))),
+        }
+    })
+}
+
 fn changes_of_field(owner: &Type, was: &Field, is: &Field) -> Vec<Change> {
     let (name, mut all) = (format!("{}.{}", owner.name, is.name), Vec::new());
     if was.name != is.name {
@@ -157,11 +172,6 @@ fn changes_of_field(owner: &Type, was: &Field, is: &Field) -> Vec<Change> {
         (false, true) => all.push(Change::safe(message!("change-required", name = name))),
         (true, false) => all.push(Change::safe(message!("change-optional", name = name))),
         _ => {}
-    }
-    match is.of {
-        same if same == was.of => {}
-        None => all.push(Change::safe(message!("change-any-article", name = name))),
-        Some(_) => all.push(Change::safe(message!("change-of", name = name)).unless(Obstacle::AnyHolding(is.id))),
     }
     all
 }

@@ -87,6 +87,19 @@ fn what_a_model_hides_leaves_search_and_links_and_comes_back_whole() {
 }
 
 #[test]
+fn a_field_that_holds_references_is_not_limited_to_another_type_even_when_it_comes_back() {
+    let site = shop();
+    let admin = &site.admin;
+    let tea = admin.recipe("Tea", json!({}));
+    admin.recipe("Cake", json!({ "goesWith": [tea] }));
+    let limited = MODEL.replace(r#"@of(type: "Recipe")"#, r#"@of(type: "Store")"#);
+    assert_eq!(admin.break_model(&limited).code(), INVALID);
+    admin.break_model(&MODEL.replace("goesWith", "other")).unwrap();
+    assert_eq!(admin.break_model(&limited).code(), INVALID);
+    admin.break_model(MODEL).unwrap();
+}
+
+#[test]
 fn the_command_applies_a_file_that_running_servers_then_serve() {
     let site = Site::new();
     let write = |sdl: &str| std::fs::write(site.database.folder.path().join("model.graphql"), sdl).unwrap();
