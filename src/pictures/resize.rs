@@ -50,7 +50,7 @@ impl Format {
     }
 }
 
-/// The most bytes that [`resize`] to these dimensions holds at once, beside the file. It refuses what is past a limit.
+/// The most bytes that [`resize`] or [`encode`] holds at once for these dimensions, beside the file. It refuses what is past a limit.
 pub fn memory_needed(kind: Kind, bytes: &[u8], wanted: (u32, u32)) -> Result<u64, Fault> {
     let (header, pixels) = (decode::header(kind, bytes)?, area(wanted));
     ensure_short_sides(header.dimensions)?;
@@ -75,15 +75,15 @@ fn encoding_bytes(pixels: u64, has_alpha: bool) -> u64 {
     }
 }
 
-/// `wanted` is as displayed.
-pub fn resize(kind: Kind, bytes: &[u8], wanted: (u32, u32), format: Format) -> Result<Vec<u8>, Fault> {
+/// The picture as RGBA, for [`encode`]. `wanted` is as displayed.
+pub fn resize(kind: Kind, bytes: &[u8], wanted: (u32, u32)) -> Result<Vec<u8>, Fault> {
     memory_needed(kind, bytes, wanted)?;
     let Decoded { mut pixels, channels, profile, orientation } = decode::decode(kind, bytes, wanted)?;
     colour::make_srgb(&mut pixels, channels, profile);
     let (width, height) = upright(wanted, orientation);
     let mut image = DynamicImage::from(RgbaImage::from_raw(width, height, pixels).ok_or(Fault::Damaged)?);
     image.apply_orientation(orientation);
-    encode(image.into_bytes(), wanted, format)
+    Ok(image.into_bytes())
 }
 
 /// From RGBA. JPEG has no transparency, and gets white.

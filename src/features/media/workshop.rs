@@ -81,8 +81,11 @@ impl Workshop {
         }
         let header = original.clone();
         let needed = bench.run(0, move || pictures::memory_needed(kind, &header, wanted)).await?;
-        let made: Bytes =
-            bench.run(needed, move || pictures::resize(kind, &original, wanted, size.format)).await?.into();
+        let make = move || {
+            let pixels = giving_memory_back(|| pictures::resize(kind, &original, wanted))?;
+            pictures::encode(pixels, wanted, size.format)
+        };
+        let made: Bytes = bench.run(needed, make).await?.into();
         drop(bench);
         objects.put(&media.key, name, made.clone()).await.map(|()| made)
     }
@@ -99,8 +102,18 @@ impl Bench {
         let mebibytes = bytes.div_ceil(1 << 20).min(BUDGET_MIB.into()) as u32;
         let held =
             (self.budget.clone().acquire_many_owned(mebibytes).await.map_err(Error::internal)?, self.place.clone());
-        tokio::task::spawn_blocking(move || (work(), held).0).await.map_err(Error::internal)?.map_err(refusal)
+        tokio::task::spawn_blocking(move || (giving_memory_back(work), held).0)
+            .await
+            .map_err(Error::internal)?
+            .map_err(refusal)
     }
+}
+
+/// The allocator keeps freed memory for a second, in which the next step's would come on top of it and pass the budget.
+fn giving_memory_back<T>(work: impl FnOnce() -> T) -> T {
+    let result = work();
+    mimalloc::collect(true);
+    result
 }
 
 pub fn refusal(fault: Fault) -> Error {
