@@ -175,7 +175,7 @@ test("an admin makes an account, a key and a webhook", async (t) => {
   await page.goto("/admin/account");
   await field(page, "What it is for").fill("Site build");
   await press(page, "Make a key");
-  assert.deepEqual(await graphql(address, "{ viewer { name } }", await page.locator("code").textContent()), { name: "Admin" });
+  assert.deepEqual(await graphql(address, "{ viewer { name } }", await page.locator("code").first().textContent()), { name: "Admin" });
   await menu(page, "Webhooks");
   await field(page, "Endpoint").fill(`${address}/healthz`);
   await press(page, "Add");
