@@ -124,3 +124,24 @@ fn a_strict_list_of_a_type_has_only_its_own_articles_in_that_language() {
         [["Chá"], ["Chá"], ["Loja"]]
     );
 }
+
+#[test]
+fn a_value_that_hundreds_have_is_listed_like_a_rare_one() {
+    let site = shop();
+    let folder = site.database.folder.path().join("recipes");
+    std::fs::create_dir(&folder).unwrap();
+    for number in 1..=420 {
+        let (level, year) = (if number % 60 == 0 { "HARD" } else { "EASY" }, 1500 + number);
+        let text = format!("---\ntitle: '{number}'\ndate: {year}-01-01\nminutes: {number}\nlevel: {level}\n---\n");
+        std::fs::write(folder.join(format!("{number}.md")), text).unwrap();
+    }
+    succeeds(site.command(&["import", "markdown", "recipes", "--type", ".=Recipe"]));
+    for order in [NULL, json!({ "field": "minutes", "descending": true })] {
+        let titles = |level| {
+            let conditions = json!([{ "field": "level", "eq": level }, { "field": "minutes", "lt": 419 }]);
+            let filter = json!({ "type": "Recipe", "where": conditions });
+            site.admin.titles(json!({ "filter": filter, "sortBy": order, "first": 2 }))
+        };
+        assert_eq!([titles("EASY"), titles("HARD")], [["418", "417"], ["360", "300"]]);
+    }
+}

@@ -6,10 +6,7 @@ use sea_orm::{
     sea_query::{Asterisk, Expr, ExprTrait, Query, SelectStatement},
 };
 
-use crate::{
-    domain::Result,
-    store::{Db, constant},
-};
+use crate::{domain::Result, store::Db};
 
 /// Below this many ids, sorting them is quicker than testing each article while walking the list.
 const FEW: u64 = 400;
@@ -17,11 +14,18 @@ const FEW: u64 = 400;
 pub struct IdFilter {
     ids: SelectStatement,
     article_id: Expr,
+    has_statistics: bool,
 }
 
 impl IdFilter {
     pub fn new<E: EntityTrait>(rows: Select<E>, article_id: E::Column) -> Self {
-        Self { ids: rows.select_only().column(article_id).into_query(), article_id: article_id.into_expr() }
+        let ids = rows.select_only().column(article_id).into_query();
+        Self { ids, article_id: article_id.into_expr(), has_statistics: true }
+    }
+
+    /// For rows whose number PostgreSQL cannot estimate, such as the keys of one field among those of all.
+    pub fn without_statistics(self) -> Self {
+        Self { has_statistics: false, ..self }
     }
 
     /// A condition that reads all the ids, and so suits a count.
@@ -29,14 +33,14 @@ impl IdFilter {
         article::Column::Id.in_subquery(self.ids.clone())
     }
 
-    /// A condition for one page. SQLite would read a long list of ids whole before the first row, so it gets `EXISTS`.
+    /// A condition for one page. Where the planner cannot tell few ids from many, they are counted first.
     pub async fn for_page(&self, db: &Db) -> Result<Expr> {
         #[derive(FromQueryResult)]
         struct Found {
             count: i64,
         }
 
-        if db.is_postgres() {
+        if db.is_postgres() && self.has_statistics {
             return Ok(self.by_ids());
         }
         let first = self.ids.clone().limit(FEW).take();
@@ -45,6 +49,7 @@ impl IdFilter {
             return Ok(self.by_ids());
         }
         let own = self.article_id.clone().eq(article::Column::Id.into_expr());
-        Ok(Expr::exists(self.ids.clone().clear_selects().expr(constant(1)).and_where(own).take()))
+        // PostgreSQL would turn `EXISTS` back into a join, and read all the ids before the first row.
+        Ok(Expr::from(self.ids.clone().and_where(own).limit(1).take()).is_not_null())
     }
 }

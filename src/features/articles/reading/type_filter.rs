@@ -111,7 +111,9 @@ impl TypeFilter {
         let rows = |(id, condition): &(Id, Condition)| {
             filter_key::Entity::find().filter(of_field(*id)).filter(condition.clone())
         };
-        self.conditions.iter().map(move |own| IdFilter::new(rows(own), filter_key::Column::ArticleId))
+        self.conditions
+            .iter()
+            .map(move |own| IdFilter::new(rows(own), filter_key::Column::ArticleId).without_statistics())
     }
 }
 
