@@ -1,7 +1,7 @@
 //! Beside the programs that stand in front of Perene and behind it.
 #![cfg(unix)]
 
-use std::{fs, io::Read, net::TcpStream, process::Command};
+use std::{collections::HashSet, fs, io::Read, net::TcpStream, process::Command};
 
 use crate::support::*;
 
@@ -18,14 +18,15 @@ fn nginx_reuses_a_connection_that_lay_idle_for_longer_than_headers_may_take() {
     let held = established_to(site.anyone.address.port());
     // A connection that says nothing is closed at the limit for headers, which the idle ones must outlast.
     assert_eq!(TcpStream::connect(site.anyone.address).unwrap().read(&mut [0]).unwrap(), 0);
-    assert_eq!((established_to(site.anyone.address.port()), ask()), (held, 200));
-    assert!(held > 0);
+    eventually(|| established_to(site.anyone.address.port()).is_superset(&held), true);
+    assert_eq!((held.is_empty(), ask()), (false, 200));
 }
 
-fn established_to(port: u16) -> usize {
+/// The near ends of the connections to a port. While other tests connect, one reading may repeat or skip a row.
+fn established_to(port: u16) -> HashSet<String> {
     let table = fs::read_to_string("/proc/net/tcp").unwrap();
     let rows = table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    rows.filter(|row| row[2].ends_with(&format!(":{port:04X}")) && row[3] == "01").count()
+    rows.filter(|row| row[2].ends_with(&format!(":{port:04X}")) && row[3] == "01").map(|row| row[1].into()).collect()
 }
 
 #[test]
