@@ -23,7 +23,7 @@ impl IdFilter {
         Self { ids, article_id: article_id.into_expr(), has_statistics: true }
     }
 
-    /// For rows whose number PostgreSQL cannot estimate, such as the keys of one field among those of all.
+    /// Marks a filter whose matches PostgreSQL cannot estimate, because its statistics mix the keys of all fields.
     pub fn without_statistics(self) -> Self {
         Self { has_statistics: false, ..self }
     }
