@@ -33,8 +33,10 @@ test("keys and buttons format a text, whose marks show only at the caret, beside
   await assertAccessible(page);
   await button(page, "Markdown").click();
   assert.equal(await page.locator(".cm-line").first().textContent(), "## Tea");
+  const focused = () => field(page, "Text").evaluate((editor) => editor.matches(":focus"));
+  assert.ok(await focused());
   await keys(page, "Tab");
-  assert.equal(await page.locator(".cm-focused").count(), 0);
+  assert.ok(!(await focused()));
 });
 
 test("Enter makes a paragraph or leaves a block, and the keys for emphasis leave no stray mark", async (t) => {
