@@ -19,8 +19,10 @@ async function assertAccessible(page) {
 /** As a browser tells the editor of a file that was dropped or pasted. */
 const hand = (page, how, name, bytes) =>
   field(page, "Text").evaluate(
-    (area, [how, name, bytes]) => {
+    async (area, [how, name, bytes]) => {
       const window = area.ownerDocument.defaultView;
+      // The last file's dialog reports its closing with the next frame, which no hand is quick enough to precede.
+      await new Promise(window.requestAnimationFrame);
       const data = new window.DataTransfer();
       data.items.add(new window.File([new Uint8Array(bytes)], name));
       area.dispatchEvent(how === "drop" ? new window.DragEvent(how, { dataTransfer: data, bubbles: true, cancelable: true }) : new window.ClipboardEvent(how, { clipboardData: data, bubbles: true, cancelable: true }));
@@ -49,8 +51,7 @@ test("on a phone, pictures get into a text, onto a cover and into the library", 
   await button(page, "Upload: Cover").click();
   await (await chooser).setFiles(picture("lossy.webp"));
   await field(page, "Description").fill("A cover");
-  await button(page, "Insert").click();
-  await page.locator("#upload").waitFor({ state: "hidden" });
+  await Promise.all([page.waitForResponse(/\/admin\/media\/\d+$/), button(page, "Insert").click()]);
   await press(page, "Save draft");
   assert.equal(await said(page), "Draft saved. Readers do not see this text.");
   assert.deepEqual(await graphql(address, "{ article(id: 4) { cover { alt } } }", await signIn(address)), { cover: { alt: "A cover" } });
