@@ -7,8 +7,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import axe from "axe-core";
-import { open, press } from "./pages.js";
+import { assertAccessible, open, press } from "./pages.js";
 import { ADMIN, graphql, launch, root, serve, signIn } from "./support.js";
 
 const example = join(root, "examples/astro");
@@ -114,9 +113,7 @@ test("a reader pages, filters, searches and keeps their language", async (t) => 
     await page.setViewportSize({ width, height: 800 });
     for (const path of ["/en/", "/en/blog/the-water-matters-too", "/ar/blog", "/ja/archive", "/es/recipes", "/en/almond-cake", "/en/manual", "/newsletter"]) {
       await page.goto(path);
-      await page.evaluate(axe.source);
-      const serious = (await page.evaluate("axe.run()")).violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-      assert.deepEqual([serious.map(({ id }) => id), await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)], [[], false], path);
+      await assertAccessible(page);
     }
   }
 });

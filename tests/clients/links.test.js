@@ -1,18 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { button, field, open, press, said } from "./pages.js";
+import { assertAccessible, button, field, open, press, said } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
 const rows = (page) => page.locator(".rows.card > li").allInnerTexts();
-
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations.filter(({ impact }) => ["serious", "critical"].includes(impact)), []);
-  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
-}
 
 test("on a phone, a campaign gets a link for each channel, with their sources and files", async (t) => {
   const address = await serve(t, { PERENE_LINK_DOMAINS: "http://127.0.0.1:1, https://go.example.org" });

@@ -3,18 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { button, field, open, press, said, source } from "./pages.js";
+import { assertAccessible, button, field, open, press, said, source } from "./pages.js";
 import { DEMO, graphql, launch, root, serve, signIn } from "./support.js";
 
 const picture = (name) => join(root, "tests/api/media/pictures", name);
-
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations.filter(({ impact }) => ["serious", "critical"].includes(impact)), []);
-  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
-}
 
 /** As a browser tells the editor of a file that was dropped or pasted. */
 const hand = (page, how, name, bytes) =>

@@ -52,4 +52,5 @@ export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate("axe.run()");
   assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], page.url());
+  assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${page.url()} scrolls sideways`);
 }

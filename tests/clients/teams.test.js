@@ -2,9 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import axe from "axe-core";
-
-import { field, menu, open, press, said } from "./pages.js";
+import { assertAccessible, field, menu, open, press, said } from "./pages.js";
 import { ADMIN, DEMO, graphql, launch, serve, signIn } from "./support.js";
 
 test("three people take a text from its request to its scheduled publication", async (t) => {
@@ -44,8 +42,7 @@ test("three people take a text from its request to its scheduled publication", a
   await openTask(translator);
   await translator.getByText("The summary is missing.").waitFor();
   assert.deepEqual(await translator.locator(".source :is(del, ins)").allTextContents(), ["first", "old"]);
-  await translator.evaluate(axe.source);
-  assert.deepEqual((await translator.evaluate("axe.run()")).violations.filter(({ impact }) => ["serious", "critical"].includes(impact)), []);
+  await assertAccessible(translator);
   await field(translator, "Summary").fill("요약.");
   await press(translator, "Submit for review");
 

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { button, field, open, press, said } from "./pages.js";
+import { assertAccessible, button, field, open, press, said } from "./pages.js";
 import { graphql, launch, serve } from "./support.js";
 
 test("pages open on demand, move by keyboard and by dragging, and show their address as they are typed", async (t) => {
@@ -15,8 +13,7 @@ test("pages open on demand, move by keyboard and by dragging, and show their add
   await button(page, "Pages below: Manual").click();
   await button(page, "Pages below: Equipment").click();
   await button(page, "Kettles").focus();
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations.filter(({ impact }) => ["serious", "critical"].includes(impact)), []);
+  await assertAccessible(page);
 
   await Promise.all([page.waitForEvent("load"), page.keyboard.press("Alt+ArrowUp")]);
   assert.deepEqual(await below(9), ["manual/equipment/kettles", "manual/equipment/grinders"]);
