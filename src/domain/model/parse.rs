@@ -1,12 +1,10 @@
 //! Reads a model from GraphQL's own language. Each type and field takes the id that it had in an earlier model.
 
-use async_graphql::{
-    Name, Pos, Positioned, Value,
-    parser::{
-        parse_schema,
-        types::{BaseType, ConstDirective, FieldDefinition, TypeDefinition, TypeKind, TypeSystemDefinition},
-    },
+use async_graphql_parser::{
+    Pos, Positioned, parse_schema,
+    types::{BaseType, ConstDirective, FieldDefinition, TypeDefinition, TypeKind, TypeSystemDefinition},
 };
+use async_graphql_value::{ConstValue, Name};
 
 use super::{Field, Holds, Id, Model, Nature, Type};
 use crate::domain::{
@@ -269,7 +267,7 @@ fn ensure_known(directives: &Directives, known: &[&str]) -> Parsed<()> {
 fn argument<'a>(directives: &'a Directives, directive: &str, name: &str) -> Parsed<Option<&'a str>> {
     let Some(found) = directives.iter().find(|own| own.node.name.node == directive) else { return Ok(None) };
     match found.node.get_argument(name).map(|value| &value.node) {
-        Some(Value::String(text)) => Ok(Some(text)),
+        Some(ConstValue::String(text)) => Ok(Some(text)),
         _ => Err(at(found.pos, message!("model-argument-missing", directive = directive, name = name))),
     }
 }
