@@ -44,6 +44,7 @@ test("on a phone, pictures get into a text, onto a cover and into the library", 
   await (await chooser).setFiles(picture("lossy.webp"));
   await field(page, "Description").fill("A cover");
   await Promise.all([page.waitForResponse(/\/admin\/media\/\d+$/), button(page, "Insert").click()]);
+  await page.locator("#upload").waitFor({ state: "hidden" });
   await press(page, "Save draft");
   assert.equal(await said(page), "Draft saved. Readers do not see this text.");
   assert.deepEqual(await graphql(address, "{ article(id: 4) { cover { alt } } }", await signIn(address)), { cover: { alt: "A cover" } });
